@@ -1,0 +1,21 @@
+cmake_minimum_required(VERSION 3.25)
+project(trawl VERSION 0.1.0 LANGUAGES C CXX)
+
+include(cmake/toolchain.cmake)
+include(cmake/layers.cmake)
+
+find_package(fmt REQUIRED)
+find_package(Threads REQUIRED)
+
+add_subdirectory(model)
+add_subdirectory(properties)
+add_subdirectory(checker)
+add_subdirectory(counterexamples)
+add_subdirectory(verify)
+add_subdirectory(cli)
+
+option(TRAWL_TESTS "Build the tests" ON)
+if(TRAWL_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()

@@ -1,0 +1,134 @@
+// The checker's front door: searches a program and reports what it found. Verdicts are for verify/ to issue.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/ir/path.h"
+#include "model/ir/program.h"
+
+namespace trawl::checker {
+
+enum class EngineChoice : std::uint8_t { Automatic, Native, Interpreter };
+
+struct Limits {
+  std::optional<std::uint64_t> states;
+  /// In bytes. By default, 80% of what the cgroup or the machine allows.
+  std::optional<std::uint64_t> memory;
+  std::optional<std::chrono::steady_clock::time_point> deadline;
+  /// Set from outside, as by a signal handler, to end the search.
+  const std::atomic<bool>* interrupt = nullptr;
+};
+
+struct Progress {
+  std::uint64_t states = 0;
+  std::uint64_t depth = 0;
+  std::uint64_t memory_bytes = 0;
+};
+
+struct SearchOptions {
+  /// 0 is one for each core.
+  unsigned threads = 0;
+  EngineChoice engine = EngineChoice::Automatic;
+  bool symmetry = true;
+  /// Without it, the search ends with the level on which it finds the first violation.
+  bool keep_going = false;
+  /// Also find each property's Region. Implies `keep_going`.
+  bool regions = false;
+  Limits limits;
+  /// Called about ten times a second, never from two threads at once.
+  std::function<void(const Progress&)> on_progress;
+};
+
+enum class Stop : std::uint8_t {
+  /// Every reachable state was expanded.
+  Exhausted,
+  Violation,
+  StateLimit,
+  MemoryLimit,
+  TimeLimit,
+  Interrupted,
+  /// The solver gave up, or the symbolic search used up its budget; `stop_detail` says which.
+  Undecidable,
+};
+
+enum class Status : std::uint8_t {
+  /// The search ended before it could say.
+  Open,
+  /// Every reachable state was searched, and there is no counterexample.
+  NoCounterexample,
+  /// `path` is a counterexample for `binding`.
+  Refuted,
+  /// A `reachable` has a witness for every binding and every assignment.
+  Witnessed,
+  /// Every reachable state was searched, and a `reachable` has no witness for `binding` and `values`.
+  Unwitnessed,
+  /// It cannot be decided, for `reason`: a cycle that is unfair only to a cut or an error, say.
+  Undecided,
+};
+
+/// A set of assignments to the unknowns, meaningful within their ranges and the assumptions.
+struct Region {
+  /// A Trawl expression, as a person would write it.
+  std::string text;
+  std::string smt2;
+};
+
+/// The cuts that the runs of one assignment meet.
+enum class CutsMet : std::uint8_t { None, Allowed, Unallowed };
+
+struct Finding {
+  Status status = Status::Open;
+  /// It ends in the state or with the step that breaks the property. For a model error it ends with the
+  /// failing step, in the state where a property fails to evaluate, or with the `init_choices` that fail.
+  ir::Path path;
+  ir::Arguments binding;
+  /// For Unwitnessed: the assignment, chosen to meet the mildest cuts, and those cuts.
+  ir::Arguments values;
+  CutsMet cuts_met = CutsMet::None;
+  std::string reason;
+  /// With `SearchOptions::regions`, for a program that needs constraints: where no violation was found.
+  /// Present only if the search could decide that for every assignment, cuts aside.
+  std::optional<Region> holds_when;
+};
+
+struct SolverStatistics {
+  std::uint64_t calls = 0;
+  std::uint64_t cache_hits = 0;
+  std::uint64_t cache_misses = 0;
+};
+
+struct SearchResult {
+  Stop stop = Stop::Exhausted;
+  std::string stop_detail;
+  std::uint64_t states = 0;
+  std::uint64_t depth = 0;
+  /// One for each of `Program::properties`.
+  std::vector<Finding> findings;
+  /// For `no_errors`.
+  Finding errors;
+  /// For each of `Program::sites`, how many paths were cut there.
+  std::vector<std::uint64_t> cuts;
+  /// For each of `Program::actions`, whether some path of some instance ended Done.
+  std::vector<bool> actions_ran;
+  /// For each of `Program::premises`.
+  std::vector<bool> premises_held;
+  /// The symmetric types whose identities were permuted.
+  std::vector<const ir::Type*> reduced_types;
+  /// Whether native code took part.
+  bool ran_native = false;
+  std::optional<SolverStatistics> solver;
+};
+
+/// The result is the same on any engine and any number of threads, unless a limit ends the search.
+/// Throws InputError for a model with no initial state, an `init` that leaves an identity unassigned, or
+/// assumptions that contradict each other.
+SearchResult search(const ir::Program& program, const SearchOptions& options);
+
+}  // namespace trawl::checker

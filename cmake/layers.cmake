@@ -1,0 +1,25 @@
+# Each top-level folder is a library that may include only the folders before it in this list.
+set(TRAWL_LAYERS model properties checker counterexamples verify cli)
+
+# Declares trawl_<folder> from the sources of the calling folder, and fails its build on an upward include.
+function(trawl_layer folder)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+
+  list(FIND TRAWL_LAYERS ${folder} position)
+  math(EXPR visible_count "${position} + 1")
+  list(SUBLIST TRAWL_LAYERS 0 ${visible_count} visible)
+  list(JOIN visible "|" visible_pattern)
+  add_custom_command(
+    OUTPUT includes.checked
+    COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} -DVISIBLE=${visible_pattern}
+            -P ${PROJECT_SOURCE_DIR}/cmake/check_includes.cmake
+    COMMAND ${CMAKE_COMMAND} -E touch includes.checked
+    DEPENDS ${sources}
+    COMMENT "Checking the includes of ${folder}/"
+    VERBATIM)
+
+  add_library(trawl_${folder} STATIC ${sources} includes.checked)
+  set_target_properties(trawl_${folder} PROPERTIES LINKER_LANGUAGE CXX)
+  target_include_directories(trawl_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
+endfunction()

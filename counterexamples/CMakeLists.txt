@@ -1,0 +1,4 @@
+find_package(nlohmann_json REQUIRED)
+
+trawl_layer(counterexamples)
+target_link_libraries(trawl_counterexamples PUBLIC trawl_checker nlohmann_json::nlohmann_json)

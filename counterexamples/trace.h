@@ -1,0 +1,79 @@
+// A counterexample as people read it: replayed, named, and free of any reference to the program.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace trawl::counterexamples {
+
+struct Place {
+  std::string file;
+  std::size_t line = 0;
+  /// The source line, trimmed.
+  std::string text;
+};
+
+struct NamedValue {
+  std::string name;
+  std::string value;
+};
+
+struct Change {
+  std::string name;
+  std::string before;
+  std::string after;
+};
+
+struct Step {
+  /// "Manager.create", or "time".
+  std::string action;
+  /// Who acted: "Manager[ManagerId1].create(Pod2)".
+  std::string instance;
+  /// Not 0 exactly when time passes.
+  std::int64_t units = 0;
+  /// The units that have passed when the step is over.
+  std::int64_t clock = 0;
+  /// Whether it goes on from a `yield`, which is then its place.
+  bool resumes = false;
+  Place place;
+  std::vector<std::string> notes;
+  std::vector<std::string> faults;
+  std::vector<Change> changes;
+};
+
+/// Why an instance cannot run in the state where a run is stuck.
+struct Waiting {
+  std::string instance;
+  std::string reason;
+  Place place;
+};
+
+/// What the run breaks.
+struct Failure {
+  std::string summary;
+  Place place;
+  /// The values that decide it, each as a short sentence.
+  std::vector<std::string> evidence;
+};
+
+struct Trace {
+  /// The symbolic values.
+  std::vector<std::pair<std::string, std::int64_t>> values;
+  /// The binding of the property's parameters.
+  std::vector<NamedValue> binding;
+  /// What is not at its default in the initial state.
+  std::vector<NamedValue> initial;
+  std::vector<std::string> initial_notes;
+  std::vector<Step> steps;
+  /// The index of the first step that repeats for ever, or `steps.size()` if the run stands still.
+  std::optional<std::size_t> loop_start;
+  Failure failure;
+  std::vector<Waiting> waiting;
+  /// What else helps to understand a run that never ends.
+  std::vector<std::string> remarks;
+};
+
+}  // namespace trawl::counterexamples

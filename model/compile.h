@@ -1,0 +1,71 @@
+// From the text of a model to its IR.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/ir/program.h"
+#include "model/source.h"
+
+namespace trawl::model {
+
+struct Definition {
+  std::string name;
+  std::string value;
+};
+
+struct Settings {
+  std::optional<std::string> variant;
+  /// As given by -D; they win over the variant.
+  std::vector<Definition> definitions;
+  /// The properties to check; all of them when empty.
+  std::vector<std::string> properties;
+  bool allow_cuts = false;
+};
+
+enum class TimeChoice : std::uint8_t {
+  /// Ticks when every value is fixed and every duration is short, else constraints.
+  Automatic,
+  /// Every symbolic value must be fixed.
+  Ticks,
+  Constraints,
+};
+
+struct CompileOptions {
+  TimeChoice time = TimeChoice::Automatic;
+  /// Compiles in the observer of this timed property, which becomes an invariant and the only property.
+  std::optional<std::string> monitor;
+};
+
+enum class BoundKind : std::uint8_t { Constant, Identities, FaultBudget, Symbolic };
+
+/// A number or a switch that a result depends on.
+struct Bound {
+  BoundKind kind = BoundKind::Constant;
+  std::string name;
+  /// As a model would write it; a range for a symbolic value that is not fixed.
+  std::string value;
+};
+
+struct Variant {
+  std::string name;
+  std::string description;
+  std::vector<std::string> expected_violations;
+};
+
+struct Model {
+  ir::Program program;
+  std::vector<Bound> bounds;
+  /// As declared; none if the file has none.
+  std::vector<Variant> variants;
+};
+
+/// Throws InputError. Instances are numbered alike for any `options.time` and any symbolic values.
+Model compile(const SourcePtr& source, const Settings& settings = {}, const CompileOptions& options = {});
+
+/// The names of the variants that a model declares. Throws InputError on bad syntax.
+std::vector<std::string> variant_names(const SourcePtr& source);
+
+}  // namespace trawl::model

@@ -1,0 +1,218 @@
+// A model with its settings applied, lowered to guarded transitions over a packed state.
+// It is all that the engines see, and it is immutable, so threads share it freely.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "model/bits.h"
+#include "model/ir/code.h"
+#include "model/source.h"
+#include "model/types/type.h"
+
+namespace trawl::ir {
+
+using model::Bits;
+using model::Type;
+using model::Word;
+
+using InstanceId = std::uint32_t;
+using Arguments = std::vector<std::int64_t>;
+
+/// Countable parameters. Their bindings are numbered in order, the last parameter varying fastest.
+struct Parameters {
+  std::vector<std::string> names;
+  std::vector<const Type*> types;
+
+  [[nodiscard]] std::size_t binding_count() const;
+  [[nodiscard]] Arguments binding(std::size_t number) const;
+  [[nodiscard]] std::size_t number_of(std::span<const std::int64_t> arguments) const;
+};
+
+enum class VariableRole : std::uint8_t {
+  Declared,
+  /// The faults left.
+  Budget,
+  /// An action's unfinished instances: arrays, one level for each parameter, of a struct. Its first field
+  /// is 0 when idle, else 1 + an index into `Action::pauses`; the others are live locals, and zero otherwise.
+  Frame,
+  /// Belongs to the observer of a timed property, not to the model.
+  Monitor,
+};
+
+/// The variables cover the whole state. Renaming identities means renaming them in each, by its type.
+struct Variable {
+  std::string name;
+  /// The component that it belongs to, if any.
+  std::string component;
+  /// Whether the outermost array of `type` is over the component's instances.
+  bool per_instance = false;
+  VariableRole role = VariableRole::Declared;
+  const Type* type = nullptr;
+  std::size_t offset = 0;
+};
+
+struct SymmetricType {
+  const Type* type = nullptr;
+  /// A loop whose order could matter. If there is one, this type's identities must not be permuted.
+  std::optional<model::Span> ordered_by;
+};
+
+enum class ActionRole : std::uint8_t {
+  Declared,
+  /// One unit of time. It is the last action, strong, and exists only under Time::Ticks. Its guard is "a timer
+  /// runs"; the engine must also hold it back while an urgent instance is ready.
+  Clock,
+  /// A step of the observer of a timed property. Engines treat it as any other; traces leave it out.
+  Monitor,
+};
+
+/// A step of an instance is `guard` on its arguments and then, if that ends Done, each path of `body`.
+struct Action {
+  std::string name;
+  std::string component;
+  /// Whether the first parameter is the component's index.
+  bool per_instance = false;
+  ActionRole role = ActionRole::Declared;
+  bool is_strong = false;
+  bool is_optional = false;
+  bool is_urgent = false;
+  Parameters parameters;
+  /// Its instances are this and the following ones, in the order of their bindings.
+  InstanceId first_instance = 0;
+  /// Changes nothing and chooses nothing. It drops, fails or is Done; for an unfinished instance, Done.
+  FunctionId guard = 0;
+  FunctionId body = 0;
+  /// Binding `n` is unfinished when the `pause_bits` bits at `frame_offset + n * frame_bits` are not 0.
+  /// `pause_bits` is 0 for an action that never yields.
+  std::size_t frame_offset = 0;
+  std::size_t frame_bits = 0;
+  std::size_t pause_bits = 0;
+  std::vector<model::Span> pauses;
+  model::Span span;
+
+  /// "Manager.create".
+  [[nodiscard]] std::string full_name() const;
+};
+
+enum class PropertyKind : std::uint8_t { Invariant, Reachable, Step, Final, Progress };
+enum class ProgressForm : std::uint8_t { Eventually, AlwaysEventually, EventuallyAlways, LeadsTo };
+
+/// Its functions take a binding of `parameters`, change nothing and choose nothing. They return 0 or 1, or fail.
+struct Property {
+  std::string name;
+  std::string description;
+  PropertyKind kind = PropertyKind::Invariant;
+  ProgressForm form = ProgressForm::Eventually;
+  Parameters parameters;
+  /// For `leadsto`, its right side.
+  FunctionId condition = 0;
+  /// The left side of `leadsto`.
+  std::optional<FunctionId> trigger;
+  /// Narrates the values that decide `condition`.
+  FunctionId explanation = 0;
+  /// `leadsto … within` or a rate: it also needs a search of its own, with its observer compiled in.
+  bool needs_monitor = false;
+  model::Span span;
+};
+
+enum class SiteKind : std::uint8_t { Drop, Cut, Error };
+
+/// A place where a path can end early.
+struct Site {
+  SiteKind kind = SiteKind::Drop;
+  model::Span span;
+  /// Why. For a cut it is the reason that `allow cut` matches.
+  std::string text;
+  /// If set, the offending value, of this type, goes before `text`.
+  const Type* value_type = nullptr;
+  /// For a cut: whether the model or the command line allows it.
+  bool allowed = false;
+};
+
+/// `texts` has one more entry than `holes`, and they alternate.
+struct Note {
+  std::vector<std::string> texts;
+  std::vector<const Type*> holes;
+  model::Span span;
+};
+
+/// The left side of an `implies` or `leadsto` in a property.
+struct Premise {
+  std::size_t property = 0;
+  model::Span span;
+};
+
+/// A symbolic value that no setting has fixed.
+struct Unknown {
+  std::string name;
+  std::int64_t lo = 0;
+  std::int64_t hi = 0;
+};
+
+/// Returns 0 or 1 and reads no state. Those that need no unknown were checked while compiling.
+struct Assumption {
+  FunctionId condition = 0;
+  model::Span span;
+};
+
+enum class Time : std::uint8_t {
+  /// There are no timers.
+  None,
+  /// Timers hold the units left, and a Clock action lowers them.
+  Ticks,
+  /// Timers hold only their status; the units left, and the passing of time, are the engine's.
+  Constraints,
+};
+
+struct Instance {
+  std::uint32_t action = 0;
+  Arguments arguments;
+};
+
+struct Program {
+  model::SourcePtr source;
+  std::shared_ptr<const model::TypeTable> types;
+
+  std::size_t state_bits = 0;
+  std::vector<Variable> variables;
+  std::vector<SymmetricType> symmetric_types;
+  /// The state after the initialisers. Bits past `state_bits` are zero, here and in every state.
+  Bits blank_state;
+  /// Each path of it from `blank_state` that ends Done gives an initial state.
+  FunctionId init = 0;
+
+  /// A function calls only those before it.
+  std::vector<Function> functions;
+  Bits constants;
+  std::size_t scratch_bits = 0;
+
+  std::vector<Action> actions;
+  std::vector<Instance> instances;
+  /// Only those that were asked for. `no_errors` is implied.
+  std::vector<Property> properties;
+  std::vector<Site> sites;
+  std::vector<Note> notes;
+  std::vector<Premise> premises;
+  std::vector<std::string> faults;
+
+  Time time = Time::None;
+  /// The offset of every timer in the state, ascending. Each is `types->timer()->bits` wide.
+  std::vector<std::size_t> timers;
+  std::vector<Unknown> unknowns;
+  std::vector<Assumption> assumptions;
+
+  [[nodiscard]] std::size_t state_words() const { return model::words_for(state_bits); }
+  [[nodiscard]] bool needs_constraints() const { return time == Time::Constraints || !unknowns.empty(); }
+  [[nodiscard]] const Action& action_of(InstanceId instance) const;
+  /// 0 when the instance is idle in `state`, else 1 + an index into its action's `pauses`.
+  [[nodiscard]] std::size_t pause_of(InstanceId instance, const Word* state) const;
+  [[nodiscard]] bool any_timer_runs(const Word* state) const;
+};
+
+}  // namespace trawl::ir

@@ -1,0 +1,2 @@
+trawl_layer(verify)
+target_link_libraries(trawl_verify PUBLIC trawl_counterexamples)

@@ -1,0 +1,78 @@
+// Checks one model: compiles it, searches it, replays what was found, and issues the verdicts.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "checker/search.h"
+#include "counterexamples/trace.h"
+#include "model/compile.h"
+
+namespace trawl::verify {
+
+enum class Verdict : std::uint8_t { Holds, Violated, Unknown };
+
+struct CheckRequest {
+  model::SourcePtr source;
+  model::Settings settings;
+  checker::SearchOptions search;
+  model::TimeChoice time = model::TimeChoice::Automatic;
+};
+
+struct PropertyReport {
+  std::string name;
+  /// "invariant", "reachable", "step", "final", "progress", "rate" or "errors".
+  std::string kind;
+  std::string description;
+  Verdict verdict = Verdict::Unknown;
+  /// Whether the verdict rests on a cut that was allowed.
+  bool within_bounds = false;
+  /// Why it is unknown, or what has no witness.
+  std::string reason;
+  std::optional<counterexamples::Trace> trace;
+  /// With `SearchOptions::regions`, if it could be decided.
+  std::optional<checker::Region> holds_when;
+};
+
+struct CutReport {
+  std::string reason;
+  std::uint64_t count = 0;
+  bool allowed = false;
+  std::string place;
+};
+
+struct Warning {
+  /// "action-never-ran", "premise-never-held" or "symmetry-off".
+  std::string kind;
+  std::string message;
+  std::string place;
+};
+
+struct CheckReport {
+  std::string model;
+  std::optional<std::string> variant;
+  /// Unknown is the run's "incomplete".
+  Verdict verdict = Verdict::Unknown;
+  /// What kept the search from covering everything, if anything did.
+  std::vector<std::string> incomplete_because;
+  std::uint64_t states = 0;
+  std::uint64_t depth = 0;
+  double seconds = 0;
+  /// In the order of the model, and `no_errors` last.
+  std::vector<PropertyReport> properties;
+  std::vector<CutReport> cuts;
+  std::vector<model::Bound> bounds;
+  /// The symmetric types whose identities were permuted.
+  std::vector<std::string> symmetry;
+  std::vector<Warning> warnings;
+  std::optional<checker::SolverStatistics> solver;
+  /// The properties that the variant expects to be violated.
+  std::vector<std::string> expected_violations;
+};
+
+/// Throws InputError for a bad model or setting, and std::logic_error for a trace that does not replay.
+CheckReport check(const CheckRequest& request);
+
+}  // namespace trawl::verify
