@@ -1,0 +1,42 @@
+// The shape of a state graph, in compressed rows, and its cycles regardless of fairness.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <limits>
+#include <vector>
+
+namespace trawl::properties {
+
+using Vertex = std::uint32_t;
+using Edge = std::size_t;
+
+inline constexpr Vertex no_vertex = std::numeric_limits<Vertex>::max();
+
+/// Called every few thousand vertices of a long computation, which it may abandon by throwing. May be empty.
+using Poll = std::function<void()>;
+
+/// Every tie in this layer is broken by the order of `initial` and of each vertex's edges, so runs do not
+/// depend on how the vertices are numbered.
+struct Digraph {
+  std::vector<Vertex> initial;
+  /// The edges out of `v` are `first_edge[v]` up to `first_edge[v + 1]`.
+  std::vector<Edge> first_edge{0};
+  std::vector<Vertex> targets;
+
+  [[nodiscard]] std::size_t vertex_count() const { return first_edge.size() - 1; }
+  [[nodiscard]] Edge begin(Vertex vertex) const { return first_edge[vertex]; }
+  [[nodiscard]] Edge end(Vertex vertex) const { return first_edge[vertex + 1]; }
+  /// Takes logarithmic time.
+  [[nodiscard]] Vertex source(Edge edge) const;
+};
+
+/// A path from one of `Digraph::initial`.
+struct Stem {
+  Vertex start = 0;
+  std::vector<Edge> edges;
+  Vertex end = 0;
+};
+
+}  // namespace trawl::properties

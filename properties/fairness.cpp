@@ -1,0 +1,92 @@
+#include "properties/fairness.h"
+
+#include <algorithm>
+#include <map>
+
+#include "model/ir/path.h"
+
+namespace trawl::properties {
+
+Fairness::Fairness(const ir::Program& program)
+    : program_(&program), clock_(static_cast<Obligation>(program.instances.size())) {
+  for (ir::InstanceId instance = 0; instance < clock_; ++instance) {
+    is_strong_.push_back(program.action_of(instance).is_strong);
+  }
+  is_strong_.push_back(true);   // clock()
+  is_strong_.push_back(false);  // release_of_time()
+}
+
+Obligation Fairness::add_obligation(bool is_strong) {
+  is_strong_.push_back(is_strong);
+  return static_cast<Obligation>(is_strong_.size() - 1);
+}
+
+Demands Fairness::demands(std::span<const ReadyInstance> ready, bool timer_runs) const {
+  Demands demands;
+  const auto owe = [&](Obligation obligation, bool firmly) {
+    demands.owed.push_back(obligation);
+    if (firmly) {
+      demands.firmly_owed.push_back(obligation);
+    }
+  };
+
+  bool time_is_held = false;
+  bool time_is_firmly_held = false;
+  bool holder_is_obliged = false;
+  for (const ReadyInstance& entry : ready) {
+    const ir::Action& action = program_->action_of(entry.instance);
+    if (action.role == ir::ActionRole::Clock) {
+      continue;
+    }
+    const bool is_obliged = !action.is_optional || entry.unfinished;
+    if (is_obliged) {
+      owe(entry.instance, !entry.only_by_cut_or_error);
+    }
+    if (action.is_urgent) {
+      time_is_held = true;
+      time_is_firmly_held = time_is_firmly_held || !entry.only_by_cut_or_error;
+      holder_is_obliged = holder_is_obliged || is_obliged;
+    }
+  }
+
+  demands.quiescent = !timer_runs && demands.owed.empty();
+  if (timer_runs && !time_is_held) {
+    owe(clock(), true);
+  } else if (timer_runs && !holder_is_obliged) {
+    owe(release_of_time(), time_is_firmly_held);
+  }
+  return demands;
+}
+
+Obligations Fairness::taken_by(ir::InstanceId instance) const {
+  if (instance == ir::time_passes || program_->action_of(instance).role == ir::ActionRole::Clock) {
+    return {clock()};
+  }
+  if (program_->action_of(instance).is_urgent) {
+    return {instance, release_of_time()};
+  }
+  return {instance};
+}
+
+Obligations neglected(const Fairness& fairness, std::span<const CycleStep> cycle, Standard standard) {
+  std::map<Obligation, std::size_t> times_owed;
+  for (const CycleStep& step : cycle) {
+    for (const Obligation owed : standard == Standard::Owed ? step.demands.owed : step.demands.firmly_owed) {
+      ++times_owed[owed];
+    }
+  }
+  for (const CycleStep& step : cycle) {
+    for (const Obligation taken : step.taken) {
+      times_owed.erase(taken);
+    }
+  }
+  Obligations result;
+  for (const auto& [obligation, times] : times_owed) {
+    if (fairness.is_strong(obligation) || times == cycle.size()) {
+      result.push_back(obligation);
+    }
+  }
+  return result;
+}
+
+}  // namespace trawl::properties

@@ -1,0 +1,83 @@
+// What fairness asks of an infinite run, as obligations that states owe and steps take.
+//
+// A run is unfair to a weak obligation that it owes in every state from some point on and never takes again,
+// and to a strong one that it owes again and again and never takes again.
+#pragma once
+
+#include <compare>
+#include <cstdint>
+#include <span>
+#include <vector>
+
+#include "model/ir/program.h"
+
+namespace trawl::properties {
+
+/// Each instance's is its InstanceId. The built-in ones follow, and then those that an engine adds.
+using Obligation = std::uint32_t;
+/// Ascending.
+using Obligations = std::vector<Obligation>;
+
+/// An instance with a path that injects no fault and changes the state, is cut or fails.
+struct ReadyInstance {
+  ir::InstanceId instance = 0;
+  /// Whether every such path is cut or fails.
+  bool only_by_cut_or_error = false;
+  /// Whether it is paused at a `yield`.
+  bool unfinished = false;
+};
+
+/// What fairness sees of one state.
+struct Demands {
+  Obligations owed;
+  /// Those of `owed` that do not rest on a cut or an error alone.
+  Obligations firmly_owed;
+  /// Whether a run may stand still here.
+  bool quiescent = false;
+
+  auto operator<=>(const Demands&) const = default;
+};
+
+/// Whether to count readiness that rests on a cut or an error alone. A bad cycle that is fair by `Owed`
+/// refutes a property; one that is fair only by `FirmlyOwed` leaves it unknown.
+enum class Standard : std::uint8_t { Owed, FirmlyOwed };
+
+class Fairness {
+ public:
+  /// The program must outlive it.
+  explicit Fairness(const ir::Program& program);
+
+  /// Strong. It is owed while a timer runs and no urgent instance is ready.
+  [[nodiscard]] Obligation clock() const { return clock_; }
+  /// Weak. It is owed while unstarted optional instances alone hold time back, and any urgent step takes it.
+  [[nodiscard]] Obligation release_of_time() const { return clock_ + 1; }
+  /// One more, which the caller lists in its own demands and steps.
+  Obligation add_obligation(bool is_strong);
+
+  [[nodiscard]] std::size_t obligation_count() const { return is_strong_.size(); }
+  [[nodiscard]] bool is_strong(Obligation obligation) const { return is_strong_[obligation]; }
+
+  /// `ready` is ascending. The Clock action's instance is ignored in it: `timer_runs` decides.
+  [[nodiscard]] Demands demands(std::span<const ReadyInstance> ready, bool timer_runs) const;
+  /// What a step that changes the state takes. `ir::time_passes` and the Clock action's instance take
+  /// `clock()`.
+  [[nodiscard]] Obligations taken_by(ir::InstanceId instance) const;
+
+ private:
+  const ir::Program* program_;
+  Obligation clock_;
+  std::vector<bool> is_strong_;
+};
+
+/// A state of a cycle, and the step that leaves it.
+struct CycleStep {
+  Demands demands;
+  /// Empty if the step changes nothing.
+  Obligations taken;
+};
+
+/// The obligations to which repeating `cycle` for ever is unfair: none, if it is fair.
+Obligations neglected(const Fairness& fairness, std::span<const CycleStep> cycle,
+                      Standard standard = Standard::Owed);
+
+}  // namespace trawl::properties
