@@ -10,9 +10,12 @@
 namespace trawl::properties {
 
 using Vertex = std::uint32_t;
-using Edge = std::size_t;
+using Edge = std::uint32_t;
 
 inline constexpr Vertex no_vertex = std::numeric_limits<Vertex>::max();
+/// Builders keep a graph within these.
+inline constexpr std::size_t max_vertices = no_vertex / 2;
+inline constexpr std::size_t max_edges = std::numeric_limits<Edge>::max();
 
 /// Called every few thousand vertices of a long computation, which it may abandon by throwing. May be empty.
 using Poll = std::function<void()>;
