@@ -5,7 +5,8 @@
 
 namespace trawl::model {
 
-void copy_bits(Word* to, std::size_t to_offset, const Word* from, std::size_t from_offset, std::size_t width) {
+void copy_bits(Word* to, std::size_t to_offset, const Word* from, std::size_t from_offset,
+               std::size_t width) {
   for (std::size_t done = 0; done < width; done += word_bits) {
     const std::size_t chunk = std::min(word_bits, width - done);
     write_bits(to, to_offset + done, chunk, read_bits(from, from_offset + done, chunk));

@@ -13,10 +13,12 @@ namespace trawl::model {
 class Source {
  public:
   /// Drops a byte order mark.
-  Source(std::string path, std::string text);
+  Source(std::string path, std::string text, bool is_library);
 
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const std::string& text() const { return text_; }
+  /// Whether it is built into the binary.
+  [[nodiscard]] bool is_library() const { return is_library_; }
   /// Lines count from 1.
   [[nodiscard]] std::size_t line_of(std::size_t offset) const;
   /// Without the line break.
@@ -25,6 +27,7 @@ class Source {
  private:
   std::string path_;
   std::string text_;
+  bool is_library_;
   std::vector<std::size_t> line_starts_;
 };
 
@@ -48,7 +51,11 @@ struct Span {
   /// "file:line".
   [[nodiscard]] std::string place() const;
   [[nodiscard]] Span to(Span last) const { return {source, begin, last.end}; }
+  [[nodiscard]] bool in_library() const { return source != nullptr && source->is_library(); }
 };
+
+/// The bytes of the UTF-8 character that starts `text`, or 0 if it is malformed.
+std::size_t character_length(std::string_view text);
 
 /// `text` with control characters spelled out, so that it cannot steer a terminal.
 std::string printable(std::string_view text);

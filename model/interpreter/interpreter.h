@@ -4,7 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
+#include <limits>
 #include <span>
 #include <string>
 #include <vector>
@@ -67,13 +67,16 @@ class Interpreter {
   explicit Interpreter(const ir::Program& program, const std::atomic<bool>* stop = nullptr);
 
   /// Runs one path of a function that may change `state`.
-  Outcome run(ir::FunctionId function, std::span<const std::int64_t> arguments, Word* state, Choices& choices);
+  Outcome run(ir::FunctionId function, std::span<const std::int64_t> arguments, Word* state,
+              Choices& choices);
   /// Runs a guard, a property or an assumption. Only `step` properties need `old_state`.
   Outcome evaluate(ir::FunctionId function, std::span<const std::int64_t> arguments, const Word* state,
                    const Word* old_state = nullptr);
 
   void set_host(Host* host) { host_ = host; }
   void set_narrator(Narrator* narrator) { narrator_ = narrator; }
+  /// Ends any path that polls more often than this as Interrupted.
+  void set_poll_limit(std::uint64_t limit) { poll_limit_ = limit; }
   /// Nonzero for each of `Program::premises` that has held so far.
   [[nodiscard]] const std::vector<std::uint8_t>& premises_held() const { return premises_held_; }
 
@@ -82,6 +85,7 @@ class Interpreter {
 
   const ir::Program& program_;
   const std::atomic<bool>* stop_;
+  std::uint64_t poll_limit_ = std::numeric_limits<std::uint64_t>::max();
   Host* host_ = nullptr;
   Narrator* narrator_ = nullptr;
   /// Nothing recurses, so each function has one fixed set of registers.

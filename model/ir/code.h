@@ -93,7 +93,8 @@ enum class Op : std::uint8_t {
                // Stores the timer's status, or ends the path at site `id` (negative) or `id + 1` (empty).
 
   // Only for narration; searches skip them.
-  Show,  // the next hole of note `id` is a, or lies at `address` if its type is not scalar; `width` is its index
+  Show,  // the next hole of note `id` is a, or lies at `address` if its type is not scalar; `width` is its
+         // index
   Note,  // note `id` is complete
 };
 

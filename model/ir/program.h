@@ -40,6 +40,7 @@ enum class VariableRole : std::uint8_t {
   Budget,
   /// An action's unfinished instances: arrays, one level for each parameter, of a struct. Its first field
   /// is 0 when idle, else 1 + an index into `Action::pauses`; the others are live locals, and zero otherwise.
+  /// The timer that an action sleeps on is a frame too: the same arrays, of a timer.
   Frame,
   /// Belongs to the observer of a timed property, not to the model.
   Monitor,
@@ -55,6 +56,9 @@ struct Variable {
   VariableRole role = VariableRole::Declared;
   const Type* type = nullptr;
   std::size_t offset = 0;
+  model::Span span;
+  /// Whether traces show its changes.
+  bool is_shown = true;
 };
 
 struct SymmetricType {
@@ -65,11 +69,14 @@ struct SymmetricType {
 
 enum class ActionRole : std::uint8_t {
   Declared,
-  /// One unit of time. It is the last action, strong, and exists only under Time::Ticks. Its guard is "a timer
-  /// runs"; the engine must also hold it back while an urgent instance is ready.
+  /// One unit of time. It is the last action, strong, and exists only under Time::Ticks. Its guard is "a
+  /// timer runs"; the engine must also hold it back while an urgent instance is ready.
   Clock,
   /// A step of the observer of a timed property. Engines treat it as any other; traces leave it out.
   Monitor,
+  /// A strong copy of an action, cut down to the paths on which a `fair choose` picks its last parameter.
+  /// Engines treat it as any other; traces show it as the original.
+  FairOutcome,
 };
 
 /// A step of an instance is `guard` on its arguments and then, if that ends Done, each path of `body`.
@@ -103,7 +110,8 @@ struct Action {
 enum class PropertyKind : std::uint8_t { Invariant, Reachable, Step, Final, Progress };
 enum class ProgressForm : std::uint8_t { Eventually, AlwaysEventually, EventuallyAlways, LeadsTo };
 
-/// Its functions take a binding of `parameters`, change nothing and choose nothing. They return 0 or 1, or fail.
+/// Its functions take a binding of `parameters`, change nothing and choose nothing. They return 0 or 1, or
+/// fail.
 struct Property {
   std::string name;
   std::string description;
@@ -177,6 +185,8 @@ struct Instance {
 
 struct Program {
   model::SourcePtr source;
+  /// The other sources that spans point into.
+  std::vector<model::SourcePtr> imports;
   std::shared_ptr<const model::TypeTable> types;
 
   std::size_t state_bits = 0;
@@ -186,6 +196,7 @@ struct Program {
   Bits blank_state;
   /// Each path of it from `blank_state` that ends Done gives an initial state.
   FunctionId init = 0;
+  model::Span init_span;
 
   /// A function calls only those before it.
   std::vector<Function> functions;

@@ -28,12 +28,37 @@
 
 namespace trawl::model {
 
-enum class TypeKind : std::uint8_t { Bool, Range, Int, Enum, Symmetric, Timer, Optional, Struct, Array, Set, Queue };
+enum class TypeKind : std::uint8_t {
+  Bool,
+  Range,
+  Int,
+  Enum,
+  Symmetric,
+  Timer,
+  Optional,
+  Struct,
+  Array,
+  Set,
+  Queue
+};
 
 inline constexpr std::int64_t timer_stopped = 0;
 inline constexpr std::int64_t timer_expired = 1;
 /// This code and all above it mean "running".
 inline constexpr std::int64_t timer_running = 2;
+
+/// What the source language makes of a struct, an array or a range. Engines need not care.
+enum class TypeForm : std::uint8_t {
+  Plain,
+  /// An enum with payloads: a struct of the tag and then each member's payload, zero unless it is chosen.
+  Tagged,
+  /// `T or E`: a struct of `error: ?E` and `value: T`, which is zero when there is an error.
+  Fallible,
+  /// An array of counts.
+  Bag,
+  /// A range of ranks, which are renumbered after each step.
+  Ordered,
+};
 
 struct Type;
 
@@ -46,6 +71,7 @@ struct Field {
 /// Types are interned by a TypeTable, so equal types have equal addresses.
 struct Type {
   TypeKind kind = TypeKind::Bool;
+  TypeForm form = TypeForm::Plain;
   /// As a model would write it.
   std::string name;
   std::size_t bits = 0;
@@ -62,19 +88,23 @@ struct Type {
   std::vector<std::string> members;
 
   bool has_timer = false;
+  bool has_int = false;
+  bool has_rank = false;
   /// Whether a symmetric type occurs in it, as a value or as a key.
   bool has_identity = false;
   /// False when all zeros would leave an identity unassigned.
   bool has_default = true;
   std::size_t depth = 0;
 
-  [[nodiscard]] bool is_number() const { return kind == TypeKind::Range || kind == TypeKind::Int; }
+  [[nodiscard]] bool is_number() const;
   /// Whether it can be a key, a parameter of an action or the domain of a binder.
   [[nodiscard]] bool is_countable() const;
   /// The number of values of a countable type, saturating.
   [[nodiscard]] std::uint64_t count() const;
   [[nodiscard]] std::int64_t bias() const { return kind == TypeKind::Range ? lo : 0; }
   [[nodiscard]] std::size_t length_bits() const;
+  /// The plain enum that tells the members of an enum apart, with payloads or without; else null.
+  [[nodiscard]] const Type* tag() const;
   [[nodiscard]] const Field* find_field(const std::string& field_name) const;
 };
 
@@ -92,15 +122,21 @@ class TypeTable {
   const Type* array(const Type* key, const Type* element);
   const Type* set(const Type* key);
   const Type* queue(const Type* element, std::size_t capacity);
+  const Type* bag(const Type* key, std::int64_t capacity);
+  const Type* fallible(const Type* value, const Type* error);
 
   // Each call makes a distinct type.
   const Type* new_enum(std::string name, std::vector<std::string> members);
   const Type* new_symmetric(std::string name, std::int64_t count);
   /// Assigns the fields' offsets.
   const Type* new_struct(std::string name, std::vector<Field> fields);
+  /// `payloads` has one struct for each member of the enum `tag`.
+  const Type* new_tagged(const Type* tag, const std::vector<const Type*>& payloads);
+  const Type* new_ordered(std::string name, std::int64_t count);
 
  private:
-  using Shape = std::tuple<TypeKind, std::int64_t, std::int64_t, const Type*, const Type*, std::size_t>;
+  using Shape =
+      std::tuple<TypeKind, TypeForm, std::int64_t, std::int64_t, const Type*, const Type*, std::size_t>;
 
   const Type* add(Type type);
   const Type* intern(Type type);
