@@ -1,4 +1,4 @@
-// The shape of a state graph, in compressed rows, and its cycles regardless of fairness.
+// The shape of a state graph, in compressed rows.
 #pragma once
 
 #include <cstddef>
@@ -19,6 +19,24 @@ inline constexpr std::size_t max_edges = std::numeric_limits<Edge>::max();
 
 /// Called every few thousand vertices of a long computation, which it may abandon by throwing. May be empty.
 using Poll = std::function<void()>;
+
+/// Calls a Poll, which must outlive it, once in many ticks.
+class Pacer {
+ public:
+  explicit Pacer(const Poll& poll) : poll_(poll) {}
+
+  void tick() {
+    if (++ticks_ % period == 0 && poll_) {
+      poll_();
+    }
+  }
+
+ private:
+  static constexpr std::size_t period = 1 << 14;
+
+  const Poll& poll_;
+  std::size_t ticks_ = 0;
+};
 
 /// Every tie in this layer is broken by the order of `initial` and of each vertex's edges, so runs do not
 /// depend on how the vertices are numbered.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "properties/bad_region.h"
+#include "properties/components.h"
 #include "properties/labelled_graph.h"
 
 namespace trawl::properties {
@@ -31,6 +32,8 @@ struct FairCycles {
   /// The largest components among `members` that have a witness, and whose tour is fair. They are disjoint,
   /// ordered by their first vertex, and every fair cycle through a witness lies within one of them.
   [[nodiscard]] std::vector<Component> components_among(const std::vector<bool>& members) const;
+  /// The same, among parts that are each known to be strongly connected.
+  [[nodiscard]] std::vector<Component> components_of(const Partition& connected) const;
   /// The same, for the subgraph of these edges, which are ascending.
   [[nodiscard]] std::vector<Component> components_within(std::span<const Edge> edges) const;
 

@@ -26,6 +26,7 @@ class LabelledGraph {
   /// From the vertex that was added last.
   Edge add_edge(Vertex target, TakenId taken);
   void add_initial(Vertex vertex) { shape_.initial.push_back(vertex); }
+  void reserve(std::size_t vertices, std::size_t edges);
 
   [[nodiscard]] const Digraph& shape() const { return shape_; }
   [[nodiscard]] const Demands& demands(Vertex vertex) const {
