@@ -1,0 +1,34 @@
+#pragma once
+
+#include <atomic>
+#include <memory>
+
+#include "checker/explore/watchdog.h"
+#include "checker/native/native_code.h"
+#include "checker/search.h"
+
+namespace trawl::checker {
+
+class Compilation;
+
+/// Decides what runs a program: the interpreter, until native code is ready. Threads share it freely.
+class Engine {
+ public:
+  /// With `EngineChoice::Native` it waits for the compiler, unless `watchdog` stops the search first.
+  Engine(const ir::Program& program, EngineChoice choice, const Watchdog& watchdog);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+  /// Never waits for the compiler.
+  ~Engine();
+
+  [[nodiscard]] const ir::Program& program() const { return program_; }
+  /// The best code so far, or null. It stays valid as long as the engine.
+  [[nodiscard]] const NativeCode* native() const { return native_.load(std::memory_order_acquire); }
+
+ private:
+  const ir::Program& program_;
+  std::atomic<const NativeCode*> native_ = nullptr;
+  std::unique_ptr<Compilation> compilation_;
+};
+
+}  // namespace trawl::checker

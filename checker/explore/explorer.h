@@ -1,0 +1,16 @@
+// The breadth-first search of a program that needs no constraints.
+#pragma once
+
+#include "checker/explore/state_space.h"
+#include "checker/search.h"
+
+namespace trawl::checker {
+
+/// Fills an empty `space` that pins nothing, and decides every property but those of `progress`, which stay
+/// Open. The space is complete if the result's `stop` is Exhausted. Throws InputError for a bad `init`.
+SearchResult explore_and_judge(StateSpace& space);
+
+/// Fills an empty `space` and judges nothing. Returns false if the watchdog stopped it.
+bool explore(StateSpace& space);
+
+}  // namespace trawl::checker

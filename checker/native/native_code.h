@@ -1,0 +1,50 @@
+// What generated code and the rest of the checker agree on.
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <vector>
+
+#include "model/interpreter/choices.h"
+#include "model/ir/program.h"
+
+namespace trawl::checker {
+
+/// What a property's function said.
+enum class Truth : std::uint8_t { False, True, Failed, Interrupted };
+
+/// One thread's working memory. Generated code finds its fields by their offsets.
+struct Workspace {
+  /// Where the next Step goes. There is always room for one: whoever moves it to `limit` calls `drain`.
+  ir::Word* cursor = nullptr;
+  ir::Word* limit = nullptr;
+  /// Hands the steps on and moves `cursor` back. Returns 0 to end the expansion, and never throws.
+  std::uint64_t (*drain)(Workspace*) = nullptr;
+  const std::atomic<bool>* stop = nullptr;
+  ir::Word* scratch = nullptr;
+  std::uint8_t* actions_ran = nullptr;
+  std::uint8_t* premises_held = nullptr;
+  model::Choices* choices = nullptr;
+  /// `Step::injected_bit` once the path in hand has injected a fault.
+  ir::Word injected = 0;
+  /// For `drain`.
+  void* owner = nullptr;
+};
+
+/// A compiled program.
+struct NativeCode {
+  /// Writes the steps from a state. Returns 0 if it was interrupted.
+  using Expand = std::uint64_t (*)(Workspace*, const ir::Word* state);
+  /// Returns a Truth.
+  using Evaluate = std::uint64_t (*)(Workspace*, const ir::Word* state, const ir::Word* old_state,
+                                     const std::int64_t* arguments);
+
+  /// Every action but the clock.
+  Expand expand = nullptr;
+  /// The clock, if there is one.
+  Expand tick = nullptr;
+  /// For each of `Program::functions` that is the condition or the trigger of a property.
+  std::vector<Evaluate> evaluate;
+};
+
+}  // namespace trawl::checker
