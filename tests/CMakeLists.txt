@@ -19,3 +19,16 @@ endfunction()
 foreach(folder IN LISTS TRAWL_LAYERS)
   trawl_unit_tests(${folder})
 endforeach()
+
+find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+
+# Registers a test of the finished program, which the variable TRAWL names.
+function(trawl_program_test name)
+  add_test(NAME ${name} COMMAND ${ARGN} WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT TRAWL=$<TARGET_FILE:trawl>)
+endfunction()
+
+trawl_program_test(models ${Python3_EXECUTABLE} tests/run_models.py)
+trawl_program_test(docs ${Python3_EXECUTABLE} tests/run_docs.py)
+trawl_program_test(examples $<TARGET_FILE:trawl> test examples)
+trawl_program_test(commands ${Python3_EXECUTABLE} -m unittest discover -s tests/cli -t tests -p *_test.py)
