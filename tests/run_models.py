@@ -113,7 +113,7 @@ def check_facts(run, mode, flags):
     report = report_of(done)
     facts = facts_in(report, done.returncode)
     wrong = [f"{key} is {facts.get(key, 'absent')}, expected {value}" for key, value in run.facts
-             if facts.get(key) != value and (flags or not depends_on_reductions(key))]
+             if facts.get(key, "absent") != value and (flags or not depends_on_reductions(key))]
     if wrong:
         raise Mismatch(f"{mode}: {'; '.join(wrong)}")
     return report
