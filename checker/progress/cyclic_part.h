@@ -1,0 +1,36 @@
+#pragma once
+
+#include <vector>
+
+#include "checker/progress/renamings.h"
+#include "checker/progress/state_graph.h"
+#include "properties/components.h"
+#include "properties/labelled_graph.h"
+
+namespace trawl::checker {
+
+/// The components of a bad region that have a cycle and a witness, labelled for fairness. Labels name
+/// instances as the source of the step does, and no edge leads from one component to another.
+struct CyclicPart {
+  /// Expands their states once more. May throw Stopped or std::bad_alloc.
+  CyclicPart(StateGraph& states, const properties::BadRegion& region, const properties::Fairness& fairness);
+
+  /// The indexing part of the renaming that takes the step's successor to the edge's target.
+  [[nodiscard]] RenamingId renaming(Edge edge) const {
+    return edge_renamings.empty() ? RenamingId::Identity : edge_renamings[edge];
+  }
+
+  properties::LabelledGraph graph;
+  properties::Partition components;
+  /// For each vertex, its vertex in the StateGraph.
+  std::vector<Vertex> origins;
+  std::vector<bool> witnesses;
+  /// Whether anything is owed that is not firmly owed.
+  bool has_doubts = false;
+  Renamings renamings;
+  /// Empty unless renamings can move instances.
+  std::vector<RenamingId> edge_renamings;
+  Charge charge;
+};
+
+}  // namespace trawl::checker

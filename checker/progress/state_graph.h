@@ -1,0 +1,78 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <span>
+#include <type_traits>
+#include <vector>
+
+#include "checker/progress/successors.h"
+#include "properties/bad_region.h"
+
+namespace trawl::checker {
+
+/// The steps between the states of a space, without labels. A vertex is a state's number in the store.
+/// Everything here may throw Stopped or std::bad_alloc.
+class StateGraph {
+ public:
+  /// If a limit left the space incomplete, the steps to the states that it lacks are left out.
+  StateGraph(StateSpace& space, Watchdog& watchdog);
+
+  [[nodiscard]] StateSpace& space() const { return space_; }
+  [[nodiscard]] const ir::Program& program() const { return space_.context.program; }
+  [[nodiscard]] const Symmetry& symmetry() const { return space_.context.symmetry; }
+  [[nodiscard]] MemoryBudget& memory() const { return space_.context.watchdog.memory(); }
+  [[nodiscard]] const properties::Poll& poll() const { return poll_; }
+
+  [[nodiscard]] const properties::Digraph& shape() const { return shape_; }
+  [[nodiscard]] const std::vector<Vertex>& quiescent() const { return quiescent_; }
+  [[nodiscard]] ir::Bits state(Vertex vertex);
+  [[nodiscard]] properties::Valuation evaluate(const ir::Property& property, const ir::Arguments& binding);
+
+  /// For work on the calling thread, use worker 0.
+  [[nodiscard]] Successors& successors(unsigned worker) { return successors_[worker]; }
+
+  /// Calls `produce(worker, begin, end)` in parallel for runs of the numbers below `count`, and then
+  /// `consume` on the calling thread with the result of each run, in order. Few results wait at a time.
+  template <typename Produce, typename Consume>
+  void map_in_order(std::uint64_t count, Produce produce, Consume consume) {
+    constexpr std::uint64_t block = std::uint64_t{1} << 16U;
+    std::mutex mutex;
+    std::map<std::uint64_t, std::invoke_result_t<Produce, unsigned, Vertex, Vertex>> results;
+    const Workers::Task task = [&](unsigned worker, std::uint64_t begin, std::uint64_t end) {
+      auto result = produce(worker, static_cast<Vertex>(begin), static_cast<Vertex>(end));
+      const std::scoped_lock lock(mutex);
+      results.emplace(begin, std::move(result));
+      return true;
+    };
+    for (std::uint64_t first = 0; first < count; first += block) {
+      poll_();
+      space_.context.workers.share(first, std::min(first + block, count), task);
+      for (auto& [begin, result] : results) {
+        consume(result);
+      }
+      results.clear();
+    }
+  }
+
+ private:
+  struct Rows;
+
+  void list_initial();
+  Rows expand(Successors& successors, Vertex begin, Vertex end) const;
+  void append(const Rows& rows);
+  std::vector<bool> truths(ir::FunctionId function, const ir::Arguments& binding, bool if_it_fails);
+
+  StateSpace& space_;
+  properties::Poll poll_;
+  StateNumbers numbers_;
+  std::deque<Successors> successors_;
+  Charge charge_;
+  properties::Digraph shape_;
+  std::vector<Vertex> quiescent_;
+};
+
+}  // namespace trawl::checker

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "checker/progress/cyclic_part.h"
+#include "properties/fair_cycles.h"
+
+namespace trawl::checker {
+
+/// An edge of a CyclicPart, taken from its source as `frame` renames it.
+struct FramedEdge {
+  Edge edge = 0;
+  RenamingId frame = RenamingId::Identity;
+};
+
+/// A short fair cycle through a witness, near `entry`, in one of `fair_components`. It ends in the state
+/// where it began, but for the names of free identities. May throw Stopped or std::bad_alloc.
+std::vector<FramedEdge> unfolded_cycle(StateGraph& states, CyclicPart& part,
+                                       const properties::Fairness& fairness,
+                                       const properties::Component& component, Vertex entry);
+
+}  // namespace trawl::checker
