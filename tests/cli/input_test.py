@@ -21,8 +21,8 @@ class DiagnosticsTest(CommandTest):
         self.assertIn("did you mean 'ready'?", "\n".join(lines))
 
     def test_expected_and_found(self):
-        message = self.errors("enum Phase { Pending }\nvar up: bool\naction a { up = Pending }").splitlines()[0]
-        self.assertRegex(message, r"bool.*Phase")
+        message = self.errors("enum Phase { Pending }\nvar up: bool\naction a { up = Pending }")
+        self.assertRegex(message, r"error: .*bool.*Phase")
 
     def test_several_errors_in_the_order_of_the_text(self):
         self.assertEqual(self.places("invariant a: first\naction b { second = 1 }\nvar c: Third\n"),
