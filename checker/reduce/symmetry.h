@@ -32,6 +32,8 @@ struct Identity {
   const ir::Type* type = nullptr;
   /// From 1, as in the IR.
   std::int64_t value = 0;
+
+  friend bool operator==(const Identity&, const Identity&) = default;
 };
 
 /// Immutable, so threads share it freely. The program must outlive it.

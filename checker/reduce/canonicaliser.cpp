@@ -1,0 +1,176 @@
+// Canonical labelling by refinement and individualisation, as for graphs; see docs/internals/symmetry.md.
+//
+// Whatever happens here, the result is a renaming of the state. It is canonical because each step either
+// ignores the identities' names, or picks among choices that lead to the same state, or tries every choice.
+#include "checker/reduce/canonicaliser.h"
+
+#include <algorithm>
+#include <cassert>
+#include <optional>
+#include <vector>
+
+#include "checker/reduce/identity_layout.h"
+#include "checker/reduce/ranking.h"
+#include "checker/reduce/renaming_table.h"
+#include "checker/reduce/state_graph.h"
+
+namespace trawl::checker {
+namespace {
+
+using ir::Word;
+
+/// The caps on one state's search. Past either, the first choice stands for all.
+constexpr std::size_t most_candidates = 2048;
+constexpr std::size_t most_nested_choices = 12;
+
+std::vector<Slot> slots_of(const IdentityLayout& layout, std::span<const Identity> identities) {
+  std::vector<Slot> slots;
+  for (const Identity& identity : identities) {
+    const IdentityCodes codes = layout.codes_of(identity.type);
+    if (codes.contains(static_cast<Word>(identity.value))) {
+      slots.push_back(codes.slot_of(static_cast<Word>(identity.value)));
+    }
+  }
+  return slots;
+}
+
+}  // namespace
+
+class Canonicaliser::Search {
+ public:
+  Search(std::shared_ptr<const IdentityLayout> layout, std::span<const Slot> pinned)
+      : layout_(std::move(layout)),
+        table_(RenamingTable::build(*layout_, pinned)),
+        graph_(*layout_),
+        rankings_(most_nested_choices + 1, Ranking(*layout_, pinned)),
+        candidate_(layout_->state_words()),
+        best_(layout_->state_words()),
+        best_images_(layout_->slot_count()) {}
+
+  /// Returns the renaming that was used, which is good until the next call.
+  std::span<const Slot> canonicalise(Word* state) {
+    if (table_) {
+      return table_->minimise(*state);
+    }
+    Ranking& ranking = rankings_.front();
+    std::size_t live_links = graph_.load(state);
+    ranking.restart(graph_.signatures());
+    live_links = refine(ranking, live_links);
+    if (ranking.ties().empty()) {
+      const std::span<const Slot> images(ranking.images(), layout_->slot_count());
+      if (!std::ranges::is_sorted(images)) {
+        graph_.write(images.data(), state);
+      }
+      return images;
+    }
+    candidates_ = 0;
+    try_each_first(0, live_links);
+    std::ranges::copy(best_, state);
+    return best_images_;
+  }
+
+ private:
+  /// Ends every tie that needs no choice. Returns how many links are still live.
+  std::size_t refine(Ranking& ranking, std::size_t live_links) {
+    while (!ranking.ties().empty()) {
+      live_links = graph_.sign_ties(ranking, live_links);
+      if (ranking.split(graph_.signatures()) || ranking.ties().empty()) {
+        continue;
+      }
+      order_alike_clusters(ranking, live_links);
+      const bool any_settled = ranking.settle_if(
+          [&](Tie tie) { return graph_.are_interchangeable(ranking.members(tie), live_links); });
+      if (!any_settled) {
+        break;
+      }
+    }
+    return live_links;
+  }
+
+  /// Once signatures split nothing, clusters that have one member in each of their ties are copies of each
+  /// other, like pods that differ only in their UIDs. Any order will do, if all their ties use the same.
+  void order_alike_clusters(Ranking& ranking, std::size_t live_links) {
+    graph_.sign_clusters(ranking, live_links);
+    Signature* const signatures = graph_.signatures();
+    for (const Tie tie : ranking.ties()) {
+      const std::span<const Slot> members = ranking.members(tie);
+      if (std::ranges::any_of(members, [&](Slot slot) { return signatures[slot].entangled; })) {
+        for (const Slot slot : members) {
+          signatures[slot] = {.hash = 0, .entangled = true};
+        }
+      }
+    }
+    ranking.split(signatures);
+  }
+
+  /// Tries each member of the first tie as its first. Returns the depth at which the search goes on.
+  std::size_t try_each_first(std::size_t depth, std::size_t live_links) {
+    Ranking& ranking = rankings_[depth];
+    while (depth == most_nested_choices && !ranking.ties().empty()) {
+      ranking.single_out(0);
+      live_links = refine(ranking, live_links);
+    }
+    if (ranking.ties().empty()) {
+      return consider(ranking, depth);
+    }
+    const std::size_t choices = ranking.members(ranking.ties().front()).size();
+    for (std::size_t member = 0; member < choices && candidates_ < most_candidates; ++member) {
+      depth_shared_with_best_ = std::min(depth_shared_with_best_, depth);
+      Ranking& next = rankings_[depth + 1];
+      next = ranking;
+      next.single_out(member);
+      const std::size_t resume_at = try_each_first(depth + 1, refine(next, live_links));
+      if (resume_at < depth) {
+        return resume_at;
+      }
+    }
+    return depth;
+  }
+
+  std::size_t consider(const Ranking& ranking, std::size_t depth) {
+    graph_.write(ranking.images(), candidate_.data());
+    if (candidates_++ == 0 || candidate_ < best_) {
+      std::swap(candidate_, best_);
+      std::copy_n(ranking.images(), best_images_.size(), best_images_.begin());
+      depth_shared_with_best_ = depth;
+      return depth;
+    }
+    // Reaching the best state again shows that this branch mirrors the one that led to it.
+    return candidate_ == best_ ? depth_shared_with_best_ : depth;
+  }
+
+  std::shared_ptr<const IdentityLayout> layout_;
+  std::optional<RenamingTable> table_;
+  StateGraph graph_;
+  /// One for each depth of the search.
+  std::vector<Ranking> rankings_;
+  ir::Bits candidate_;
+  ir::Bits best_;
+  std::vector<Slot> best_images_;
+  std::size_t candidates_ = 0;
+  /// How many choices the present branch has in common with the one that led to `best_`.
+  std::size_t depth_shared_with_best_ = 0;
+};
+
+Canonicaliser::Canonicaliser(const Symmetry& symmetry, std::span<const Identity> pinned) {
+  if (!symmetry.is_trivial()) {
+    search_ = std::make_unique<Search>(symmetry.layout_, slots_of(*symmetry.layout_, pinned));
+  }
+}
+
+Canonicaliser::Canonicaliser(Canonicaliser&& other) noexcept = default;
+Canonicaliser& Canonicaliser::operator=(Canonicaliser&& other) noexcept = default;
+Canonicaliser::~Canonicaliser() = default;
+
+void Canonicaliser::canonicalise(Word* state) {
+  if (search_) {
+    search_->canonicalise(state);
+  }
+}
+
+void Canonicaliser::canonicalise(Word* state, Permutation& used) {
+  const std::span<const Slot> images = search_ ? search_->canonicalise(state) : std::span<const Slot>{};
+  used.images.assign(images.begin(), images.end());
+}
+
+}  // namespace trawl::checker
