@@ -20,7 +20,7 @@ namespace {
 using ir::Word;
 
 /// The caps on one state's search. Past either, the first choice stands for all.
-constexpr std::size_t most_candidates = 2048;
+constexpr std::size_t most_candidates = 256;
 constexpr std::size_t most_nested_choices = 12;
 
 std::vector<Slot> slots_of(const IdentityLayout& layout, std::span<const Identity> identities) {
@@ -114,12 +114,25 @@ class Canonicaliser::Search {
       return consider(ranking, depth);
     }
     const std::size_t choices = ranking.members(ranking.ties().front()).size();
-    for (std::size_t member = 0; member < choices && candidates_ < most_candidates; ++member) {
-      depth_shared_with_best_ = std::min(depth_shared_with_best_, depth);
-      Ranking& next = rankings_[depth + 1];
+    Ranking& next = rankings_[depth + 1];
+    const auto choose = [&](std::size_t member) {
       next = ranking;
       next.single_out(member);
-      const std::size_t resume_at = try_each_first(depth + 1, refine(next, live_links));
+      return refine(next, live_links);
+    };
+    // How much a choice leaves open does not depend on names, so only those that leave least need to compete.
+    std::size_t fewest_tied = ranking.tied_count();
+    for (std::size_t member = 0; member < choices; ++member) {
+      choose(member);
+      fewest_tied = std::min(fewest_tied, next.tied_count());
+    }
+    for (std::size_t member = 0; member < choices && candidates_ < most_candidates; ++member) {
+      const std::size_t next_live_links = choose(member);
+      if (next.tied_count() > fewest_tied) {
+        continue;
+      }
+      depth_shared_with_best_ = std::min(depth_shared_with_best_, depth);
+      const std::size_t resume_at = try_each_first(depth + 1, next_live_links);
       if (resume_at < depth) {
         return resume_at;
       }

@@ -26,6 +26,14 @@ Ranking::Ranking(const IdentityLayout& layout, std::span<const Slot> pinned)
   order_ = names_;
 }
 
+std::size_t Ranking::tied_count() const {
+  std::size_t count = 0;
+  for (const Tie tie : ties()) {
+    count += tie.end - tie.begin;
+  }
+  return count;
+}
+
 void Ranking::restart(const Signature* signatures) {
   std::ranges::copy(names_, order_.begin());
   std::ranges::copy(first_ties_, ties_.begin());

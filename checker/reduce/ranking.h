@@ -34,6 +34,7 @@ class Ranking {
   [[nodiscard]] std::span<const Slot> members(Tie tie) const {
     return {order_.data() + tie.begin, order_.data() + tie.end};
   }
+  [[nodiscard]] std::size_t tied_count() const;
   [[nodiscard]] bool is_tied(Slot slot) const { return (ranks_[slot] & tied_flag) != 0; }
   /// Equal exactly for identities that are tied with each other.
   [[nodiscard]] std::uint32_t rank(Slot slot) const { return ranks_[slot]; }
