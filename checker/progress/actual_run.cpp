@@ -11,7 +11,7 @@
 
 #include "checker/explore/paths.h"
 
-namespace trawl::checker {
+namespace trawl::checker::progress {
 namespace {
 
 /// A step with actual identities.
@@ -214,4 +214,4 @@ ir::Path run_into_cycle(StateGraph& states, const properties::Stem& stem, const 
   return builder.finish();
 }
 
-}  // namespace trawl::checker
+}  // namespace trawl::checker::progress

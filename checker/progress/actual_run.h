@@ -6,7 +6,7 @@
 #include "checker/progress/unfolding.h"
 #include "model/ir/path.h"
 
-namespace trawl::checker {
+namespace trawl::checker::progress {
 
 // Both may throw Stopped or std::bad_alloc.
 
@@ -18,4 +18,4 @@ ir::Path run_to_standstill(StateGraph& states, const properties::Stem& stem);
 ir::Path run_into_cycle(StateGraph& states, const properties::Stem& stem, const CyclicPart& part,
                         std::span<const FramedEdge> cycle);
 
-}  // namespace trawl::checker
+}  // namespace trawl::checker::progress

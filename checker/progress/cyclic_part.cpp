@@ -7,7 +7,7 @@
 #include <string>
 #include <unordered_map>
 
-namespace trawl::checker {
+namespace trawl::checker::progress {
 namespace {
 
 using properties::DemandsId;
@@ -223,4 +223,4 @@ CyclicPart::CyclicPart(StateGraph& states, const properties::BadRegion& region,
   Labeller(states, fairness, *this).run();
 }
 
-}  // namespace trawl::checker
+}  // namespace trawl::checker::progress

@@ -7,7 +7,7 @@
 #include "properties/components.h"
 #include "properties/labelled_graph.h"
 
-namespace trawl::checker {
+namespace trawl::checker::progress {
 
 /// The components of a bad region that have a cycle and a witness, labelled for fairness. Labels name
 /// instances as the source of the step does, and no edge leads from one component to another.
@@ -33,4 +33,4 @@ struct CyclicPart {
   Charge charge;
 };
 
-}  // namespace trawl::checker
+}  // namespace trawl::checker::progress

@@ -19,7 +19,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
-namespace trawl::checker {
+namespace trawl::checker::progress {
 namespace {
 
 using properties::Component;
@@ -224,4 +224,4 @@ std::vector<Component> fair_components(CyclicPart& part, const properties::Fairn
       part.components);
 }
 
-}  // namespace trawl::checker
+}  // namespace trawl::checker::progress

@@ -5,7 +5,7 @@
 #include "checker/progress/cyclic_part.h"
 #include "properties/fair_cycles.h"
 
-namespace trawl::checker {
+namespace trawl::checker::progress {
 
 /// The largest components of `part` that stand for a fair cycle through a witness, with actual identities.
 /// Each has all the edges between its vertices. May throw what `poll` throws.
@@ -13,4 +13,4 @@ std::vector<properties::Component> fair_components(CyclicPart& part, const prope
                                                    properties::Standard standard,
                                                    const properties::Poll& poll);
 
-}  // namespace trawl::checker
+}  // namespace trawl::checker::progress

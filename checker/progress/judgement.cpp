@@ -8,7 +8,7 @@
 #include "checker/progress/actual_run.h"
 #include "checker/progress/fair_quotient.h"
 
-namespace trawl::checker {
+namespace trawl::checker::progress {
 namespace {
 
 using properties::BadRegion;
@@ -91,4 +91,4 @@ Finding judge_progress(StateGraph& states, const ir::Property& property, const i
   return {.status = Status::NoCounterexample};
 }
 
-}  // namespace trawl::checker
+}  // namespace trawl::checker::progress

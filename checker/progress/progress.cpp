@@ -8,7 +8,7 @@
 #include "checker/explore/explorer.h"
 #include "checker/progress/judgement.h"
 
-namespace trawl::checker {
+namespace trawl::checker::progress {
 namespace {
 
 /// A property with one binding.
@@ -130,10 +130,13 @@ class ProgressSearch {
 };
 
 }  // namespace
+}  // namespace trawl::checker::progress
+
+namespace trawl::checker {
 
 void decide_progress(StateSpace& space, SearchResult& result) {
   if (result.stop == Stop::Exhausted || result.stop == Stop::StateLimit) {
-    ProgressSearch(space, result).run();
+    progress::ProgressSearch(space, result).run();
   }
 }
 

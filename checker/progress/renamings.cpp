@@ -4,7 +4,7 @@
 #include <cassert>
 #include <utility>
 
-namespace trawl::checker {
+namespace trawl::checker::progress {
 namespace {
 
 bool indexes_an_action(const ir::Program& program, const ir::Type* type) {
@@ -90,4 +90,4 @@ properties::Obligation Renamings::map(RenamingId id, properties::Obligation obli
   return symmetry_.map_instance((*this)[id], obligation);
 }
 
-}  // namespace trawl::checker
+}  // namespace trawl::checker::progress

@@ -9,7 +9,7 @@
 #include "checker/reduce/symmetry.h"
 #include "properties/fairness.h"
 
-namespace trawl::checker {
+namespace trawl::checker::progress {
 
 /// Names a permutation in a Renamings.
 enum class RenamingId : std::uint32_t { Identity };
@@ -52,4 +52,4 @@ class Renamings {
   std::unordered_map<std::uint64_t, RenamingId> products_;
 };
 
-}  // namespace trawl::checker
+}  // namespace trawl::checker::progress

@@ -3,7 +3,7 @@
 #include <new>
 #include <numeric>
 
-namespace trawl::checker {
+namespace trawl::checker::progress {
 namespace {
 
 /// Reserved room that is never written takes no memory, and saves copying the edges as they grow.
@@ -159,4 +159,4 @@ std::vector<bool> StateGraph::truths(ir::FunctionId function, const ir::Argument
   return result;
 }
 
-}  // namespace trawl::checker
+}  // namespace trawl::checker::progress

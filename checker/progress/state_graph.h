@@ -12,7 +12,7 @@
 #include "checker/progress/successors.h"
 #include "properties/bad_region.h"
 
-namespace trawl::checker {
+namespace trawl::checker::progress {
 
 /// The steps between the states of a space, without labels. A vertex is a state's number in the store.
 /// Everything here may throw Stopped or std::bad_alloc.
@@ -75,4 +75,4 @@ class StateGraph {
   std::vector<Vertex> quiescent_;
 };
 
-}  // namespace trawl::checker
+}  // namespace trawl::checker::progress

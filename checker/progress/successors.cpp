@@ -1,6 +1,6 @@
 #include "checker/progress/successors.h"
 
-namespace trawl::checker {
+namespace trawl::checker::progress {
 
 static_assert(StateNumbers::absent == no_vertex);
 
@@ -49,4 +49,4 @@ std::vector<Vertex> Successors::take_targets() {
   return targets;
 }
 
-}  // namespace trawl::checker
+}  // namespace trawl::checker::progress

@@ -10,7 +10,7 @@
 #include "checker/store/state_numbers.h"
 #include "properties/digraph.h"
 
-namespace trawl::checker {
+namespace trawl::checker::progress {
 
 using properties::Edge;
 using properties::no_vertex;
@@ -69,4 +69,4 @@ class alignas(cache_line_bytes) Successors {
   std::vector<StateKey> keys_;
 };
 
-}  // namespace trawl::checker
+}  // namespace trawl::checker::progress

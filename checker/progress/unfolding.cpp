@@ -5,11 +5,12 @@
 #include "checker/progress/unfolding.h"
 
 #include <algorithm>
-#include <cassert>
 #include <map>
 #include <utility>
 
-namespace trawl::checker {
+#include "checker/progress/tour.h"
+
+namespace trawl::checker::progress {
 namespace {
 
 using properties::Component;
@@ -22,16 +23,17 @@ class Unfolding {
             const Component& component)
       : states_(states), part_(part), fairness_(fairness), component_(component) {}
 
+  /// Empty if that takes too many edges.
   std::vector<FramedEdge> cycle_near(Vertex entry) {
-    constexpr std::size_t first_size = 1 << 13;
+    constexpr std::size_t fewest_edges = 1 << 15;
+    constexpr std::size_t most_edges = 1 << 19;
     copy_of(entry, RenamingId::Identity);
-    for (std::size_t size = first_size;; size *= 2) {
-      grow_to(size);
-      if (std::vector<FramedEdge> cycle = find_cycle(); !cycle.empty()) {
-        return cycle;
-      }
-      assert(graph_.shape().vertex_count() < copies_.size());
+    std::vector<FramedEdge> cycle;
+    for (std::size_t edges = fewest_edges; edges <= most_edges && cycle.empty(); edges *= 4) {
+      grow_to(edges);
+      cycle = find_cycle();
     }
+    return cycle;
   }
 
  private:
@@ -62,9 +64,10 @@ class Unfolding {
     return obligations;
   }
 
-  void grow_to(std::size_t size) {
+  void grow_to(std::size_t edges) {
     const properties::Digraph& shape = part_.graph.shape();
-    for (std::size_t next = graph_.shape().vertex_count(); next < std::min(size, copies_.size()); ++next) {
+    for (std::size_t next = graph_.shape().vertex_count(); next < copies_.size() && steps_.size() < edges;
+         ++next) {
       states_.poll()();
       const auto [vertex, frame] = copies_[next];
       graph_.add_vertex(
@@ -118,7 +121,8 @@ std::vector<FramedEdge> unfolded_cycle(StateGraph& states, CyclicPart& part,
                                        const properties::Fairness& fairness, const Component& component,
                                        Vertex entry) {
   if (part.renamings.can_move_instances()) {
-    return Unfolding(states, part, fairness, component).cycle_near(entry);
+    const std::vector<FramedEdge> cycle = Unfolding(states, part, fairness, component).cycle_near(entry);
+    return cycle.empty() ? fair_tour(states, part, fairness, component, entry) : cycle;
   }
   const FairCycles cycles{part.graph, fairness, part.witnesses, properties::Standard::Owed, states.poll()};
   std::vector<FramedEdge> cycle;
@@ -128,4 +132,4 @@ std::vector<FramedEdge> unfolded_cycle(StateGraph& states, CyclicPart& part,
   return cycle;
 }
 
-}  // namespace trawl::checker
+}  // namespace trawl::checker::progress

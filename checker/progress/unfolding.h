@@ -5,7 +5,7 @@
 #include "checker/progress/cyclic_part.h"
 #include "properties/fair_cycles.h"
 
-namespace trawl::checker {
+namespace trawl::checker::progress {
 
 /// An edge of a CyclicPart, taken from its source as `frame` renames it.
 struct FramedEdge {
@@ -19,4 +19,4 @@ std::vector<FramedEdge> unfolded_cycle(StateGraph& states, CyclicPart& part,
                                        const properties::Fairness& fairness,
                                        const properties::Component& component, Vertex entry);
 
-}  // namespace trawl::checker
+}  // namespace trawl::checker::progress
