@@ -1,0 +1,145 @@
+"""The benchmarks: one function for each table. To add a model, put it in models/ and list it here."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from measure import BenchError
+from tables import ABSENT, Table, bytes_per_state, cost, memory_ratio, states, time_ratio
+from tools import Run, System, Tools
+
+UNREDUCED = ("--symmetry", "off", "--por", "off")
+SYMMETRIC = ("--symmetry", "on", "--por", "off")
+
+
+def safety_systems(quick: bool) -> list[tuple[System, str]]:
+    """Each with the invariant that the peers check too."""
+    return [
+        (System("two_phase", {"N": 5 if quick else 9}), "consistent"),
+        (System("filter_lock", {"N": 4 if quick else 5}), "exclusive"),
+        (System("replicas", {"P": 2 if quick else 3}), "placed"),
+    ]
+
+
+def require_same_states(system: System, **runs: Run | None) -> None:
+    counts = {name: run.states for name, run in runs.items() if run and run.states is not None}
+    if len(set(counts.values())) > 1:
+        raise BenchError(f"the state counts of {system} differ: {counts}")
+
+
+def peers(tools: Tools, quick: bool) -> Table:
+    table = Table(
+        "Against SPIN and Rumur",
+        "Reductions are off, and the state counts agree. Trawl and Rumur use 2 threads, SPIN one.",
+        ["system", "states", "Trawl", "SPIN", "Rumur", "faster peer's time / Trawl's", "memory / SPIN's"],
+    )
+    for system, invariant in safety_systems(quick):
+        trawl = tools.trawl(system, *UNREDUCED, "--property", invariant)
+        spin = tools.spin(system)
+        rumur = tools.rumur(system)
+        require_same_states(system, trawl=trawl, spin=spin, rumur=rumur)
+        faster = min(spin, rumur, key=lambda run: run.measured.seconds) if spin and rumur else None
+        ratios = time_ratio(faster, trawl), memory_ratio(trawl, spin)
+        table.add(system, states(trawl), cost(trawl), cost(spin), cost(rumur), *ratios)
+    return table
+
+
+def threads(tools: Tools, quick: bool) -> Table:
+    table = Table("Threads", "Reductions are off.", ["system", "1 thread", "2 threads", "speed-up"])
+    for system, invariant in safety_systems(quick):
+        one = tools.trawl(system, *UNREDUCED, "--property", invariant, threads=1)
+        two = tools.trawl(system, *UNREDUCED, "--property", invariant, threads=2)
+        require_same_states(system, one=one, two=two)
+        table.add(system, cost(one), cost(two), time_ratio(one, two))
+    return table
+
+
+def latency(tools: Tools, _quick: bool) -> Table:
+    table = Table("Small models", "From start to exit, with reductions off.", ["system", "states", "Trawl"])
+    for name, size in [("two_phase", 3), ("filter_lock", 3), ("two_phase", 5)]:
+        system = System(name, {"N": size})
+        run = tools.trawl(system, *UNREDUCED)
+        table.add(system, states(run), cost(run))
+    return table
+
+
+def symmetry(tools: Tools, quick: bool) -> Table:
+    table = Table(
+        "Symmetry",
+        "Both tools use symmetry and 2 threads. Rumur's default reduction is not exact, so it may keep more.",
+        ["system", "Trawl's states", "Rumur's states", "Trawl", "Rumur", "Rumur's time / Trawl's"],
+    )
+    # Each with its exact number of classes, if that is known, and whether Rumur has the model.
+    for system, classes, in_rumur in [
+        (System("replicas", {"P": 2 if quick else 3}), None, True),
+        (System("two_phase", {"N": 5}), 314, True),
+        (System("two_phase", {"N": 20}), 54_922, not quick),
+        (System("versions", {"names": 1 if quick else 2}), None, False),
+    ]:
+        trawl = tools.trawl(system, *SYMMETRIC)
+        if classes and trawl.states and trawl.states != classes:
+            raise BenchError(f"{system} has {classes} classes, but Trawl kept {trawl.states} states")
+        rumur = tools.rumur(system, symmetry=True) if in_rumur else None
+        table.add(system, states(trawl), states(rumur), cost(trawl), cost(rumur), time_ratio(rumur, trawl))
+    return table
+
+
+def progress(tools: Tools, quick: bool) -> Table:
+    table = Table(
+        "Progress",
+        "A `leadsto` that holds under weak fairness, against an invariant. Reductions are off.",
+        ["system", "states", "safety", "progress", "progress / safety", "bytes a state", "SPIN `-a -f`"],
+    )
+    system = System("filter_lock", {"N": 4 if quick else 5})
+    safety = tools.trawl(system, *UNREDUCED, "--property", "exclusive")
+    served = tools.trawl(system, *UNREDUCED, "--property", "served")
+    require_same_states(system, safety=safety, progress=served)
+    spin = tools.spin(System("filter_lock_progress", system.constants), progress=True)
+    ratio = time_ratio(served, safety)
+    table.add(system, states(served), cost(safety), cost(served), ratio, bytes_per_state(served), cost(spin))
+    return table
+
+
+def solver_use(run: Run) -> tuple[str, str]:
+    """The number of calls, and the cache's hit rate."""
+    solver = run.report.get("solver")
+    if not solver:
+        return ABSENT, ABSENT
+    lookups = solver["cache_hits"] + solver["cache_misses"]
+    return f"{solver['calls']:,}", f"{solver['cache_hits'] / lookups:.0%}" if lookups else ABSENT
+
+
+def region(run: Run, name: str) -> str:
+    for result in run.report.get("properties", []):
+        if result["name"] == name and result.get("holds_when"):
+            return f"`{result['holds_when']}`"
+    return ABSENT
+
+
+def symbolic(tools: Tools, quick: bool) -> Table:
+    table = Table(
+        "Symbolic durations",
+        "`trawl solve`, or `trawl check` where `-D` fixes every duration.",
+        ["problem", "states", "Trawl", "time / first row's", "solver calls", "cache hits", "safe when"],
+    )
+    small_units = {"longest_lease": 8, "longest_deadline": 6, "longest_shutdown": 2}
+    fixed = {"lease": 15_000, "renew_deadline": 10_000, "shutdown": 2_000}
+    processes = 2 if quick else 4
+    fischer = System("fischer", {"processes": processes})
+    first = None
+    for title, system, command, invariant in [
+        ("lease, in small units", System("lease", small_units), "solve", "one_leader"),
+        ("lease, up to 3,600,000 ms", System("lease"), "solve", "one_leader"),
+        ("lease, fixed in ms", System("lease", fixed), "check", "one_leader"),
+        (f"Fischer, {processes} processes, up to 3,600,000", fischer, "solve", "exclusive"),
+    ]:
+        run = tools.trawl(system, command=command)
+        first = first or run
+        ratio = time_ratio(run, first)
+        table.add(title, states(run), cost(run), ratio, *solver_use(run), region(run, invariant))
+    return table
+
+
+SECTIONS: dict[str, Callable[[Tools, bool], Table]] = {
+    section.__name__: section for section in (peers, threads, latency, symmetry, progress, symbolic)
+}
