@@ -37,8 +37,7 @@ StateCodec::StateCodec(NodeTable& nodes)
       // The spare line keeps other threads' data away from words that change all the time.
       state_(model::words_for(nodes.state_bits_) + 2 * Slots::line_slots),
       ids_(2 * leaf_count_),
-      charge_(nodes.budget_, is_narrow() ? 0 : sizeof(Remembered) << cache_log_size),
-      cache_(is_narrow() ? 0 : std::size_t{1} << cache_log_size) {}
+      charge_(nodes.budget_) {}
 
 /// The last leaves may be short, or empty.
 std::size_t StateCodec::leaf_width(std::size_t leaf) const {
@@ -71,6 +70,11 @@ void StateCodec::encode(std::span<const Word* const> states, StateKey* keys) {
   if (is_narrow()) {
     std::ranges::transform(states, keys, [](const Word* state) { return *state; });
     return;
+  }
+  // Only now, so that states can still be decoded once the memory has run out.
+  if (cache_.empty()) {
+    charge_.add(sizeof(Remembered) << cache_log_size);
+    cache_.resize(std::size_t{1} << cache_log_size);
   }
   changes_.clear();
   for (std::uint32_t number = 0; number < states.size(); ++number) {

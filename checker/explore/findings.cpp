@@ -1,0 +1,126 @@
+#include "checker/explore/findings.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "checker/explore/paths.h"
+
+namespace trawl::checker {
+namespace {
+
+/// A finding that still needs its path.
+struct Refutation {
+  const Evidence* evidence;
+  /// Null for `no_errors`.
+  const ir::Property* property;
+  Finding* finding;
+};
+
+ir::Move last_move(const SearchContext& context, const Evidence& evidence, ir::InstanceId instance,
+                   const Route& route) {
+  const ir::InstanceId actual = context.symmetry.map_instance(route.renaming, instance);
+  if (evidence.successor.empty()) {
+    return find_move(
+        context.program, route.state.data(), actual,
+        [](const model::Outcome& outcome, const ir::Word*) { return outcome.end == model::End::Failed; });
+  }
+  ir::Bits successor(evidence.successor.size());
+  context.symmetry.apply(route.renaming, evidence.successor.data(), successor.data());
+  return find_move_to(context.program, route.state.data(), actual, successor.data());
+}
+
+void refute(StateSpace& space, const std::vector<Refutation>& refutations) {
+  std::vector<Destination> destinations;
+  destinations.reserve(refutations.size());
+  for (const Refutation& refutation : refutations) {
+    destinations.push_back({refutation.evidence->depth, refutation.evidence->state});
+  }
+  std::vector<Route> routes = routes_to(space, destinations);
+  for (std::size_t index = 0; index < routes.size(); ++index) {
+    const auto& [evidence, property, finding] = refutations[index];
+    Route& route = routes[index];
+    if (evidence->instance) {
+      append_move(route.path, last_move(space.context, *evidence, *evidence->instance, route));
+    }
+    if (property != nullptr) {
+      finding->binding = space.context.symmetry.map_binding(route.renaming, property->parameters,
+                                                            property->parameters.binding(evidence->binding));
+    }
+    finding->path = std::move(route.path);
+    finding->status = Status::Refuted;
+  }
+}
+
+/// A witness for one binding is, renamed, a witness for every other in its orbit.
+std::optional<ir::Arguments> first_without_witness(const Symmetry& symmetry, const ir::Parameters& parameters,
+                                                   const std::vector<bool>& witnessed) {
+  std::vector<bool> orbit_witnessed(witnessed.size());
+  for (std::size_t number = 0; number < witnessed.size(); ++number) {
+    if (witnessed[number]) {
+      const ir::Arguments binding = parameters.binding(number);
+      const Permutation renaming = symmetry.to_representative(parameters, binding);
+      orbit_witnessed[parameters.number_of(symmetry.map_binding(renaming, parameters, binding))] = true;
+    }
+  }
+  for (const ir::Arguments& binding : symmetry.representative_bindings(parameters)) {
+    if (!orbit_witnessed[parameters.number_of(binding)]) {
+      return binding;
+    }
+  }
+  return std::nullopt;
+}
+
+CutsMet cuts_met(const ir::Program& program, const std::vector<std::uint64_t>& cuts) {
+  CutsMet met = CutsMet::None;
+  for (std::size_t site = 0; site < cuts.size(); ++site) {
+    if (cuts[site] != 0) {
+      met = std::max(met, program.sites[site].allowed ? CutsMet::Allowed : CutsMet::Unallowed);
+    }
+  }
+  return met;
+}
+
+Finding reachability(const SearchContext& context, std::size_t property, const Observations& observations,
+                     bool exhausted) {
+  const std::optional<ir::Arguments> missing = first_without_witness(
+      context.symmetry, context.program.properties[property].parameters, observations.witnessed[property]);
+  if (!missing) {
+    return {.status = Status::Witnessed};
+  }
+  if (!exhausted) {
+    return {};
+  }
+  return {.status = Status::Unwitnessed,
+          .binding = *missing,
+          .cuts_met = cuts_met(context.program, observations.cuts)};
+}
+
+}  // namespace
+
+void draw_findings(StateSpace& space, const Observations& observations, SearchResult& result) {
+  const std::vector<ir::Property>& properties = space.context.program.properties;
+  const bool exhausted = result.stop == Stop::Exhausted;
+  std::vector<Refutation> refutations;
+  const auto conclude = [&](const std::optional<Evidence>& evidence, const ir::Property* property,
+                            Finding& finding) {
+    if (evidence) {
+      refutations.push_back({&*evidence, property, &finding});
+    } else if (exhausted) {
+      finding.status = Status::NoCounterexample;
+    }
+  };
+  result.findings.resize(properties.size());
+  for (std::size_t index = 0; index < properties.size(); ++index) {
+    if (properties[index].kind == ir::PropertyKind::Reachable) {
+      result.findings[index] = reachability(space.context, index, observations, exhausted);
+    } else if (properties[index].kind != ir::PropertyKind::Progress) {
+      conclude(observations.violations[index], &properties[index], result.findings[index]);
+    }
+  }
+  if (result.errors.status != Status::Refuted) {
+    conclude(observations.error, nullptr, result.errors);
+  }
+  refute(space, refutations);
+}
+
+}  // namespace trawl::checker

@@ -1,0 +1,150 @@
+#include "checker/explore/judge.h"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+namespace trawl::checker {
+namespace {
+
+using ir::PropertyKind;
+
+/// One thread judges all of a state, in a fixed order, so among equals the first found stands.
+bool beats(std::size_t length, std::size_t depth, const ir::Word* state,
+           const std::optional<Evidence>& best) {
+  if (!best) {
+    return true;
+  }
+  if (length != best->length() || depth != best->depth) {
+    return std::pair(length, depth) < std::pair(best->length(), best->depth);
+  }
+  return std::ranges::lexicographical_compare(std::span(state, best->state.size()), best->state);
+}
+
+void keep_better(std::optional<Evidence>& best, const std::optional<Evidence>& other) {
+  if (other && beats(other->length(), other->depth, other->state.data(), best)) {
+    best = other;
+  }
+}
+
+Checklist::Entry entry_for(const ir::Property& property, std::size_t index) {
+  Checklist::Entry entry{.property = index,
+                         .condition = property.condition,
+                         .wants_witness = property.kind == PropertyKind::Reachable,
+                         .binding_count = property.parameters.binding_count(),
+                         .parameter_count = property.parameters.types.size()};
+  for (std::size_t number = 0; number < entry.binding_count; ++number) {
+    const ir::Arguments binding = property.parameters.binding(number);
+    entry.arguments.insert(entry.arguments.end(), binding.begin(), binding.end());
+  }
+  return entry;
+}
+
+}  // namespace
+
+Observations::Observations(const ir::Program& program)
+    : violations(program.properties.size()), cuts(program.sites.size()) {
+  for (const ir::Property& property : program.properties) {
+    witnessed.emplace_back(property.kind == PropertyKind::Reachable ? property.parameters.binding_count()
+                                                                    : 0);
+  }
+}
+
+void Observations::merge(const Observations& other) {
+  for (std::size_t property = 0; property < violations.size(); ++property) {
+    keep_better(violations[property], other.violations[property]);
+    for (std::size_t binding = 0; binding < witnessed[property].size(); ++binding) {
+      if (other.witnessed[property][binding]) {
+        witnessed[property][binding] = true;
+      }
+    }
+  }
+  keep_better(error, other.error);
+  for (std::size_t site = 0; site < cuts.size(); ++site) {
+    cuts[site] += other.cuts[site];
+  }
+}
+
+std::optional<std::size_t> Observations::shortest_violation() const {
+  std::optional<Evidence> shortest = error;
+  for (const std::optional<Evidence>& violation : violations) {
+    keep_better(shortest, violation);
+  }
+  return shortest ? std::optional(shortest->length()) : std::nullopt;
+}
+
+Checklist::Checklist(const ir::Program& program) {
+  for (std::size_t index = 0; index < program.properties.size(); ++index) {
+    const ir::Property& property = program.properties[index];
+    switch (property.kind) {
+      case PropertyKind::Invariant:
+      case PropertyKind::Reachable:
+        in_every_state.push_back(entry_for(property, index));
+        break;
+      case PropertyKind::Step:
+        on_every_step.push_back(entry_for(property, index));
+        break;
+      case PropertyKind::Final:
+        when_quiescent.push_back(entry_for(property, index));
+        break;
+      case PropertyKind::Progress:
+        break;
+    }
+  }
+}
+
+Judge::Judge(const ir::Program& program, const Checklist& checklist, Expander& expander)
+    : program_(program),
+      checklist_(checklist),
+      expander_(expander),
+      observations_(program),
+      has_step_properties_(!checklist.on_every_step.empty()) {}
+
+void Judge::examine(Step step) {
+  if (may_be_quiescent_ && prevents_quiescence(program_, step, state_)) {
+    may_be_quiescent_ = false;
+  }
+  if (step.end() == StepEnd::Cut) {
+    ++observations_.cuts[step.site()];
+  } else if (step.end() == StepEnd::Failed) {
+    record(observations_.error, step, 0);
+  } else {
+    check(checklist_.on_every_step, step);
+  }
+}
+
+void Judge::check(const std::vector<Checklist::Entry>& entries, std::optional<Step> step) {
+  const ir::Word* judged = step ? step->successor() : state_;
+  for (const Checklist::Entry& entry : entries) {
+    for (std::size_t binding = 0; binding < entry.binding_count; ++binding) {
+      const std::span arguments(entry.arguments.data() + binding * entry.parameter_count,
+                                entry.parameter_count);
+      const Truth truth = expander_.evaluate(entry.condition, arguments, judged, state_);
+      if (truth == Truth::True && entry.wants_witness) {
+        observations_.witnessed[entry.property][binding] = true;
+      } else if (truth == Truth::False && !entry.wants_witness) {
+        record(observations_.violations[entry.property], step, binding);
+      } else if (truth == Truth::Failed) {
+        record(observations_.error, step, 0);
+      }
+    }
+  }
+}
+
+void Judge::record(std::optional<Evidence>& best, std::optional<Step> step, std::size_t binding) {
+  if (!beats(depth_ + (step ? 1 : 0), depth_, state_, best)) {
+    return;
+  }
+  const std::size_t words = program_.state_words();
+  Evidence evidence{.depth = depth_, .state = ir::Bits(state_, state_ + words), .binding = binding};
+  if (step) {
+    evidence.instance = step->instance();
+    if (step->end() != StepEnd::Failed) {
+      evidence.successor.assign(step->successor(), step->successor() + words);
+    }
+  }
+  best = std::move(evidence);
+  found_violation_ = true;
+}
+
+}  // namespace trawl::checker

@@ -1,0 +1,45 @@
+#include "checker/search.h"
+
+#include <algorithm>
+#include <new>
+#include <stdexcept>
+
+#include "checker/explore/explorer.h"
+
+namespace trawl::checker {
+namespace {
+
+SearchResult search_explicitly(const ir::Program& program, const SearchOptions& options) {
+  if (std::ranges::any_of(program.properties, [](const ir::Property& property) {
+        return property.kind == ir::PropertyKind::Progress;
+      })) {
+    throw std::logic_error("this build cannot check progress properties");
+  }
+  SearchContext context(program, options);
+  StateSpace space(context);
+  return explore_and_judge(space);
+}
+
+/// For a limit so tight that the search could not even keep its results.
+SearchResult out_of_memory(const ir::Program& program) {
+  return {.stop = Stop::MemoryLimit,
+          .findings = std::vector<Finding>(program.properties.size()),
+          .cuts = std::vector<std::uint64_t>(program.sites.size()),
+          .actions_ran = std::vector<bool>(program.actions.size()),
+          .premises_held = std::vector<bool>(program.premises.size())};
+}
+
+}  // namespace
+
+SearchResult search(const ir::Program& program, const SearchOptions& options) {
+  try {
+    if (program.needs_constraints()) {
+      throw std::logic_error("this build cannot check a model that needs constraints");
+    }
+    return search_explicitly(program, options);
+  } catch (const std::bad_alloc&) {
+    return out_of_memory(program);
+  }
+}
+
+}  // namespace trawl::checker
