@@ -1,23 +1,20 @@
 #include "checker/search.h"
 
-#include <algorithm>
 #include <new>
 #include <stdexcept>
 
 #include "checker/explore/explorer.h"
+#include "checker/progress/progress.h"
 
 namespace trawl::checker {
 namespace {
 
 SearchResult search_explicitly(const ir::Program& program, const SearchOptions& options) {
-  if (std::ranges::any_of(program.properties, [](const ir::Property& property) {
-        return property.kind == ir::PropertyKind::Progress;
-      })) {
-    throw std::logic_error("this build cannot check progress properties");
-  }
   SearchContext context(program, options);
   StateSpace space(context);
-  return explore_and_judge(space);
+  SearchResult result = explore_and_judge(space);
+  decide_progress(space, result);
+  return result;
 }
 
 /// For a limit so tight that the search could not even keep its results.

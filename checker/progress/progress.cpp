@@ -1,6 +1,7 @@
 #include "checker/progress/progress.h"
 
 #include <algorithm>
+#include <cassert>
 #include <new>
 #include <utility>
 #include <vector>
@@ -96,6 +97,7 @@ class ProgressSearch {
   void answer_in(StateSpace& space, bool is_complete, const Batch& batch) {
     if (is_complete) {
       StateGraph states(space, context_.watchdog);
+      assert(states.is_closed());
       judge_all(states, batch, true);
     } else if (context_.watchdog.reason() == Stop::StateLimit) {
       // The search's own watchdog has stopped for good, and the other limits still hold.

@@ -23,6 +23,7 @@ struct StateGraph::Rows {
   std::vector<Edge> degrees;
   std::vector<Vertex> targets;
   std::vector<Vertex> quiescent;
+  bool is_closed = true;
 };
 
 StateGraph::StateGraph(StateSpace& space, Watchdog& watchdog)
@@ -102,7 +103,9 @@ StateGraph::Rows StateGraph::expand(Successors& successors, Vertex begin, Vertex
     Vertex previous = no_vertex;
     for (const std::size_t row_end = read + degree; read < row_end; ++read) {
       const Vertex target = rows.targets[read];
-      if (target != previous && target != no_vertex) {
+      if (target == no_vertex) {
+        rows.is_closed = false;
+      } else if (target != previous) {
         rows.targets[kept++] = target;
         previous = target;
       }
@@ -123,6 +126,7 @@ void StateGraph::append(const Rows& rows) {
     shape_.first_edge.push_back(shape_.first_edge.back() + degree);
   }
   quiescent_.insert(quiescent_.end(), rows.quiescent.begin(), rows.quiescent.end());
+  is_closed_ = is_closed_ && rows.is_closed;
 }
 
 properties::Valuation StateGraph::evaluate(const ir::Property& property, const ir::Arguments& binding) {

@@ -29,6 +29,8 @@ class StateGraph {
 
   [[nodiscard]] const properties::Digraph& shape() const { return shape_; }
   [[nodiscard]] const std::vector<Vertex>& quiescent() const { return quiescent_; }
+  /// Whether no step was left out.
+  [[nodiscard]] bool is_closed() const { return is_closed_; }
   [[nodiscard]] ir::Bits state(Vertex vertex);
   [[nodiscard]] properties::Valuation evaluate(const ir::Property& property, const ir::Arguments& binding);
 
@@ -73,6 +75,7 @@ class StateGraph {
   Charge charge_;
   properties::Digraph shape_;
   std::vector<Vertex> quiescent_;
+  bool is_closed_ = true;
 };
 
 }  // namespace trawl::checker::progress
