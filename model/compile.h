@@ -49,17 +49,29 @@ struct Bound {
   std::string value;
 };
 
-struct Variant {
-  std::string name;
-  std::string description;
-  std::vector<std::string> expected_violations;
+/// The assignments under which a property is expected to hold.
+struct ExpectedRegion {
+  std::string text;
+  /// Like an assumption's.
+  ir::FunctionId condition = 0;
+};
+
+/// One `expect` of a variant.
+struct Expectation {
+  std::string property;
+  bool is_violated = false;
+  /// `violated by`: the faults that it takes, all of them and no others.
+  std::optional<std::vector<std::string>> causes;
+  /// `holds when`.
+  std::optional<ExpectedRegion> region;
 };
 
 struct Model {
   ir::Program program;
   std::vector<Bound> bounds;
-  /// As declared; none if the file has none.
-  std::vector<Variant> variants;
+  /// Of the chosen variant.
+  std::string description;
+  std::vector<Expectation> expectations;
 };
 
 /// Throws InputError. Instances are numbered alike for any `options.time` and any symbolic values.

@@ -31,6 +31,10 @@ std::size_t Parameters::number_of(std::span<const std::int64_t> arguments) const
   return number;
 }
 
+std::string Site::describe(std::int64_t value) const {
+  return value_type == nullptr ? text : std::to_string(value) + " " + text;
+}
+
 std::string Action::full_name() const {
   return component.empty() ? name : component + "." + name;
 }

@@ -126,6 +126,8 @@ struct Property {
   FunctionId explanation = 0;
   /// `leadsto … within` or a rate: it also needs a search of its own, with its observer compiled in.
   bool needs_monitor = false;
+  /// A rate is an invariant that only its observer can break.
+  bool is_rate = false;
   model::Span span;
 };
 
@@ -141,6 +143,8 @@ struct Site {
   const Type* value_type = nullptr;
   /// For a cut: whether the model or the command line allows it.
   bool allowed = false;
+
+  [[nodiscard]] std::string describe(std::int64_t value) const;
 };
 
 /// `texts` has one more entry than `holes`, and they alternate.

@@ -1,0 +1,305 @@
+// Walks the declarations twice: first to instantiate every module and attach every handler to its event, then
+// to check everything, used or not, and list it in the order of the text.
+#include "model/check/check_model.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/check/body_checker.h"
+#include "model/check/check_variants.h"
+#include "model/check/conversions.h"
+#include "model/types/loop_order.h"
+#include "model/types/nodes.h"
+#include "model/types/start_up.h"
+
+namespace trawl::check {
+namespace {
+
+using syntax::Decl;
+using syntax::DeclKind;
+using syntax::PropertyForm;
+
+ir::PropertyKind kind_of(PropertyForm form) {
+  switch (form) {
+    case PropertyForm::Invariant:
+    case PropertyForm::Rate:
+      return ir::PropertyKind::Invariant;
+    case PropertyForm::Reachable:
+      return ir::PropertyKind::Reachable;
+    case PropertyForm::Step:
+      return ir::PropertyKind::Step;
+    case PropertyForm::Final:
+      return ir::PropertyKind::Final;
+    default:
+      return ir::PropertyKind::Progress;
+  }
+}
+
+ir::ProgressForm progress_form_of(PropertyForm form) {
+  switch (form) {
+    case PropertyForm::AlwaysEventually:
+      return ir::ProgressForm::AlwaysEventually;
+    case PropertyForm::EventuallyAlways:
+      return ir::ProgressForm::EventuallyAlways;
+    case PropertyForm::LeadsTo:
+      return ir::ProgressForm::LeadsTo;
+    default:
+      return ir::ProgressForm::Eventually;
+  }
+}
+
+class ModelChecker {
+ public:
+  ModelChecker(const syntax::Files& files, const Overrides& overrides, CheckedModel& result)
+      : overrides_(overrides),
+        result_(result),
+        model_(result.model),
+        resolver_(files, overrides, result.model) {}
+
+  void run(const model::Settings& settings) {
+    Scope& root = resolver_.root();
+    walk(root, *root.declarations, &ModelChecker::attach_handler);
+    walk(root, *root.declarations, &ModelChecker::check_declaration);
+    for (Scope* imported : resolver_.imported_scopes()) {
+      walk(*imported, *imported->declarations, &ModelChecker::check_declaration);
+    }
+    for (const Decl* addition : overrides_.additions()) {
+      resolver_.attempt(root, [&] { check_declaration(root, *addition); });
+    }
+    for (const auto& [scope, property, decl] : rates_) {
+      resolver_.attempt(*scope, [&] { find_counted(*scope, *decl->value, model_.properties[property]); });
+    }
+    // What follows needs every declaration, and would blame the absence of a broken one.
+    if (resolver_.errors().empty()) {
+      check_variants(resolver_, overrides_, settings, result_);
+      resolver_.attempt(root, [&] { require_restartable(); });
+    }
+    if (!resolver_.errors().empty()) {
+      throw model::InputError(resolver_.errors());
+    }
+    // The model's own `init` runs last, on what its modules have set up.
+    std::ranges::stable_partition(model_.inits, [&](const typed::Init& init) { return !is_own(init); });
+    typed::add_start_up(model_, starts_);
+    typed::find_order_dependent_loops(model_);
+  }
+
+ private:
+  using Visit = void (ModelChecker::*)(Scope&, const Decl&);
+
+  struct PendingRate {
+    Scope* scope;
+    std::size_t property;
+    const Decl* declaration;
+  };
+
+  /// Null for a declaration that was rejected, or has no symbol.
+  const Meaning* meaning_of(Scope& scope, const Decl& decl) {
+    const auto found = scope.symbols.find(decl.name.text);
+    if (found == scope.symbols.end() || found->second->declaration != &decl) {
+      return nullptr;
+    }
+    return &resolver_.resolve(*found->second, decl.name.span);
+  }
+
+  void walk(Scope& scope, const std::vector<Decl>& declarations, Visit visit) {
+    for (const Decl& decl : declarations) {
+      resolver_.attempt(scope, [&] {
+        const Resolver::Nested nested(resolver_, decl.span);
+        if (decl.kind == DeclKind::StaticIf) {
+          walk(scope, resolver_.branch_of(scope, decl), visit);
+        } else if (decl.kind != DeclKind::Component && decl.kind != DeclKind::Instance) {
+          (this->*visit)(scope, decl);
+        } else if (const Meaning* inner = meaning_of(scope, decl)) {
+          if (visit == &ModelChecker::check_declaration && !resolve_parameters(*inner->scope)) {
+            return;
+          }
+          walk(*inner->scope, *inner->scope->declarations, visit);
+        }
+      });
+    }
+  }
+
+  bool resolve_parameters(Scope& scope) {
+    bool all_resolved = true;
+    for (const auto& entry : scope.symbols) {
+      Symbol& symbol = *entry.second;
+      if (symbol.parameter != nullptr && !resolver_.attempt(scope, [&] { resolver_.resolve(symbol, {}); })) {
+        all_resolved = false;
+      }
+    }
+    return all_resolved;
+  }
+
+  void attach_handler(Scope& scope, const Decl& decl) {
+    if (decl.kind == DeclKind::Handler) {
+      resolver_.add_handler(scope, decl);
+    }
+  }
+
+  void check_declaration(Scope& scope, const Decl& decl) {
+    switch (decl.kind) {
+      case DeclKind::Action:
+      case DeclKind::Start:
+        check_action(scope, decl);
+        break;
+      case DeclKind::Property:
+        check_property(scope, decl);
+        break;
+      case DeclKind::Init:
+        init_names_[&scope].add({"init", decl.span});
+        own_init_ = scope.kind == ScopeKind::Root ? &decl : own_init_;
+        model_.inits.push_back({decl.span, BodyChecker(resolver_, scope).init_body(decl.body)});
+        break;
+      case DeclKind::Assume:
+        model_.assumptions.push_back(condition_on_symbolics(resolver_, scope, *decl.value));
+        break;
+      case DeclKind::AllowCut:
+        model_.allowed_cuts.push_back(decl.text);
+        break;
+      default:
+        if (const Meaning* meaning = meaning_of(scope, decl)) {
+          list_symbol(decl, *meaning);
+        }
+    }
+  }
+
+  void list_symbol(const Decl& decl, const Meaning& meaning) {
+    if (decl.kind == DeclKind::Var || decl.kind == DeclKind::Fault) {
+      model_.variables.push_back(meaning.variable);
+    } else if (decl.kind == DeclKind::Symbolic) {
+      model_.symbolics.push_back(meaning.value->symbolic);
+    } else if (decl.kind == DeclKind::Symmetric) {
+      model_.symmetric_types.push_back({meaning.type});
+    } else if (decl.kind == DeclKind::Ordered) {
+      model_.ordered_types.push_back(meaning.type);
+    } else if (meaning.kind == MeaningKind::Function) {
+      resolver_.checked(*meaning.routine, decl.span);
+    }
+  }
+
+  void check_action(Scope& scope, const Decl& decl) {
+    action_names_[&scope].add(decl.name);
+    BodyChecker checker(resolver_, scope);
+    typed::Action action{.component = scope.component,
+                         .parameters = checker.countable_parameters(decl.parameters)};
+    const bool per_instance = scope.component != nullptr && scope.component->index != nullptr;
+    if (per_instance) {
+      action.parameters.insert(action.parameters.begin(), scope.component->index);
+    }
+    action.header = {.name = decl.name.text,
+                     .component = scope.name,
+                     .per_instance = per_instance,
+                     .is_strong = decl.is_strong,
+                     .is_optional = decl.is_optional,
+                     .is_urgent = decl.is_urgent,
+                     .span = decl.span};
+    if (decl.value) {
+      resolver_.attempt(scope, [&] { action.guard = checker.pure_condition(*decl.value, "a guard"); });
+    }
+    action.body = checker.action_body(decl.body);
+    model_.actions.push_back(std::move(action));
+    if (decl.kind == DeclKind::Start) {
+      starts_.push_back(&model_.actions.back());
+    }
+  }
+
+  void check_property(Scope& scope, const Decl& decl) {
+    if (scope.qualify(decl.name.text) == "no_errors") {
+      reject(decl.name.span, "'no_errors' is built in", "give this property another name");
+    }
+    property_names_[&scope].add(decl.name);
+    BodyChecker checker(resolver_, scope);
+    typed::Property property{.parameters = checker.countable_parameters(decl.parameters)};
+    property.header = {.name = scope.qualify(decl.name.text),
+                       .description = decl.text,
+                       .kind = kind_of(decl.form),
+                       .form = progress_form_of(decl.form),
+                       .span = decl.span};
+    if (decl.form == PropertyForm::Step) {
+      checker.allow_old();
+    }
+    if (decl.form == PropertyForm::Rate) {
+      if (!decl.parameters.empty()) {
+        reject(decl.parameters.front().name.span, "a rate has no parameters");
+      }
+      property.rate = {checker.constant_within(decl.operands[0], 0, most_counted, "the number in a rate"),
+                       checker.pure_duration(decl.operands[1], "a property")};
+      property.condition = typed::make_constant(resolver_.types().boolean(), decl.span, 1);
+      rates_.push_back({&scope, model_.properties.size(), &decl});
+    } else {
+      if (decl.form == PropertyForm::LeadsTo) {
+        property.trigger = checker.pure_condition(decl.operands[0], "a property");
+      }
+      property.condition = checker.pure_condition(*decl.value, "a property");
+      if (decl.operands.size() > 1) {
+        property.deadline = checker.pure_duration(decl.operands[1], "a property");
+      }
+    }
+    property.header.needs_monitor = property.rate || property.deadline;
+    property.header.is_rate = property.rate.has_value();
+    model_.properties.push_back(std::move(property));
+  }
+
+  void find_counted(Scope& scope, const syntax::Expr& path, typed::Property& property) {
+    Scope* owner = &scope;
+    if (path.kind == syntax::ExprKind::Member) {
+      owner = BodyChecker(resolver_, scope).meaning(path.operands.front()).scope;
+    }
+    for (typed::Action& action : model_.actions) {
+      if (owner != nullptr && action.header.full_name() == owner->qualify(path.name.text)) {
+        property.rate->counted = &action.body;
+        return;
+      }
+    }
+    Symbol* symbol = owner == nullptr ? nullptr : resolver_.find_member(*owner, path.name.text);
+    const bool is_visible = symbol != nullptr && (path.span.in_library() || is_visible_to_users(*symbol));
+    Routine* routine = is_visible ? resolver_.resolve(*symbol, path.span).routine : nullptr;
+    if (routine == nullptr || !resolver_.checked(*routine, path.span).effects.writes_state) {
+      reject(path.span, fmt::format("expected an action, or a function that changes the state, found '{}'",
+                                    path.span.excerpt()));
+    }
+    property.rate->counted = &routine->function->body;
+  }
+
+  void require_restartable() {
+    for (const typed::Variable* variable : model_.variables) {
+      const typed::Component* owner = variable->owner;
+      if (variable->needs_init && owner != nullptr && (owner->is_restarted || owner->whole->is_restarted)) {
+        reject(variable->layout.span,
+               fmt::format("'restart' would leave '{}' without an identity", variable->layout.name),
+               "'init' does not run again: use ?T, or give it an initialiser");
+      }
+    }
+  }
+
+  [[nodiscard]] bool is_own(const typed::Init& init) const {
+    return own_init_ != nullptr && init.span.source == own_init_->span.source &&
+           init.span.begin == own_init_->span.begin;
+  }
+
+  static constexpr std::int64_t most_counted = 1000;
+
+  const Overrides& overrides_;
+  CheckedModel& result_;
+  typed::Model& model_;
+  Resolver resolver_;
+  std::map<const Scope*, UniqueNames> action_names_;
+  std::map<const Scope*, UniqueNames> property_names_;
+  std::map<const Scope*, UniqueNames> init_names_;
+  std::vector<typed::Action*> starts_;
+  std::vector<PendingRate> rates_;
+  const Decl* own_init_ = nullptr;
+};
+
+}  // namespace
+
+CheckedModel check_model(const syntax::Files& files, const Overrides& overrides,
+                         const model::Settings& settings, std::int64_t longest_duration) {
+  CheckedModel result;
+  result.model.types = std::make_shared<model::TypeTable>(longest_duration);
+  ModelChecker(files, overrides, result).run(settings);
+  return result;
+}
+
+}  // namespace trawl::check

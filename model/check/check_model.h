@@ -1,0 +1,25 @@
+#pragma once
+
+#include <vector>
+
+#include "model/check/overrides.h"
+#include "model/compile.h"
+#include "model/syntax/files.h"
+#include "model/types/tree.h"
+
+namespace trawl::check {
+
+struct CheckedModel {
+  typed::Model model;
+  std::vector<model::Bound> bounds;
+  /// Those of the chosen variant.
+  std::vector<model::Expectation> expectations;
+  /// One for each expectation that has a `region`, in order.
+  std::vector<typed::ExprPtr> expected_regions;
+};
+
+/// Resolves and checks a whole model. Timers get room for `longest_duration`. Throws InputError.
+CheckedModel check_model(const syntax::Files& files, const Overrides& overrides,
+                         const model::Settings& settings, std::int64_t longest_duration);
+
+}  // namespace trawl::check

@@ -1,0 +1,162 @@
+#include "model/check/check_variants.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/check/body_checker.h"
+
+namespace trawl::check {
+namespace {
+
+using model::BoundKind;
+using syntax::Decl;
+using syntax::DeclKind;
+
+void require_among(const syntax::Name& name, const std::vector<std::string>& names, const std::string& what) {
+  if (std::ranges::find(names, name.text) == names.end()) {
+    reject(name.span, fmt::format("there is no {} '{}'", what, name.text),
+           model::did_you_mean(name.text, names));
+  }
+}
+
+class VariantChecker {
+ public:
+  VariantChecker(Resolver& resolver, CheckedModel& result) : resolver_(resolver), result_(result) {
+    for (const typed::Property& property : result.model.properties) {
+      properties_.push_back(property.header.name);
+    }
+    properties_.emplace_back("no_errors");
+    for (const auto& [name, settable] : resolver.settables()) {
+      settables_.push_back(name);
+      if (settable.bound.kind == BoundKind::FaultBudget) {
+        faults_.push_back(name);
+      }
+    }
+  }
+
+  void check_variant(const Decl& variant, bool is_chosen) {
+    UniqueNames settings;
+    UniqueNames expectations;
+    for (const Decl& member : variant.members) {
+      resolver_.attempt(resolver_.root(), [&] {
+        if (member.kind == DeclKind::Setting || member.kind == DeclKind::Override) {
+          settings.add(member.name);
+          check_setting(member);
+        } else if (member.kind == DeclKind::ExpectViolated || member.kind == DeclKind::ExpectHolds) {
+          expectations.add(member.name);
+          check_expectation(member, is_chosen);
+        } else if (member.kind == DeclKind::Assume && !mentions_dormant(*member.value)) {
+          condition_on_symbolics(resolver_, resolver_.root(), *member.value);
+        }
+      });
+    }
+  }
+
+  void check_command_line(const model::Settings& settings) const {
+    for (const model::Definition& definition : settings.definitions) {
+      require_among({definition.name, {}}, settables_, "constant, fault or symbolic value");
+    }
+    for (const std::string& property : settings.properties) {
+      require_among({property, {}}, properties_, "property");
+    }
+  }
+
+ private:
+  /// A variant may speak of what only its own settings bring into the model.
+  [[nodiscard]] bool mentions_dormant(const syntax::Expr& text) const {
+    const bool is_path = text.kind == syntax::ExprKind::Name || text.kind == syntax::ExprKind::Member;
+    return (is_path && resolver_.is_dormant(text.span.excerpt())) ||
+           std::ranges::any_of(text.operands,
+                               [&](const syntax::Expr& operand) { return mentions_dormant(operand); });
+  }
+
+  void check_setting(const Decl& setting) {
+    if (resolver_.is_dormant(setting.name.text)) {
+      return;
+    }
+    if (setting.kind == DeclKind::Override) {
+      require_among(setting.name, resolver_.overridable_functions(), "function of this model called");
+      return;
+    }
+    require_among(setting.name, settables_, "constant, fault or symbolic value");
+    const Settable& target = resolver_.settables().at(setting.name.text);
+    BodyChecker checker(resolver_, resolver_.root());
+    if (target.bound.kind == BoundKind::Symbolic && setting.value->kind == syntax::ExprKind::Range) {
+      checker.type(*setting.value);
+    } else if (target.type->is_scalar) {
+      // Only its type: ranges and the sizes of tables can depend on the variant's other settings.
+      checker.constant_expression(*setting.value, target.type);
+    }
+  }
+
+  void check_expectation(const Decl& decl, bool is_chosen) {
+    const auto require_declared = [&](const syntax::Name& name, const auto& names, const std::string& what) {
+      if (is_chosen || !resolver_.is_dormant(name.text)) {
+        require_among(name, names, what);
+      }
+    };
+    require_declared(decl.name, properties_, "property");
+    model::Expectation expectation{.property = decl.name.text,
+                                   .is_violated = decl.kind == DeclKind::ExpectViolated};
+    if (decl.has_causes) {
+      expectation.causes.emplace();
+      for (const syntax::Name& fault : decl.names) {
+        require_declared(fault, faults_, "fault");
+        expectation.causes->push_back(fault.text);
+      }
+    }
+    if (decl.value && (is_chosen || !mentions_dormant(*decl.value))) {
+      const ExprPtr region = condition_on_symbolics(resolver_, resolver_.root(), *decl.value);
+      expectation.region = {decl.value->span.excerpt()};
+      if (is_chosen) {
+        result_.expected_regions.push_back(region);
+      }
+    }
+    if (is_chosen) {
+      result_.expectations.push_back(std::move(expectation));
+    }
+  }
+
+  Resolver& resolver_;
+  CheckedModel& result_;
+  std::vector<std::string> properties_;
+  std::vector<std::string> settables_;
+  std::vector<std::string> faults_;
+};
+
+}  // namespace
+
+void check_variants(Resolver& resolver, const Overrides& overrides, const model::Settings& settings,
+                    CheckedModel& result) {
+  VariantChecker checker(resolver, result);
+  UniqueNames variants;
+  for (const Decl& decl : *resolver.root().declarations) {
+    if (decl.kind == DeclKind::Variant) {
+      resolver.attempt(resolver.root(), [&] { variants.add(decl.name); });
+      checker.check_variant(decl, &decl == overrides.variant());
+    }
+  }
+  resolver.attempt(resolver.root(), [&] { checker.check_command_line(settings); });
+
+  for (const auto& [name, settable] : resolver.settables()) {
+    if (settable.is_notable) {
+      result.bounds.push_back(settable.bound);
+    }
+  }
+  for (const ir::SymmetricType& symmetric : result.model.symmetric_types) {
+    result.bounds.push_back(
+        {BoundKind::Identities, symmetric.type->name, std::to_string(symmetric.type->hi)});
+  }
+}
+
+ExprPtr condition_on_symbolics(Resolver& resolver, Scope& scope, const syntax::Expr& text) {
+  BodyChecker checker(resolver, scope);
+  ExprPtr condition = checker.pure_condition(text, "a condition on symbolic values");
+  if (checker.effects().reads_state) {
+    reject(text.span, "this may use constants and symbolic values, but not the state");
+  }
+  return condition;
+}
+
+}  // namespace trawl::check

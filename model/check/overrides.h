@@ -1,0 +1,40 @@
+// What the chosen variant and the command line change about a model.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/compile.h"
+#include "model/syntax/ast.h"
+
+namespace trawl::check {
+
+class Overrides {
+ public:
+  /// Throws InputError for an unknown variant, or a definition that is not an expression.
+  Overrides(const syntax::File& file, const model::Settings& settings);
+
+  /// The value that a constant, a fault or a symbolic value is set to, if it is.
+  [[nodiscard]] const syntax::Expr* value_for(const std::string& name) const;
+  [[nodiscard]] const syntax::Decl* function_for(const std::string& name) const;
+  /// The chosen variant's `assume` and `allow cut`, with those that it inherits.
+  [[nodiscard]] const std::vector<const syntax::Decl*>& additions() const { return additions_; }
+  /// Null when none was chosen.
+  [[nodiscard]] const syntax::Decl* variant() const { return variant_; }
+
+ private:
+  void apply(const syntax::Decl& variant);
+
+  const syntax::Decl* variant_ = nullptr;
+  std::map<std::string, const syntax::Expr*> values_;
+  std::map<std::string, const syntax::Decl*> functions_;
+  std::vector<const syntax::Decl*> additions_;
+  std::vector<model::SourcePtr> definition_sources_;
+  std::deque<syntax::Expr> definitions_;
+};
+
+std::vector<std::string> variant_names(const syntax::File& file);
+
+}  // namespace trawl::check

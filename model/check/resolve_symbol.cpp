@@ -1,0 +1,372 @@
+// The meaning of each kind of declaration.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "model/check/body_checker.h"
+#include "model/check/conversions.h"
+#include "model/check/resolver.h"
+#include "model/limits.h"
+#include "model/types/format.h"
+#include "model/types/nodes.h"
+
+namespace trawl::check {
+namespace {
+
+using model::BoundKind;
+using syntax::Decl;
+using syntax::DeclKind;
+
+Meaning type_meaning(const Type* type) {
+  return {.kind = MeaningKind::Type, .type = type};
+}
+
+bool is_settable(const Symbol& symbol) {
+  return symbol.scope->is_public && is_visible_to_users(symbol);
+}
+
+Span origin_of(const Symbol& symbol) {
+  return symbol.name.span.in_library() ? symbol.scope->origin : symbol.declaration->span;
+}
+
+void write_constant(model::Bits& bits, std::size_t offset, const typed::Expr& constant) {
+  const Type& type = *constant.type;
+  if (type.is_scalar) {
+    const auto code = static_cast<model::Word>(constant.value) - static_cast<model::Word>(type.bias());
+    model::write_bits(bits.data(), offset, type.bits, code);
+  } else if (!constant.bits.empty()) {
+    model::copy_bits(bits.data(), offset, constant.bits.data(), 0, type.bits);
+  }
+}
+
+bool same_signature(const typed::Function& left, const typed::Function& right) {
+  return left.result == right.result &&
+         std::ranges::equal(left.parameters, right.parameters, {}, &typed::Local::type, &typed::Local::type);
+}
+
+}  // namespace
+
+Meaning Resolver::define(Symbol& symbol) {
+  if (symbol.imported != nullptr) {
+    return resolve(*symbol.imported, symbol.name.span);
+  }
+  if (symbol.owner != nullptr) {
+    const Type* type = resolve(*symbol.owner, symbol.name.span).type;
+    return *find_enum_member(type, symbol.name.text);
+  }
+  if (symbol.parameter != nullptr) {
+    return define_parameter(symbol);
+  }
+  const Decl& decl = *symbol.declaration;
+  switch (decl.kind) {
+    case DeclKind::Const:
+      return define_constant(symbol, decl.type ? &*decl.type : nullptr, *decl.value, *symbol.scope);
+    case DeclKind::TypeAlias:
+      return BodyChecker(*this, *symbol.scope).type_or_handle(*decl.type);
+    case DeclKind::Enum:
+      return define_enum(symbol);
+    case DeclKind::Symmetric:
+    case DeclKind::Ordered:
+      return define_identities(symbol);
+    case DeclKind::Struct:
+      return type_meaning(define_struct(*symbol.scope, symbol.scope->qualify(decl.name.text), decl.parameters,
+                                        decl.name.span));
+    case DeclKind::Var:
+      return define_variable(symbol);
+    case DeclKind::Fault:
+      return define_fault(symbol);
+    case DeclKind::Symbolic:
+      return define_symbolic(symbol);
+    case DeclKind::Component:
+      return define_component(symbol);
+    case DeclKind::Instance:
+      return define_instance(symbol);
+    case DeclKind::Module:
+      return {.kind = MeaningKind::Module, .module = &symbol};
+    default:
+      return define_function(symbol);
+  }
+}
+
+const syntax::Expr* Resolver::setting_for(const Symbol& symbol) const {
+  return is_settable(symbol) ? overrides_.value_for(symbol.scope->qualify(symbol.name.text)) : nullptr;
+}
+
+void Resolver::record_settable(const Symbol& symbol, const Type* type, BoundKind kind, std::string value) {
+  if (!is_settable(symbol)) {
+    return;
+  }
+  const std::string name = symbol.scope->qualify(symbol.name.text);
+  const bool is_chosen = !symbol.name.span.in_library() || setting_for(symbol) != nullptr ||
+                         (symbol.argument != nullptr && !symbol.argument->span.in_library());
+  const bool is_notable = kind != BoundKind::Constant || (is_chosen && type->is_scalar);
+  settables_[name] = {type, {kind, name, std::move(value)}, is_notable};
+}
+
+Meaning Resolver::define_constant(Symbol& symbol, const syntax::Expr* type_text, const syntax::Expr& value,
+                                  Scope& value_scope) {
+  const Type* type =
+      type_text == nullptr ? nullptr : BodyChecker(*this, *symbol.scope).copyable_type(*type_text);
+  BodyChecker checker(*this, value_scope);
+  ExprPtr constant = checker.constant_expression(value, type);
+  type = constant->type;
+  if (const syntax::Expr* setting = setting_for(symbol)) {
+    constant = BodyChecker(*this, *root_).constant(*setting, type);
+  } else {
+    constant = checker.evaluate(constant);
+  }
+  const std::string text = type->is_scalar ? model::ValueFormatter().scalar(*type, constant->value) : "";
+  record_settable(symbol, type, BoundKind::Constant, text);
+  return {.value = constant};
+}
+
+const Type* Resolver::define_struct(Scope& scope, std::string name,
+                                    const std::vector<syntax::Parameter>& fields, Span span) {
+  UniqueNames names;
+  std::vector<model::Field> typed_fields;
+  for (const syntax::Parameter& field : fields) {
+    names.add(field.name);
+    if (field.default_value) {
+      reject(field.default_value->span, "a field starts at its type's default, and cannot be given another");
+    }
+    typed_fields.push_back({field.name.text, BodyChecker(*this, scope).type(field.type)});
+  }
+  return within_limits(types().new_struct(std::move(name), std::move(typed_fields)), span);
+}
+
+Meaning Resolver::define_enum(Symbol& symbol) {
+  const Decl& decl = *symbol.declaration;
+  std::vector<std::string> names;
+  names.reserve(decl.enum_members.size());
+  for (const syntax::EnumMember& member : decl.enum_members) {
+    names.push_back(member.name.text);
+  }
+  const Type* tag = types().new_enum(symbol.scope->qualify(decl.name.text), std::move(names));
+  if (std::ranges::all_of(decl.enum_members, [](const auto& member) { return member.payload.empty(); })) {
+    return type_meaning(tag);
+  }
+  std::vector<const Type*> payloads;
+  for (const syntax::EnumMember& member : decl.enum_members) {
+    payloads.push_back(define_struct(*symbol.scope, member.name.text, member.payload, member.name.span));
+    require_copyable(payloads.back(), member.name.span);
+  }
+  return type_meaning(within_limits(types().new_tagged(tag, payloads), decl.name.span));
+}
+
+Meaning Resolver::define_identities(Symbol& symbol) {
+  const Decl& decl = *symbol.declaration;
+  const std::int64_t count =
+      BodyChecker(*this, *symbol.scope)
+          .constant_within(*decl.value, 1, model::limits::identities, "the size of this type");
+  std::string name = symbol.scope->qualify(decl.name.text);
+  return type_meaning(decl.kind == DeclKind::Symmetric ? types().new_symmetric(std::move(name), count)
+                                                       : types().new_ordered(std::move(name), count));
+}
+
+Meaning Resolver::define_variable(Symbol& symbol) {
+  const Decl& decl = *symbol.declaration;
+  Scope& scope = *symbol.scope;
+  BodyChecker checker(*this, scope);
+  const Type* cell = checker.type(*decl.type);
+  if (cell->has_int) {
+    reject(decl.type->span, "state cannot hold an 'int'", "give it a range, such as 0..3");
+  }
+  const typed::Local* index = scope.component == nullptr ? nullptr : scope.component->index;
+  typed::Variable variable{.owner = scope.component, .needs_init = !cell->has_default && !decl.value};
+  variable.layout = {.name = decl.name.text,
+                     .component = scope.name,
+                     .per_instance = index != nullptr,
+                     .type = index == nullptr ? cell : types().array(index->type, cell),
+                     .span = decl.name.span,
+                     .is_shown = !decl.is_hidden};
+  variable.initial.resize(model::words_for(within_limits(variable.layout.type, decl.type->span)->bits));
+  if (decl.value) {
+    write_constant(variable.initial, 0, *checker.initial_value(*decl.value, cell, index));
+  }
+  return {.kind = MeaningKind::Variable,
+          .variable = &model_.variable_storage.emplace_back(std::move(variable))};
+}
+
+Meaning Resolver::define_fault(Symbol& symbol) {
+  const auto budget_in = [&](Scope& scope, const syntax::Expr& text) {
+    return BodyChecker(*this, scope).constant_within(text, 0, model::limits::keys, "a fault's budget");
+  };
+  std::int64_t budget = budget_in(*symbol.scope, *symbol.declaration->value);
+  if (const syntax::Expr* setting = setting_for(symbol)) {
+    budget = budget_in(*root_, *setting);
+  }
+  record_settable(symbol, types().integer(), BoundKind::FaultBudget, std::to_string(budget));
+
+  typed::Variable& variable = model_.variable_storage.emplace_back();
+  variable.layout = {.name = symbol.scope->qualify(symbol.name.text),
+                     .role = ir::VariableRole::Budget,
+                     .type = types().range(0, budget),
+                     .span = symbol.name.span,
+                     .is_shown = false};
+  variable.initial = {static_cast<model::Word>(budget)};
+  return {.kind = MeaningKind::Fault, .variable = &variable};
+}
+
+Meaning Resolver::define_symbolic(Symbol& symbol) {
+  const syntax::Expr& type_text = *symbol.declaration->type;
+  const Type* declared = BodyChecker(*this, *symbol.scope).type(type_text);
+  if (declared->kind != TypeKind::Range || !declared->is_number()) {
+    reject(type_text.span, fmt::format("expected a range, found {}", declared->name));
+  }
+  typed::Symbolic symbolic{symbol.scope->qualify(symbol.name.text), declared->lo, declared->hi};
+  if (const syntax::Expr* setting = setting_for(symbol)) {
+    const bool narrows = setting->kind == syntax::ExprKind::Range;
+    BodyChecker checker(*this, *root_);
+    const std::string what = fmt::format("'{}'", symbolic.name);
+    symbolic.lo =
+        checker.constant_within(narrows ? setting->operands[0] : *setting, symbolic.lo, symbolic.hi, what);
+    symbolic.hi =
+        narrows ? checker.constant_within(setting->operands[1], symbolic.lo, symbolic.hi, what) : symbolic.lo;
+    symbolic.is_fixed = !narrows;
+  }
+  record_settable(
+      symbol, types().integer(), BoundKind::Symbolic,
+      symbolic.is_fixed ? std::to_string(symbolic.lo) : fmt::format("{}..{}", symbolic.lo, symbolic.hi));
+  return {.value = typed::make({.kind = typed::ExprKind::Symbolic,
+                                .type = types().integer(),
+                                .symbolic = &model_.symbolic_storage.emplace_back(std::move(symbolic)),
+                                .is_symbolic = true,
+                                .consults_symbolic = true})};
+}
+
+Routine& Resolver::new_routine(Scope& scope, const Decl& decl, std::string name) {
+  typed::Function& function = model_.function_storage.emplace_back();
+  function.name = std::move(name);
+  function.span = decl.span;
+  Routine& routine =
+      routines_.emplace_back(Routine{.function = &function, .declaration = &decl, .scope = &scope});
+  BodyChecker(*this, scope).signature(routine);
+  return routine;
+}
+
+Meaning Resolver::define_function(Symbol& symbol) {
+  const std::string name = symbol.scope->qualify(symbol.name.text);
+  Routine* routine = &new_routine(*symbol.scope, *symbol.declaration, name);
+  // The library's own functions stay as they are, so that it can change.
+  if (symbol.scope->is_public && !symbol.name.span.in_library() &&
+      symbol.declaration->kind == DeclKind::Function) {
+    overridable_.push_back(name);
+    if (const Decl* replacement = overrides_.function_for(name)) {
+      const typed::Function& original = *routine->function;
+      routine = &new_routine(*symbol.scope, *replacement, name);
+      if (!same_signature(original, *routine->function)) {
+        reject(replacement->name.span, fmt::format("this must take and return the same types as '{}'", name),
+               fmt::format("it is declared at {}", original.span.place()));
+      }
+    }
+  }
+  return {.kind = MeaningKind::Function, .routine = routine};
+}
+
+void Resolver::add_handler(Scope& scope, const Decl& decl) {
+  const Meaning event = BodyChecker(*this, scope).meaning(*decl.value);
+  if (event.kind != MeaningKind::Function || event.routine->declaration->kind != DeclKind::Event) {
+    reject(decl.value->span, fmt::format("'{}' is not an event", decl.value->span.excerpt()));
+  }
+  const std::vector<const typed::Local*>& parameters = event.routine->function->parameters;
+  if (decl.names.size() != parameters.size()) {
+    reject(decl.value->span, fmt::format("expected names for the event's {} values, found {}",
+                                         parameters.size(), decl.names.size()));
+  }
+  Routine& handler = new_routine(scope, decl, "on " + event.routine->function->name);
+  for (std::size_t position = 0; position < parameters.size(); ++position) {
+    typed::Local& local = model_.local_storage.emplace_back(*parameters[position]);
+    local.name = decl.names[position].text;
+    handler.function->parameters.push_back(&local);
+  }
+  event.routine->handlers.push_back(&handler);
+}
+
+Meaning Resolver::define_component(Symbol& symbol) {
+  const Decl& decl = *symbol.declaration;
+  typed::Component& component = model_.component_storage.emplace_back();
+  component.name = symbol.scope->qualify(decl.name.text);
+  component.whole = &component;
+  Scope& scope = open_scope({.kind = ScopeKind::Component,
+                             .name = component.name,
+                             .parent = symbol.scope,
+                             .origin = origin_of(symbol),
+                             .is_public = is_settable(symbol),
+                             .declarations = &decl.members,
+                             .component = &component});
+  component_scopes_[&component] = &scope;
+  if (!decl.parameters.empty()) {
+    component.index = BodyChecker(*this, *symbol.scope).countable_parameters(decl.parameters).front();
+    if (component.index->handle != nullptr) {
+      component.whole = component.index->handle->whole;
+    }
+    add_symbol(scope, {.name = decl.parameters.front().name,
+                       .resolution = Resolution::Done,
+                       .meaning = {.value = typed::make_local(component.index, {})}});
+  }
+  declare_all(scope, decl.members);
+  return {.kind = MeaningKind::Scope, .scope = &scope};
+}
+
+Meaning Resolver::define_instance(Symbol& symbol) {
+  const syntax::Expr& call = *symbol.declaration->value;
+  const syntax::Expr& callee = call.operands.front();
+  const Meaning module = BodyChecker(*this, *symbol.scope).meaning(callee);
+  if (module.kind != MeaningKind::Module) {
+    reject(callee.span, fmt::format("'{}' is not a module", callee.span.excerpt()));
+  }
+  const Decl& definition = *module.module->declaration;
+  for (const Scope* outer = symbol.scope; outer != nullptr; outer = outer->user) {
+    if (outer->declarations == &definition.members) {
+      reject(callee.span, fmt::format("module '{}' contains itself", definition.name.text));
+    }
+  }
+  Scope& scope = open_scope({.kind = ScopeKind::Instance,
+                             .name = symbol.scope->qualify(symbol.name.text),
+                             .parent = module.module->scope,
+                             .user = symbol.scope,
+                             .origin = origin_of(symbol),
+                             .is_public = is_settable(symbol),
+                             .declarations = &definition.members});
+  std::vector<ParameterShape> shapes;
+  for (const syntax::Parameter& parameter : definition.parameters) {
+    add_symbol(scope, {.name = parameter.name, .parameter = &parameter, .is_exported = true});
+    shapes.push_back({parameter.name.text, parameter.default_value.has_value()});
+  }
+  const std::vector<std::size_t> positions = match_arguments(call, shapes, definition.name.text);
+  for (std::size_t argument = 0; argument < positions.size(); ++argument) {
+    if (call.labels[argument].text.empty()) {
+      reject(call.operands[argument + 1].span, "the arguments of a module have names",
+             fmt::format("write '{}: …'", shapes[positions[argument]].name));
+    }
+    scope.symbols.at(shapes[positions[argument]].name)->argument = &call.operands[argument + 1];
+  }
+  declare_all(scope, definition.members);
+  return {.kind = MeaningKind::Scope, .scope = &scope};
+}
+
+Meaning Resolver::define_parameter(Symbol& symbol) {
+  const syntax::Parameter& parameter = *symbol.parameter;
+  const syntax::Expr& argument = symbol.argument != nullptr ? *symbol.argument : *parameter.default_value;
+  Scope& argument_scope = symbol.argument != nullptr ? *symbol.scope->user : *symbol.scope;
+  const std::string kind = parameter.type.kind == syntax::ExprKind::Name ? parameter.type.name.text : "";
+  if (kind == "type") {
+    return BodyChecker(*this, argument_scope).type_or_handle(argument);
+  }
+  if (kind != "fn" && kind != "component") {
+    return define_constant(symbol, &parameter.type, argument, argument_scope);
+  }
+  Meaning meaning = argument.kind == syntax::ExprKind::None
+                        ? Meaning{.kind = MeaningKind::Absent}
+                        : BodyChecker(*this, argument_scope).meaning(argument);
+  const bool may_be_absent =
+      parameter.default_value && parameter.default_value->kind == syntax::ExprKind::None;
+  const MeaningKind wanted = kind == "fn" ? MeaningKind::Function : MeaningKind::Scope;
+  if (meaning.kind != wanted && !(meaning.kind == MeaningKind::Absent && may_be_absent)) {
+    reject(argument.span, fmt::format("expected a {} for '{}', found {}", kind == "fn" ? "function" : kind,
+                                      parameter.name.text, describe(meaning)));
+  }
+  return meaning;
+}
+
+}  // namespace trawl::check

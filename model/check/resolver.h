@@ -1,0 +1,129 @@
+// Scopes, and the meanings of the names in them. Modules are instantiated here, as their names are used.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/check/errors.h"
+#include "model/check/overrides.h"
+#include "model/check/scope.h"
+#include "model/syntax/files.h"
+
+namespace trawl::check {
+
+/// Something that a variant or -D may set.
+struct Settable {
+  const Type* type = nullptr;
+  model::Bound bound;
+  /// Whether reports list it. The library's own defaults would drown the rest.
+  bool is_notable = true;
+};
+
+/// Methods throw CheckError unless they say otherwise.
+class Resolver {
+ public:
+  Resolver(const syntax::Files& files, const Overrides& overrides, typed::Model& model);
+
+  [[nodiscard]] typed::Model& model() { return model_; }
+  [[nodiscard]] model::TypeTable& types() { return *model_.types; }
+  [[nodiscard]] Scope& root() { return *root_; }
+  /// Those of the user's own files.
+  [[nodiscard]] std::vector<Scope*> imported_scopes() const;
+  [[nodiscard]] Scope& scope_of(const typed::Component& component) {
+    return *component_scopes_.at(&component);
+  }
+
+  /// Among the scope's own names; null if it is not there.
+  Symbol* find_member(Scope& scope, const std::string& name);
+  /// Outwards from the scope; null if it is nowhere.
+  Symbol* find(Scope& scope, const std::string& name);
+  const Meaning& resolve(Symbol& symbol, Span use);
+  /// The function, with its body checked.
+  const typed::Function& checked(Routine& routine, Span call);
+  /// The declarations that a `static if` comes to.
+  const std::vector<syntax::Decl>& branch_of(Scope& scope, const syntax::Decl& decl);
+  void add_handler(Scope& scope, const syntax::Decl& decl);
+
+  [[nodiscard]] const std::map<std::string, Settable>& settables() const { return settables_; }
+  [[nodiscard]] const std::vector<std::string>& overridable_functions() const { return overridable_; }
+  /// Whether a `static if` left out the declaration of this qualified name, or of what it belongs to.
+  [[nodiscard]] bool is_dormant(const std::string& name) const;
+
+  /// Runs `work` and records its error, if it has one, instead of throwing. Returns whether it had none.
+  bool attempt(const Scope& scope, const std::function<void()>& work);
+  [[nodiscard]] const std::vector<model::Diagnostic>& errors() const { return errors_; }
+
+  /// Counts one level of the checker's own recursion while it lives, and refuses too many.
+  class Nested {
+   public:
+    Nested(Resolver& resolver, Span span);
+    ~Nested() { --resolver_.depth_; }
+    Nested(const Nested&) = delete;
+    Nested& operator=(const Nested&) = delete;
+
+   private:
+    Resolver& resolver_;
+  };
+
+ private:
+  // resolver.cpp
+  Scope& open_scope(Scope scope);
+  Scope& scope_of(const syntax::File& file);
+  void declare_all(Scope& scope, const std::vector<syntax::Decl>& declarations);
+  void declare(Scope& scope, const syntax::Decl& decl);
+  void declare_import(Scope& scope, const syntax::Decl& decl);
+  Symbol& add_symbol(Scope& scope, Symbol symbol);
+
+  // resolve_symbol.cpp
+  Meaning define(Symbol& symbol);
+  Meaning define_constant(Symbol& symbol, const syntax::Expr* type, const syntax::Expr& value,
+                          Scope& value_scope);
+  Meaning define_enum(Symbol& symbol);
+  Meaning define_identities(Symbol& symbol);
+  Meaning define_variable(Symbol& symbol);
+  Meaning define_fault(Symbol& symbol);
+  Meaning define_symbolic(Symbol& symbol);
+  Meaning define_function(Symbol& symbol);
+  Meaning define_component(Symbol& symbol);
+  Meaning define_instance(Symbol& symbol);
+  Meaning define_parameter(Symbol& symbol);
+  const Type* define_struct(Scope& scope, std::string name, const std::vector<syntax::Parameter>& fields,
+                            Span span);
+  Routine& new_routine(Scope& scope, const syntax::Decl& decl, std::string name);
+  /// The value that a variant or -D gives the symbol, if one does.
+  [[nodiscard]] const syntax::Expr* setting_for(const Symbol& symbol) const;
+  void record_settable(const Symbol& symbol, const Type* type, model::BoundKind kind, std::string value);
+
+  const syntax::Files& files_;
+  const Overrides& overrides_;
+  typed::Model& model_;
+  std::deque<Scope> scopes_;
+  std::deque<Symbol> symbols_;
+  std::deque<Routine> routines_;
+  std::map<const syntax::File*, Scope*> file_scopes_;
+  std::map<const typed::Component*, Scope*> component_scopes_;
+  std::map<std::string, Settable> settables_;
+  std::vector<std::string> overridable_;
+  std::vector<std::string> dormant_;
+  std::vector<model::Diagnostic> errors_;
+  std::size_t depth_ = 0;
+  Scope* root_ = nullptr;
+};
+
+/// Whether text outside the library may name the symbol.
+bool is_visible_to_users(const Symbol& symbol);
+[[noreturn]] void reject_duplicate(const syntax::Name& first, const syntax::Name& second);
+
+/// Rejects the second of two equal names.
+class UniqueNames {
+ public:
+  void add(const syntax::Name& name);
+
+ private:
+  std::map<std::string, syntax::Name> seen_;
+};
+
+}  // namespace trawl::check

@@ -1,0 +1,77 @@
+#include "model/compile.h"
+
+#include <algorithm>
+
+#include "model/check/check_model.h"
+#include "model/lower/lower.h"
+#include "model/types/monitor.h"
+
+namespace trawl::model {
+namespace {
+
+/// Ticking multiplies the states by about this for each timer that runs; constraints cost more for each
+/// state.
+constexpr std::int64_t longest_ticked_duration = 16;
+
+void select_properties(typed::Model& model, const Settings& settings, const CompileOptions& options) {
+  const auto name_of = [](const typed::Property& property) { return property.header.name; };
+  if (options.monitor) {
+    const auto timed = std::ranges::find(model.properties, *options.monitor, name_of);
+    model.properties = {typed::add_monitor(model, *timed)};
+  } else if (!settings.properties.empty()) {
+    std::erase_if(model.properties, [&](const typed::Property& property) {
+      return std::ranges::find(settings.properties, name_of(property)) == settings.properties.end();
+    });
+  }
+}
+
+struct Compilation {
+  Model model;
+  std::int64_t longest_duration = 0;
+};
+
+/// Timers tick if they are given room for a `longest_duration`.
+Compilation compile_once(const syntax::Files& files, const Settings& settings, const CompileOptions& options,
+                         std::optional<std::int64_t> longest_duration) {
+  const check::Overrides overrides(files.root(), settings);
+  check::CheckedModel checked = check::check_model(files, overrides, settings, longest_duration.value_or(1));
+  select_properties(checked.model, settings, options);
+  lower::Lowered lowered = lower::lower_model(checked.model, {.ticks = longest_duration.has_value(),
+                                                              .allow_all_cuts = settings.allow_cuts,
+                                                              .conditions = checked.expected_regions});
+  Model model{.program = std::move(lowered.program),
+              .bounds = std::move(checked.bounds),
+              .description = overrides.variant() == nullptr ? "" : overrides.variant()->text,
+              .expectations = std::move(checked.expectations)};
+  model.program.source = files.root().source;
+  model.program.imports = files.imported_sources();
+  auto condition = lowered.conditions.begin();
+  for (Expectation& expectation : model.expectations) {
+    if (expectation.region) {
+      expectation.region->condition = *condition++;
+    }
+  }
+  return {std::move(model), lowered.longest_duration};
+}
+
+}  // namespace
+
+Model compile(const SourcePtr& source, const Settings& settings, const CompileOptions& options) {
+  const syntax::Files files(source);
+  // The width of a timer depends on the longest duration, which only lowering finds.
+  Compilation constrained = compile_once(files, settings, options, std::nullopt);
+  const ir::Program& program = constrained.model.program;
+  const bool is_short = constrained.longest_duration <= longest_ticked_duration;
+  const bool wants_ticks =
+      options.time == TimeChoice::Ticks || (options.time == TimeChoice::Automatic && is_short);
+  if (program.time == ir::Time::None || !program.unknowns.empty() || !wants_ticks) {
+    return std::move(constrained.model);
+  }
+  return compile_once(files, settings, options, constrained.longest_duration).model;
+}
+
+std::vector<std::string> variant_names(const SourcePtr& source) {
+  return check::variant_names(syntax::parse_file(source));
+}
+
+}  // namespace trawl::model

@@ -1,0 +1,131 @@
+// Writes one function of the IR. It knows the range of every register, which lets callers leave out the
+// checks that cannot fail and gives a local its width when it has to live in the state.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "model/ir/program.h"
+
+namespace trawl::lower {
+
+using ir::BlockId;
+using ir::Operand;
+using model::Type;
+using model::TypeKind;
+
+struct Interval {
+  std::int64_t lo = 0;
+  std::int64_t hi = 0;
+
+  [[nodiscard]] bool contains(std::int64_t value) const { return lo <= value && value <= hi; }
+  [[nodiscard]] bool contains(Interval other) const { return lo <= other.lo && other.hi <= hi; }
+  [[nodiscard]] Interval hull(Interval other) const;
+  static Interval of(const Type& type) { return {type.lo, type.hi}; }
+};
+
+/// Whether Add, Subtract or Multiply can leave 64 bits.
+bool can_overflow(ir::Op op, Interval a, Interval b);
+/// What a binary operation can give.
+Interval range_after(ir::Op op, Interval a, Interval b);
+
+/// Where a value lies in memory.
+struct Place {
+  const Type* type = nullptr;
+  ir::Address address;
+
+  [[nodiscard]] Place part(const Type* part_type, std::size_t offset) const;
+  [[nodiscard]] Place field(std::size_t number) const {
+    return part(type->fields[number].type, type->fields[number].offset);
+  }
+};
+
+/// A value: in `scalar` if its type is, else at `place`.
+struct Datum {
+  Operand scalar;
+  Place place;
+
+  [[nodiscard]] bool is_scalar() const { return place.type == nullptr; }
+};
+
+struct RegisterFacts {
+  Interval range;
+  /// Set for identities and ranks, which are more than numbers when they are saved.
+  const Type* type = nullptr;
+  bool is_variable = false;
+};
+
+class Builder {
+ public:
+  Builder(std::string name, model::TypeTable& types);
+
+  [[nodiscard]] ir::Function& function() { return function_; }
+  [[nodiscard]] model::TypeTable& types() { return types_; }
+  [[nodiscard]] std::size_t instruction_count() const { return instruction_count_; }
+
+  BlockId new_block();
+  [[nodiscard]] BlockId current_block() const { return current_; }
+  /// Goes on writing at the end of `block`.
+  void enter(BlockId block) { current_ = block; }
+  /// Ends the current block. What is written next is unreachable until another block is entered.
+  void terminate(ir::Terminator terminator);
+  void jump(BlockId target) { terminate({.exit = ir::Exit::Jump, .next = target}); }
+  /// Jumps there and enters it.
+  void continue_in(BlockId block);
+  /// Keeps both edges even for a constant, because which locals are live goes by the text.
+  void branch(Operand condition, BlockId if_true, BlockId if_false);
+  void when(Operand condition, const std::function<void()>& body);
+  /// Runs `body` on 0..count - 1.
+  void repeat(std::uint64_t count, const std::function<void(Operand)>& body);
+
+  /// Parameters come before all other registers.
+  Operand add_parameter(const Type* type);
+  Operand new_register(Interval range);
+  /// A register that is written more than once, starting with `first`.
+  Operand new_variable(Interval range, Operand first);
+  [[nodiscard]] RegisterFacts& facts(Operand reg) { return registers_[reg.reg]; }
+  [[nodiscard]] Interval range_of(Operand operand) const;
+  /// Notes that `operand` is of `type`, if that matters for saving it.
+  void mark_type(Operand operand, const Type* type);
+
+  void emit(ir::Instruction instruction);
+  /// Emits it with a new register for its result.
+  Operand compute(ir::Instruction instruction, Interval range);
+  void move(Operand target, Operand value);
+  /// A copy that the caller knows to lie in `range`.
+  Operand copy_of(Operand value, Interval range);
+  Operand binary(ir::Op op, Operand a, Operand b);
+  Operand add(Operand a, std::int64_t b) { return binary(ir::Op::Add, a, Operand::of(b)); }
+  Operand negate(Operand condition) { return binary(ir::Op::Equal, condition, Operand::of(0)); }
+
+  /// The cell `position` cells after `first`. The position is known to be in 0..count - 1.
+  Place cell(Place first, Operand position, std::uint64_t count);
+  /// The cell of an array or the bit of a set, for a key that is known to be in range.
+  Place at_key(Place container, Operand key);
+  Place queue_length(Place queue);
+  Place queue_cell(Place queue, Operand position);
+
+  Operand load(Place place);
+  /// The bits of a scalar as they are stored.
+  Operand load_code(Place place);
+  /// A scalar is loaded; anything else stays where it is.
+  Datum read(Place place);
+  void store(Place place, Operand value);
+  void write(Place place, const Datum& value);
+  void clear(Place place) { clear_bits(place.address, place.type->bits); }
+  void clear_bits(ir::Address address, std::size_t width);
+  void copy_bits(ir::Address to, ir::Address from, std::size_t width);
+  Operand count_ones(Place place);
+  Operand same(Place left, Place right);
+
+ private:
+  model::TypeTable& types_;
+  ir::Function function_;
+  std::vector<RegisterFacts> registers_;
+  BlockId current_ = 0;
+  std::size_t instruction_count_ = 0;
+};
+
+}  // namespace trawl::lower

@@ -1,0 +1,37 @@
+// From the typed tree to the IR.
+#pragma once
+
+#include <cstdint>
+#include <variant>
+#include <vector>
+
+#include "model/diagnostic.h"
+#include "model/ir/program.h"
+#include "model/types/tree.h"
+
+namespace trawl::lower {
+
+struct Options {
+  /// Whether timers hold the units left, rather than only their status.
+  bool ticks = false;
+  bool allow_all_cuts = false;
+  /// Conditions on the symbolic values to lower beside the model.
+  std::vector<typed::ExprPtr> conditions;
+};
+
+struct Lowered {
+  ir::Program program;
+  /// No timer is started with more than this.
+  std::int64_t longest_duration = 0;
+  /// One for each of `Options::conditions`.
+  std::vector<ir::FunctionId> conditions;
+};
+
+/// Throws InputError for a model that is past a limit, or whose settings break an `assume`.
+Lowered lower_model(const typed::Model& model, const Options& options);
+
+/// Runs an expression that reads no state on the interpreter, so that constants mean what other code does.
+std::variant<typed::ExprPtr, model::Diagnostic> evaluate_constant(const typed::Model& model,
+                                                                  const typed::Expr& expr);
+
+}  // namespace trawl::lower

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "model/lower/context.h"
+
+namespace trawl::lower {
+
+/// Appends the action to the program, with its frame if it yields and the outcomes of its fair choices.
+void lower_action(Context& context, const typed::Action& action);
+ir::FunctionId lower_init(Context& context);
+/// Throws InputError if they have too many bindings.
+ir::Parameters describe_parameters(const std::vector<const typed::Local*>& parameters, Span span);
+
+}  // namespace trawl::lower

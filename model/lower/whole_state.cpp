@@ -1,0 +1,245 @@
+#include "model/lower/whole_state.h"
+
+#include <algorithm>
+
+namespace trawl::lower {
+namespace {
+
+using ir::Op;
+
+bool mentions(const Type* type, const Type* wanted) {
+  if (type == nullptr || !(type->has_identity || type->has_rank || type->has_timer)) {
+    return false;
+  }
+  return type == wanted || mentions(type->key, wanted) || mentions(type->element, wanted) ||
+         std::ranges::any_of(type->fields,
+                             [&](const model::Field& field) { return mentions(field.type, wanted); });
+}
+
+/// Writes the code that visits each occurrence of one scalar type inside a value. Unused room is zero, so it
+/// can be visited like the rest.
+struct Occurrences {
+  Builder& builder;
+  const Type* wanted;
+  /// Gets a place of that type, or of its optional.
+  std::function<void(Place)> on_value;
+  /// Gets each key of that type, with its cell of an array or its bit of a set. May be empty.
+  std::function<void(Operand, Place)> on_key;
+
+  void visit(Place place) const {
+    const Type& type = *place.type;
+    if (!mentions(&type, wanted)) {
+      return;
+    }
+    if (type.is_scalar) {
+      on_value(place);
+    } else if (type.kind == TypeKind::Optional) {
+      visit(place.part(type.element, 1));
+    } else if (type.kind == TypeKind::Struct) {
+      for (std::size_t field = 0; field < type.fields.size(); ++field) {
+        visit(place.field(field));
+      }
+    } else if (type.kind == TypeKind::Queue) {
+      builder.repeat(type.capacity, [&](Operand position) { visit(builder.queue_cell(place, position)); });
+    } else {
+      builder.repeat(type.key->count(), [&](Operand position) {
+        const Operand key = builder.add(position, type.key->lo);
+        const Place cell = builder.at_key(place, key);
+        if (type.key == wanted && on_key) {
+          on_key(key, cell);
+        }
+        visit(cell);
+      });
+    }
+  }
+};
+
+Place place_of(const ir::Variable& variable) {
+  return {variable.type, {.base = static_cast<std::uint32_t>(variable.offset)}};
+}
+
+/// The identity or rank that a code stands for, and 0 for none.
+Operand member_for(Builder& builder, Operand code, const Type& type) {
+  const bool is_shifted = type.kind == TypeKind::Optional && type.has_rank;
+  return is_shifted ? builder.binary(Op::Max, builder.add(code, -1), Operand::of(0)) : code;
+}
+
+Occurrences marking(Builder& builder, const Type* type, Place held) {
+  const auto on_value = [&builder, held](Place value) {
+    builder.store(builder.at_key(held, member_for(builder, builder.load_code(value), *value.type)),
+                  Operand::of(1));
+  };
+  const auto on_key = [&builder, held](Operand key, Place cell) {
+    const Operand is_used = builder.binary(Op::NotEqual, builder.count_ones(cell), Operand::of(0));
+    const Place member = builder.at_key(held, key);
+    builder.store(member, builder.binary(Op::Or, builder.load(member), is_used));
+  };
+  return {builder, type, on_value, on_key};
+}
+
+void define_held(Context& context, const Type* type, const HeldSet& held) {
+  Builder builder("held " + type->name, context.types);
+  builder.clear(held.members);
+  for (const ir::Variable& variable : context.program.variables) {
+    Occurrences occurrences = marking(builder, type, held.members);
+    // A frame holds the parameters of its instance only by saving the live ones.
+    Place cells = place_of(variable);
+    const std::function<void(Place)> visit_frames = [&](Place arrays) {
+      if (arrays.type->kind != TypeKind::Array) {
+        occurrences.visit(arrays);
+      } else if (mentions(arrays.type->element, type)) {
+        const std::uint64_t count = arrays.type->key->count();
+        builder.repeat(count, [&](Operand at) {
+          visit_frames(builder.cell(arrays.part(arrays.type->element, 0), at, count));
+        });
+      }
+    };
+    if (variable.role == ir::VariableRole::Frame) {
+      visit_frames(cells);
+    } else if (variable.role == ir::VariableRole::Declared) {
+      occurrences.visit(cells);
+    }
+  }
+  context.define_function(held.find, builder);
+}
+
+void define_restart(Context& context, const typed::Component* component, ir::FunctionId id) {
+  Builder builder("restart " + component->name, context.types);
+  const Operand index =
+      component->index == nullptr ? Operand() : builder.add_parameter(component->index->type);
+  const auto own_part = [&](Place whole) {
+    return component->index == nullptr ? whole : builder.at_key(whole, index);
+  };
+  for (std::size_t number = 0; number < context.program.variables.size(); ++number) {
+    const ir::Variable& variable = context.program.variables[number];
+    const typed::Component* owner = context.owners()[number];
+    if (owner == nullptr || !owner->is_within(component)) {
+      continue;
+    }
+    const Place target = own_part(place_of(variable));
+    const model::Word* blank = context.program.blank_state.data();
+    if (model::count_ones(blank, variable.offset, variable.type->bits) == 0) {
+      builder.clear(target);
+      continue;
+    }
+    model::Bits initial(model::words_for(variable.type->bits));
+    model::copy_bits(initial.data(), 0, blank, variable.offset, variable.type->bits);
+    builder.copy_bits(target.address, own_part(context.constant_place(variable.type, initial)).address,
+                      target.type->bits);
+  }
+  context.define_function(id, builder);
+}
+
+/// Closes the gaps between the ranks in use, keeping their order.
+void renumber(Context& context, Builder& builder, const Type* type) {
+  const HeldSet held = context.held_set(type);
+  builder.emit({.op = Op::Call, .id = held.find});
+  const Type* rank_type = context.types.range(0, type->hi);
+  const Place new_ranks = context.new_scratch(context.types.array(rank_type, rank_type));
+  const Operand last = builder.new_variable(Interval::of(*type), Operand::of(0));
+  const Operand has_gap = builder.new_variable({0, 1}, Operand::of(0));
+  builder.clear(new_ranks);
+  builder.repeat(type->count() - 1, [&](Operand position) {
+    const Operand rank = builder.add(position, 1);
+    builder.when(builder.load(builder.at_key(held.members, rank)), [&] {
+      builder.move(last, builder.add(last, 1));
+      builder.store(builder.at_key(new_ranks, rank), last);
+      builder.move(has_gap, builder.binary(Op::NotEqual, last, rank));
+    });
+  });
+  const auto rewrite = [&](Place value) {
+    const Operand code = builder.load_code(value);
+    const Operand rank = member_for(builder, code, *value.type);
+    const Operand fall = builder.binary(Op::Subtract, rank, builder.load(builder.at_key(new_ranks, rank)));
+    builder.store(value, builder.binary(Op::Subtract, code, fall));
+  };
+  builder.when(has_gap, [&] {
+    for (const ir::Variable& variable : context.program.variables) {
+      Occurrences{builder, type, rewrite}.visit(place_of(variable));
+    }
+  });
+}
+
+void list_timers(const Type& type, std::size_t offset, std::vector<std::size_t>& timers) {
+  if (!type.has_timer) {
+    return;
+  }
+  if (type.kind == TypeKind::Timer) {
+    timers.push_back(offset);
+  }
+  for (const model::Field& field : type.fields) {
+    list_timers(*field.type, offset + field.offset, timers);
+  }
+  for (std::size_t cell = 0; type.kind == TypeKind::Array && cell < type.key->count(); ++cell) {
+    list_timers(*type.element, offset + cell * type.element->bits, timers);
+  }
+}
+
+void for_each_timer(Context& context, Builder& builder, const std::function<void(Place, Operand)>& visit) {
+  const auto with_status = [&](Place timer) {
+    visit(timer, builder.binary(Op::LessEqual, Operand::of(model::timer_running), builder.load(timer)));
+  };
+  for (const ir::Variable& variable : context.program.variables) {
+    Occurrences{builder, context.types.timer(), with_status}.visit(place_of(variable));
+  }
+}
+
+ir::Action clock_action(Context& context) {
+  Builder guard("time may pass", context.types);
+  for_each_timer(context, guard,
+                 [&](Place /*timer*/, Operand runs) { guard.when(runs, [&] { guard.terminate({}); }); });
+  guard.terminate({.exit = ir::Exit::Drop,
+                   .site = context.add_site({ir::SiteKind::Drop, {}, "it needs a running timer"})});
+
+  Builder body("time passes", context.types);
+  for_each_timer(context, body, [&](Place timer, Operand runs) {
+    body.store(timer, body.binary(Op::Subtract, body.load(timer), runs));
+  });
+  return {.name = "time",
+          .role = ir::ActionRole::Clock,
+          .is_strong = true,
+          .guard = context.add_function(guard),
+          .body = context.add_function(body)};
+}
+
+}  // namespace
+
+void mark_held(Builder& builder, const Type* type, Place held, const Datum& value, const Type* value_type) {
+  if (!value.is_scalar()) {
+    marking(builder, type, held).visit(value.place);
+  } else if (mentions(value_type, type)) {
+    builder.store(builder.at_key(held, member_for(builder, value.scalar, *value_type)), Operand::of(1));
+  }
+}
+
+void define_whole_state_functions(Context& context) {
+  if (context.renumbering) {
+    Builder builder("renumber", context.types);
+    for (const Type* type : context.model.ordered_types) {
+      renumber(context, builder, type);
+    }
+    context.define_function(*context.renumbering, builder);
+  }
+  for (const auto& [type, held] : context.held_sets) {
+    define_held(context, type, held);
+  }
+  for (const auto& [component, id] : context.restart_functions) {
+    define_restart(context, component, id);
+  }
+}
+
+void add_time(Context& context) {
+  ir::Program& program = context.program;
+  for (const ir::Variable& variable : program.variables) {
+    list_timers(*variable.type, variable.offset, program.timers);
+  }
+  if (program.timers.empty()) {
+    return;
+  }
+  program.time = context.options.ticks ? ir::Time::Ticks : ir::Time::Constraints;
+  if (context.options.ticks) {
+    program.actions.push_back(clock_action(context));
+  }
+}
+
+}  // namespace trawl::lower

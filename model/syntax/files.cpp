@@ -1,0 +1,80 @@
+#include "model/syntax/files.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "model/diagnostic.h"
+#include "model/limits.h"
+#include "model/syntax/library.h"
+
+namespace trawl::syntax {
+namespace {
+
+/// The same for every spelling of a path.
+std::string identity_of(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::weakly_canonical(path, ignored).string();
+}
+
+}  // namespace
+
+Files::Files(const model::SourcePtr& source) : root_(parse_file(source)) {
+  std::vector<std::string> chain = {identity_of(source->path())};
+  follow_imports(root_, chain);
+}
+
+void Files::follow_imports(const File& file, std::vector<std::string>& chain) {
+  for (const Decl& decl : file.declarations) {
+    if (decl.kind != DeclKind::Import) {
+      continue;
+    }
+    if (!decl.name.text.empty() && decl.name.text != "kubernetes") {
+      throw model::InputError({decl.name.span, fmt::format("there is no library '{}'", decl.name.text),
+                               "import 'kubernetes', or a file by its path in quotes"});
+    }
+    targets_[&decl] = decl.name.text.empty() ? &load_file(decl, chain) : &load_library();
+  }
+}
+
+const File& Files::load_library() {
+  if (library_.declarations.empty()) {
+    for (const LibraryFile& part : library_files()) {
+      sources_.push_back(
+          std::make_shared<model::Source>(std::string(part.path), std::string(part.text), true));
+      std::ranges::move(parse_file(sources_.back()).declarations, std::back_inserter(library_.declarations));
+    }
+  }
+  return library_;
+}
+
+const File& Files::load_file(const Decl& import, std::vector<std::string>& chain) {
+  const Span span = import.name.span;
+  const auto path =
+      (std::filesystem::path(span.source->path()).parent_path() / import.text).lexically_normal();
+  std::error_code ignored;
+  if (!std::filesystem::is_regular_file(path, ignored)) {
+    throw model::InputError({span, fmt::format("there is no file {}", path.string()),
+                             "paths are relative to the importing file"});
+  }
+  const std::string identity = identity_of(path);
+  if (std::ranges::find(chain, identity) != chain.end()) {
+    throw model::InputError({span, fmt::format("{} is imported in a cycle", path.string()), ""});
+  }
+  if (chain.size() >= model::limits::nesting) {
+    throw model::InputError(
+        {span, fmt::format("imports nest more than {} deep", model::limits::nesting), ""});
+  }
+  const auto [entry, is_new] = by_path_.try_emplace(identity);
+  if (is_new) {
+    sources_.push_back(model::read_source(path.string()));
+    entry->second = parse_file(sources_.back());
+    chain.push_back(identity);
+    follow_imports(entry->second, chain);
+    chain.pop_back();
+  }
+  return entry->second;
+}
+
+}  // namespace trawl::syntax

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "model/syntax/ast.h"
+
+namespace trawl::syntax {
+
+/// A model's own file and all that it imports, parsed. The whole library counts as one file.
+class Files {
+ public:
+  /// Throws InputError for bad syntax, a file that cannot be read, or files that import each other.
+  explicit Files(const model::SourcePtr& source);
+
+  [[nodiscard]] const File& root() const { return root_; }
+  /// What an import at the top level of one of these files names.
+  [[nodiscard]] const File& imported_by(const Decl& import) const { return *targets_.at(&import); }
+  [[nodiscard]] const std::vector<model::SourcePtr>& imported_sources() const { return sources_; }
+
+ private:
+  void follow_imports(const File& file, std::vector<std::string>& chain);
+  const File& load_library();
+  const File& load_file(const Decl& import, std::vector<std::string>& chain);
+
+  File root_;
+  File library_;
+  std::map<std::string, File> by_path_;
+  std::map<const Decl*, const File*> targets_;
+  std::vector<model::SourcePtr> sources_;
+};
+
+}  // namespace trawl::syntax

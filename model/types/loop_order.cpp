@@ -1,0 +1,299 @@
+// A loop is blind to order when no turn can leave it early and any two turns commute: they touch different
+// cells, or only read, or update the same cell in the same commutative way. Model errors need no care: if the
+// turns commute, one that fails in some order fails in every order.
+#include "model/types/loop_order.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "model/types/nodes.h"
+
+namespace trawl::typed {
+namespace {
+
+/// A step from a value to its part: a field's number, or one of these.
+using Selector = std::int64_t;
+constexpr Selector own_cell = -1;
+constexpr Selector any_cell = -2;
+
+enum class Use : std::uint8_t { Read, Write, WriteConstant, Raise, Lower };
+
+struct Access {
+  std::vector<Selector> path;
+  Use use = Use::Read;
+  std::int64_t constant = 0;
+
+  auto operator<=>(const Access&) const = default;
+};
+
+/// Whether the two accesses, made by different turns, give the same in either order.
+bool commute(const Access& left, const Access& right) {
+  for (std::size_t depth = 0; depth < std::min(left.path.size(), right.path.size()); ++depth) {
+    const Selector first = left.path[depth];
+    const Selector second = right.path[depth];
+    if ((first == own_cell && second == own_cell) || (first >= 0 && second >= 0 && first != second)) {
+      return true;
+    }
+  }
+  return left.use == right.use && left.use != Use::Write && left.constant == right.constant;
+}
+
+const Expr& without_conversions(const Expr& expr) {
+  const bool converts =
+      expr.kind == ExprKind::Narrow || expr.kind == ExprKind::Wrap || expr.kind == ExprKind::Unwrap;
+  return converts ? without_conversions(*expr.operands.front()) : expr;
+}
+
+bool is_never_negative(const Expr& expr) {
+  if (expr.kind == ExprKind::Constant) {
+    return expr.value >= 0;
+  }
+  if (expr.kind == ExprKind::Choice) {
+    return is_never_negative(without_conversions(*expr.operands[1])) &&
+           is_never_negative(without_conversions(*expr.operands[2]));
+  }
+  const bool counts = expr.kind == ExprKind::Quantifier && expr.quantifier == Quantifier::Count;
+  return counts || expr.kind == ExprKind::Length || (expr.type->is_number() && expr.type->lo >= 0);
+}
+
+/// All that one turn of a loop can do.
+class Turn {
+ public:
+  explicit Turn(const Stmt& loop) : own_({loop.binder.local}) { scan_block(loop.blocks.front()); }
+
+  [[nodiscard]] bool depends_on_order() const {
+    return leaves_early_ || std::ranges::any_of(accesses_, [&](const auto& entry) {
+             return !inner_locals_.contains(entry.first) && !all_commute(entry.second);
+           });
+  }
+
+ private:
+  static bool all_commute(const std::set<Access>& accesses) {
+    return std::ranges::all_of(accesses, [&](const Access& left) {
+      return std::ranges::all_of(accesses, [&](const Access& right) { return commute(left, right); });
+    });
+  }
+
+  void scan_block(const Block& block) {
+    for (const Stmt& statement : block) {
+      scan(statement);
+    }
+  }
+
+  template <typename Node>
+  void scan_children(const Node& node) {
+    for_each_child(node, [&](const Stmt& child) { scan(child); }, [&](const Expr& child) { scan(child); });
+  }
+
+  void scan(const Stmt& statement) {
+    inner_locals_.insert(statement.binder.local);
+    if (statement.kind == StmtKind::Assign) {
+      scan_assignment(*statement.operands[0], *statement.operands[1]);
+      return;
+    }
+    if (statement.kind == StmtKind::Note) {
+      return;
+    }
+    leaves_early_ = leaves_early_ || can_leave(statement);
+    const int nests = statement.kind == StmtKind::For || statement.kind == StmtKind::While ? 1 : 0;
+    loop_depth_ += nests;
+    scan_children(statement);
+    loop_depth_ -= nests;
+  }
+
+  [[nodiscard]] bool can_leave(const Stmt& statement) const {
+    switch (statement.kind) {
+      case StmtKind::Return:
+        return call_depth_ == 0;
+      case StmtKind::Break:
+        return call_depth_ == 0 && loop_depth_ == 0;
+      case StmtKind::Choose:
+        return !statement.operands.empty() || can_be_empty(statement.binder.domain);
+      case StmtKind::Let:
+      case StmtKind::Evaluate:
+      case StmtKind::If:
+      case StmtKind::For:
+      case StmtKind::While:
+      case StmtKind::Continue:
+      case StmtKind::Either:
+      case StmtKind::Assert:
+        return false;
+      default:
+        return true;
+    }
+  }
+
+  static bool can_be_empty(const Domain& domain) {
+    if (domain.kind != DomainKind::Interval) {
+      return domain.kind == DomainKind::Members || domain.operands.empty();
+    }
+    const Expr& lo = *domain.operands[0];
+    const Expr& hi = *domain.operands[1];
+    return lo.kind != ExprKind::Constant || hi.kind != ExprKind::Constant || lo.value > hi.value;
+  }
+
+  void scan_assignment(const Expr& target, const Expr& assigned) {
+    const Expr& value = without_conversions(assigned);
+    const bool accumulates =
+        value.kind == ExprKind::Binary && without_conversions(*value.operands[0]).kind == ExprKind::Target;
+    if (accumulates && is_never_negative(*value.operands[1])) {
+      // Steps in one direction cannot leave the range in one order and not in another.
+      record(target, {.use = value.op == Operator::Add ? Use::Raise : Use::Lower});
+    } else if (value.kind == ExprKind::Constant && target.type->is_scalar && target.type == value.type) {
+      record(target, {.use = Use::WriteConstant, .constant = value.value});
+    } else {
+      record(target, {.use = Use::Write});
+    }
+    scan(value);
+  }
+
+  void scan(const Expr& expr) {
+    if (expr.kind == ExprKind::Variable || expr.kind == ExprKind::Local || is_selector(expr)) {
+      record(expr, {.use = Use::Read});
+    } else if (expr.kind == ExprKind::Modify) {
+      scan_method(expr);
+    } else if (expr.kind == ExprKind::Contains && expr.binders.front().domain.kind == DomainKind::Members) {
+      record(*expr.binders.front().domain.operands.front(), {.path = {selector_for(*expr.operands.front())}});
+      scan(*expr.operands.front());
+    } else {
+      leaves_early_ = leaves_early_ || expr.kind == ExprKind::Fresh;
+      scan_children(expr);
+      if (expr.kind == ExprKind::Call) {
+        scan_callee(expr);
+      }
+    }
+  }
+
+  void scan_method(const Expr& call) {
+    const Expr& receiver = *call.operands.front();
+    const bool is_set = receiver.type->kind == model::TypeKind::Set;
+    if (is_set && call.method != Method::Clear) {
+      const std::int64_t member = call.method == Method::Add ? 1 : 0;
+      record(receiver, {{selector_for(*call.operands[1])}, Use::WriteConstant, member});
+    } else {
+      record(receiver, {.use = Use::Write});
+    }
+    const bool can_cut = call.method == Method::Push || (call.method == Method::Add && !is_set);
+    const bool can_drop = call.method == Method::Start && call.operands.size() == 3;
+    leaves_early_ = leaves_early_ || can_cut || can_drop;
+    std::for_each(call.operands.begin() + 1, call.operands.end(),
+                  [&](const ExprPtr& operand) { scan(*operand); });
+  }
+
+  void scan_callee(const Expr& call) {
+    std::set<const Local*> own_parameters;
+    for (std::size_t argument = 0; argument < call.operands.size(); ++argument) {
+      if (selector_for(*call.operands[argument]) == own_cell) {
+        own_parameters.insert(call.function->parameters[call.positions[argument]]);
+      }
+    }
+    if (scanned_calls_.emplace(call.function, own_parameters).second) {
+      own_.swap(own_parameters);
+      ++call_depth_;
+      scan_block(call.function->body);
+      --call_depth_;
+      own_.swap(own_parameters);
+    }
+  }
+
+  [[nodiscard]] Selector selector_for(const Expr& key) const {
+    return key.kind == ExprKind::Local && own_.contains(key.local) ? own_cell : any_cell;
+  }
+
+  /// `access.path` starts with what is selected from `place`.
+  void record(const Expr& place, Access access) {
+    const Expr* part = &place;
+    for (; is_selector(*part); part = part->operands.front().get()) {
+      if (part->kind == ExprKind::Field) {
+        access.path.insert(access.path.begin(), part->value);
+      } else if (part->kind == ExprKind::Index) {
+        access.path.insert(access.path.begin(), selector_for(*part->operands[1]));
+        scan(*part->operands[1]);
+      }
+    }
+    if (part->kind == ExprKind::Variable) {
+      accesses_[part->variable].insert(std::move(access));
+    } else if (part->kind == ExprKind::Local) {
+      accesses_[part->local].insert(std::move(access));
+    } else {
+      scan(*part);
+    }
+  }
+
+  /// The locals that equal the loop's variable in the function being scanned.
+  std::set<const Local*> own_;
+  std::set<const void*> inner_locals_;
+  /// By variable or local.
+  std::map<const void*, std::set<Access>> accesses_;
+  std::set<std::pair<const Function*, std::set<const Local*>>> scanned_calls_;
+  int call_depth_ = 0;
+  int loop_depth_ = 0;
+  bool leaves_early_ = false;
+};
+
+/// Visits every loop that the model can run.
+class LoopFinder {
+ public:
+  explicit LoopFinder(Model& model) : model_(model) {}
+
+  void visit(const Block& block) {
+    for (const Stmt& statement : block) {
+      visit(statement);
+    }
+  }
+
+  void visit(const ExprPtr& expr) {
+    if (expr) {
+      visit(*expr);
+    }
+  }
+
+ private:
+  template <typename Node>
+  void visit_children(const Node& node) {
+    for_each_child(node, [&](const Stmt& child) { visit(child); }, [&](const Expr& child) { visit(child); });
+  }
+
+  void visit(const Stmt& statement) {
+    if (statement.kind == StmtKind::For) {
+      const auto type =
+          std::ranges::find(model_.symmetric_types, statement.binder.local->type, &ir::SymmetricType::type);
+      if (type != model_.symmetric_types.end() && !type->ordered_by && Turn(statement).depends_on_order()) {
+        type->ordered_by = statement.span;
+      }
+    }
+    visit_children(statement);
+  }
+
+  void visit(const Expr& expr) {
+    visit_children(expr);
+    if (expr.function != nullptr && visited_.insert(expr.function).second) {
+      visit(expr.function->body);
+    }
+  }
+
+  Model& model_;
+  std::set<const Function*> visited_;
+};
+
+}  // namespace
+
+void find_order_dependent_loops(Model& model) {
+  LoopFinder finder(model);
+  for (const Init& init : model.inits) {
+    finder.visit(init.body);
+  }
+  for (const Action& action : model.actions) {
+    finder.visit(action.guard);
+    finder.visit(action.body);
+  }
+  for (const Property& property : model.properties) {
+    finder.visit(property.condition);
+    finder.visit(property.trigger);
+    finder.visit(property.deadline);
+    finder.visit(property.rate ? property.rate->window : nullptr);
+  }
+}
+
+}  // namespace trawl::typed

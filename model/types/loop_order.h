@@ -1,0 +1,11 @@
+#pragma once
+
+#include "model/types/tree.h"
+
+namespace trawl::typed {
+
+/// Sets `ordered_by` for each symmetric type with a `for` loop whose result could depend on the order of its
+/// turns. It errs only towards finding one.
+void find_order_dependent_loops(Model& model);
+
+}  // namespace trawl::typed

@@ -1,0 +1,276 @@
+// The typed tree: a model with its names resolved, its modules instantiated and every conversion spelled out.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <memory>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/ir/program.h"
+
+namespace trawl::typed {
+
+using model::Span;
+using model::Type;
+
+struct Component;
+struct Expr;
+struct Function;
+struct Stmt;
+using ExprPtr = std::shared_ptr<const Expr>;
+using Block = std::vector<Stmt>;
+
+struct Local {
+  std::string name;
+  const Type* type = nullptr;
+  bool is_mutable = false;
+  /// Set when it was declared with a component as its type, and so stands for one of its instances.
+  const Component* handle = nullptr;
+};
+
+struct Component {
+  std::string name;
+  const Local* index = nullptr;
+  /// The component that it starts and restarts with: itself, unless it is indexed by another.
+  const Component* whole = nullptr;
+  bool is_restarted = false;
+
+  [[nodiscard]] bool is_within(const Component* other) const { return this == other || whole == other; }
+};
+
+struct Variable {
+  /// Its offset is assigned when it is lowered.
+  ir::Variable layout;
+  const Component* owner = nullptr;
+  model::Bits initial;
+  /// Whether the initial value leaves identities for `init` to assign.
+  bool needs_init = false;
+};
+
+struct Symbolic {
+  std::string name;
+  std::int64_t lo = 0;
+  std::int64_t hi = 0;
+  bool is_fixed = false;
+};
+
+enum class DomainKind : std::uint8_t {
+  Interval,  // operands[0]..operands[1]
+  Members,   // of the set or bag operands[0]
+  Listed,    // the operands, which may repeat
+};
+
+struct Domain {
+  DomainKind kind = DomainKind::Interval;
+  const Type* element = nullptr;
+  std::vector<ExprPtr> operands;
+  const Component* handle = nullptr;
+};
+
+struct Binder {
+  const Local* local = nullptr;
+  Domain domain;
+};
+
+enum class ExprKind : std::uint8_t {
+  Constant,  // `value`, or `bits`, which are all zero when empty
+  Local,
+  Variable,
+  Symbolic,
+  Target,    // the target of the assignment that it is in
+  Field,     // number `value` of operands[0]
+  Index,     // operands[0][operands[1]], of an array or a queue
+  Unwrap,    // fails on none
+  Wrap,      //
+  Narrow,    // a number as another type of number; fails out of range
+  Length,    // of a set, a queue or a bag
+  Contains,  // operands[0] in binders[0].domain
+  TimerIs,   // whether the timer has the status `value`
+  Not,       //
+  Binary,    // `op`, with its checks; equality also compares an optional number with a plain one
+  And,       //
+  Or,        //
+  Implies,   //
+  Choice,    // operands[0] ? operands[1] : operands[2]
+  Quantifier,
+  Construct,  // zeros, with each operand at the bit in `positions`
+  Fill,       // an array with operands[0] in every cell
+  SetOf,      //
+  Call,       // each operand is the parameter in `positions`
+  Modify,     // `method` on operands[0]
+  Fresh,
+  Old,
+  Sequence,  // `statements`, then operands[0] if there is one
+};
+
+enum class Operator : std::uint8_t {
+  Add,
+  Subtract,
+  Multiply,
+  Divide,
+  Remainder,
+  Min,
+  Max,
+  Equal,
+  NotEqual,
+  Less,
+  LessEqual,
+  Greater,
+  GreaterEqual,
+};
+
+enum class Quantifier : std::uint8_t { All, Any, Count, Sum };
+enum class Method : std::uint8_t { Add, Remove, Clear, Push, TryPush, Pop, RemoveAt, Start, Stop };
+
+struct Expr {
+  ExprKind kind = ExprKind::Constant;
+  /// Null for a call that gives nothing.
+  const Type* type = nullptr;
+  Span span;
+  std::vector<ExprPtr> operands;
+  std::int64_t value = 0;
+  model::Bits bits;
+  Operator op = Operator::Add;
+  Quantifier quantifier = Quantifier::All;
+  Method method = Method::Add;
+  const Local* local = nullptr;
+  const Variable* variable = nullptr;
+  const Symbolic* symbolic = nullptr;
+  const Function* function = nullptr;
+  std::vector<Binder> binders;
+  std::vector<std::size_t> positions;
+  Block statements;
+
+  /// A number that depends linearly on symbolic values.
+  bool is_symbolic = false;
+  /// Whether evaluating it can consult a symbolic value.
+  bool consults_symbolic = false;
+  /// Whether evaluating it can change the state, choose, yield or leave the function.
+  bool is_impure = false;
+};
+
+enum class StmtKind : std::uint8_t {
+  Let,     // binder.local = operands[0]
+  Assign,  // operands[0] = operands[1]
+  Evaluate,
+  If,  // always two blocks
+  For,
+  While,
+  Break,
+  Continue,
+  Return,
+  Choose,  // where operands[0], if there is one
+  FairChoose,
+  Either,
+  Require,
+  Assert,
+  Yield,
+  Sleep,    // a duration, or the two ends of a range
+  Inject,   // `fault`
+  Restart,  // `component`, at operands[0] if it is indexed
+  Finish,   // ends the running action
+  Note,
+  Bound,
+};
+
+struct Stmt {
+  StmtKind kind = StmtKind::Yield;
+  Span span;
+  std::vector<ExprPtr> operands;
+  std::vector<Block> blocks;
+  Binder binder;
+  /// A note's pieces, or the one message of an `assert` or a `bound`.
+  std::vector<std::string> texts;
+  const Variable* fault = nullptr;
+  const Component* component = nullptr;
+};
+
+/// What a function does, however indirectly.
+struct Effects {
+  bool reads_state = false;
+  bool writes_state = false;
+  bool yields = false;
+  bool consults_symbolic = false;
+  /// Whether its code depends on the action that runs it: it yields, restarts or needs its callers' locals.
+  bool needs_caller = false;
+  /// One thing that makes it impure, as in "it can …"; empty if it is pure.
+  std::string impurity;
+};
+
+struct Function {
+  std::string name;
+  Span span;
+  /// The first is the index of its component, if that has one.
+  std::vector<const Local*> parameters;
+  const Type* result = nullptr;
+  Block body;
+  Effects effects;
+  /// How deeply it nests, and how many nodes it has, through its calls.
+  std::size_t depth = 0;
+  std::size_t size = 0;
+};
+
+struct Action {
+  /// Its names, role and modifiers; the rest is filled in when it is lowered.
+  ir::Action header;
+  const Component* component = nullptr;
+  std::vector<const Local*> parameters;
+  /// Null for none.
+  ExprPtr guard;
+  Block body;
+};
+
+/// At most `most` starts of an action or calls of a function in any `window`.
+struct Rate {
+  std::int64_t most = 0;
+  ExprPtr window;
+  /// The body of what is counted.
+  Block* counted = nullptr;
+};
+
+struct Property {
+  ir::Property header;
+  std::vector<const Local*> parameters;
+  ExprPtr condition;
+  ExprPtr trigger;
+  ExprPtr deadline;
+  std::optional<Rate> rate;
+};
+
+struct Init {
+  Span span;
+  Block body;
+};
+
+struct Model {
+  std::shared_ptr<model::TypeTable> types;
+
+  // In the order of the text.
+  std::vector<const Variable*> variables;
+  std::vector<const Symbolic*> symbolics;
+  std::vector<ir::SymmetricType> symmetric_types;
+  std::vector<const Type*> ordered_types;
+  /// Those that `fresh` is used on.
+  std::set<const Type*> freshened_types;
+  std::deque<Action> actions;
+  std::vector<Property> properties;
+  /// Those of modules come before that of their user.
+  std::vector<Init> inits;
+  std::vector<ExprPtr> assumptions;
+  std::vector<std::string> allowed_cuts;
+  /// While it is false, only the observer of a timed property can act. Null for none.
+  ExprPtr gate;
+  bool has_monitor = false;
+
+  // What the pointers above point into.
+  std::deque<Local> local_storage;
+  std::deque<Component> component_storage;
+  std::deque<Variable> variable_storage;
+  std::deque<Symbolic> symbolic_storage;
+  std::deque<Function> function_storage;
+};
+
+}  // namespace trawl::typed
