@@ -20,7 +20,7 @@ namespace {
 using ir::Word;
 
 /// The caps on one state's search. Past either, the first choice stands for all.
-constexpr std::size_t most_candidates = 256;
+constexpr std::size_t most_choices = 1024;
 constexpr std::size_t most_nested_choices = 12;
 
 std::vector<Slot> slots_of(const IdentityLayout& layout, std::span<const Identity> identities) {
@@ -63,8 +63,10 @@ class Canonicaliser::Search {
       }
       return images;
     }
-    candidates_ = 0;
+    choices_made_ = 0;
+    has_best_ = false;
     try_each_first(0, live_links);
+    assert(has_best_);
     std::ranges::copy(best_, state);
     return best_images_;
   }
@@ -106,14 +108,15 @@ class Canonicaliser::Search {
   /// Tries each member of the first tie as its first. Returns the depth at which the search goes on.
   std::size_t try_each_first(std::size_t depth, std::size_t live_links) {
     Ranking& ranking = rankings_[depth];
-    while (depth == most_nested_choices && !ranking.ties().empty()) {
-      ranking.single_out(0);
-      live_links = refine(ranking, live_links);
-    }
     if (ranking.ties().empty()) {
       return consider(ranking, depth);
     }
     const std::size_t choices = ranking.members(ranking.ties().front()).size();
+    choices_made_ += choices;
+    if (depth == most_nested_choices || choices_made_ > most_choices) {
+      take_first_choices(ranking, live_links);
+      return consider(ranking, depth);
+    }
     Ranking& next = rankings_[depth + 1];
     const auto choose = [&](std::size_t member) {
       next = ranking;
@@ -126,7 +129,7 @@ class Canonicaliser::Search {
       choose(member);
       fewest_tied = std::min(fewest_tied, next.tied_count());
     }
-    for (std::size_t member = 0; member < choices && candidates_ < most_candidates; ++member) {
+    for (std::size_t member = 0; member < choices && choices_made_ <= most_choices; ++member) {
       const std::size_t next_live_links = choose(member);
       if (next.tied_count() > fewest_tied) {
         continue;
@@ -140,9 +143,17 @@ class Canonicaliser::Search {
     return depth;
   }
 
+  void take_first_choices(Ranking& ranking, std::size_t live_links) {
+    for (; !ranking.ties().empty(); ++choices_made_) {
+      ranking.single_out(0);
+      live_links = refine(ranking, live_links);
+    }
+  }
+
   std::size_t consider(const Ranking& ranking, std::size_t depth) {
     graph_.write(ranking.images(), candidate_.data());
-    if (candidates_++ == 0 || candidate_ < best_) {
+    if (!has_best_ || candidate_ < best_) {
+      has_best_ = true;
       std::swap(candidate_, best_);
       std::copy_n(ranking.images(), best_images_.size(), best_images_.begin());
       depth_shared_with_best_ = depth;
@@ -160,7 +171,8 @@ class Canonicaliser::Search {
   ir::Bits candidate_;
   ir::Bits best_;
   std::vector<Slot> best_images_;
-  std::size_t candidates_ = 0;
+  bool has_best_ = false;
+  std::size_t choices_made_ = 0;
   /// How many choices the present branch has in common with the one that led to `best_`.
   std::size_t depth_shared_with_best_ = 0;
 };

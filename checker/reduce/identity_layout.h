@@ -18,6 +18,16 @@ namespace trawl::checker {
 /// An identity's number in the row of all reduced identities.
 using Slot = std::uint32_t;
 
+inline constexpr ir::Word odd_multiplier = 0x9e3779b97f4a7c15;
+
+/// Signatures are sums of these, so it must be far from linear. A collision can only cost states.
+inline ir::Word scramble(ir::Word value) {
+  value *= odd_multiplier;
+  value ^= value >> 32U;
+  value *= odd_multiplier;
+  return value ^ (value >> 32U);
+}
+
 /// The values of a scalar type that name reduced identities.
 struct IdentityCodes {
   std::uint32_t first_code = 0;
@@ -47,8 +57,8 @@ struct Cell {
   std::uint32_t offset = 0;
   /// At most 64.
   std::uint32_t width = 0;
-  /// Where it would lie if each key were its type's first identity; so renaming keeps it.
-  std::uint32_t origin = 0;
+  /// A hash of its place, which is the same for all cells that differ only in their keys.
+  ir::Word salt = 0;
   IdentityCodes codes;
   std::span<const CellKey> keys;
 

@@ -10,17 +10,6 @@ namespace {
 
 using ir::Word;
 
-constexpr Word odd_multiplier = 0x9e3779b97f4a7c15;
-
-/// Signatures are sums of these, so it must be far from linear. A collision can only cost states.
-Word scramble(Word value) {
-  value ^= value >> 32U;
-  value *= odd_multiplier;
-  value ^= value >> 29U;
-  value *= odd_multiplier;
-  return value ^ (value >> 32U);
-}
-
 /// Gives each member of a link a different share of its hash, so that its role counts.
 Word next_share(Word hash) {
   return std::rotl(hash, 23);
@@ -54,7 +43,7 @@ std::size_t StateGraph::load(const Word* state) {
   layout_->for_each_nonzero(state, [&](const Cell& cell, Word value) {
     *fact++ = {&cell, value};
     const bool names_identity = cell.codes.contains(value);
-    const Word hash = scramble((cell.origin + 1) * odd_multiplier + (names_identity ? 0 : value));
+    const Word hash = names_identity ? cell.salt : scramble(cell.salt + value);
     if (cell.keys.size() + (names_identity ? 1 : 0) == 1) {
       signatures[names_identity ? cell.codes.slot_of(value) : cell.keys.front().slot].hash += hash;
       return;
