@@ -74,9 +74,9 @@ def errors_in(stderr, path):
     source_lines = [line.strip() for line in text_of(path).split("\n")]
     errors = []
     for line in stderr.splitlines():
-        start = re.match(rf"(?:{re.escape(str(path))}:(\d+):\d+: |\S+: )?error: (.*)", line)
+        start = re.match(rf"(?:{re.escape(str(path))}:(\d+):\d+: |\S.*: )?error: (.*)", line)
         if start:
-            errors.append([start[1] or "-", start[2]])
+            errors.append([start[1], start[2]] if start[1] else ["-", line])
         elif errors and re.sub(r"^\s*\d*\s*\|", "", line).strip() not in source_lines:
             errors[-1][1] += "\n" + line
     return errors
