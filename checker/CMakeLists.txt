@@ -2,3 +2,12 @@ find_package(TBB REQUIRED)
 
 trawl_layer(checker)
 target_link_libraries(trawl_checker PUBLIC trawl_properties PRIVATE TBB::tbb Threads::Threads)
+
+# LLVM is loaded when a search first needs it, not linked, because loading it takes longer than a small search.
+find_path(TRAWL_LLVM_INCLUDE_DIR llvm-c/LLJIT.h HINTS /usr/lib/llvm-14/include REQUIRED)
+find_library(TRAWL_LLVM_LIBRARY NAMES LLVM-14 LLVM HINTS ${TRAWL_LLVM_INCLUDE_DIR}/../lib REQUIRED)
+file(REAL_PATH ${TRAWL_LLVM_LIBRARY} llvm_library)
+set_source_files_properties(native/jit.cpp PROPERTIES
+  COMPILE_OPTIONS "-isystem;${TRAWL_LLVM_INCLUDE_DIR}"
+  COMPILE_DEFINITIONS TRAWL_LLVM_LIBRARY="${llvm_library}")
+target_link_libraries(trawl_checker PRIVATE ${CMAKE_DL_LIBS})

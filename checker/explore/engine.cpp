@@ -1,11 +1,26 @@
 #include "checker/explore/engine.h"
 
+#include <chrono>
+
+#include "checker/native/compilation.h"
+
 namespace trawl::checker {
+namespace {
 
-class Compilation {};
+/// A search that ends sooner never loads the compiler.
+constexpr std::chrono::milliseconds head_start{10};
 
-Engine::Engine(const ir::Program& program, EngineChoice /*choice*/, const Watchdog& /*watchdog*/)
-    : program_(program) {}
+}  // namespace
+
+Engine::Engine(const ir::Program& program, EngineChoice choice, const Watchdog& watchdog)
+    : program_(program) {
+  if (choice == EngineChoice::Automatic) {
+    compilation_ = std::make_unique<Compilation>(program, head_start, native_);
+  } else if (choice == EngineChoice::Native) {
+    compilation_ = std::make_unique<Compilation>(program, std::chrono::milliseconds(0), native_);
+    compilation_->wait(*watchdog.flag());
+  }
+}
 
 Engine::~Engine() = default;
 

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <memory>
+
+#include "checker/native/native_code.h"
+
+namespace trawl::checker {
+
+/// Compiles a program on a thread of its own. A large one is compiled twice: quickly, and then well.
+class Compilation {
+ public:
+  /// Starts after `delay`, and sets `best` to each version as it is ready. Both arguments must outlive this
+  /// object, and the code lives as long as it does.
+  Compilation(const ir::Program& program, std::chrono::milliseconds delay,
+              std::atomic<const NativeCode*>& best);
+  Compilation(const Compilation&) = delete;
+  Compilation& operator=(const Compilation&) = delete;
+  /// Does not wait for LLVM, which cannot be interrupted; its thread stops at the end of the stage in hand.
+  ~Compilation();
+
+  /// Waits for the first version, or for `stop`. Throws std::runtime_error if there will be none.
+  void wait(const std::atomic<bool>& stop) const;
+
+ private:
+  class Job;
+
+  std::shared_ptr<Job> job_;
+};
+
+/// Whether LLVM is still at work, for any search. `std::exit` waits until it is not, since it destroys what
+/// LLVM uses. A program that would rather not wait flushes its output and calls `std::quick_exit`.
+bool compiler_is_running();
+
+}  // namespace trawl::checker
