@@ -77,8 +77,8 @@ class Tools:
         options = ["-DNOREDUCE", "-DNOBOUNDCHECK", "-DMEMLIM=16000"]
         options += ["-DNFAIR=3"] if progress else ["-DSAFETY", "-DNOFAIR"]
         build(["cc", "-O2", "-march=native", "-w", *options, "pan.c", "-o", "verifier"], folder)
-        search = ["-a", "-f"] if progress else []
-        run = self.verify(["./verifier", "-n", "-w25", "-m12000000", *search], folder, r"(\S+) states, stored")
+        search = ["-w25", "-m12000000", *(["-a", "-f"] if progress else [])]
+        run = self.verify(["./verifier", "-n", *search], folder, r"(\S+) states, stored")
         output = run.measured.output
         is_clean = "errors: 0" in output and not re.search("too small|not completed", output)
         if not run.measured.capped and not is_clean:
