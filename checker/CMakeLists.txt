@@ -1,4 +1,6 @@
 find_package(TBB REQUIRED)
+find_path(Z3_INCLUDE_DIR z3++.h PATH_SUFFIXES z3 REQUIRED)
+find_library(Z3_LIBRARY z3 REQUIRED)
 
 trawl_layer(checker)
 target_link_libraries(trawl_checker PUBLIC trawl_properties PRIVATE TBB::tbb Threads::Threads)
@@ -11,3 +13,5 @@ set_source_files_properties(native/jit.cpp PROPERTIES
   COMPILE_OPTIONS "-isystem;${TRAWL_LLVM_INCLUDE_DIR}"
   COMPILE_DEFINITIONS TRAWL_LLVM_LIBRARY="${llvm_library}")
 target_link_libraries(trawl_checker PRIVATE ${CMAKE_DL_LIBS})
+target_include_directories(trawl_checker SYSTEM PRIVATE ${Z3_INCLUDE_DIR})
+target_link_libraries(trawl_checker PRIVATE ${Z3_LIBRARY})

@@ -1,10 +1,10 @@
 #include "checker/search.h"
 
 #include <new>
-#include <stdexcept>
 
 #include "checker/explore/explorer.h"
 #include "checker/progress/progress.h"
+#include "checker/symbolic/search.h"
 
 namespace trawl::checker {
 namespace {
@@ -31,7 +31,7 @@ SearchResult out_of_memory(const ir::Program& program) {
 SearchResult search(const ir::Program& program, const SearchOptions& options) {
   try {
     if (program.needs_constraints()) {
-      throw std::logic_error("this build cannot check a model that needs constraints");
+      return symbolic::search(program, options);
     }
     return search_explicitly(program, options);
   } catch (const std::bad_alloc&) {

@@ -79,6 +79,7 @@ class Interpreter {
   void set_poll_limit(std::uint64_t limit) { poll_limit_ = limit; }
   /// Nonzero for each of `Program::premises` that has held so far.
   [[nodiscard]] const std::vector<std::uint8_t>& premises_held() const { return premises_held_; }
+  void forget_premises() { premises_held_.assign(premises_held_.size(), 0); }
 
  private:
   class Run;

@@ -1,0 +1,170 @@
+#include "checker/symbolic/bad_runs.h"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "checker/symbolic/automaton/cells.h"
+#include "checker/symbolic/steps.h"
+
+namespace trawl::checker::symbolic {
+
+using ir::ProgressForm;
+
+std::size_t Label::hash() const {
+  std::size_t hash = is_witness ? 1 : 2;
+  for (const properties::Obligation obligation : demands.owed) {
+    hash = mix(hash, obligation);
+  }
+  for (const TimerId timer : pending) {
+    hash = mix(hash, timer);
+  }
+  return mix(hash, pending.size());
+}
+
+BadRuns::BadRuns(const Claim& claim, std::span<const Node* const> reachable)
+    : claim_(claim),
+      context_(claim.automaton.context()),
+      is_exact_(false),
+      graph_(context_, Merging::InclusionWithLinks) {
+  graph_.begin(reachable, [&](const Node& source, std::vector<Node>& nodes) { seed(source, nodes); });
+}
+
+BadRuns::BadRuns(const Claim& claim, std::span<const Node* const> suspects, Filter follows)
+    : claim_(claim),
+      context_(claim.automaton.context()),
+      is_exact_(true),
+      follows_(std::move(follows)),
+      graph_(context_, Merging::Equality) {
+  graph_.begin(suspects, [&](const Node& source, std::vector<Node>& nodes) {
+    arrive({.location = source.location, .zone = source.zone, .parent = &source}, {}, nodes);
+  });
+}
+
+void BadRuns::seed(const Node& source, std::vector<Node>& nodes) {
+  const ir::Property& property = claim_.property;
+  if (property.form == ProgressForm::Eventually && source.parent != nullptr) {
+    return;
+  }
+  Node seed{.location = source.location, .zone = source.zone, .parent = &source};
+  if (!property.trigger) {
+    arrive(seed, {}, nodes);
+    return;
+  }
+  for (const Answer& answer : answers(triggers_, *property.trigger, source.location)) {
+    seed.zone = answer.truth == Truth::True ? context_.zones.restrict(source.zone, answer.where) : nullptr;
+    if (seed.zone != nullptr) {
+      arrive(seed, {}, nodes);
+    }
+  }
+}
+
+void BadRuns::advance() {
+  graph_.advance([&](const Node& node, std::vector<Node>& nodes) {
+    for_each_step(claim_.automaton, node,
+                  [&](const Edge& edge, const Zone* zone) { step(node, edge, zone, nodes); });
+  });
+}
+
+void BadRuns::step(const Node& node, const Edge& edge, const Zone* zone, std::vector<Node>& nodes) {
+  if (!is_exact_) {
+    arrive({.location = edge.target, .zone = zone, .parent = &node, .entry = {&edge}}, {}, nodes);
+  } else if (follows_(edge, *zone)) {
+    step_exactly(node, edge, zone, nodes);
+  }
+}
+
+void BadRuns::step_exactly(const Node& node, const Edge& edge, const Zone* zone, std::vector<Node>& nodes) {
+  Node next{.location = edge.target, .zone = zone, .parent = &node, .entry = {&edge}};
+  Timers pending = node.label->pending;
+  if (only_waits(edge)) {
+    if (pending.empty()) {
+      arrive(next, zone->timers, nodes);
+      return;
+    }
+    // All that is left to do is to cross into another cell.
+    std::vector<Node> reached;
+    arrive(next, pending, reached);
+    std::ranges::copy_if(reached, std::back_inserter(nodes),
+                         [&](const Node& other) { return !context_.zones.includes(node.zone, other.zone); });
+    return;
+  }
+
+  const Effect& effect = *edge.effect;
+  std::erase_if(pending, [&](TimerId timer) {
+    return std::ranges::count(effect.ends, timer) + std::ranges::count(effect.starts, timer, &Start::timer) >
+           0;
+  });
+  // Where the clock is owed, a step that nobody owes cannot make a cycle fair, so it need not change
+  // anything.
+  const auto is_never_owed = [&] {
+    const ir::Program& program = context_.program;
+    const ir::Action& action = program.action_of(edge.instance);
+    return action.is_optional && !action.is_urgent && action.pause_bits == 0;
+  };
+  if (!edge.only_restarts || (node.can_wait && is_never_owed())) {
+    arrive(next, pending, nodes);
+    return;
+  }
+  next.entry.must_change = true;
+  for (const Zone* changed : context_.zones.apply_with_change(node.zone, &effect)) {
+    next.zone = changed;
+    arrive(next, pending, nodes);
+  }
+}
+
+/// Adds the parts of `like` in which a bad run may stay.
+void BadRuns::arrive(const Node& like, const Timers& pending, std::vector<Node>& nodes) {
+  thread_local std::vector<Cell> cells;
+  for (const Answer& goal : answers(goals_, claim_.property.condition, like.location)) {
+    const bool is_witness = goal.truth == Truth::False;
+    if (!is_witness && claim_.property.form != ProgressForm::EventuallyAlways) {
+      continue;
+    }
+    const Zone* zone = context_.zones.restrict(like.zone, goal.where);
+    if (zone == nullptr) {
+      continue;
+    }
+    settle(context_.constraints, context_.zones, claim_.automaton.behaviour(like.location), zone,
+           is_exact_ ? Detail::Everything : Detail::Instances, cells);
+    for (const Cell& cell : cells) {
+      Node& node = nodes.emplace_back(like);
+      node.zone = cell.zone;
+      node.can_wait = cell.can_wait;
+      node.label =
+          labels_.intern({claim_.fairness.demands(cell.ready, !zone->timers.empty()), is_witness, pending});
+    }
+  }
+}
+
+const std::vector<Answer>& BadRuns::answers(Memo<std::vector<Answer>>& memo, ir::FunctionId function,
+                                            const Location* location) {
+  return memo.get({location}, [&] {
+    return claim_.automaton.runner().evaluate(function, claim_.binding, context_.constraints.everything(),
+                                              location->state.data());
+  });
+}
+
+BadRuns::Snapshot BadRuns::snapshot() const {
+  Snapshot snapshot;
+  properties::LabelledGraph& graph = snapshot.graph;
+  std::unordered_map<const Label*, properties::DemandsId> demands;
+  std::unordered_map<ir::InstanceId, properties::TakenId> taken;
+  auto link = graph_.links().begin();
+  for (const Node& node : graph_.nodes()) {
+    if (!demands.contains(node.label)) {
+      demands[node.label] = graph.intern(node.label->demands);
+    }
+    graph.add_vertex(demands[node.label]);
+    snapshot.witnesses.push_back(node.label->is_witness);
+    for (; link != graph_.links().end() && link->source == node.number; ++link) {
+      const ir::InstanceId instance = link->entry.edge->instance;
+      if (!taken.contains(instance)) {
+        taken[instance] = graph.intern(claim_.fairness.taken_by(instance));
+      }
+      graph.add_edge(link->target, taken[instance]);
+    }
+  }
+  return snapshot;
+}
+
+}  // namespace trawl::checker::symbolic

@@ -1,0 +1,79 @@
+// The graph of the runs that could break one binding of a `progress` property.
+#pragma once
+
+#include <functional>
+#include <span>
+#include <vector>
+
+#include "checker/symbolic/zone_graph.h"
+#include "properties/fair_cycles.h"
+
+namespace trawl::checker::symbolic {
+
+/// All of it is the same at every point of a node.
+struct Label {
+  properties::Demands demands;
+  /// Whether the goal is false.
+  bool is_witness = false;
+  /// The timers that have run since a unit of time was last made to pass.
+  Timers pending;
+
+  bool operator==(const Label&) const = default;
+  [[nodiscard]] std::size_t hash() const;
+};
+
+/// One binding of a property, over an automaton that is made for fairness and not reduced.
+struct Claim {
+  Automaton& automaton;
+  const properties::Fairness& fairness;
+  const ir::Property& property;
+  ir::Arguments binding;
+};
+
+/// A *rough* graph has a fair cycle wherever the model has one, and perhaps elsewhere. It merges by
+/// inclusion, and takes any step that restarts a timer as a change.
+///
+/// In an *exact* graph each fair cycle is a fair run, for every assignment of its nodes. Waiting inside a
+/// node takes no edge, so the clock is taken only on edges that make a unit pass. To keep those from counting
+/// down a long timer unit by unit, one is offered only when each timer has been restarted since the last.
+class BadRuns {
+ public:
+  /// Says whether a step is worth following. It is called from several threads at once.
+  using Filter = std::function<bool(const Edge&, const Zone&)>;
+
+  /// A rough graph, from the reachable nodes.
+  BadRuns(const Claim& claim, std::span<const Node* const> reachable);
+  /// An exact graph, from some nodes of a rough one.
+  BadRuns(const Claim& claim, std::span<const Node* const> suspects, Filter follows);
+
+  /// Adds a level. Throws Undecidable past the budget, and then keeps the levels that it has.
+  void advance();
+  [[nodiscard]] bool is_complete() const { return graph_.frontier().empty(); }
+  [[nodiscard]] const ZoneGraph& graph() const { return graph_; }
+
+  /// The graph so far. Its vertices are the nodes and its edges the links, by number.
+  struct Snapshot {
+    properties::LabelledGraph graph;
+    std::vector<bool> witnesses;
+  };
+  [[nodiscard]] Snapshot snapshot() const;
+
+ private:
+  void seed(const Node& source, std::vector<Node>& nodes);
+  void step(const Node& node, const Edge& edge, const Zone* zone, std::vector<Node>& nodes);
+  void step_exactly(const Node& node, const Edge& edge, const Zone* zone, std::vector<Node>& nodes);
+  void arrive(const Node& like, const Timers& pending, std::vector<Node>& nodes);
+  const std::vector<Answer>& answers(Memo<std::vector<Answer>>& memo, ir::FunctionId function,
+                                     const Location* location);
+
+  const Claim& claim_;
+  const Context& context_;
+  bool is_exact_;
+  Filter follows_;
+  Interner<Label> labels_;
+  Memo<std::vector<Answer>> goals_;
+  Memo<std::vector<Answer>> triggers_;
+  ZoneGraph graph_;
+};
+
+}  // namespace trawl::checker::symbolic

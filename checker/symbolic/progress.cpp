@@ -1,0 +1,227 @@
+// For each binding, a rough graph shows where a bad run stands still and where one might cycle. Each suspect
+// component is then searched exactly, until its assignments are known to fail or it has no more to show.
+#include "checker/symbolic/progress.h"
+
+#include <algorithm>
+#include <exception>
+#include <unordered_set>
+
+#include "checker/symbolic/bad_runs.h"
+#include "checker/symbolic/undecidable.h"
+
+namespace trawl::checker::symbolic {
+namespace {
+
+using properties::Component;
+using properties::FairCycles;
+using properties::Standard;
+
+/// Whether some timer runs all through the component and is never restarted. Then time cannot pass for ever.
+bool time_runs_out(const ZoneGraph& graph, const Component& component) {
+  Timers unrenewed = graph.nodes()[component.vertices.front()].zone->timers;
+  for (const properties::Edge edge : component.edges) {
+    const Effect& effect = *graph.links()[edge].entry.edge->effect;
+    std::erase_if(unrenewed,
+                  [&](TimerId timer) { return std::ranges::count(effect.starts, timer, &Start::timer) > 0; });
+  }
+  return !unrenewed.empty();
+}
+
+std::vector<Component> suspects_in(const ZoneGraph& graph, const FairCycles& cycles) {
+  std::vector<Component> suspects;
+  for (Component& component : cycles.components_among(std::vector<bool>(graph.nodes().size(), true))) {
+    std::vector<Component> parts{std::move(component)};
+    while (!parts.empty()) {
+      Component part = std::move(parts.back());
+      parts.pop_back();
+      const auto passes_time = [&](properties::Edge edge) {
+        return graph.links()[edge].entry.edge->instance == ir::time_passes;
+      };
+      if (time_runs_out(graph, part) && std::erase_if(part.edges, passes_time) > 0) {
+        std::ranges::move(cycles.components_within(part.edges), std::back_inserter(parts));
+      } else {
+        suspects.push_back(std::move(part));
+      }
+    }
+  }
+  return suspects;
+}
+
+class ProgressJudge {
+ public:
+  ProgressJudge(StateSpace& space, const ir::Property& property, bool wants_region, Judgement& judgement)
+      : space_(space),
+        context_(space.automaton().context()),
+        constraints_(context_.constraints),
+        fairness_(context_.program),
+        claim_{space.automaton(), fairness_, property},
+        wants_region_(wants_region),
+        judgement_(judgement) {
+    for (const Node& node : space.graph().nodes()) {
+      reachable_.push_back(&node);
+    }
+  }
+
+  void judge(const std::vector<ir::Arguments>& bindings) {
+    for (const ir::Arguments& binding : bindings) {
+      if (!is_settled(context_.domain)) {
+        claim_.binding = binding;
+        search_roughly();
+      }
+    }
+    Finding& finding = judgement_.finding;
+    if (finding.status == Status::Open && space_.is_complete()) {
+      finding.status = doubtful_.empty() ? Status::NoCounterexample : Status::Undecided;
+      finding.reason = doubt_;
+    }
+    judgement_.is_exact =
+        wants_region_ && space_.is_complete() && constraints_.covers(judgement_.failing, doubtful_);
+  }
+
+ private:
+  /// Whether nothing that happens under these assignments can change the judgement.
+  bool is_settled(const Union& assignments) {
+    const bool is_refuted = judgement_.finding.status == Status::Refuted;
+    return is_refuted && (!wants_region_ || constraints_.covers(judgement_.failing, assignments));
+  }
+
+  FairCycles cycles_in(const BadRuns::Snapshot& snapshot, Standard standard) {
+    return {snapshot.graph, fairness_, snapshot.witnesses, standard, [this] { context_.poll(); }};
+  }
+
+  void search_roughly() {
+    BadRuns runs(claim_, reachable_);
+    std::exception_ptr over_budget;
+    try {
+      while (!runs.is_complete()) {
+        runs.advance();
+      }
+    } catch (const Undecidable&) {
+      over_budget = std::current_exception();
+    }
+
+    for (const Node& node : runs.graph().nodes()) {
+      if (node.label->is_witness && node.label->demands.quiescent) {
+        refute(node, [] { return std::vector<Node>{}; });
+      }
+    }
+    const BadRuns::Snapshot snapshot = runs.snapshot();
+    for (const Component& suspect : suspects_in(runs.graph(), cycles_in(snapshot, Standard::FirmlyOwed))) {
+      search_exactly(runs.graph(), suspect);
+    }
+    if (over_budget && !is_settled(context_.domain)) {
+      std::rethrow_exception(over_budget);
+    }
+  }
+
+  void search_exactly(const ZoneGraph& rough, const Component& suspect) {
+    std::vector<const Node*> seeds;
+    Union assignments;
+    for (const properties::Vertex vertex : suspect.vertices) {
+      seeds.push_back(&rough.nodes()[vertex]);
+      constraints_.add(assignments, seeds.back()->zone->values);
+    }
+    if (is_settled(assignments)) {
+      return;
+    }
+    std::unordered_set<const Edge*> edges;
+    for (const properties::Edge edge : suspect.edges) {
+      edges.insert(rough.links()[edge].entry.edge);
+    }
+    BadRuns runs(claim_, seeds, [&](const Edge& edge, const Zone& zone) {
+      const auto includes_it = [&](const Constraint* failing) {
+        return constraints_.includes(failing, zone.values);
+      };
+      return edges.contains(&edge) && std::ranges::none_of(judgement_.failing, includes_it);
+    });
+
+    // A cycle usually shows long before the graph is complete, so look whenever it has doubled.
+    std::size_t next_look = 0;
+    while (!runs.is_complete() && !is_settled(assignments)) {
+      try {
+        runs.advance();
+      } catch (const Undecidable&) {
+        look_for_cycles(runs);
+        if (is_settled(assignments)) {
+          return;
+        }
+        throw;
+      }
+      if (runs.is_complete() || runs.graph().links().size() >= next_look) {
+        next_look = 2 * runs.graph().links().size();
+        look_for_cycles(runs);
+      }
+    }
+  }
+
+  void look_for_cycles(const BadRuns& runs) {
+    const ZoneGraph& graph = runs.graph();
+    const BadRuns::Snapshot snapshot = runs.snapshot();
+    const std::vector<bool> all(graph.nodes().size(), true);
+    const FairCycles cycles = cycles_in(snapshot, Standard::Owed);
+    for (const Component& component : cycles.components_among(all)) {
+      const properties::Vertex head = component.vertices.front();
+      refute(graph.nodes()[head], [&] {
+        std::vector<Node> cycle;
+        for (const properties::Edge edge : cycles.cycle_from(head, component)) {
+          const Link& link = graph.links()[edge];
+          cycle.emplace_back(graph.nodes()[link.target]).entry = link.entry;
+        }
+        return cycle;
+      });
+    }
+    for (const Component& component : cycles_in(snapshot, Standard::FirmlyOwed).components_among(all)) {
+      doubt(graph.nodes()[component.vertices.front()],
+            "a bad cycle is unfair only to an action that can go on only through a cut or an error");
+    }
+  }
+
+  /// Every assignment of `head` has a bad run. The counterexample is kept for the smallest so far.
+  template <class MakeCycle>
+  void refute(const Node& head, const MakeCycle& make_cycle) {
+    const Constraint* where = head.zone->values;
+    Union failing = judgement_.failing;
+    if (!constraints_.add(failing, where)) {
+      return;
+    }
+    Finding& finding = judgement_.finding;
+    const Assignment values = constraints_.smallest({where});
+    if (finding.status != Status::Refuted || values < finding.path.values) {
+      if (std::optional<ir::Path> path = lasso(context_, head, make_cycle(), values)) {
+        finding = {.status = Status::Refuted, .path = std::move(*path), .binding = claim_.binding};
+      } else if (finding.status != Status::Refuted) {
+        doubt(head, "a bad cycle was found, but no run of it that brings the timers back to the same values");
+        return;
+      }
+    }
+    judgement_.failing = std::move(failing);
+  }
+
+  void doubt(const Node& head, const std::string& reason) {
+    if (doubtful_.empty()) {
+      doubt_ = reason;
+    }
+    constraints_.add(doubtful_, head.zone->values);
+  }
+
+  StateSpace& space_;
+  const Context& context_;
+  Constraints& constraints_;
+  properties::Fairness fairness_;
+  Claim claim_;
+  bool wants_region_;
+  Judgement& judgement_;
+  std::vector<const Node*> reachable_;
+  Union doubtful_;
+  std::string doubt_;
+};
+
+}  // namespace
+
+void judge_progress(StateSpace& space, const Symmetry& symmetry, const ir::Property& property,
+                    bool wants_region, Judgement& judgement) {
+  ProgressJudge(space, property, wants_region, judgement)
+      .judge(symmetry.representative_bindings(property.parameters));
+}
+
+}  // namespace trawl::checker::symbolic

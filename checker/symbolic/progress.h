@@ -1,0 +1,14 @@
+#pragma once
+
+#include "checker/symbolic/evidence.h"
+
+namespace trawl::checker::symbolic {
+
+/// Decides a `progress` property over `space`, which is made for fairness and not reduced. `symmetry` only
+/// spares bindings. Unless `wants_region`, it is content with one counterexample.
+///
+/// `judgement` is kept up to date, so what was found survives when this throws Undecidable or Stopped.
+void judge_progress(StateSpace& space, const Symmetry& symmetry, const ir::Property& property,
+                    bool wants_region, Judgement& judgement);
+
+}  // namespace trawl::checker::symbolic

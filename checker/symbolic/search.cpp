@@ -1,0 +1,173 @@
+#include "checker/symbolic/search.h"
+
+#include <algorithm>
+#include <new>
+
+#include "checker/symbolic/automaton/domain.h"
+#include "checker/symbolic/parallel.h"
+#include "checker/symbolic/progress.h"
+#include "checker/symbolic/regions/simplify.h"
+#include "checker/symbolic/undecidable.h"
+
+namespace trawl::checker::symbolic {
+namespace {
+
+bool is_progress(const ir::Property& property) {
+  return property.kind == ir::PropertyKind::Progress;
+}
+
+class Search {
+ public:
+  Search(const ir::Program& program, const SearchOptions& options)
+      : program_(program),
+        options_(options),
+        keeps_going_(options.keep_going || options.regions),
+        symmetry_(program, options.symmetry),
+        watchdog_(options),
+        constraints_(program.unknowns),
+        zones_(constraints_),
+        context_{program, watchdog_, constraints_, zones_},
+        judgements_(program.properties.size()) {
+    result_.cuts.resize(program.sites.size());
+    result_.actions_ran.resize(program.actions.size());
+    result_.premises_held.resize(program.premises.size());
+  }
+
+  SearchResult run() {
+    if (attempt([&] { context_.domain = assumed_domain(program_, constraints_, watchdog_.flag()); })) {
+      search();
+    }
+    for (Judgement& judgement : judgements_) {
+      result_.findings.push_back(conclude(judgement));
+    }
+    result_.errors = conclude(errors_);
+    constraints_.add_to(result_.solver.emplace());
+    zones_.add_to(*result_.solver);
+    return std::move(result_);
+  }
+
+ private:
+  /// Returns whether `work` finished. If not, the first such reason becomes the search's.
+  template <class Work>
+  bool attempt(const Work& work) {
+    try {
+      work();
+      return true;
+    } catch (const Undecidable& cause) {
+      stop(Stop::Undecidable, cause.what());
+    } catch (const Stopped&) {
+      stop(watchdog_.reason().value());
+    } catch (const std::bad_alloc&) {
+      watchdog_.stop(Stop::MemoryLimit);
+      stop(Stop::MemoryLimit);
+    }
+    return false;
+  }
+
+  void stop(Stop reason, std::string detail = {}) {
+    if (result_.stop == Stop::Exhausted) {
+      result_.stop = reason;
+      result_.stop_detail = std::move(detail);
+    }
+  }
+
+  void search() {
+    const bool has_progress = std::ranges::any_of(program_.properties, is_progress);
+    StateSpace space(context_, symmetry_, has_progress && symmetry_.is_trivial());
+    const bool is_violated = judge_safety(space);
+    if (!has_progress || watchdog_.stopped() || (is_violated && !keeps_going_)) {
+      return;
+    }
+    if (symmetry_.is_trivial()) {
+      judge_liveness(space);
+      return;
+    }
+    // Fairness speaks of actual identities.
+    StateSpace unreduced(context_, Symmetry(program_, false), true);
+    attempt([&] {
+      for (unreduced.begin(); !unreduced.is_complete();) {
+        unreduced.advance();
+      }
+    });
+    judge_liveness(unreduced);
+  }
+
+  /// Returns whether it found a violation.
+  bool judge_safety(StateSpace& space) {
+    Evidence evidence(space);
+    attempt([&] {
+      evidence.inspect_beginning();
+      for (space.begin(); !space.is_complete(); space.advance()) {
+        evidence.inspect_frontier();
+        if (evidence.has_violation() && !keeps_going_) {
+          break;
+        }
+      }
+      if (!space.is_complete()) {
+        stop(Stop::Violation);
+      }
+    });
+    result_.states = space.graph().nodes().size();
+    result_.depth = space.depth();
+    result_.cuts = evidence.cuts();
+    result_.actions_ran = space.automaton().actions_ran();
+    result_.premises_held = space.automaton().premises_held();
+    result_.reduced_types = symmetry_.reduced_types();
+    for (std::size_t property = 0; property < judgements_.size(); ++property) {
+      if (!is_progress(program_.properties[property])) {
+        attempt([&] { judgements_[property] = evidence.judge(property); });
+      }
+    }
+    attempt([&] { errors_ = evidence.judge_errors(); });
+    return evidence.has_violation();
+  }
+
+  void judge_liveness(StateSpace& space) {
+    bool is_violated = false;
+    for (std::size_t number = 0; number < judgements_.size(); ++number) {
+      const ir::Property& property = program_.properties[number];
+      if (!is_progress(property)) {
+        continue;
+      }
+      if (is_violated && !keeps_going_) {
+        stop(Stop::Violation);
+        return;
+      }
+      attempt([&] { judge_progress(space, symmetry_, property, options_.regions, judgements_[number]); });
+      is_violated |= judgements_[number].finding.status == Status::Refuted;
+    }
+  }
+
+  Finding conclude(Judgement& judgement) {
+    if (options_.regions && !context_.domain.empty()) {
+      attempt([&] {
+        if (judgement.is_exact || constraints_.covers(judgement.failing, context_.domain)) {
+          judgement.finding.holds_when = region_outside(constraints_, context_.domain, judgement.failing);
+        }
+      });
+    }
+    return std::move(judgement.finding);
+  }
+
+  const ir::Program& program_;
+  const SearchOptions& options_;
+  bool keeps_going_;
+  Symmetry symmetry_;
+  Watchdog watchdog_;
+  Constraints constraints_;
+  Zones zones_;
+  Context context_;
+  std::vector<Judgement> judgements_;
+  Judgement errors_;
+  SearchResult result_;
+};
+
+}  // namespace
+
+SearchResult search(const ir::Program& program, const SearchOptions& options) {
+  SearchResult result;
+  with_threads(options.threads, [&] { result = Search(program, options).run(); });
+  return result;
+}
+
+}  // namespace trawl::checker::symbolic

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "checker/search.h"
+
+namespace trawl::checker::symbolic {
+
+/// `checker::search` for a program that needs constraints. Its states are symbolic ones, and its depth counts
+/// a stretch of time in which no timer expires as nothing.
+SearchResult search(const ir::Program& program, const SearchOptions& options);
+
+}  // namespace trawl::checker::symbolic

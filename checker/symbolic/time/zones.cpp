@@ -1,0 +1,219 @@
+#include "checker/symbolic/time/zones.h"
+
+#include <algorithm>
+#include <cassert>
+
+#include "checker/symbolic/time/matrix.h"
+
+namespace trawl::checker::symbolic {
+namespace {
+
+/// Holds the old value of a timer while it is compared with the new one.
+constexpr TimerId spare = origin - 1;
+
+/// Whether `outer` includes `inner` at one assignment, which refutes most inclusions.
+bool includes_at(const Zone& outer, const Zone& inner, const Assignment& values) {
+  auto first = inner.bounds.begin();
+  for (const Zone::Bound& bound : outer.bounds) {
+    while (first->cell < bound.cell) {
+      ++first;
+    }
+    const Wide limit = bound.limit.at(values);
+    auto own = first;
+    while (own->limit.at(values) > limit) {
+      if (++own == inner.bounds.end() || own->cell != bound.cell) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+std::size_t Zone::hash() const {
+  std::size_t hash = mix(1, values);
+  for (const TimerId timer : timers) {
+    hash = mix(hash, timer);
+  }
+  for (const Bound& bound : bounds) {
+    hash = mix(hash, bound.limit.hash());
+  }
+  return hash;
+}
+
+std::size_t Effect::hash() const {
+  std::size_t hash = mix(1, guard);
+  for (const TimerId timer : ends) {
+    hash = mix(hash, timer);
+  }
+  for (const Start& start : starts) {
+    hash = mix(mix(mix(hash, start.timer), start.lo.hash()), start.hi.hash());
+  }
+  for (const TimerId timer : renaming) {
+    hash = mix(hash, timer);
+  }
+  return hash;
+}
+
+const Zone* Zones::finish(Matrix& matrix) {
+  return matrix.is_empty() ? nullptr : zones_.intern(matrix.to_zone());
+}
+
+const Zone* Zones::restrict(const Zone* zone, const Constraint* guard) {
+  const Constraint* values = constraints_.intersect(zone->values, guard);
+  if (values == nullptr || values == zone->values) {
+    return values == nullptr ? nullptr : zone;
+  }
+  return restrictions_.get({zone, values}, [&] {
+    Matrix matrix(constraints_, *zone);
+    matrix.restrict(guard);
+    return finish(matrix);
+  });
+}
+
+const Zone* Zones::at_least(const Zone* zone, const Mark& mark) {
+  Matrix matrix(constraints_, *zone);
+  matrix.at_least(mark.timer, mark.units);
+  return finish(matrix);
+}
+
+const Zone* Zones::at_most(const Zone* zone, const Mark& mark) {
+  Matrix matrix(constraints_, *zone);
+  matrix.at_most(mark.timer, mark.units);
+  return finish(matrix);
+}
+
+const Zone* Zones::apply(const Zone* zone, const Effect* effect) {
+  if (!effect->touches_timers()) {
+    return restrict(zone, effect->guard);
+  }
+  return applications_.get({zone, effect}, [&] {
+    Matrix matrix(constraints_, *zone);
+    matrix.restrict(effect->guard);
+    for (const TimerId timer : effect->ends) {
+      matrix.forget(timer);
+    }
+    for (const Start& start : effect->starts) {
+      matrix.start(start);
+    }
+    if (!effect->renaming.empty()) {
+      matrix.rename_all(effect->renaming);
+    }
+    return finish(matrix);
+  });
+}
+
+const std::vector<const Zone*>& Zones::apply_with_change(const Zone* zone, const Effect* effect) {
+  assert(effect->ends.empty() && effect->renaming.empty());
+  return changes_.get({zone, effect}, [&] {
+    std::vector<const Zone*> results;
+    for (const Start& changed : effect->starts) {
+      Matrix restarted(constraints_, *zone);
+      restarted.restrict(effect->guard);
+      restarted.rename(changed.timer, spare);
+      for (const Start& start : effect->starts) {
+        restarted.start(start);
+      }
+      for (const auto& [less, more] : {std::pair(spare, changed.timer), std::pair(changed.timer, spare)}) {
+        Matrix matrix = restarted;
+        matrix.constrain(less, more, {-1});
+        matrix.forget(spare);
+        if (const Zone* result = finish(matrix)) {
+          results.push_back(result);
+        }
+      }
+    }
+    return results;
+  });
+}
+
+const Zone* Zones::rename(const Zone* zone, const Effect* effect) {
+  if (effect->renaming.empty()) {
+    return zone;
+  }
+  return renamings_.get({zone, effect}, [&] {
+    Matrix matrix(constraints_, *zone);
+    matrix.rename_all(effect->renaming);
+    return finish(matrix);
+  });
+}
+
+const Zone* Zones::wait(const Zone* zone, std::span<const Mark> floors) {
+  const auto compute = [&] {
+    Matrix matrix(constraints_, *zone);
+    matrix.wait();
+    for (const Mark& floor : floors) {
+      matrix.at_least(floor.timer, floor.units);
+    }
+    return finish(matrix);
+  };
+  return floors.empty() ? waits_.get({zone}, compute) : compute();
+}
+
+const std::vector<Tick>& Zones::ticks(const Zone* zone) {
+  return ticks_.get({zone}, [&] {
+    Matrix matrix(constraints_, *zone);
+    matrix.tick();
+    std::vector<Tick> ticks;
+    add_ticks(std::move(matrix), zone->timers, {}, ticks);
+    return ticks;
+  });
+}
+
+void Zones::add_ticks(Matrix matrix, std::span<const TimerId> undecided, Timers expiring,
+                      std::vector<Tick>& ticks) {
+  if (matrix.is_empty()) {
+    return;
+  }
+  if (undecided.empty()) {
+    ticks.push_back({std::move(expiring), finish(matrix)});
+    return;
+  }
+  const TimerId timer = undecided.front();
+  Matrix still_running = matrix;
+  still_running.at_least(timer, {1});
+  add_ticks(std::move(still_running), undecided.subspan(1), expiring, ticks);
+
+  matrix.at_most(timer, {0});
+  matrix.forget(timer);
+  expiring.push_back(timer);
+  add_ticks(std::move(matrix), undecided.subspan(1), std::move(expiring), ticks);
+}
+
+bool Zones::includes(const Zone* outer, const Zone* inner) {
+  if (outer == inner) {
+    return true;
+  }
+  const Assignment& sample = inner->values->sample;
+  if (!includes_at(*outer, *inner, sample) || !constraints_.includes(outer->values, inner->values)) {
+    return false;
+  }
+  return sample.empty() || inclusions_.get({outer, inner}, [&] { return bounds_include(*outer, *inner); });
+}
+
+bool Zones::bounds_include(const Zone& outer, const Zone& inner) {
+  return std::ranges::all_of(outer.bounds, [&](const Zone::Bound& bound) {
+    std::vector<Term> all_looser;
+    for (const Zone::Bound& own :
+         std::ranges::equal_range(inner.bounds, bound.cell, {}, &Zone::Bound::cell)) {
+      if (constraints_.implies(inner.values, bound.limit - own.limit)) {
+        return true;
+      }
+      all_looser.push_back(less_than(bound.limit, own.limit));
+    }
+    return all_looser.size() > 1 && !constraints_.allows(inner.values, all_looser);
+  });
+}
+
+void Zones::add_to(SolverStatistics& statistics) const {
+  restrictions_.add_to(statistics);
+  applications_.add_to(statistics);
+  renamings_.add_to(statistics);
+  waits_.add_to(statistics);
+  changes_.add_to(statistics);
+  ticks_.add_to(statistics);
+  inclusions_.add_to(statistics);
+}
+
+}  // namespace trawl::checker::symbolic

@@ -1,0 +1,67 @@
+// The only door to Z3. Each thread has a context of its own, made when it first needs one.
+// Everything here throws Undecidable when Z3 answers "unknown" or runs out of time.
+#pragma once
+
+#include <atomic>
+#include <cstddef>
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "checker/symbolic/values/term.h"
+#include "model/ir/program.h"
+
+namespace trawl::checker::symbolic {
+
+/// `later - earlier`, of two moments that are named by numbers.
+struct Interval {
+  std::size_t earlier = 0;
+  std::size_t later = 0;
+};
+
+/// What a run asks of its moments. Moment 0 is at time 0, and none is before it.
+struct Timing {
+  struct Gap {
+    Interval interval;
+    std::int64_t at_least = 0;
+  };
+  struct Pair {
+    Interval first;
+    Interval second;
+  };
+
+  std::size_t moment_count = 1;
+  std::vector<Gap> gaps;
+  std::vector<Pair> equal;
+  /// Each list has a pair of unequal lengths.
+  std::vector<std::vector<Pair>> not_all_equal;
+};
+
+class Solver {
+ public:
+  explicit Solver(std::span<const ir::Unknown> unknowns) : unknowns_(unknowns) {}
+
+  /// An assignment within the ranges that satisfies every atom, if there is one.
+  std::optional<Assignment> solve(std::span<const Term> atoms);
+  /// The first such assignment, comparing the unknowns in their order.
+  std::optional<Assignment> smallest(std::span<const Term> atoms);
+  /// The first such assignment at which an SMT-LIB term over the unknowns' names has this truth value.
+  std::optional<Assignment> smallest_where(std::span<const Term> atoms, const std::string& smt2, bool truth);
+  /// The earliest times for the moments, if there are any.
+  std::optional<std::vector<std::int64_t>> schedule(const Timing& timing);
+
+  [[nodiscard]] std::span<const ir::Unknown> unknowns() const { return unknowns_; }
+  /// How often Z3 was asked.
+  [[nodiscard]] std::uint64_t calls() const { return calls_; }
+
+ private:
+  std::optional<Assignment> ask(std::span<const Term> atoms, const std::string& assertion);
+  std::optional<std::vector<std::int64_t>> ask(const Timing& timing);
+
+  std::span<const ir::Unknown> unknowns_;
+  std::atomic<std::uint64_t> calls_ = 0;
+};
+
+}  // namespace trawl::checker::symbolic
