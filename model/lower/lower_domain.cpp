@@ -117,7 +117,12 @@ Operand CodeLowering::choose_where(Operand lo, Operand hi,
   const BlockId accepted = builder_.current_block();
   builder_.enter(skip);
   end_turn(work_before, most_turns({lo, hi}));
-  builder_.terminate({.exit = ir::Exit::NextChoice, .value = chosen, .next = test, .otherwise = exhausted});
+  if (context_.program.unknowns.empty()) {
+    builder_.terminate({.exit = ir::Exit::NextChoice, .value = chosen, .next = test, .otherwise = exhausted});
+  } else {
+    // The filter may have forked on a symbolic value, and then the latest choice is no longer this one.
+    builder_.terminate({.exit = ir::Exit::Jump, .next = exhausted});
+  }
   builder_.enter(exhausted);
   end_path(SiteKind::Drop, span, "it needs " + wanted);
   builder_.enter(accepted);
