@@ -106,7 +106,7 @@ Region compare(const std::vector<Region>& left, const std::string& symbol, const
   return join({join(left, plus, number(0)), join(right, plus, number(0))}, {symbol, smt2}, {});
 }
 
-/// With positive coefficients on both sides.
+/// With positive coefficients on both sides, and the constant last.
 Region write(std::span<const ir::Unknown> unknowns, const Literal& literal) {
   std::vector<Region> left;
   std::vector<Region> right;
@@ -133,8 +133,12 @@ Region write(std::span<const ir::Unknown> unknowns, const Literal& literal) {
   if (is_order && constant == -1) {
     return compare(left, ">", right);
   }
-  if (constant != 0) {
-    (constant > 0 ? left : right).push_back(number(constant > 0 ? constant : -constant));
+  if (constant > 0) {
+    left.push_back(number(constant));
+    return compare(right, is_order ? "<=" : symbol, left);
+  }
+  if (constant < 0) {
+    right.push_back(number(-constant));
   }
   return compare(left, symbol, right);
 }
