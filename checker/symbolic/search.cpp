@@ -82,6 +82,9 @@ class Search {
       judge_liveness(space);
       return;
     }
+    if (!space.is_complete()) {
+      return;
+    }
     // Fairness speaks of actual identities.
     StateSpace unreduced(context_, Symmetry(program_, false), true);
     attempt([&] {
@@ -133,7 +136,11 @@ class Search {
         stop(Stop::Violation);
         return;
       }
-      attempt([&] { judge_progress(space, symmetry_, property, options_.regions, judgements_[number]); });
+      const bool finished =
+          attempt([&] { judge_progress(space, symmetry_, property, options_.regions, judgements_[number]); });
+      if (!finished && !space.is_complete()) {
+        return;
+      }
       is_violated |= judgements_[number].finding.status == Status::Refuted;
     }
   }

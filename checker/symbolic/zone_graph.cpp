@@ -4,7 +4,7 @@
 #include "checker/symbolic/zone_graph.h"
 
 #include <algorithm>
-#include <numeric>
+#include <set>
 
 #include "checker/symbolic/budget.h"
 #include "checker/symbolic/parallel.h"
@@ -171,9 +171,17 @@ void ZoneGraph::require_budget() const {
   if (is_within_budget({shelves_.size(), distinct_zones_.size(), comparisons_})) {
     return;
   }
-  const auto crowding = [&](const Node* node) { return shelves_.at(shelf_name(*node)).size(); };
-  const Node* crowded = std::ranges::max(frontier_, {}, crowding);
-  give_up_on(context_.program, crowded->zone->timers, nodes_.size());
+  std::size_t fullest = 0;
+  for (const auto& [name, shelf] : shelves_) {
+    fullest = std::max(fullest, shelf.size());
+  }
+  std::set<TimerId> crowded;
+  for (const auto& [name, shelf] : shelves_) {
+    if (4 * shelf.size() >= fullest) {
+      crowded.insert(shelf.front().zone->timers.begin(), shelf.front().zone->timers.end());
+    }
+  }
+  give_up_on(context_.program, {crowded.begin(), crowded.end()}, nodes_.size());
 }
 
 }  // namespace trawl::checker::symbolic

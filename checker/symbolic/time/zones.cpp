@@ -186,7 +186,8 @@ bool Zones::includes(const Zone* outer, const Zone* inner) {
     return true;
   }
   const Assignment& sample = inner->values->sample;
-  if (!includes_at(*outer, *inner, sample) || !constraints_.includes(outer->values, inner->values)) {
+  if (!outer->values->contains(sample) || !includes_at(*outer, *inner, sample) ||
+      !constraints_.includes(outer->values, inner->values)) {
     return false;
   }
   return sample.empty() || inclusions_.get({outer, inner}, [&] { return bounds_include(*outer, *inner); });

@@ -5,10 +5,6 @@
 
 namespace trawl::checker::symbolic {
 
-bool Constraint::contains(const Assignment& values) const {
-  return std::ranges::all_of(atoms, [&](const Term& atom) { return atom.at(values) >= 0; });
-}
-
 std::size_t Constraint::hash() const {
   std::size_t hash = 1;
   for (const Term& atom : atoms) {

@@ -1,6 +1,7 @@
 // Sets of assignments to the unknowns, and the questions that the search asks about them.
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <vector>
@@ -19,7 +20,9 @@ struct Constraint {
   /// One member. Which one may differ between runs, so it only ever saves work.
   Assignment sample;
 
-  [[nodiscard]] bool contains(const Assignment& values) const;
+  [[nodiscard]] bool contains(const Assignment& values) const {
+    return std::ranges::all_of(atoms, [&](const Term& atom) { return atom.at(values) >= 0; });
+  }
   bool operator==(const Constraint& other) const { return atoms == other.atoms; }
   [[nodiscard]] std::size_t hash() const;
 };
