@@ -26,22 +26,33 @@ class alignas(2 * cache_line_bytes) Walker {
         watchdog_(space.context.watchdog),
         expander_(space.context.engine, watchdog_.flag()),
         judge_(space.context.program, checklist, expander_),
-        codec_(store_.nodes()),
-        writer_(store_),
         canonicaliser_(space.context.symmetry, space.pinned),
-        reduces_(!space.context.symmetry.is_trivial()) {}
+        reduces_(!space.context.symmetry.is_trivial()) {
+    attach();
+  }
+
+  void attach() {
+    codec_ = std::make_unique<StateCodec>(store_.nodes());
+    writer_ = std::make_unique<StoreWriter>(store_);
+  }
+
+  /// Lets go of the store, so that it can be reshaped.
+  void detach() {
+    codec_.reset();
+    writer_.reset();
+  }
 
   /// Overwrites `state`.
   void add_initial(ir::Word* state) {
     canonicaliser_.canonicalise(state);
-    writer_.add(codec_.encode(state));
+    writer_->add(codec_->encode(state));
     count_successors(1);
   }
 
   /// Expands the states numbered `begin` up to `end`. Returns false if the watchdog stopped it.
   bool walk(std::uint64_t begin, std::uint64_t end, std::size_t depth) {
     for (std::uint64_t number = begin; number < end; ++number) {
-      const ir::Word* state = codec_.decode(store_.key(number));
+      const ir::Word* state = codec_->decode(store_.key(number));
       judge_.begin_state(state, depth);
       if (!expander_.expand(state, [this](Steps steps) { receive(steps); }) || watchdog_.stopped()) {
         return false;
@@ -51,13 +62,13 @@ class alignas(2 * cache_line_bytes) Walker {
     return true;
   }
 
-  void flush() { writer_.flush(); }
+  void flush() { writer_->flush(); }
   [[nodiscard]] const Expander& expander() const { return expander_; }
   [[nodiscard]] const Judge& judge() const { return judge_; }
 
  private:
   void receive(Steps steps) {
-    const bool is_narrow = codec_.is_narrow();
+    const bool is_narrow = codec_->is_narrow();
     std::size_t count = 0;
     successors_.clear();
     for (const Step step : steps) {
@@ -70,7 +81,7 @@ class alignas(2 * cache_line_bytes) Walker {
         canonicaliser_.canonicalise(step.successor());
       }
       if (is_narrow) {
-        writer_.add(*step.successor());
+        writer_->add(*step.successor());
       } else {
         successors_.push_back(step.successor());
       }
@@ -83,9 +94,9 @@ class alignas(2 * cache_line_bytes) Walker {
 
   void add_wide_successors() {
     keys_.resize(successors_.size());
-    codec_.encode(successors_, keys_.data());
+    codec_->encode(successors_, keys_.data());
     for (const StateKey key : keys_) {
-      writer_.add(key);
+      writer_->add(key);
     }
   }
 
@@ -101,8 +112,8 @@ class alignas(2 * cache_line_bytes) Walker {
   Watchdog& watchdog_;
   Expander expander_;
   Judge judge_;
-  StateCodec codec_;
-  StoreWriter writer_;
+  std::unique_ptr<StateCodec> codec_;
+  std::unique_ptr<StoreWriter> writer_;
   Canonicaliser canonicaliser_;
   bool reduces_;
   std::size_t unreported_ = 0;
@@ -129,6 +140,9 @@ class Exploration {
       while (close_level()) {
         if (!keep_going && found_violation()) {
           return Stop::Violation;
+        }
+        if (space_.store.wants_reshaping()) {
+          reshape_store();
         }
         expand_last_level();
       }
@@ -194,6 +208,16 @@ class Exploration {
     watchdog_.report_depth(depth);
     watchdog_.report_states(end);
     return !watchdog_.stopped();
+  }
+
+  void reshape_store() {
+    for (const auto& walker : walkers_) {
+      walker->detach();
+    }
+    space_.store.reshape(*watchdog_.flag());
+    for (const auto& walker : walkers_) {
+      walker->attach();
+    }
   }
 
   void expand_last_level() {

@@ -1,11 +1,12 @@
-// Tree compression, after Laarman, van de Pol and Weber. A wide state is cut into equal leaves of at most a
-// word. Each gets a 32-bit id, pairs of ids get ids in turn, and the last pair is the key. A value has one id
-// wherever it occurs, and keeps it.
+// Tree compression, after Laarman, van de Pol and Weber. The value of a node is its two children side by
+// side: a leaf as its own 32 bits, a node as the id of its value. The root's value is the key. A value has
+// one id wherever it occurs, and keeps it.
 #include "checker/store/state_codec.h"
 
 #include <algorithm>
 #include <bit>
 #include <new>
+#include <utility>
 
 namespace trawl::checker {
 namespace {
@@ -13,49 +14,40 @@ namespace {
 using model::Word;
 using model::word_bits;
 
-constexpr unsigned id_bits = 32;
+constexpr unsigned id_bits = TreeShape::leaf_bits;
 constexpr Word id_mask = model::low_mask(id_bits);
 constexpr std::uint64_t ids_at_a_time = 512;
 constexpr unsigned cache_log_size = 14;
-
-constexpr Word pair_of(Word left, Word right) {
-  return left | right << id_bits;
-}
+constexpr std::size_t batch_size = 32;
 
 }  // namespace
 
-NodeTable::NodeTable(std::size_t state_bits, MemoryBudget& budget)
-    : state_bits_(state_bits), budget_(budget), index_(budget, word_bits - id_bits), values_(budget) {
+NodeTable::NodeTable(TreeShape shape, MemoryBudget& budget)
+    : shape_(std::move(shape)), budget_(budget), index_(budget, word_bits - id_bits), values_(budget) {
   values_.extend(1);
 }
 
 StateCodec::StateCodec(NodeTable& nodes)
     : nodes_(nodes),
+      shape_(nodes.shape_),
       handle_(nodes.index_),
-      leaf_count_(std::bit_ceil(model::words_for(nodes.state_bits_))),
-      leaf_bits_((nodes.state_bits_ + leaf_count_ - 1) / leaf_count_),
-      // The spare line keeps other threads' data away from words that change all the time.
-      state_(model::words_for(nodes.state_bits_) + 2 * Slots::line_slots),
-      ids_(2 * leaf_count_),
+      words_((shape_.leaf_count() + 1) / 2),
+      // The spare lines keep other threads' data away from words that change all the time.
+      state_(words_ + 2 * Slots::line_slots),
+      decoded_(shape_.root() + 1),
       charge_(nodes.budget_) {}
 
-/// The last leaves may be short, or empty.
-std::size_t StateCodec::leaf_width(std::size_t leaf) const {
-  return std::min(leaf_bits_, nodes_.state_bits_ - std::min(nodes_.state_bits_, leaf * leaf_bits_));
-}
-
-void StateCodec::decode_pair(std::size_t position, Word pair) {
-  for (std::size_t child = 2 * position; child <= 2 * position + 1; ++child, pair >>= id_bits) {
-    const auto id = static_cast<NodeId>(pair);
-    if (ids_[child] == id) {
+void StateCodec::decode_node(std::uint32_t node, Word value) {
+  const Word difference = value ^ std::exchange(decoded_[node], value);
+  for (const unsigned shift : {0U, id_bits}) {
+    if ((difference >> shift & id_mask) == 0) {
       continue;
     }
-    ids_[child] = id;
-    if (child < leaf_count_) {
-      decode_pair(child, nodes_.values_[id]);
+    const std::uint32_t child = shift == 0 ? shape_[node].left : shape_[node].right;
+    if (child < shape_.leaf_count()) {
+      state_[child / 2] ^= (difference >> shift & id_mask) << (child % 2 * id_bits);
     } else {
-      const std::size_t leaf = child - leaf_count_;
-      model::write_bits(state_.data(), leaf * leaf_bits_, leaf_width(leaf), nodes_.values_[id]);
+      decode_node(child, nodes_.values_[value >> shift & id_mask]);
     }
   }
 }
@@ -71,68 +63,120 @@ void StateCodec::encode(std::span<const Word* const> states, StateKey* keys) {
     std::ranges::transform(states, keys, [](const Word* state) { return *state; });
     return;
   }
-  // Only now, so that states can still be decoded once the memory has run out.
   if (cache_.empty()) {
-    charge_.add(sizeof(Remembered) << cache_log_size);
-    cache_.resize(std::size_t{1} << cache_log_size);
+    prepare_to_encode();
   }
-  changes_.clear();
-  for (std::uint32_t number = 0; number < states.size(); ++number) {
-    keys[number] = pair_of(ids_[2], ids_[3]);
-    find_changed_leaves(number, states[number]);
-  }
-  for (std::size_t width = leaf_count_; width > 1; width /= 2) {
-    find_ids();
-    move_changes_up();
-  }
-  for (const Change& root : changes_) {
-    keys[root.state] = root.value;
+  for (std::size_t done = 0; done < states.size(); done += batch_size) {
+    encode_batch(states.subspan(done, std::min(batch_size, states.size() - done)), keys + done);
   }
 }
 
+/// Not done at construction, so that states can still be decoded once the memory has run out.
+void StateCodec::prepare_to_encode() {
+  const std::size_t cells = batch_size * shape_.leaf_count();
+  charge_.add((sizeof(Remembered) << cache_log_size) + cells * (sizeof(Word) + 1));
+  has_changed_.resize(cells);
+  changed_values_.resize(cells);
+  changes_.resize(shape_[shape_.root()].height + 1);
+  cache_.resize(std::size_t{1} << cache_log_size);
+}
+
+inline std::size_t StateCodec::cell_of(Change change) const {
+  return std::size_t{change.state} * shape_.leaf_count() + (change.node - shape_.leaf_count());
+}
+
+inline StateCodec::Remembered& StateCodec::remembered(Word value) {
+  return cache_[scramble(value) >> (word_bits - cache_log_size)];
+}
+
+inline void StateCodec::set_child(std::uint32_t state, std::uint32_t child, NodeId id) {
+  const TreeShape::Place place = shape_[child];
+  const Change change{state, place.parent};
+  const std::size_t cell = cell_of(change);
+  const bool is_first = has_changed_[cell] == 0;
+  const Word before = is_first ? decoded_[place.parent] : changed_values_[cell];
+  changed_values_[cell] = (before & ~(id_mask << place.shift)) | Word{id} << place.shift;
+  if (is_first) {
+    has_changed_[cell] = 1;
+    changes_[shape_[place.parent].height].push_back(change);
+  }
+}
+
+void StateCodec::encode_batch(std::span<const Word* const> states, StateKey* keys) {
+  for (std::uint32_t number = 0; number < states.size(); ++number) {
+    keys[number] = decoded_.back();
+    find_changed_leaves(number, states[number]);
+  }
+  for (std::size_t height = 1; height + 1 < changes_.size(); ++height) {
+    pass_up(changes_[height]);
+    changes_[height].clear();
+  }
+  for (const Change root : changes_.back()) {
+    keys[root.state] = changed_values_[cell_of(root)];
+    has_changed_[cell_of(root)] = 0;
+  }
+  changes_.back().clear();
+}
+
 void StateCodec::find_changed_leaves(std::uint32_t number, const Word* state) {
-  const std::size_t words = model::words_for(nodes_.state_bits_);
-  // The bits below this are in leaves that have been dealt with.
-  std::size_t done = 0;
-  for (std::size_t word = 0; word < words; ++word) {
-    Word difference = state[word] ^ state_[word];
-    const std::size_t start = word * word_bits;
-    while (difference != 0) {
-      difference &= ~model::low_mask(done - std::min(done, start));
-      if (difference == 0) {
-        break;
+  const Word* decoded = state_.data();
+  for (std::size_t first = 0; first < words_; first += word_bits) {
+    // Gathered without a branch, since nothing predicts which words have changed.
+    Word changed_words = 0;
+    for (std::size_t word = std::min(first + word_bits, words_); word-- > first;) {
+      changed_words = 2 * changed_words + (state[word] != decoded[word] ? 1 : 0);
+    }
+    for (; changed_words != 0; changed_words &= changed_words - 1) {
+      const auto left = static_cast<std::uint32_t>(2 * (first + std::countr_zero(changed_words)));
+      for (const std::uint32_t leaf : {left, left + 1}) {
+        if (TreeShape::leaf_of(state, leaf) != TreeShape::leaf_of(decoded, leaf)) {
+          set_child(number, leaf, TreeShape::leaf_of(state, leaf));
+        }
       }
-      const std::size_t leaf = (start + std::countr_zero(difference)) / leaf_bits_;
-      const Word value = model::read_bits(state, leaf * leaf_bits_, leaf_width(leaf));
-      changes_.push_back({value, number, static_cast<std::uint32_t>(leaf_count_ + leaf), 0});
-      done = (leaf + 1) * leaf_bits_;
     }
   }
 }
 
-StateCodec::Remembered& StateCodec::remembered(Word value) {
-  return cache_[scramble(value) >> (word_bits - cache_log_size)];
-}
-
-/// In passes, so that the cache misses of all the changes overlap.
-void StateCodec::find_ids() {
+/// Finds the ids of nodes of one height, and puts them in their parents. It works in passes, so that the
+/// cache misses of all of them overlap.
+void StateCodec::pass_up(const std::vector<Change>& changes) {
   misses_.clear();
-  for (Change& change : changes_) {
-    const Remembered& known = remembered(change.value);
-    change.id = known.value == change.value ? known.id : 0;
-    if (change.id == 0 && change.value != 0) {
-      handle_.prefetch(scramble(change.value));
-      misses_.push_back(&change);
+  for (const Change change : changes) {
+    const Word value = changed_values_[cell_of(change)];
+    has_changed_[cell_of(change)] = 0;
+    const Remembered known = value != 0 ? remembered(value) : Remembered{};
+    if (known.value == value) {
+      set_child(change.state, change.node, known.id);
+    } else {
+      handle_.prefetch(scramble(value));
+      misses_.push_back(change);
     }
   }
   if (misses_.empty()) {
     return;
   }
   const SlotTable::Visit visit(handle_, misses_.size());
-  for (Change* change : misses_) {
-    change->id = intern(visit, change->value);
-    remembered(change->value) = {change->value, change->id};
+  for (const Change change : misses_) {
+    prefetch_value(visit.slots(), changed_values_[cell_of(change)]);
   }
+  for (const Change change : misses_) {
+    const Word value = changed_values_[cell_of(change)];
+    const NodeId id = intern(visit, value);
+    remembered(value) = {value, id};
+    set_child(change.state, change.node, id);
+  }
+}
+
+/// Fetches what `intern` will compare `value` with.
+void StateCodec::prefetch_value(const Slots& slots, Word value) const {
+  const Word tag = scramble(value) & ~id_mask;
+  const std::size_t line = slots.home(tag);
+  Word id = 0;
+  for (std::size_t slot = line; slot < line + Slots::line_slots; ++slot) {
+    const Word rest = slots.at(slot) ^ tag;
+    id = rest <= id_mask ? rest : id;
+  }
+  __builtin_prefetch(&nodes_.values_[id]);
 }
 
 StateCodec::NodeId StateCodec::intern(const SlotTable::Visit& visit, Word value) {
@@ -161,21 +205,6 @@ StateCodec::NodeId StateCodec::intern(const SlotTable::Visit& visit, Word value)
       return static_cast<NodeId>(entry);
     }
   }
-}
-
-/// Replaces the changes by those of their parents.
-void StateCodec::move_changes_up() {
-  std::size_t kept = 0;
-  for (const Change change : changes_) {
-    const std::uint32_t parent = change.position / 2;
-    const bool follows_sibling =
-        kept != 0 && changes_[kept - 1].state == change.state && changes_[kept - 1].position == parent;
-    const Word sibling = follows_sibling ? changes_[kept - 1].value & id_mask : ids_[change.position ^ 1];
-    const Word value = change.position % 2 == 0 ? pair_of(change.id, sibling) : pair_of(sibling, change.id);
-    kept -= follows_sibling ? 1 : 0;
-    changes_[kept++] = {value, change.state, parent, 0};
-  }
-  changes_.resize(kept);
 }
 
 }  // namespace trawl::checker

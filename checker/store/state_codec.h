@@ -3,11 +3,11 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <memory>
 #include <span>
 #include <vector>
 
 #include "checker/store/slot_table.h"
+#include "checker/store/tree_shape.h"
 #include "checker/store/word_array.h"
 
 namespace trawl::checker {
@@ -19,12 +19,15 @@ using StateKey = model::Word;
 /// The parts that wide states are made of, each stored once. Threads share it through their codecs.
 class NodeTable {
  public:
-  NodeTable(std::size_t state_bits, MemoryBudget& budget);
+  NodeTable(TreeShape shape, MemoryBudget& budget);
+
+  /// With the ids that threads have set aside.
+  [[nodiscard]] std::uint64_t size() const { return values_.size(); }
 
  private:
   friend class StateCodec;
 
-  std::size_t state_bits_;
+  TreeShape shape_;
   MemoryBudget& budget_;
   /// Each entry is the high half of a node's scrambled value, and its id.
   SlotTable index_;
@@ -32,7 +35,7 @@ class NodeTable {
   WordArray values_;
 };
 
-/// Turns states into keys and back. One for each thread.
+/// Turns states into keys and back. One for each thread. After std::bad_alloc it can only decode.
 class StateCodec {
  public:
   explicit StateCodec(NodeTable& nodes);
@@ -42,7 +45,7 @@ class StateCodec {
     if (is_narrow()) {
       state_[0] = key;
     } else {
-      decode_pair(1, key);
+      decode_node(shape_.root(), key);
     }
     return state_.data();
   }
@@ -53,17 +56,15 @@ class StateCodec {
   StateKey encode(const model::Word* state);
 
   /// Whether a state is its own key.
-  [[nodiscard]] bool is_narrow() const { return leaf_count_ == 1; }
+  [[nodiscard]] bool is_narrow() const { return words_ == 1; }
 
  private:
   using NodeId = std::uint32_t;
 
-  /// A node in which a state differs from the decoded one.
+  /// A node in which a state of the batch differs from the decoded one.
   struct Change {
-    model::Word value;
     std::uint32_t state;
-    std::uint32_t position;
-    NodeId id;
+    std::uint32_t node;
   };
 
   struct Remembered {
@@ -71,26 +72,31 @@ class StateCodec {
     NodeId id = 0;
   };
 
-  void decode_pair(std::size_t position, model::Word pair);
+  void decode_node(std::uint32_t node, model::Word value);
+  void prepare_to_encode();
+  void encode_batch(std::span<const model::Word* const> states, StateKey* keys);
   void find_changed_leaves(std::uint32_t number, const model::Word* state);
-  void find_ids();
+  void set_child(std::uint32_t state, std::uint32_t child, NodeId id);
+  void pass_up(const std::vector<Change>& changes);
+  void prefetch_value(const Slots& slots, model::Word value) const;
   NodeId intern(const SlotTable::Visit& visit, model::Word value);
-  void move_changes_up();
-  [[nodiscard]] std::size_t leaf_width(std::size_t leaf) const;
+  [[nodiscard]] std::size_t cell_of(Change change) const;
   Remembered& remembered(model::Word value);
 
   NodeTable& nodes_;
+  const TreeShape& shape_;
   SlotTable::Handle handle_;
-  /// A power of two.
-  std::size_t leaf_count_;
-  std::size_t leaf_bits_;
-  /// The decoded state, and the ids of its nodes: the root is position 1, and `n` has `2n` and `2n + 1` below
-  /// it.
+  std::size_t words_;
+  /// The decoded state, and the value of each of its nodes.
   model::Bits state_;
-  std::vector<NodeId> ids_;
-  /// All on one level of the tree, by state and then by position.
-  std::vector<Change> changes_;
-  std::vector<Change*> misses_;
+  std::vector<model::Word> decoded_;
+
+  /// For each state of the batch and each node: whether it has changed, and if so its value.
+  std::vector<std::uint8_t> has_changed_;
+  std::vector<model::Word> changed_values_;
+  /// By the height of the node.
+  std::vector<std::vector<Change>> changes_;
+  std::vector<Change> misses_;
   Charge charge_;
   std::vector<Remembered> cache_;
   /// The ids that this thread has set aside.

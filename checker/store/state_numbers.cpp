@@ -6,7 +6,7 @@ namespace trawl::checker {
 
 StateNumbers::StateNumbers(const StateStore& store, MemoryBudget& budget)
     : store_(store),
-      slots_(store.table_.slots()),
+      slots_(store.contents_->table.slots()),
       charge_(budget, (slots_.size() + 1) * sizeof(std::uint32_t)),
       numbers_((slots_.size() + 1) * sizeof(std::uint32_t)) {
   if (store.size() >= absent) {

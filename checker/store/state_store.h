@@ -5,6 +5,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 #include "checker/store/state_codec.h"
 
@@ -16,27 +17,45 @@ class StateStore {
  public:
   StateStore(std::size_t state_bits, MemoryBudget& budget);
 
-  [[nodiscard]] NodeTable& nodes() { return nodes_; }
-  [[nodiscard]] std::uint64_t size() const { return keys_.size(); }
+  [[nodiscard]] NodeTable& nodes() { return contents_->nodes; }
+  [[nodiscard]] std::uint64_t size() const { return contents_->keys.size(); }
   /// `number` must be below what `size()` was at some moment when no writer was at work.
-  [[nodiscard]] StateKey key(std::uint64_t number) const { return keys_[number]; }
+  [[nodiscard]] StateKey key(std::uint64_t number) const { return contents_->keys[number]; }
+
+  /// Whether the states share their parts so badly that `reshape` is worth its time.
+  [[nodiscard]] bool wants_reshaping() const;
+  /// Stores the states again, in a tree that is fitted to them. Their numbers stay and their keys change, so
+  /// no codec or writer may exist. It gives up, and changes nothing, on `stop` or for want of memory.
+  void reshape(const std::atomic<bool>& stop);
 
  private:
   friend class StoreWriter;
   friend class StateNumbers;
 
-  NodeTable nodes_;
-  /// Of scrambled keys.
-  SlotTable table_;
-  /// The table cannot hold key 0.
-  std::atomic<bool> has_zero_ = false;
-  WordArray keys_;
+  struct Contents {
+    Contents(TreeShape shape, MemoryBudget& budget);
+
+    NodeTable nodes;
+    /// Of scrambled keys.
+    SlotTable table;
+    WordArray keys;
+    /// The table cannot hold key 0.
+    std::atomic<bool> has_zero = false;
+  };
+
+  TreeShape fitted_shape();
+  bool copy_to(StateStore& other, const std::atomic<bool>& stop);
+
+  std::size_t state_bits_;
+  MemoryBudget& budget_;
+  std::unique_ptr<Contents> contents_;
+  std::uint64_t size_when_shaped_ = 0;
 };
 
 /// Adds keys in batches, so that their cache misses overlap. After std::bad_alloc, the store may lack some.
-class StoreWriter {
+class alignas(2 * cache_line_bytes) StoreWriter {
  public:
-  explicit StoreWriter(StateStore& store) : store_(store), handle_(store.table_) {}
+  explicit StoreWriter(StateStore& store) : store_(*store.contents_), handle_(store_.table) {}
 
   /// The key is in the store by the next `flush` at the latest.
   void add(StateKey key) {
@@ -55,7 +74,7 @@ class StoreWriter {
   void insert_waiting();
   void number_fresh();
 
-  StateStore& store_;
+  StateStore::Contents& store_;
   SlotTable::Handle handle_;
   std::array<StateKey, batch_size> waiting_{};
   /// In the table, but without numbers yet.

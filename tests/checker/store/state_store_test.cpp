@@ -1,0 +1,131 @@
+#include "checker/store/state_store.h"
+
+#include <doctest/doctest.h>
+
+#include <new>
+#include <random>
+#include <set>
+#include <thread>
+#include <vector>
+
+#include "checker/store/state_numbers.h"
+
+namespace trawl::checker {
+namespace {
+
+using model::Bits;
+
+constexpr std::uint64_t ample = std::uint64_t{1} << 30;
+
+/// A walk from the state of all zeros that flips one of the lowest `varying_bits` at a time, and often turns
+/// back.
+std::vector<Bits> random_walk(std::size_t bits, std::size_t varying_bits, std::size_t length) {
+  std::mt19937_64 random(bits);
+  std::vector<Bits> states{Bits(model::words_for(bits))};
+  while (states.size() < length) {
+    Bits state = states[states.size() - 1 - random() % std::min<std::size_t>(states.size(), 4)];
+    const std::size_t bit = random() % varying_bits;
+    model::write_bits(state.data(), bit, 1, 1 - model::read_bits(state.data(), bit, 1));
+    states.push_back(state);
+  }
+  return states;
+}
+
+void add_all(StateStore& store, const std::vector<Bits>& states) {
+  StateCodec codec(store.nodes());
+  StoreWriter writer(store);
+  for (const Bits& state : states) {
+    const StateKey key = codec.encode(state.data());
+    writer.add(key);
+    codec.decode(key);
+  }
+  writer.flush();
+}
+
+std::vector<Bits> contents_of(StateStore& store, std::size_t bits) {
+  StateCodec codec(store.nodes());
+  std::vector<Bits> states;
+  for (std::uint64_t number = 0; number < store.size(); ++number) {
+    const model::Word* state = codec.decode(store.key(number));
+    states.emplace_back(state, state + model::words_for(bits));
+  }
+  return states;
+}
+
+TEST_CASE("threads that add the same states while the store grows leave each in it once") {
+  for (const std::size_t bits : {20, 64, 65, 96, 129, 700, 4200}) {
+    CAPTURE(bits);
+    const std::vector<Bits> states = random_walk(bits, bits, 8000);
+    MemoryBudget budget(ample);
+    StateStore store(bits, budget);
+    {
+      const std::jthread first([&] { add_all(store, states); });
+      const std::jthread second([&] { add_all(store, states); });
+      add_all(store, states);
+    }
+    const std::set<Bits> expected(states.begin(), states.end());
+    const std::vector<Bits> stored = contents_of(store, bits);
+    CHECK(stored.size() == expected.size());
+    CHECK(std::set<Bits>(stored.begin(), stored.end()) == expected);
+  }
+}
+
+TEST_CASE("a state has one key, alone or in a batch, whatever was decoded last") {
+  const std::vector<Bits> states = random_walk(333, 333, 100);
+  MemoryBudget budget(ample);
+  StateStore store(333, budget);
+  StateCodec codec(store.nodes());
+  std::vector<const model::Word*> batch;
+  batch.reserve(states.size());
+  for (const Bits& state : states) {
+    batch.push_back(state.data());
+  }
+  std::vector<StateKey> keys(states.size());
+  codec.encode(batch, keys.data());
+  for (std::size_t index = 0; index < states.size(); ++index) {
+    codec.decode(keys[index / 2]);
+    CHECK(codec.encode(batch[index]) == keys[index]);
+  }
+}
+
+TEST_CASE("reshaping keeps every state and its number, and shares more") {
+  const std::size_t bits = 4096;
+  MemoryBudget budget(ample);
+  StateStore store(bits, budget);
+  add_all(store, random_walk(bits, 128, 5000));
+  const std::vector<Bits> before = contents_of(store, bits);
+  const std::uint64_t nodes_before = store.nodes().size();
+
+  store.reshape(std::atomic<bool>(true));
+  CHECK(store.nodes().size() == nodes_before);
+  store.reshape(std::atomic<bool>(false));
+  CHECK(store.nodes().size() < nodes_before);
+  CHECK(contents_of(store, bits) == before);
+  add_all(store, before);
+  CHECK(store.size() == before.size());
+}
+
+TEST_CASE("numbers lead back from keys") {
+  MemoryBudget budget(ample);
+  StateStore store(40, budget);
+  add_all(store, random_walk(40, 39, 5000));
+  StateNumbers numbers(store, budget);
+  numbers.learn(0, store.size());
+  for (std::uint64_t number = 0; number < store.size(); ++number) {
+    REQUIRE(numbers.number_of(store.key(number)) == number);
+  }
+  CHECK(numbers.number_of(StateKey{1} << 39) == StateNumbers::absent);
+}
+
+TEST_CASE("a store stays within its budget, and gives it all back") {
+  MemoryBudget budget(200'000);
+  {
+    StateStore store(64, budget);
+    CHECK_THROWS_AS(add_all(store, random_walk(64, 64, 20'000)), std::bad_alloc);
+    CHECK(budget.used() <= budget.limit());
+  }
+  CHECK(budget.used() == 0);
+}
+
+}  // namespace
+}  // namespace trawl::checker
