@@ -55,6 +55,8 @@ struct CheckReport {
   std::optional<std::string> variant;
   /// Unknown is the run's "incomplete".
   Verdict verdict = Verdict::Unknown;
+  /// Whether the search ran out of states, rather than into a violation or a limit.
+  bool is_exhaustive = false;
   /// What kept the search from covering everything, if anything did.
   std::vector<std::string> incomplete_because;
   std::uint64_t states = 0;
@@ -68,11 +70,13 @@ struct CheckReport {
   std::vector<std::string> symmetry;
   std::vector<Warning> warnings;
   std::optional<checker::SolverStatistics> solver;
-  /// The properties that the variant expects to be violated.
-  std::vector<std::string> expected_violations;
+
+  [[nodiscard]] const PropertyReport* find(const std::string& property) const;
 };
 
 /// Throws InputError for a bad model or setting, and std::logic_error for a trace that does not replay.
 CheckReport check(const CheckRequest& request);
+/// The same, where `model` is what the request compiles to.
+CheckReport check(const CheckRequest& request, const model::Model& model);
 
 }  // namespace trawl::verify

@@ -151,6 +151,8 @@ struct Site {
 struct Note {
   std::vector<std::string> texts;
   std::vector<const Type*> holes;
+  /// Not for showing: its one hole is the identity that `fresh` has just chosen.
+  bool announces_fresh = false;
   model::Span span;
 };
 

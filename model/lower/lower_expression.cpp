@@ -242,6 +242,9 @@ Operand CodeLowering::fresh(const Expr& expr) {
     end_path_unless(has_room, SiteKind::Cut, expr.span, reason);
     const Operand identity =
         choose_where(Operand::of(1), Operand::of(type->hi), skip_if_held, expr.span, "a fresh " + type->name);
+    const auto note = static_cast<std::uint32_t>(context_.program.notes.size());
+    context_.program.notes.push_back({.texts = {"", ""}, .holes = {type}, .announces_fresh = true});
+    builder_.emit({.op = Op::Show, .a = identity, .id = note});
     return builder_.copy_of(identity, Interval::of(*type));
   }
   const Operand newest = builder_.new_variable(Interval::of(*type), Operand::of(0));

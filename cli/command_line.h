@@ -1,0 +1,10 @@
+#pragma once
+
+#include "cli/commands.h"
+
+namespace trawl::cli {
+
+/// Reads the flags, runs the command, and reports whatever goes wrong.
+ExitCode run(int argc, char** argv);
+
+}  // namespace trawl::cli

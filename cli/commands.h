@@ -1,0 +1,31 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "verify/check.h"
+
+namespace trawl::cli {
+
+enum class ExitCode : std::uint8_t {
+  Success = 0,
+  Violation = 1,
+  BadInput = 2,
+  Incomplete = 3,
+  InternalError = 4
+};
+enum class Format : std::uint8_t { Text, Json };
+
+/// What the command line asks for. The request has no source yet.
+struct Invocation {
+  std::vector<std::string> paths;
+  verify::CheckRequest request;
+  Format format = Format::Text;
+};
+
+ExitCode run_check(Invocation invocation);
+ExitCode run_solve(Invocation invocation);
+ExitCode run_test(const Invocation& invocation);
+
+}  // namespace trawl::cli

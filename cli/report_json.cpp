@@ -1,0 +1,131 @@
+#include "cli/report_json.h"
+
+#include <nlohmann/json.hpp>
+
+#include "cli/report_text.h"
+#include "counterexamples/trace_json.h"
+
+namespace trawl::cli {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int schema = 1;
+
+std::string dump(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Json property_json(const verify::PropertyReport& property) {
+  Json json = {{"name", property.name}, {"kind", property.kind}, {"verdict", verdict_name(property.verdict)}};
+  if (!property.description.empty()) {
+    json["description"] = property.description;
+  }
+  if (property.within_bounds) {
+    json["within_bounds"] = true;
+  }
+  if (!property.reason.empty()) {
+    json["reason"] = property.reason;
+  }
+  if (property.holds_when) {
+    json["holds_when"] = property.holds_when->text;
+    json["holds_when_smt2"] = property.holds_when->smt2;
+  }
+  if (property.trace) {
+    json["trace"] = counterexamples::trace_json(*property.trace);
+  }
+  return json;
+}
+
+Json bounds_json(const std::vector<model::Bound>& bounds) {
+  const auto of_kind = [&](model::BoundKind kind) {
+    const bool is_count = kind == model::BoundKind::Identities || kind == model::BoundKind::FaultBudget;
+    Json values = Json::object();
+    for (const model::Bound& bound : bounds) {
+      if (bound.kind == kind) {
+        values[bound.name] = is_count ? Json(std::stoll(bound.value)) : Json(bound.value);
+      }
+    }
+    return values;
+  };
+  return {{"constants", of_kind(model::BoundKind::Constant)},
+          {"identities", of_kind(model::BoundKind::Identities)},
+          {"faults", of_kind(model::BoundKind::FaultBudget)},
+          {"symbolic", of_kind(model::BoundKind::Symbolic)}};
+}
+
+Json report_json(const verify::CheckReport& report) {
+  Json json = {{"schema", schema},
+               {"verdict", run_verdict_name(report.verdict)},
+               {"model", report.model},
+               {"variant", report.variant ? Json(*report.variant) : Json()},
+               {"states", report.states},
+               {"depth", report.depth},
+               {"seconds", report.seconds},
+               {"incomplete_because", report.incomplete_because},
+               {"bounds", bounds_json(report.bounds)},
+               {"symmetry", report.symmetry},
+               {"cuts", Json::array()},
+               {"warnings", Json::array()},
+               {"properties", Json::array()}};
+  for (const verify::CutReport& cut : report.cuts) {
+    json["cuts"].push_back(
+        {{"reason", cut.reason}, {"count", cut.count}, {"allowed", cut.allowed}, {"place", cut.place}});
+  }
+  for (const verify::Warning& warning : report.warnings) {
+    json["warnings"].push_back(
+        {{"kind", warning.kind}, {"message", warning.message}, {"place", warning.place}});
+  }
+  for (const verify::PropertyReport& property : report.properties) {
+    json["properties"].push_back(property_json(property));
+  }
+  if (report.solver) {
+    json["solver"] = {{"calls", report.solver->calls},
+                      {"cache_hits", report.solver->cache_hits},
+                      {"cache_misses", report.solver->cache_misses}};
+  }
+  return json;
+}
+
+const char* outcome_name(verify::Outcome outcome) {
+  if (outcome == verify::Outcome::Incomplete) {
+    return "incomplete";
+  }
+  return outcome == verify::Outcome::Met ? "met" : "unmet";
+}
+
+}  // namespace
+
+std::string check_json(const verify::CheckReport& report) {
+  return dump(report_json(report));
+}
+
+std::string test_json(const verify::TestReport& report) {
+  Json variants = Json::array();
+  for (const verify::VariantReport& variant : report.variants) {
+    Json json = report_json(variant.check);
+    json["name"] = variant.name;
+    json["outcome"] = outcome_name(variant.outcome);
+    for (const verify::ExpectationReport& expectation : variant.expectations) {
+      json["expectations"].push_back({{"property", expectation.property},
+                                      {"expected", expectation.expected},
+                                      {"outcome", outcome_name(expectation.outcome)},
+                                      {"found", expectation.found}});
+    }
+    variants.push_back(std::move(json));
+  }
+  Json rejected = Json::array();
+  for (const verify::RejectedModel& model : report.rejected) {
+    rejected.push_back({{"model", model.path}, {"errors", model.errors}});
+  }
+  const bool is_incomplete = report.count(verify::Outcome::Incomplete) != 0 || !report.rejected.empty();
+  const verify::Verdict verdict = report.count(verify::Outcome::Unmet) != 0 ? verify::Verdict::Violated
+                                  : is_incomplete                           ? verify::Verdict::Unknown
+                                                                            : verify::Verdict::Holds;
+  return dump({{"schema", schema},
+               {"verdict", run_verdict_name(verdict)},
+               {"variants", variants},
+               {"rejected", rejected}});
+}
+
+}  // namespace trawl::cli

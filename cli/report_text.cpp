@@ -1,0 +1,187 @@
+#include "cli/report_text.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cli/quantities.h"
+
+namespace trawl::cli {
+namespace {
+
+using counterexamples::Colours;
+using model::printable;
+using verify::CheckReport;
+using verify::PropertyReport;
+using verify::Verdict;
+
+std::string painted(Verdict verdict, const std::string& text, const Colours& colours) {
+  const std::string& colour = verdict == Verdict::Holds      ? colours.good
+                              : verdict == Verdict::Violated ? colours.bad
+                                                             : colours.unsure;
+  return colour + text + colours.reset;
+}
+
+/// Each trace, under the name of what it breaks.
+std::string story(const PropertyReport& property, const Colours& colours) {
+  if (!property.trace) {
+    return "";
+  }
+  const std::string description = property.description.empty() ? "" : ": " + printable(property.description);
+  return fmt::format("{}{}\n\n{}\n", painted(Verdict::Violated, property.name + " is violated", colours),
+                     description, counterexamples::trace_text(*property.trace, colours));
+}
+
+std::string verdict_table(const CheckReport& report, const Colours& colours, bool shows_regions) {
+  std::size_t width = 0;
+  for (const PropertyReport& property : report.properties) {
+    width = std::max(width, property.name.size());
+  }
+  std::string text;
+  for (const PropertyReport& property : report.properties) {
+    std::string verdict = verdict_name(property.verdict);
+    std::string detail = property.reason;
+    if (shows_regions && property.verdict == Verdict::Violated) {
+      detail = property.holds_when ? "" : "where it holds could not be decided";
+      if (property.holds_when) {
+        verdict =
+            property.holds_when->smt2 == "false" ? "never holds" : "holds when " + property.holds_when->text;
+      }
+    }
+    // The run's own last lines say why it is incomplete.
+    if (std::ranges::find(report.incomplete_because, detail) != report.incomplete_because.end()) {
+      detail.clear();
+    }
+    verdict += property.within_bounds ? " within bounds" : "";
+    text += fmt::format("  {:<{}}  {}{}\n", property.name, width, painted(property.verdict, verdict, colours),
+                        detail.empty() ? "" : ": " + printable(detail));
+  }
+  return text;
+}
+
+/// "N = 3, Pod[4]" and "crash = 1, no others".
+std::pair<std::string, std::string> describe_bounds(const CheckReport& report) {
+  std::vector<std::string> sizes;
+  std::vector<std::string> faults;
+  bool has_idle_fault = false;
+  for (const model::Bound& bound : report.bounds) {
+    if (bound.kind == model::BoundKind::Identities) {
+      sizes.push_back(fmt::format("{}[{}]", bound.name, bound.value));
+    } else if (bound.kind != model::BoundKind::FaultBudget) {
+      const bool is_range = bound.value.find("..") != std::string::npos;
+      sizes.push_back(fmt::format("{} {} {}", bound.name, is_range ? "in" : "=", bound.value));
+    } else if (bound.value != "0") {
+      faults.push_back(fmt::format("{} = {}", bound.name, bound.value));
+    } else {
+      has_idle_fault = true;
+    }
+  }
+  if (faults.empty() || has_idle_fault) {
+    faults.emplace_back(faults.empty() ? "none" : "no others");
+  }
+  return {sizes.empty() ? "the model's own ranges" : fmt::format("{}", fmt::join(sizes, ", ")),
+          fmt::format("{}", fmt::join(faults, ", "))};
+}
+
+/// What the verdicts rest on, and what weakens them.
+std::string fine_print(const CheckReport& report, const std::string& indent, const Colours& colours) {
+  const auto [sizes, faults] = describe_bounds(report);
+  std::string text = fmt::format("{0}{1}Bounds: {2}. Faults: {3}.{4}\n", indent, colours.faint, sizes, faults,
+                                 colours.reset);
+  for (const verify::CutReport& cut : report.cuts) {
+    text += fmt::format("{}{}: {} ({}, {})\n", indent,
+                        painted(Verdict::Unknown, cut.allowed ? "allowed cut" : "cut", colours),
+                        printable(cut.reason), counted(cut.count, "path"), printable(cut.place));
+  }
+  for (const verify::Warning& warning : report.warnings) {
+    text += fmt::format("{}{}: {} ({})\n", indent, painted(Verdict::Unknown, "warning", colours),
+                        printable(warning.message), printable(warning.place));
+  }
+  return text;
+}
+
+std::string effort(const CheckReport& report) {
+  return fmt::format("{}, depth {}, {:.2f} s", counted(report.states, "state"), report.depth, report.seconds);
+}
+
+std::string conclusion(const CheckReport& report, const Colours& colours) {
+  std::string text = "\n" + fine_print(report, "", colours);
+  for (const std::string& reason : report.incomplete_because) {
+    text += fmt::format("Not everything was decided: {}.\n", printable(reason));
+  }
+  if (const auto& solver = report.solver) {
+    const std::uint64_t lookups = std::max<std::uint64_t>(solver->cache_hits + solver->cache_misses, 1);
+    text += fmt::format("{}Solver: {}, {}% of questions answered from the cache.{}\n", colours.faint,
+                        counted(solver->calls, "call"), 100 * solver->cache_hits / lookups, colours.reset);
+  }
+  const bool within_bounds = report.verdict == Verdict::Holds && !report.cuts.empty();
+  const std::string verdict =
+      std::string(run_verdict_name(report.verdict)) + (within_bounds ? " within bounds" : "");
+  return text + fmt::format("{} ({})\n", painted(report.verdict, verdict, colours), effort(report));
+}
+
+}  // namespace
+
+const char* verdict_name(Verdict verdict) {
+  return verdict == Verdict::Unknown ? "unknown" : run_verdict_name(verdict);
+}
+
+const char* run_verdict_name(Verdict verdict) {
+  if (verdict == Verdict::Unknown) {
+    return "incomplete";
+  }
+  return verdict == Verdict::Holds ? "holds" : "violated";
+}
+
+std::string check_text(const CheckReport& report, const Colours& colours) {
+  std::string text;
+  for (const PropertyReport& property : report.properties) {
+    text += story(property, colours);
+  }
+  return text + verdict_table(report, colours, false) + conclusion(report, colours);
+}
+
+std::string solve_text(const CheckReport& report, const Colours& colours) {
+  return verdict_table(report, colours, true) + conclusion(report, colours);
+}
+
+std::string variant_text(const verify::VariantReport& variant, const Colours& colours) {
+  const bool is_met = variant.outcome == verify::Outcome::Met;
+  const bool is_unmet = variant.outcome == verify::Outcome::Unmet;
+  const std::string mark = is_met     ? painted(Verdict::Holds, "ok        ", colours)
+                           : is_unmet ? painted(Verdict::Violated, "FAILED    ", colours)
+                                      : painted(Verdict::Unknown, "incomplete", colours);
+  const std::string indent(12, ' ');
+  std::string text = fmt::format("{}  {} {} ({})\n", mark, printable(variant.check.model), variant.name,
+                                 effort(variant.check));
+  std::string stories;
+  for (std::size_t number = 0; number < variant.expectations.size(); ++number) {
+    const verify::ExpectationReport& expectation = variant.expectations[number];
+    if (expectation.outcome != verify::Outcome::Met) {
+      const PropertyReport& property = variant.check.properties[number];
+      const bool has_detail = property.verdict == Verdict::Violated && !property.reason.empty();
+      text += fmt::format("{}expected {} {}, but {}{}\n", indent, expectation.property,
+                          printable(expectation.expected), printable(expectation.found),
+                          has_detail ? ": " + printable(property.reason) : "");
+      stories += story(property, colours);
+    } else if (expectation.expected != "holds") {
+      text += fmt::format("{}{} {}, as expected\n", indent, expectation.property,
+                          printable(expectation.expected));
+    }
+  }
+  return text + fine_print(variant.check, indent, colours) + (stories.empty() ? "" : "\n" + stories);
+}
+
+std::string test_summary_text(const verify::TestReport& report, const Colours& colours) {
+  const std::size_t failed = report.count(verify::Outcome::Unmet) + report.rejected.size();
+  const std::size_t incomplete = report.count(verify::Outcome::Incomplete);
+  const std::string summary =
+      fmt::format("{} passed, {} failed{}", report.count(verify::Outcome::Met), failed,
+                  incomplete == 0 ? "" : fmt::format(", {} incomplete", incomplete));
+  const Verdict verdict = failed != 0       ? Verdict::Violated
+                          : incomplete != 0 ? Verdict::Unknown
+                                            : Verdict::Holds;
+  return "\n" + painted(verdict, summary, colours) + "\n";
+}
+
+}  // namespace trawl::cli

@@ -1,0 +1,79 @@
+#include "cli/terminal.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <system_error>
+
+#include "cli/quantities.h"
+
+namespace trawl::cli {
+namespace {
+
+constexpr std::string_view wipe_line = "\r\x1b[K";
+
+std::atomic<bool> interrupted = false;
+
+void on_interrupt(int /*signal*/) {
+  interrupted.store(true);
+}
+
+bool is_terminal(int descriptor) {
+  const char* kind = std::getenv("TERM");
+  return isatty(descriptor) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
+}
+
+}  // namespace
+
+void print_result(std::string_view text) {
+  if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+    throw OutputError("cannot write the report: " + std::generic_category().message(errno));
+  }
+}
+
+void print_error(std::string_view text) {
+  std::fwrite(text.data(), 1, text.size(), stderr);
+}
+
+counterexamples::Colours output_colours() {
+  const bool wants_colour = is_terminal(STDOUT_FILENO) && std::getenv("NO_COLOR") == nullptr;
+  return wants_colour ? counterexamples::Colours::for_terminal() : counterexamples::Colours();
+}
+
+const std::atomic<bool>& catch_interrupts() {
+  struct sigaction action{};
+  action.sa_handler = on_interrupt;
+  action.sa_flags = SA_RESETHAND | SA_RESTART;
+  sigaction(SIGINT, &action, nullptr);
+  sigaction(SIGTERM, &action, nullptr);
+  // A closed pipe is then reported like any other failure to write.
+  std::signal(SIGPIPE, SIG_IGN);
+  return interrupted;
+}
+
+ProgressLine::ProgressLine(checker::SearchOptions& options) : options_(options) {
+  if (is_terminal(STDERR_FILENO)) {
+    options.on_progress = [this](const checker::Progress& progress) { show(progress); };
+  }
+}
+
+ProgressLine::~ProgressLine() {
+  options_.on_progress = nullptr;
+  if (is_shown_) {
+    print_error(wipe_line);
+  }
+}
+
+void ProgressLine::show(const checker::Progress& progress) {
+  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  const auto rate = static_cast<std::uint64_t>(static_cast<double>(progress.states) / seconds);
+  print_error(fmt::format("{}{}, {} states/s, depth {}, {} MiB", wipe_line, counted(progress.states, "state"),
+                          with_commas(rate), progress.depth, with_commas(progress.memory_bytes >> 20)));
+  is_shown_ = true;
+}
+
+}  // namespace trawl::cli

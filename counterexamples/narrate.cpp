@@ -1,0 +1,234 @@
+#include "counterexamples/narrate.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "counterexamples/stalling.h"
+#include "counterexamples/wording.h"
+
+namespace trawl::counterexamples {
+namespace {
+
+constexpr std::size_t most_evidence = 12;
+
+class Storyteller {
+ public:
+  Storyteller(const ir::Program& program, const ir::Path& path, const Claim& claim)
+      : program_(program),
+        path_(path),
+        claim_(claim),
+        stepper_(program),
+        replay_(replay(stepper_, path, claim)) {}
+
+  Trace tell() {
+    tell_start();
+    for (std::size_t moment = 0; moment + 1 < replay_.moments.size();) {
+      std::size_t last = moment + 1;
+      while (last + 1 < replay_.moments.size() &&
+             replay_.moments[last + 1].moves == replay_.moments[last].moves) {
+        ++last;
+      }
+      if (replay_.loop_start == moment) {
+        trace_.loop_start = trace_.steps.size();
+      }
+      tell_move(path_.moves[replay_.moments[last].moves - 1], replay_.moments[moment].state,
+                replay_.moments[last].state);
+      note_reached(moment + 1, last);
+      moment = last;
+    }
+    if (replay_.loop_start && !trace_.loop_start) {
+      trace_.loop_start = trace_.steps.size();
+    }
+    tell_end();
+    return std::move(trace_);
+  }
+
+ private:
+  void tell_start() {
+    Bits state = program_.blank_state;
+    model::Choices choices(path_.init_choices);
+    Listener listener(program_, names_, &choices);
+    stepper_.interpreter().set_narrator(&listener);
+    stepper_.interpreter().run(program_.init, {}, state.data(), choices);
+    stepper_.interpreter().set_narrator(nullptr);
+    trace_.initial_notes = std::move(listener.notes);
+    trace_.initial = describe_state(program_, state, names_);
+    note_reached(0, 0);
+  }
+
+  /// Takes down what has to be said in the names of these moments.
+  void note_reached(std::size_t first, std::size_t last) {
+    if (first <= replay_.triggered && replay_.triggered <= last) {
+      triggering_step_ = trace_.steps.size();
+    }
+    if (claim_.property != nullptr && first <= replay_.witness && replay_.witness <= last) {
+      witness_step_ = trace_.steps.size();
+      const ir::Parameters& parameters = claim_.property->parameters;
+      for (std::size_t position = 0; position < claim_.binding.size(); ++position) {
+        trace_.binding.push_back(
+            {parameters.names[position],
+             names_.formatter().scalar(*parameters.types[position], claim_.binding[position])});
+      }
+      gather_evidence(*claim_.property);
+    }
+  }
+
+  void tell_move(const ir::Move& move, const Bits& before, const Bits& after) {
+    if (move.instance == ir::time_passes) {
+      tell_wait(move.units, before, after);
+      return;
+    }
+    const ir::Action& action = program_.action_of(move.instance);
+    if (action.role == ir::ActionRole::Monitor) {
+      if (action.is_optional) {
+        window_ = {trace_.steps.size(), clock_,
+                   instance_name(program_, move.instance, names_).substr(action.name.size())};
+      }
+      return;
+    }
+    const std::size_t pause = program_.pause_of(move.instance, before.data());
+    Step step{.action = action.full_name(),
+              .instance = instance_name(program_, move.instance, names_),
+              .clock = clock_,
+              .resumes = pause != 0,
+              .place = place_of(pause == 0 ? action.span : action.pauses[pause - 1])};
+    IdentityNames names_before = names_;
+    model::Choices choices(move.choices);
+    Listener listener(program_, names_, &choices);
+    Bits state = before;
+    stepper_.step(move.instance, state, choices, &listener);
+    step.notes = std::move(listener.notes);
+    step.faults = std::move(listener.faults);
+    step.changes = changes_between(program_, before, names_before, after, names_);
+    trace_.steps.push_back(std::move(step));
+  }
+
+  void tell_wait(std::int64_t units, const Bits& before, const Bits& after) {
+    const bool goes_on =
+        !trace_.steps.empty() && trace_.steps.back().units != 0 && trace_.loop_start != trace_.steps.size();
+    Step& step =
+        goes_on ? trace_.steps.back() : trace_.steps.emplace_back(Step{.action = "time", .instance = "time"});
+    clock_ += units;
+    step.units += units;
+    step.clock = clock_;
+    for (Change& change : changes_between(program_, before, names_, after, names_)) {
+      if (change.after == "expired") {
+        step.changes.push_back(std::move(change));
+      }
+    }
+  }
+
+  void gather_evidence(const ir::Property& property) {
+    const Bits& state = replay_.moments[replay_.witness].state;
+    const Bits& old_state = replay_.moments[std::max<std::size_t>(replay_.witness, 1) - 1].state;
+    Listener listener(program_, names_);
+    stepper_.interpreter().set_narrator(&listener);
+    stepper_.interpreter().evaluate(property.explanation, claim_.binding, state.data(), old_state.data());
+    stepper_.interpreter().set_narrator(nullptr);
+    std::vector<std::string>& evidence = trace_.failure.evidence;
+    evidence = std::move(listener.notes);
+
+    // A lone "f() is false" says little, so add the state that it looked at.
+    if (evidence.size() == 1) {
+      Bits seen(state.size());
+      for (const auto& [offset, width] : listener.reads) {
+        model::copy_bits(seen.data(), offset, state.data(), offset, width);
+      }
+      const std::vector<NamedValue> cells = describe_state(program_, state, names_);
+      for (const NamedValue& cell : describe_state(program_, seen, names_)) {
+        const auto is_same = [&](const NamedValue& whole) {
+          return whole.name == cell.name && whole.value == cell.value;
+        };
+        const std::string sentence = fmt::format("{} is {}", cell.name, cell.value);
+        if (sentence != evidence.front() && std::ranges::any_of(cells, is_same)) {
+          evidence.push_back(sentence);
+        }
+      }
+    }
+    if (evidence.size() > most_evidence) {
+      evidence.resize(most_evidence);
+      evidence.emplace_back("and more");
+    }
+  }
+
+  static std::string after_step(std::size_t steps) {
+    return steps == 0 ? "at the start" : fmt::format("after step {}", steps);
+  }
+
+  [[nodiscard]] std::string summary_of(const ir::Property& property) const {
+    if (window_) {
+      const std::string opening = fmt::format("{}, at time {}", after_step(window_->steps), window_->clock);
+      return property.is_rate
+                 ? fmt::format("That is too many in the window that opens {}.", opening)
+                 : fmt::format("The deadline{} that was set {} has passed.", window_->binding, opening);
+    }
+    switch (property.kind) {
+      case ir::PropertyKind::Step:
+        return fmt::format("The last step breaks {}.", property.name);
+      case ir::PropertyKind::Final:
+        return fmt::format("The run can stop here, and {} is false.", property.name);
+      case ir::PropertyKind::Progress:
+        break;
+      default:
+        return fmt::format("Now {} is false.", property.name);
+    }
+    const char* run =
+        trace_.loop_start == trace_.steps.size() ? "The run can stop here" : "The run can loop for ever";
+    switch (property.form) {
+      case ir::ProgressForm::Eventually:
+        return fmt::format("{}, and the goal of {} is never met.", run, property.name);
+      case ir::ProgressForm::AlwaysEventually:
+        return fmt::format("{}, and the goal of {} is not met again.", run, property.name);
+      case ir::ProgressForm::EventuallyAlways:
+        return fmt::format("{}, with the goal of {} false {}.", run, property.name,
+                           after_step(witness_step_));
+      default:
+        return fmt::format("{}. The left side of {} holds {}, and the right side never follows.", run,
+                           property.name, after_step(triggering_step_));
+    }
+  }
+
+  void tell_end() {
+    if (replay_.error) {
+      const ir::Site& site = program_.sites[replay_.error->site];
+      trace_.failure = {"Model error: " + site.describe(replay_.error->value), place_of(site.span)};
+      return;
+    }
+    const ir::Property& property = *claim_.property;
+    trace_.failure.summary = summary_of(property);
+    trace_.failure.place = place_of(property.span);
+    if (property.kind == ir::PropertyKind::Final || trace_.loop_start == trace_.steps.size()) {
+      trace_.waiting = waiting_instances(stepper_, replay_.moments.back().state, names_);
+    } else if (trace_.loop_start) {
+      trace_.remarks = loop_remarks(stepper_, path_, replay_, names_);
+    }
+  }
+
+  /// The last window that the observer of a timed property opened.
+  struct Window {
+    std::size_t steps = 0;
+    std::int64_t clock = 0;
+    std::string binding;
+  };
+
+  const ir::Program& program_;
+  const ir::Path& path_;
+  const Claim& claim_;
+  Stepper stepper_;
+  Replay replay_;
+  IdentityNames names_;
+  Trace trace_;
+  std::int64_t clock_ = 0;
+  std::size_t witness_step_ = 0;
+  std::size_t triggering_step_ = 0;
+  std::optional<Window> window_;
+};
+
+}  // namespace
+
+Trace narrate(const ir::Program& program, const ir::Path& path, const Claim& claim) {
+  return Storyteller(program, path, claim).tell();
+}
+
+}  // namespace trawl::counterexamples

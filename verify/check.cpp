@@ -1,0 +1,102 @@
+#include "verify/check.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <chrono>
+
+#include "verify/enumeration.h"
+#include "verify/verdicts.h"
+
+namespace trawl::verify {
+namespace {
+
+CheckReport decide(const CheckRequest& request, const model::CompileOptions& options,
+                   const model::Model& model) {
+  bool gave_up = false;
+  CheckReport report = search_and_judge(request, options, model, gave_up);
+  if (gave_up) {
+    if (std::optional<CheckReport> enumerated = check_each_assignment(request, options, model)) {
+      return std::move(*enumerated);
+    }
+  }
+  return report;
+}
+
+std::optional<checker::Region> intersection(const std::optional<checker::Region>& left,
+                                            const std::optional<checker::Region>& right) {
+  if (!left || !right) {
+    return std::nullopt;
+  }
+  if (left->smt2 == "true" || right->smt2 == "false" || left->smt2 == right->smt2) {
+    return right;
+  }
+  if (right->smt2 == "true" || left->smt2 == "false") {
+    return left;
+  }
+  return checker::Region{fmt::format("({}) && ({})", left->text, right->text),
+                         fmt::format("(and {} {})", left->smt2, right->smt2)};
+}
+
+/// Makes `report` say that both it and `other` must hold.
+void require_both(PropertyReport& report, PropertyReport other) {
+  const std::optional<checker::Region> holds_when = intersection(report.holds_when, other.holds_when);
+  if (other.verdict == Verdict::Violated ||
+      (other.verdict == Verdict::Unknown && report.verdict == Verdict::Holds)) {
+    report.verdict = other.verdict;
+    report.within_bounds = false;
+    report.reason = std::move(other.reason);
+    report.trace = std::move(other.trace);
+  }
+  report.holds_when = holds_when;
+}
+
+/// A `within` or a rate has so far been checked without its timing.
+void check_timing(CheckRequest request, PropertyReport& property, CheckReport& report) {
+  if (!request.search.keep_going && !request.search.regions && overall_verdict(report) == Verdict::Violated) {
+    require_both(property, {.reason = "the search stopped at the first violation; --keep-going goes on"});
+    return;
+  }
+  const model::CompileOptions options{request.time, property.name};
+  const model::Model observed = model::compile(request.source, request.settings, options);
+  // A model error must not end the search before the property is decided.
+  request.search.keep_going =
+      request.search.keep_going && report.properties.back().verdict == Verdict::Violated;
+  CheckReport timed = decide(request, options, observed);
+  report.states += timed.states;
+  if (timed.properties.front().verdict == Verdict::Unknown && report.incomplete_because.empty()) {
+    report.incomplete_because = timed.incomplete_because;
+  }
+  require_both(property, std::move(timed.properties.front()));
+  // Only the observer evaluates the deadline or the window.
+  if (timed.properties.back().verdict == Verdict::Violated &&
+      report.properties.back().verdict != Verdict::Violated) {
+    require_both(report.properties.back(), std::move(timed.properties.back()));
+  }
+}
+
+}  // namespace
+
+const PropertyReport* CheckReport::find(const std::string& property) const {
+  const auto found = std::ranges::find(properties, property, &PropertyReport::name);
+  return found == properties.end() ? nullptr : &*found;
+}
+
+CheckReport check(const CheckRequest& request) {
+  return check(request, model::compile(request.source, request.settings, {request.time}));
+}
+
+CheckReport check(const CheckRequest& request, const model::Model& model) {
+  const auto start = std::chrono::steady_clock::now();
+  CheckReport report = decide(request, {request.time}, model);
+  for (std::size_t number = 0; number < model.program.properties.size(); ++number) {
+    if (model.program.properties[number].needs_monitor) {
+      check_timing(request, report.properties[number], report);
+    }
+  }
+  report.verdict = overall_verdict(report);
+  report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return report;
+}
+
+}  // namespace trawl::verify

@@ -1,0 +1,186 @@
+#include "verify/test.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+
+#include "checker/symbolic/assignments.h"
+#include "model/diagnostic.h"
+#include "model/interpreter/interpreter.h"
+
+namespace trawl::verify {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Finding {
+  Outcome outcome = Outcome::Met;
+  std::string found;
+};
+
+Finding compare(const PropertyReport& property, bool expects_violation) {
+  if (property.verdict == Verdict::Unknown) {
+    return {Outcome::Incomplete, "it is unknown: " + property.reason};
+  }
+  if ((property.verdict == Verdict::Violated) == expects_violation) {
+    return {};
+  }
+  return {Outcome::Unmet, expects_violation ? "it holds" : "it is violated"};
+}
+
+class VariantTest {
+ public:
+  explicit VariantTest(CheckRequest request)
+      : request_(std::move(request)),
+        model_(model::compile(request_.source, request_.settings, {request_.time})) {}
+
+  VariantReport run() {
+    CheckRequest whole = request_;
+    whole.search.keep_going = true;
+    whole.search.regions =
+        std::ranges::any_of(model_.expectations, [](const auto& each) { return each.region.has_value(); });
+    VariantReport report{.name = request_.settings.variant.value_or(""),
+                         .description = model_.description,
+                         .check = check(whole, model_)};
+    for (const PropertyReport& property : report.check.properties) {
+      const auto stated =
+          std::ranges::find(model_.expectations, property.name, &model::Expectation::property);
+      report.expectations.push_back(
+          judge(property, stated == model_.expectations.end() ? model::Expectation() : *stated));
+      report.outcome = std::max(report.outcome, report.expectations.back().outcome);
+    }
+    return report;
+  }
+
+ private:
+  ExpectationReport judge(const PropertyReport& property, const model::Expectation& expectation) {
+    std::string expected = expectation.is_violated ? "violated" : "holds";
+    Finding finding = compare(property, expectation.is_violated);
+    if (expectation.region) {
+      expected += " when " + expectation.region->text;
+      finding = compare_region(property, expectation.region->condition);
+    } else if (expectation.causes) {
+      expected += fmt::format(" by {{{}}}", fmt::join(*expectation.causes, ", "));
+      finding =
+          finding.outcome == Outcome::Met ? compare_causes(property.name, *expectation.causes) : finding;
+    }
+    return {property.name, expected, finding.outcome, finding.found};
+  }
+
+  Finding compare_region(const PropertyReport& property, ir::FunctionId condition) const try {
+    const ir::Program& program = model_.program;
+    if (program.unknowns.empty()) {
+      const model::Outcome outcome =
+          model::Interpreter(program).evaluate(condition, {}, program.blank_state.data());
+      return compare(property, outcome.end != model::End::Done || outcome.value == 0);
+    }
+    if (!property.holds_when) {
+      return {Outcome::Incomplete, "the region in which it holds could not be decided"};
+    }
+    const auto disagreement = checker::symbolic::find_disagreement(program, *property.holds_when, condition);
+    if (!disagreement) {
+      return {};
+    }
+    std::vector<std::string> values;
+    for (std::size_t position = 0; position < program.unknowns.size(); ++position) {
+      values.push_back(
+          fmt::format("{} = {}", program.unknowns[position].name, disagreement->values[position]));
+    }
+    return {Outcome::Unmet,
+            fmt::format("it holds when {}, so it {} with {}", property.holds_when->text,
+                        disagreement->in_region ? "also holds" : "is violated", fmt::join(values, ", "))};
+  } catch (const checker::symbolic::Undecidable& undecidable) {
+    return {Outcome::Incomplete, undecidable.what()};
+  }
+
+  /// These faults must be enough, and each of them needed.
+  Finding compare_causes(const std::string& property, const std::vector<std::string>& causes) const {
+    Finding enough = compare_with_only(property, causes, true);
+    if (enough.outcome == Outcome::Unmet) {
+      enough.found = "it takes some other fault";
+    }
+    for (std::size_t spared = 0; spared < causes.size() && enough.outcome == Outcome::Met; ++spared) {
+      std::vector<std::string> others = causes;
+      std::erase(others, causes[spared]);
+      enough = compare_with_only(property, others, false);
+      if (enough.outcome == Outcome::Unmet) {
+        enough.found = fmt::format("it is violated without {} too", causes[spared]);
+      }
+    }
+    return enough;
+  }
+
+  Finding compare_with_only(const std::string& property, const std::vector<std::string>& faults,
+                            bool expects_violation) const {
+    CheckRequest request = request_;
+    request.settings.properties = {property};
+    request.search.keep_going = false;
+    for (const model::Bound& bound : model_.bounds) {
+      if (bound.kind == model::BoundKind::FaultBudget && bound.value != "0" &&
+          std::ranges::find(faults, bound.name) == faults.end()) {
+        request.settings.definitions.push_back({bound.name, "0"});
+      }
+    }
+    // With every budget left as it was, the main search has already given the answer.
+    if (request.settings.definitions.size() == request_.settings.definitions.size()) {
+      return compare({.verdict = Verdict::Violated}, expects_violation);
+    }
+    CheckReport report = check(request);
+    if (report.verdict == Verdict::Violated && report.find(property)->verdict == Verdict::Unknown) {
+      request.search.keep_going = true;
+      report = check(request);
+    }
+    return compare(*report.find(property), expects_violation);
+  }
+
+  CheckRequest request_;
+  model::Model model_;
+};
+
+std::vector<std::string> models_below(const std::string& folder) try {
+  std::vector<std::string> models;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
+    if (entry.path().extension() == ".trawl" && !entry.is_directory()) {
+      models.push_back(entry.path().string());
+    }
+  }
+  if (models.empty()) {
+    throw model::InputError({{}, fmt::format("there is no .trawl file in {}", folder), ""});
+  }
+  std::ranges::sort(models);
+  return models;
+} catch (const fs::filesystem_error& error) {
+  throw model::InputError({{}, fmt::format("cannot read {}: {}", folder, error.code().message()), ""});
+}
+
+}  // namespace
+
+std::size_t TestReport::count(Outcome outcome) const {
+  return static_cast<std::size_t>(std::ranges::count(variants, outcome, &VariantReport::outcome));
+}
+
+std::vector<std::string> find_models(const std::vector<std::string>& paths) {
+  std::vector<std::string> models;
+  for (const std::string& path : paths) {
+    std::error_code ignored;
+    std::ranges::move(fs::is_directory(path, ignored) ? models_below(path) : std::vector{path},
+                      std::back_inserter(models));
+  }
+  return models;
+}
+
+std::vector<std::string> variants_to_test(const CheckRequest& request) {
+  if (request.settings.variant) {
+    return {*request.settings.variant};
+  }
+  const std::vector<std::string> declared = model::variant_names(request.source);
+  return declared.empty() ? std::vector<std::string>{"default"} : declared;
+}
+
+VariantReport test_variant(CheckRequest request, const std::string& variant) {
+  request.settings.variant = variant;
+  return VariantTest(std::move(request)).run();
+}
+
+}  // namespace trawl::verify

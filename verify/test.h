@@ -1,0 +1,53 @@
+// Checks the variants of models against what they expect.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "verify/check.h"
+
+namespace trawl::verify {
+
+enum class Outcome : std::uint8_t { Met, Incomplete, Unmet };
+
+struct ExpectationReport {
+  std::string property;
+  /// "holds", "violated", "violated by {crash}" or "holds when …".
+  std::string expected;
+  Outcome outcome = Outcome::Met;
+  /// What was found instead, unless it is met.
+  std::string found;
+};
+
+struct VariantReport {
+  std::string name;
+  std::string description;
+  CheckReport check;
+  /// One for each property of `check`.
+  std::vector<ExpectationReport> expectations;
+  /// The worst of them.
+  Outcome outcome = Outcome::Met;
+};
+
+/// A model with an input error.
+struct RejectedModel {
+  std::string path;
+  std::string errors;
+};
+
+struct TestReport {
+  std::vector<VariantReport> variants;
+  std::vector<RejectedModel> rejected;
+
+  [[nodiscard]] std::size_t count(Outcome outcome) const;
+};
+
+/// The models at these paths, a folder standing for the .trawl files below it, in order. Throws InputError
+/// for a path that has none.
+std::vector<std::string> find_models(const std::vector<std::string>& paths);
+/// The variant that the request names or else all of the model's. Throws InputError.
+std::vector<std::string> variants_to_test(const CheckRequest& request);
+/// Throws as `check` does.
+VariantReport test_variant(CheckRequest request, const std::string& variant);
+
+}  // namespace trawl::verify

@@ -1,0 +1,232 @@
+#include "verify/verdicts.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "counterexamples/narrate.h"
+#include "model/types/format.h"
+#include "verify/warnings.h"
+
+namespace trawl::verify {
+namespace {
+
+using checker::Status;
+using checker::Stop;
+
+std::string kind_name(const ir::Property& property) {
+  switch (property.kind) {
+    case ir::PropertyKind::Invariant:
+      return property.is_rate ? "rate" : "invariant";
+    case ir::PropertyKind::Reachable:
+      return "reachable";
+    case ir::PropertyKind::Step:
+      return "step";
+    case ir::PropertyKind::Final:
+      return "final";
+    case ir::PropertyKind::Progress:
+      break;
+  }
+  return "progress";
+}
+
+std::string why_stopped(const checker::SearchResult& result) {
+  switch (result.stop) {
+    case Stop::Exhausted:
+      return "";
+    case Stop::Violation:
+      return "the search stopped at the first violation; --keep-going goes on";
+    case Stop::StateLimit:
+      return "the search reached its limit of states (--max-states)";
+    case Stop::MemoryLimit:
+      return "the search reached its limit of memory (--max-memory)";
+    case Stop::TimeLimit:
+      return "the search reached its limit of time (--max-time)";
+    case Stop::Interrupted:
+      return "the search was interrupted";
+    case Stop::Undecidable:
+      break;
+  }
+  return result.stop_detail;
+}
+
+std::vector<CutReport> cuts_of(const ir::Program& program, const checker::SearchResult& result) {
+  std::vector<CutReport> cuts;
+  for (std::size_t number = 0; number < result.cuts.size(); ++number) {
+    if (result.cuts[number] != 0) {
+      const ir::Site& site = program.sites[number];
+      add_cut(cuts, {site.text, result.cuts[number], site.allowed, site.span.place()});
+    }
+  }
+  return cuts;
+}
+
+class Judge {
+ public:
+  Judge(const CheckRequest& request, const model::CompileOptions& options, const model::Model& model,
+        const checker::SearchResult& result)
+      : request_(request),
+        options_(options),
+        model_(model),
+        result_(result),
+        cuts_(cuts_of(model.program, result)) {}
+
+  CheckReport report() {
+    const ir::Program& program = model_.program;
+    CheckReport report{.model = request_.source->path(),
+                       .variant = request_.settings.variant,
+                       .is_exhaustive = result_.stop == Stop::Exhausted,
+                       .states = result_.states,
+                       .depth = result_.depth,
+                       .cuts = cuts_,
+                       .bounds = model_.bounds,
+                       .warnings = warnings_of(program, request_.search, result_),
+                       .solver = result_.solver};
+    for (std::size_t number = 0; number < program.properties.size(); ++number) {
+      const ir::Property& property = program.properties[number];
+      report.properties.push_back({property.name, kind_name(property), property.description});
+      judge(result_.findings[number], number, report.properties.back());
+    }
+    report.properties.push_back({"no_errors", "errors"});
+    judge(result_.errors, std::nullopt, report.properties.back());
+
+    if (result_.stop != Stop::Exhausted) {
+      report.incomplete_because.push_back(why_stopped(result_));
+    }
+    if (has_unallowed_cut()) {
+      report.incomplete_because.emplace_back(cut_reason);
+    }
+    for (const ir::Type* type : result_.reduced_types) {
+      report.symmetry.push_back(type->name);
+    }
+    return report;
+  }
+
+ private:
+  static constexpr const char* cut_reason = "a cut that is not allowed could hide a violation";
+
+  [[nodiscard]] bool has_unallowed_cut() const { return !std::ranges::all_of(cuts_, &CutReport::allowed); }
+
+  /// `property` is nothing for `no_errors`.
+  void judge(const checker::Finding& finding, std::optional<std::size_t> property,
+             PropertyReport& report) const {
+    switch (finding.status) {
+      case Status::Refuted:
+        report.verdict = Verdict::Violated;
+        report.trace = trace_of(finding, property);
+        break;
+      case Status::Witnessed:
+        report.verdict = Verdict::Holds;
+        break;
+      case Status::NoCounterexample:
+        report.verdict = has_unallowed_cut() ? Verdict::Unknown : Verdict::Holds;
+        report.within_bounds = !cuts_.empty() && !has_unallowed_cut();
+        report.reason = has_unallowed_cut() ? cut_reason : "";
+        break;
+      case Status::Unwitnessed:
+        report.verdict =
+            finding.cuts_met == checker::CutsMet::Unallowed ? Verdict::Unknown : Verdict::Violated;
+        report.within_bounds = finding.cuts_met == checker::CutsMet::Allowed;
+        report.reason = missing_witness(finding, model_.program.properties[property.value_or(0)]);
+        break;
+      case Status::Undecided:
+        report.reason = finding.reason;
+        break;
+      case Status::Open:
+        report.reason = why_stopped(result_);
+        break;
+    }
+    if (!request_.search.regions || report.verdict == Verdict::Unknown) {
+      return;
+    }
+    if (report.verdict == Verdict::Holds || model_.program.unknowns.empty()) {
+      const char* everywhere = report.verdict == Verdict::Holds ? "true" : "false";
+      report.holds_when = {everywhere, everywhere};
+    } else if (!has_unallowed_cut()) {
+      report.holds_when = finding.holds_when;
+    }
+  }
+
+  [[nodiscard]] std::string missing_witness(const checker::Finding& finding,
+                                            const ir::Property& property) const {
+    std::vector<std::string> given;
+    for (std::size_t position = 0; position < finding.binding.size(); ++position) {
+      given.push_back(
+          property.parameters.names[position] + " = " +
+          model::ValueFormatter().scalar(*property.parameters.types[position], finding.binding[position]));
+    }
+    for (std::size_t position = 0; position < finding.values.size(); ++position) {
+      given.push_back(
+          fmt::format("{} = {}", model_.program.unknowns[position].name, finding.values[position]));
+    }
+    const char* where = finding.cuts_met == checker::CutsMet::None ? "" : " before a cut";
+    return fmt::format("no state satisfies it{}{}{}", where, given.empty() ? "" : " with ",
+                       fmt::join(given, ", "));
+  }
+
+  [[nodiscard]] counterexamples::Trace trace_of(const checker::Finding& finding,
+                                                std::optional<std::size_t> property) const {
+    std::optional<model::Model> concrete;
+    if (model_.program.needs_constraints()) {
+      const CheckRequest fixed = with_values(request_, model_.program, finding.path.values);
+      concrete = model::compile(fixed.source, fixed.settings, {fixed.time, options_.monitor});
+    }
+    const model::Model& model = concrete ? *concrete : model_;
+    const counterexamples::Claim claim{property ? &model.program.properties[*property] : nullptr,
+                                       finding.binding};
+    counterexamples::Trace trace = counterexamples::narrate(model.program, finding.path, claim);
+    for (const model::Bound& bound : model.bounds) {
+      if (bound.kind == model::BoundKind::Symbolic) {
+        trace.values.emplace_back(bound.name, std::stoll(bound.value));
+      }
+    }
+    return trace;
+  }
+
+  const CheckRequest& request_;
+  const model::CompileOptions& options_;
+  const model::Model& model_;
+  const checker::SearchResult& result_;
+  std::vector<CutReport> cuts_;
+};
+
+}  // namespace
+
+CheckReport search_and_judge(const CheckRequest& request, const model::CompileOptions& options,
+                             const model::Model& model, bool& gave_up) {
+  const checker::SearchResult result = checker::search(model.program, request.search);
+  gave_up = result.stop == Stop::Undecidable ||
+            (model.program.needs_constraints() &&
+             std::ranges::count(result.findings, Status::Undecided, &checker::Finding::status) != 0);
+  return Judge(request, options, model, result).report();
+}
+
+Verdict overall_verdict(const CheckReport& report) {
+  const auto any_is = [&](Verdict verdict) {
+    return std::ranges::count(report.properties, verdict, &PropertyReport::verdict) != 0;
+  };
+  if (any_is(Verdict::Violated)) {
+    return Verdict::Violated;
+  }
+  return any_is(Verdict::Unknown) || !report.incomplete_because.empty() ? Verdict::Unknown : Verdict::Holds;
+}
+
+CheckRequest with_values(CheckRequest request, const ir::Program& program, const ir::Arguments& values) {
+  for (std::size_t position = 0; position < program.unknowns.size(); ++position) {
+    request.settings.definitions.push_back(
+        {program.unknowns[position].name, std::to_string(values.at(position))});
+  }
+  request.time = model::TimeChoice::Ticks;
+  return request;
+}
+
+void add_cut(std::vector<CutReport>& cuts, const CutReport& cut) {
+  const auto same = std::ranges::find(cuts, cut.reason, &CutReport::reason);
+  if (same == cuts.end()) {
+    cuts.push_back(cut);
+  } else {
+    same->count += cut.count;
+  }
+}
+
+}  // namespace trawl::verify

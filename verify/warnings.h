@@ -1,0 +1,13 @@
+#pragma once
+
+#include <vector>
+
+#include "verify/check.h"
+
+namespace trawl::verify {
+
+/// What could make a pass hollow, or a search slower than its author expects.
+std::vector<Warning> warnings_of(const ir::Program& program, const checker::SearchOptions& options,
+                                 const checker::SearchResult& result);
+
+}  // namespace trawl::verify
