@@ -1,0 +1,240 @@
+#include "tests/harness/comparison.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <exception>
+#include <map>
+#include <span>
+
+#include "model/diagnostic.h"
+#include "tests/harness/regions.h"
+#include "tests/harness/setups.h"
+#include "tests/harness/tree/printer.h"
+
+namespace harness {
+namespace {
+
+using naive::Answer;
+using naive::Verdict;
+using trawl::counterexamples::Trace;
+using trawl::verify::CheckReport;
+using trawl::verify::PropertyReport;
+
+Verdict translate(trawl::verify::Verdict verdict) {
+  if (verdict == trawl::verify::Verdict::Unknown) {
+    return Verdict::Unknown;
+  }
+  return verdict == trawl::verify::Verdict::Holds ? Verdict::Holds : Verdict::Violated;
+}
+
+const char* word(Verdict verdict) {
+  return std::array{"holds", "unknown", "violated"}.at(static_cast<std::size_t>(verdict));
+}
+
+std::string spell(const Trace& trace) {
+  std::string text;
+  for (const auto& [name, value] : trace.values) {
+    text += fmt::format(" {}={}", name, value);
+  }
+  for (const auto& [name, value] : trace.initial) {
+    text += fmt::format(" {}={}", name, value);
+  }
+  for (const trawl::counterexamples::Step& step : trace.steps) {
+    text += fmt::format("; {} {}", step.instance, step.units);
+    for (const trawl::counterexamples::Change& change : step.changes) {
+      text += fmt::format(" {}={}", change.name, change.after);
+    }
+  }
+  return text + (trace.loop_start ? fmt::format("; loop at {}", *trace.loop_start) : "");
+}
+
+/// What must not depend on the engine or the threads.
+std::string spell(const CheckReport& report) {
+  std::string text = fmt::format("{} states, depth {}\n", report.states, report.depth);
+  for (const PropertyReport& property : report.properties) {
+    text += fmt::format("{} {}{}\n", property.name, word(translate(property.verdict)),
+                        property.trace ? spell(*property.trace) : "");
+  }
+  return text;
+}
+
+/// Compares one report with the answers for the assignments that it covers.
+class Examiner {
+ public:
+  Examiner(const Model& model, std::span<const Answer> answers, const Setup& setup, Comparison& result)
+      : model_(model), answers_(answers), setup_(setup), result_(result) {}
+
+  void examine(const CheckReport& report) {
+    if (report.properties.size() != model_.properties.size() + 1) {
+      return disagree("properties", fmt::format("{} are reported", report.properties.size()));
+    }
+    const Verdict verdict = translate(report.verdict);
+    const bool stopped_early = !setup_.keep_going && verdict == Verdict::Violated;
+    const std::size_t undecided_before = result_.undecided;
+    for (std::size_t i = 0; i < report.properties.size(); ++i) {
+      check_verdict(report.properties[i], i, stopped_early);
+      check_trace(report.properties[i], i);
+      check_region(report.properties[i], i);
+    }
+    if (result_.undecided == undecided_before) {
+      expect("run verdict", word(verdict), word(naive::run_verdict(answers_)));
+    }
+    if (!stopped_early && result_.undecided == undecided_before) {
+      check_extent(report);
+    }
+  }
+
+  void disagree(const std::string& topic, const std::string& detail) {
+    if (!result_.disagreement) {
+      result_.disagreement = {setup_.name(), topic, detail};
+    }
+  }
+
+ private:
+  void expect(const std::string& topic, const std::string& actual, const std::string& expected,
+              const std::string& subject = "") {
+    if (actual != expected) {
+      disagree(topic, fmt::format("{}the product says {}, the naive checker {}", subject, actual, expected));
+    }
+  }
+
+  [[nodiscard]] bool is_timed() const {
+    return setup_.time != trawl::model::TimeChoice::Automatic || setup_.assignment;
+  }
+
+  void check_verdict(const PropertyReport& property, std::size_t number, bool stopped_early) {
+    const Verdict actual = translate(property.verdict);
+    const Verdict expected = naive::property_verdict(answers_, number);
+    if (actual == Verdict::Unknown && stopped_early) {
+      return;
+    }
+    ++result_.verdicts;
+    const bool may_give_up = setup_.time == trawl::model::TimeChoice::Constraints;
+    if (actual == Verdict::Unknown && expected != Verdict::Unknown && may_give_up) {
+      ++result_.undecided;
+      return;
+    }
+    expect("verdict", word(actual), word(expected), property.name + ": ");
+  }
+
+  void check_trace(const PropertyReport& property, std::size_t number) {
+    if (property.verdict != trawl::verify::Verdict::Violated || property.kind == "reachable") {
+      return;
+    }
+    if (!property.trace) {
+      return disagree("trace", property.name + " has no trace");
+    }
+    const auto is_its_assignment = [&](const Answer& answer) {
+      return std::ranges::all_of(property.trace->values, [&](const auto& named) {
+        return answer.graph.world.symbols.at(std::stoul(named.first.substr(1))).number == named.second;
+      });
+    };
+    const auto answer = std::ranges::find_if(answers_, is_its_assignment);
+    if (answer == answers_.end() || !answer->judgements[number].refuted) {
+      return disagree("trace values", property.name + " is not violated at" + spell(*property.trace));
+    }
+    const naive::Shortest shortest = answer->judgements[number].counterexample;
+    if (shortest && !is_timed()) {
+      expect("trace length", std::to_string(property.trace->steps.size()), std::to_string(*shortest),
+             property.name + ": ");
+    }
+  }
+
+  void check_region(const PropertyReport& property, std::size_t number) {
+    if (!setup_.regions) {
+      return;
+    }
+    std::vector<Point> points;
+    for (const Answer& answer : answers_) {
+      const naive::Judgement& judgement = answer.judgements[number];
+      if (judgement.refuted || !judgement.doubtful) {
+        points.push_back({answer.graph.world.symbols, !judgement.refuted});
+      }
+    }
+    if (!property.holds_when) {
+      const auto is_open = [&](const Answer& answer) { return answer.verdict(number) == Verdict::Unknown; };
+      const auto has_cut = [](const Answer& answer) { return answer.graph.has_unallowed_cut; };
+      const bool is_excused =
+          std::ranges::any_of(answers_, is_open) || std::ranges::any_of(answers_, has_cut);
+      result_.missing_regions += is_excused ? 0 : 1;
+      return;
+    }
+    ++result_.regions;
+    if (const std::optional<std::string> misfit = find_misfit(*property.holds_when, points)) {
+      disagree("region", property.name + ": " + *misfit);
+    }
+  }
+
+  /// For a search that went to the end.
+  void check_extent(const CheckReport& report) {
+    const bool has_cut =
+        std::ranges::any_of(answers_, [](const Answer& answer) { return answer.graph.has_cut; });
+    expect("cuts", report.cuts.empty() ? "none" : "some", has_cut ? "some" : "none");
+    if (is_timed() || setup_.symmetry || uses(model_, {Op::Yield, Op::Fresh})) {
+      return;
+    }
+    const std::vector<naive::Vertex>& vertices = answers_.front().graph.vertices;
+    expect("states", std::to_string(report.states), std::to_string(vertices.size()));
+    expect("depth", std::to_string(report.depth), std::to_string(vertices.back().depth));
+  }
+
+  const Model& model_;
+  std::span<const Answer> answers_;
+  const Setup& setup_;
+  Comparison& result_;
+};
+
+void note_symmetry(const Setup& setup, const CheckReport& report, std::uint64_t& unreduced_states,
+                   Comparison& result) {
+  if (!setup.keep_going || setup.time == trawl::model::TimeChoice::Constraints) {
+    return;
+  }
+  if (!setup.symmetry) {
+    unreduced_states = report.states;
+    return;
+  }
+  result.symmetry_saved_states |= !report.symmetry.empty() && report.states < unreduced_states;
+  result.symmetry_was_refused |=
+      std::ranges::count(report.warnings, "symmetry-off", &trawl::verify::Warning::kind) > 0;
+}
+
+}  // namespace
+
+Comparison compare(const Model& model, const std::vector<Answer>& answers, std::uint64_t seed,
+                   const std::optional<std::string>& only_setup) {
+  const std::string text = print(model);
+  Comparison result;
+  std::map<std::string, std::string> reports;
+  std::uint64_t unreduced_states = 0;
+  for (const Setup& setup : setups_for(model, answers.size(), seed)) {
+    const bool is_reference = setup.engine == trawl::checker::EngineChoice::Interpreter;
+    if (only_setup && *only_setup != setup.name() &&
+        !(is_reference && only_setup->starts_with(setup.question()))) {
+      continue;
+    }
+    const std::span<const Answer> all = answers;
+    Examiner examiner(model, setup.assignment ? all.subspan(*setup.assignment, 1) : all, setup, result);
+    try {
+      const CheckReport report = trawl::verify::check(request_for(setup, text, answers));
+      examiner.examine(report);
+      note_symmetry(setup, report, unreduced_states, result);
+      const std::string& first = reports.try_emplace(setup.question(), spell(report)).first->second;
+      if (!is_reference && first != spell(report)) {
+        examiner.disagree("engines",
+                          fmt::format("it reports\n{}but the interpreter\n{}", spell(report), first));
+      }
+    } catch (const trawl::model::InputError& error) {
+      examiner.disagree("input error", error.what());
+    } catch (const std::exception& error) {
+      examiner.disagree("internal error", error.what());
+    }
+    if (result.disagreement) {
+      break;
+    }
+  }
+  return result;
+}
+
+}  // namespace harness

@@ -1,0 +1,87 @@
+#include "tests/harness/generator/properties.h"
+
+#include "tests/harness/generator/expressions.h"
+
+namespace harness {
+namespace {
+
+Expressions expressions_in(Draft& draft, Routine& code) {
+  Scope scope = Scope::of(code);
+  scope.symbols = true;
+  return {draft, scope};
+}
+
+Node old(const Node& value) {
+  return {Op::Old, value.type, {value}};
+}
+
+Node step_condition(Draft& draft, Routine& code) {
+  Random& random = draft.random;
+  Expressions expressions = expressions_in(draft, code);
+  const auto comparable = [](const Type& type) { return !type.mentions(*timer_type()); };
+  const std::optional<Node> value = expressions.readable(comparable, 1);
+  if (!value || random.percent(40)) {
+    return logic(Op::Implies, {old(expressions.condition(1)), expressions.condition(1)});
+  }
+  const Op op =
+      value->type->is_number() ? Op::GreaterEqual : random.pick({Op::Equal, Op::Equal, Op::NotEqual});
+  return logic(Op::Or, {logic(op, {*value, old(*value)}), expressions.condition(1)});
+}
+
+/// Whether an action's guard ever falls is just what its fairness decides.
+void watch_guard(Draft& draft, Property& property) {
+  const Action& action = draft.model.actions[draft.random.below(draft.model.actions.size())];
+  property.code = {.parameter_count = action.code.parameter_count, .locals = action.code.locals};
+  const Node& core = action.guard.op == Op::And ? action.guard.children[0] : action.guard;
+  property.trigger = core;
+  property.code.body = logic(Op::Not, {core});
+}
+
+Node fixed_duration(Draft& draft) {
+  const std::size_t symbols = draft.model.symbols.size();
+  if (symbols > 0 && draft.random.percent(40)) {
+    return arithmetic(Op::Add,
+                      {numbered_node(Op::Symbol, int_type(), draft.random.below(symbols)), integer(1)});
+  }
+  return integer(draft.random.between(1, 5));
+}
+
+}  // namespace
+
+Claim random_claim(Draft& draft) {
+  using enum Claim;
+  Random& random = draft.random;
+  const Profile profile = draft.style.profile;
+  if (profile == Profile::Timed && random.percent(20)) {
+    return random.pick({Within, Rate});
+  }
+  if (profile == Profile::Safety || random.percent(profile == Profile::Timed ? 50 : 15)) {
+    return random.pick({Invariant, Invariant, Reachable, Step, Final});
+  }
+  return random.pick({Eventually, AlwaysEventually, EventuallyAlways, LeadsTo, LeadsTo});
+}
+
+Property random_property(Draft& draft, Claim claim) {
+  Random& random = draft.random;
+  Property property{.claim = claim, .duration = fixed_duration(draft)};
+  if (claim == Claim::Rate) {
+    property.action = draft.model.actions[random.below(draft.model.actions.size())].name;
+    property.limit = 1 + random.below(3);
+    property.code.body = always();
+    return property;
+  }
+  if (claim >= Claim::Eventually && random.percent(45)) {
+    watch_guard(draft, property);
+    return property;
+  }
+  Routine& code = property.code;
+  for (int count = random.pick({0, 0, 0, 1, 1, 2}); count > 0; --count) {
+    code.locals.push_back(random.pick(draft.small_types));
+    ++code.parameter_count;
+  }
+  property.trigger = expressions_in(draft, code).condition(1);
+  code.body = claim == Claim::Step ? step_condition(draft, code) : expressions_in(draft, code).condition(2);
+  return property;
+}
+
+}  // namespace harness
