@@ -11,8 +11,8 @@ namespace {
 
 constexpr std::uint64_t base_zones = 40'000;
 constexpr std::uint64_t zones_per_location = 100;
-constexpr std::uint64_t base_comparisons = 40'000'000;
-constexpr std::uint64_t comparisons_per_location = 20'000;
+constexpr std::uint64_t base_comparisons = 30'000'000;
+constexpr std::uint64_t comparisons_per_location = 100'000;
 
 /// Without indices: the timers of an array go by one name.
 std::string name_of_timer(const ir::Program& program, std::size_t offset) {

@@ -35,9 +35,13 @@ struct Zone {
   Timers timers;
   /// Sorted.
   std::vector<Bound> bounds;
+  /// Belongs to the InclusionTable, which fills it in on demand.
+  mutable std::uint32_t serial = 0;
 
   [[nodiscard]] std::size_t slot_count() const { return timers.size() + 1; }
-  bool operator==(const Zone&) const = default;
+  bool operator==(const Zone& other) const {
+    return values == other.values && timers == other.timers && bounds == other.bounds;
+  }
   [[nodiscard]] std::size_t hash() const;
 };
 

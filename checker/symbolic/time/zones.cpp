@@ -181,10 +181,7 @@ void Zones::add_ticks(Matrix matrix, std::span<const TimerId> undecided, Timers 
   add_ticks(std::move(matrix), undecided.subspan(1), std::move(expiring), ticks);
 }
 
-bool Zones::includes(const Zone* outer, const Zone* inner) {
-  if (outer == inner) {
-    return true;
-  }
+bool Zones::decide_inclusion(const Zone* outer, const Zone* inner) {
   const Assignment& sample = inner->values->sample;
   if (!outer->values->contains(sample) || !includes_at(*outer, *inner, sample) ||
       !constraints_.includes(outer->values, inner->values)) {

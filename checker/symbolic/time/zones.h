@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "checker/symbolic/time/inclusion_table.h"
 #include "checker/symbolic/time/zone.h"
 
 namespace trawl::checker::symbolic {
@@ -46,7 +47,10 @@ class Zones {
   const std::vector<Tick>& ticks(const Zone* zone);
 
   /// For zones over the same timers.
-  bool includes(const Zone* outer, const Zone* inner);
+  bool includes(const Zone* outer, const Zone* inner) {
+    return outer == inner ||
+           inclusion_table_.get(*outer, *inner, [&] { return decide_inclusion(outer, inner); });
+  }
 
   void add_to(SolverStatistics& statistics) const;
 
@@ -54,6 +58,7 @@ class Zones {
   const Zone* finish(Matrix& matrix);
   void add_ticks(Matrix matrix, std::span<const TimerId> undecided, Timers expiring,
                  std::vector<Tick>& ticks);
+  bool decide_inclusion(const Zone* outer, const Zone* inner);
   bool bounds_include(const Zone& outer, const Zone& inner);
 
   Constraints& constraints_;
@@ -66,6 +71,7 @@ class Zones {
   Memo<std::vector<const Zone*>> changes_;
   Memo<std::vector<Tick>> ticks_;
   Memo<bool> inclusions_;
+  InclusionTable inclusion_table_;
 };
 
 }  // namespace trawl::checker::symbolic
