@@ -40,6 +40,15 @@ Checklist::Entry entry_for(const ir::Property& property, std::size_t index) {
   return entry;
 }
 
+void watch_for_errors(const ir::Program& program, std::size_t index, ir::FunctionId side,
+                      std::vector<Checklist::Entry>& entries) {
+  if (program.functions[side].effects.fails) {
+    entries.push_back(entry_for(program.properties[index], index));
+    entries.back().condition = side;
+    entries.back().may_be_false = true;
+  }
+}
+
 }  // namespace
 
 Observations::Observations(const ir::Program& program)
@@ -88,6 +97,10 @@ Checklist::Checklist(const ir::Program& program) {
         when_quiescent.push_back(entry_for(property, index));
         break;
       case PropertyKind::Progress:
+        watch_for_errors(program, index, property.condition, in_every_state);
+        if (property.trigger) {
+          watch_for_errors(program, index, *property.trigger, in_every_state);
+        }
         break;
     }
   }
@@ -122,7 +135,7 @@ void Judge::check(const std::vector<Checklist::Entry>& entries, std::optional<St
       const Truth truth = expander_.evaluate(entry.condition, arguments, judged, state_);
       if (truth == Truth::True && entry.wants_witness) {
         observations_.witnessed[entry.property][binding] = true;
-      } else if (truth == Truth::False && !entry.wants_witness) {
+      } else if (truth == Truth::False && !entry.wants_witness && !entry.may_be_false) {
         record(observations_.violations[entry.property], step, binding);
       } else if (truth == Truth::Failed) {
         record(observations_.error, step, 0);

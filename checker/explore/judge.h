@@ -45,6 +45,8 @@ struct Checklist {
     std::size_t property = 0;
     ir::FunctionId condition = 0;
     bool wants_witness = false;
+    /// A side of a `progress` property, which may be false but must not fail.
+    bool may_be_false = false;
     std::size_t binding_count = 0;
     std::size_t parameter_count = 0;
     /// All the bindings, end to end.
