@@ -1,0 +1,99 @@
+#include "counterexamples/files.h"
+
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <filesystem>
+#include <random>
+
+#include "model/diagnostic.h"
+
+namespace trawl::counterexamples {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void refuse(const std::string& path, const std::string& reason) {
+  throw model::InputError({{}, fmt::format("cannot write '{}': {}", model::printable(path), reason)});
+}
+
+std::error_code last_error() {
+  return {errno, std::generic_category()};
+}
+
+/// Where the links that start at `path` end, whether or not a file is there.
+fs::path destination(const std::string& path) {
+  constexpr int most_links = 40;
+  fs::path place = path;
+  std::error_code error;
+  for (int links = 0; links < most_links && fs::is_symlink(place, error); ++links) {
+    place = place.parent_path() / fs::read_symlink(place, error);
+  }
+  return place;
+}
+
+std::error_code write_and_close(int file, std::string_view text) {
+  std::error_code error;
+  while (!text.empty() && !error) {
+    const ssize_t written = ::write(file, text.data(), text.size());
+    if (written >= 0) {
+      text.remove_prefix(static_cast<std::size_t>(written));
+    } else if (errno != EINTR) {
+      error = last_error();
+    }
+  }
+  if (!error && ::fsync(file) != 0) {
+    error = last_error();
+  }
+  if (::close(file) != 0 && !error) {
+    error = last_error();
+  }
+  return error;
+}
+
+}  // namespace
+
+void check_writable(const std::string& path) {
+  const fs::path place = destination(path);
+  std::error_code error;
+  const fs::file_status status = fs::status(place, error);
+  if (error && status.type() != fs::file_type::not_found) {
+    refuse(path, error.message());
+  }
+  if (fs::exists(status) && !fs::is_regular_file(status)) {
+    refuse(path, fs::is_directory(status) ? "it is a folder" : "it is not a regular file");
+  }
+  if (::access((place.parent_path() / ".").c_str(), W_OK | X_OK) != 0) {
+    refuse(path, errno == ENOENT ? "its folder does not exist" : last_error().message());
+  }
+}
+
+void write_whole(const std::string& path, std::string_view text) {
+  check_writable(path);
+  const fs::path place = destination(path);
+  const fs::path draft = place.parent_path() / fmt::format(".trawl-{:08x}.tmp", std::random_device()());
+  constexpr mode_t for_everyone = 0666;
+  const int file = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, for_everyone);
+  if (file < 0) {
+    refuse(path, last_error().message());
+  }
+  std::error_code error = write_and_close(file, text);
+  if (!error) {
+    fs::rename(draft, place, error);
+  }
+  if (error) {
+    ::unlink(draft.c_str());
+    refuse(path, error.message());
+  }
+}
+
+void remove_stale(const std::string& path) {
+  check_writable(path);
+  if (::unlink(destination(path).c_str()) != 0 && errno != ENOENT) {
+    refuse(path, last_error().message());
+  }
+}
+
+}  // namespace trawl::counterexamples

@@ -1,0 +1,18 @@
+// Output files, written whole or not at all. Each function throws InputError when the system refuses.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace trawl::counterexamples {
+
+/// Finds out early that `write_whole` would fail. Changes nothing.
+void check_writable(const std::string& path);
+
+/// A reader sees the old file or the new one, never a part. A symbolic link is followed.
+void write_whole(const std::string& path, std::string_view text);
+
+/// Removes what an earlier run left at `path`, if anything, so that it is not taken for this run's.
+void remove_stale(const std::string& path);
+
+}  // namespace trawl::counterexamples
