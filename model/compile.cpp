@@ -57,7 +57,7 @@ Compilation compile_once(const syntax::Files& files, const Settings& settings, c
 }  // namespace
 
 Model compile(const SourcePtr& source, const Settings& settings, const CompileOptions& options) {
-  const syntax::Files files(source);
+  const syntax::Files files(source, settings.imports);
   // The width of a timer depends on the longest duration, which only lowering finds.
   Compilation constrained = compile_once(files, settings, options, std::nullopt);
   const ir::Program& program = constrained.model.program;

@@ -23,6 +23,8 @@ struct Settings {
   /// The properties to check; all of them when empty.
   std::vector<std::string> properties;
   bool allow_cuts = false;
+  /// Imported in place of the files at their paths, which then need not exist.
+  std::vector<SourcePtr> imports;
 };
 
 enum class TimeChoice : std::uint8_t {

@@ -20,7 +20,8 @@ std::string identity_of(const std::filesystem::path& path) {
 
 }  // namespace
 
-Files::Files(const model::SourcePtr& source) : root_(parse_file(source)) {
+Files::Files(const model::SourcePtr& source, std::vector<model::SourcePtr> stand_ins)
+    : root_(parse_file(source)), stand_ins_(std::move(stand_ins)) {
   std::vector<std::string> chain = {identity_of(source->path())};
   follow_imports(root_, chain);
 }
@@ -53,8 +54,10 @@ const File& Files::load_file(const Decl& import, std::vector<std::string>& chain
   const Span span = import.name.span;
   const auto path =
       (std::filesystem::path(span.source->path()).parent_path() / import.text).lexically_normal();
+  const auto stand_in = std::ranges::find_if(
+      stand_ins_, [&](const model::SourcePtr& source) { return source->path() == path.string(); });
   std::error_code ignored;
-  if (!std::filesystem::is_regular_file(path, ignored)) {
+  if (stand_in == stand_ins_.end() && !std::filesystem::is_regular_file(path, ignored)) {
     throw model::InputError({span, fmt::format("there is no file {}", path.string()),
                              "paths are relative to the importing file"});
   }
@@ -68,7 +71,7 @@ const File& Files::load_file(const Decl& import, std::vector<std::string>& chain
   }
   const auto [entry, is_new] = by_path_.try_emplace(identity);
   if (is_new) {
-    sources_.push_back(model::read_source(path.string()));
+    sources_.push_back(stand_in == stand_ins_.end() ? model::read_source(path.string()) : *stand_in);
     entry->second = parse_file(sources_.back());
     chain.push_back(identity);
     follow_imports(entry->second, chain);

@@ -12,7 +12,8 @@ namespace trawl::syntax {
 class Files {
  public:
   /// Throws InputError for bad syntax, a file that cannot be read, or files that import each other.
-  explicit Files(const model::SourcePtr& source);
+  /// `stand_ins` are imported in place of the files at their paths.
+  explicit Files(const model::SourcePtr& source, std::vector<model::SourcePtr> stand_ins = {});
 
   [[nodiscard]] const File& root() const { return root_; }
   /// What an import at the top level of one of these files names.
@@ -26,6 +27,7 @@ class Files {
 
   File root_;
   File library_;
+  std::vector<model::SourcePtr> stand_ins_;
   std::map<std::string, File> by_path_;
   std::map<const Decl*, const File*> targets_;
   std::vector<model::SourcePtr> sources_;
