@@ -58,6 +58,10 @@ class CodeLowering {
   [[nodiscard]] BlockId finish_block() const { return finish_; }
   [[nodiscard]] const std::vector<Boundary>& boundaries() const { return boundaries_; }
   [[nodiscard]] const std::vector<FairPick>& fair_picks() const { return fair_picks_; }
+  /// The register that says which timer this instance sleeps on. Every step sets it anew.
+  [[nodiscard]] ir::Register sleep_timer_index() const {
+    return sleep_timer_ ? sleep_timer_->address.index : ir::no_register;
+  }
   /// The locals that are not scalars, by rising address.
   [[nodiscard]] const std::vector<Place>& slots() const { return slots_; }
   /// Counts the turns of `while` loops. It starts again with each step.
@@ -200,7 +204,7 @@ class CodeLowering {
   std::optional<std::size_t> covered_property_;
   const typed::Action* action_ = nullptr;
   std::vector<Operand> parameters_;
-  std::optional<Place> sleep_timers_;
+  std::optional<Place> sleep_timer_;
   BlockId finish_ = 0;
   Operand turns_;
   std::size_t failure_count_ = 0;

@@ -53,7 +53,7 @@ std::vector<LiveBoundary> find_live_boundaries(CodeLowering& code) {
     LiveBoundary& found = result.emplace_back(LiveBoundary{code.boundaries()[number]});
     for (const ir::Register reg : live[number].registers) {
       const RegisterFacts facts = builder.facts(Operand::in(reg));
-      if (!is_constant[reg] && reg != code.turn_counter().reg) {
+      if (!is_constant[reg] && reg != code.turn_counter().reg && reg != code.sleep_timer_index()) {
         const Type* type =
             facts.type != nullptr ? facts.type : builder.types().range(facts.range.lo, facts.range.hi);
         found.locals.push_back({{.scalar = Operand::in(reg)}, type});

@@ -173,18 +173,22 @@ void CodeLowering::start_timer(Place timer, const std::vector<Linear>& durations
 }
 
 void CodeLowering::sleep(const typed::Stmt& statement) {
-  if (!sleep_timers_) {
-    sleep_timers_ = context_.add_variable(frame_variable(context_.types, *action_, context_.types.timer()),
-                                          action_->component);
+  if (!sleep_timer_) {
+    const Place timers = context_.add_variable(
+        frame_variable(context_.types, *action_, context_.types.timer()), action_->component);
+    // Found at the start of every step, so that sleeping keeps no parameter live.
+    const BlockId here = builder_.current_block();
+    builder_.enter(0);
+    sleep_timer_ = at_binding(builder_, timers, parameters_);
+    builder_.enter(here);
   }
-  const auto own_timer = [&] { return at_binding(builder_, *sleep_timers_, parameters_); };
+  const Place timer = *sleep_timer_;
   std::vector<Linear> durations;
   for (const typed::ExprPtr& end : statement.operands) {
     durations.push_back(linear(*end));
   }
-  start_timer(own_timer(), durations, statement.span);
+  start_timer(timer, durations, statement.span);
   add_boundary(statement.span, nullptr);
-  const Place timer = own_timer();
   end_path_unless(builder_.binary(Op::Equal, builder_.load(timer), Operand::of(model::timer_expired)),
                   SiteKind::Drop, statement.span, "it is asleep");
   builder_.clear(timer);
