@@ -219,6 +219,7 @@ Comparison compare(const Model& model, const std::vector<Answer>& answers, std::
     try {
       const CheckReport report = trawl::verify::check(request_for(setup, text, answers));
       examiner.examine(report);
+      result.fell_back |= setup.time == trawl::model::TimeChoice::Constraints && !report.solver;
       note_symmetry(setup, report, unreduced_states, result);
       const std::string& first = reports.try_emplace(setup.question(), spell(report)).first->second;
       if (!is_reference && first != spell(report)) {

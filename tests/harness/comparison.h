@@ -26,6 +26,8 @@ struct Comparison {
   std::size_t undecided = 0;
   std::size_t regions = 0;
   std::size_t missing_regions = 0;
+  /// Whether the constraint engine gave up, and the product checked one assignment at a time instead.
+  bool fell_back = false;
   bool symmetry_saved_states = false;
   bool symmetry_was_refused = false;
 };

@@ -50,6 +50,7 @@ void Tally::add(const Model& model, const std::vector<naive::Answer>& answers, c
   count_model("models with", "sleep", uses(model, {Op::Sleep}));
   count_model("models with", "cuts", answers.back().graph.has_cut);
 
+  count_model("product", "models left to enumeration", comparison.fell_back);
   counts_["product"]["verdicts compared"] += comparison.verdicts;
   counts_["product"]["verdicts left unknown"] += comparison.undecided;
   counts_["product"]["regions compared"] += comparison.regions;

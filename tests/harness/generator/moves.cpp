@@ -74,7 +74,8 @@ std::optional<Move> Statements::change_set(const Node& place) {
     return Move{always(), {statement(Op::Clear, {place})}};
   }
   const Node member = pure().key(key, 1);
-  const Node is_member = logic(Op::In, {member, read(place)});
+  // Unlike `add` and `remove`, `in` checks no range.
+  const Node is_member = logic(Op::In, {member.op == Op::Check ? member.children[0] : member, read(place)});
   if (random_.percent(60)) {
     return Move{logic(Op::Not, {is_member}),
                 {statement(Op::Insert, {place, member})},
