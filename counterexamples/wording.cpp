@@ -2,11 +2,18 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace trawl::counterexamples {
 namespace {
 
 using model::TypeForm;
 using model::TypeKind;
+
+/// An index that can only be 0 is not worth showing.
+bool is_lone(const ir::Type& type) {
+  return type.kind == TypeKind::Range && type.lo == 0 && type.hi == 0;
+}
 
 class Comparison {
  public:
@@ -19,10 +26,11 @@ class Comparison {
 
   void compare(const ir::Variable& variable) {
     const std::string member = (variable.component.empty() ? "" : ".") + variable.name;
-    if (variable.per_instance) {
+    if (variable.per_instance && !is_lone(*variable.type->key)) {
       compare_cells(variable.component, member, *variable.type, variable.offset);
     } else {
-      compare(variable.component + member, *variable.type, variable.offset);
+      compare(variable.component + member, variable.per_instance ? *variable.type->element : *variable.type,
+              variable.offset);
     }
   }
 
@@ -33,10 +41,15 @@ class Comparison {
     return !model::same_bits(before_, offset, after_, offset, width);
   }
 
+  /// Ranks are renumbered, so their bits say nothing about whether they changed.
+  [[nodiscard]] bool may_differ(const ir::Type& type, std::size_t offset) const {
+    return differs(offset, type.bits) || (type.has_rank && model::count_ones(after_, offset, type.bits) != 0);
+  }
+
   void compare_cells(const std::string& prefix, const std::string& suffix, const ir::Type& array,
                      std::size_t offset) {
     for (std::size_t cell = 0; cell < array.key->count(); ++cell, offset += array.element->bits) {
-      if (differs(offset, array.element->bits)) {
+      if (may_differ(*array.element, offset)) {
         const std::string key = new_.scalar(*array.key, array.key->lo + static_cast<std::int64_t>(cell));
         compare(fmt::format("{}[{}]{}", prefix, key, suffix), *array.element, offset);
       }
@@ -44,7 +57,7 @@ class Comparison {
   }
 
   void compare(const std::string& name, const ir::Type& type, std::size_t offset) {
-    if (!differs(offset, type.bits)) {
+    if (!may_differ(type, offset)) {
       return;
     }
     if (type.kind == TypeKind::Array && type.form == TypeForm::Plain) {
@@ -56,7 +69,10 @@ class Comparison {
     } else if (type.kind == TypeKind::Optional && !type.is_scalar && !differs(offset, 1)) {
       compare(name, *type.element, offset + 1);
     } else {
-      changes.push_back({name, old_.value(type, before_, offset), new_.value(type, after_, offset)});
+      Change change{name, old_.value(type, before_, offset), new_.value(type, after_, offset)};
+      if (change.before != change.after) {
+        changes.push_back(std::move(change));
+      }
     }
   }
 
@@ -69,6 +85,12 @@ class Comparison {
 }  // namespace
 
 std::string IdentityNames::name(const ir::Type& type, std::int64_t identity) {
+  if (type.form == TypeForm::Ordered) {
+    // A rank that was never issued is one of a state other than the current one.
+    const std::vector<std::int64_t>& serials = ranks_[&type].serials;
+    const auto rank = static_cast<std::size_t>(identity);
+    return fmt::format("{}{}", model::identity_stem(type), rank < serials.size() ? serials[rank] : identity);
+  }
   constexpr int letters = 26;
   const int reuses = reuses_[{&type, identity}];
   std::string suffix;
@@ -76,12 +98,27 @@ std::string IdentityNames::name(const ir::Type& type, std::int64_t identity) {
     suffix =
         reuses < letters ? std::string(1, static_cast<char>('a' + reuses)) : fmt::format("_{}", reuses + 1);
   }
-  return fmt::format("{}{}{}", type.name, identity, suffix);
+  return fmt::format("{}{}{}", model::identity_stem(type), identity, suffix);
 }
 
 void IdentityNames::issue(const ir::Type& type, std::int64_t identity) {
+  if (type.form == TypeForm::Ordered) {
+    Ranks& ranks = ranks_[&type];
+    ranks.serials.resize(static_cast<std::size_t>(identity));
+    ranks.serials.push_back(++ranks.issued);
+    return;
+  }
   const auto [entry, is_new] = reuses_.try_emplace({&type, identity}, 0);
   entry->second += is_new ? 0 : 1;
+}
+
+void IdentityNames::keep(const ir::Type& type, std::int64_t rank) {
+  Ranks& ranks = ranks_[&type];
+  if (rank == 0) {
+    ranks.serials_before_renumbering = std::exchange(ranks.serials, {});
+  }
+  const std::vector<std::int64_t>& before = ranks.serials_before_renumbering;
+  ranks.serials.push_back(std::cmp_less(rank, before.size()) ? before[static_cast<std::size_t>(rank)] : rank);
 }
 
 model::ValueFormatter IdentityNames::formatter() {
@@ -92,9 +129,15 @@ model::ValueFormatter IdentityNames::formatter() {
 void Listener::show(const ir::Note& note, std::size_t hole, std::int64_t value, const ir::Word* words,
                     std::size_t offset) {
   const ir::Type& type = *note.holes[hole];
-  if (note.announces_fresh) {
+  if (note.kind == ir::NoteKind::Survivor) {
+    names_.keep(type, value);
+    return;
+  }
+  if (note.kind == ir::NoteKind::Fresh) {
     names_.issue(type, value);
-    fresh_choices.push_back(choices_->taken() - 1);
+    if (type.kind == TypeKind::Symmetric) {
+      fresh_choices.push_back(choices_->taken() - 1);
+    }
     return;
   }
   const model::ValueFormatter formatter = names_.formatter();
@@ -138,10 +181,13 @@ std::string instance_name(const ir::Program& program, ir::InstanceId instance, I
   const std::size_t shown = arguments.size() - (action.role == ir::ActionRole::FairOutcome ? 1 : 0);
   std::vector<std::string> values;
   for (std::size_t position = 0; position < shown; ++position) {
-    values.push_back(names.formatter().scalar(*action.parameters.types[position], arguments[position]));
+    const ir::Type& type = *action.parameters.types[position];
+    if (!is_lone(type)) {
+      values.push_back(names.formatter().scalar(type, arguments[position]));
+    }
   }
   std::string name = action.full_name();
-  if (action.per_instance) {
+  if (action.per_instance && !is_lone(*action.parameters.types.front())) {
     name = fmt::format("{}[{}].{}", action.component, values.front(), action.name);
     values.erase(values.begin());
   }

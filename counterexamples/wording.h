@@ -11,15 +11,26 @@
 
 namespace trawl::counterexamples {
 
-/// Pod1, Pod2 and so on. When `fresh` hands Pod1 out again it becomes Pod1b, then Pod1c.
+/// Pod1, Pod2 and so on. When `fresh` hands Pod1 out again it becomes Pod1b, then Pod1c. Ranks are numbered
+/// in the order in which they were issued, and keep that number.
 class IdentityNames {
  public:
   std::string name(const ir::Type& type, std::int64_t identity);
   void issue(const ir::Type& type, std::int64_t identity);
+  /// Follows a renumbering of ranks; see ir::NoteKind::Survivor.
+  void keep(const ir::Type& type, std::int64_t rank);
   /// Valid while this object stays where it is.
   model::ValueFormatter formatter();
 
  private:
+  struct Ranks {
+    /// By rank.
+    std::vector<std::int64_t> serials = {0};
+    std::vector<std::int64_t> serials_before_renumbering;
+    std::int64_t issued = 0;
+  };
+
+  std::map<const ir::Type*, Ranks> ranks_;
   /// For each identity that has been seen, how often it was handed out again.
   std::map<std::pair<const ir::Type*, std::int64_t>, int> reuses_;
 };

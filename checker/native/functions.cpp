@@ -291,9 +291,6 @@ class FunctionWriter {
         out_.line("store i64 {}, i64* %result", read(terminator.value));
         set_ending(ending::returned);
         break;
-      case Exit::Finish:
-        set_ending(ending::finished);
-        break;
       case Exit::Drop:
         set_ending(ending::dropped);
         break;

@@ -175,6 +175,7 @@ class BodyChecker {
   void statement(const syntax::Stmt& text, typed::Block& out);
   void control_statement(const syntax::Stmt& text, typed::Block& out);
   void effect_statement(const syntax::Stmt& text, typed::Block& out);
+  typed::Stmt note(const syntax::Stmt& text);
   void local_declaration(const syntax::Stmt& text, typed::Block& out);
   typed::Stmt assignment(const syntax::Stmt& text);
   typed::Stmt return_statement(const syntax::Stmt& text);

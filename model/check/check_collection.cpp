@@ -23,7 +23,8 @@ typed::Quantifier quantifier_for(const std::string& word) {
 
 /// The smallest type that the text shows every element of the domain to have.
 const Type* element_bounds(model::TypeTable& types, const Domain& domain) {
-  if (domain.kind == DomainKind::Members || domain.operands.empty() || !domain.element->is_number()) {
+  const bool is_container = domain.kind == DomainKind::Members || domain.kind == DomainKind::Values;
+  if (is_container || domain.operands.empty() || !domain.element->is_number()) {
     return domain.element;
   }
   const Type* bounds = narrowest_type(types, *domain.operands.front());
@@ -61,9 +62,15 @@ Domain BodyChecker::domain(const syntax::Expr& text, const Type* expected_elemen
     reject(text.span, "this call gives no value");
   }
   const ExprPtr members = unwrapped(value);
+  const Type* cell = members->type->element;
+  if (members->type->kind == TypeKind::Queue) {
+    return {DomainKind::Values, cell, {members}};
+  }
+  if (cell != nullptr && cell->kind == TypeKind::Optional) {
+    return {DomainKind::Values, cell->element, {members}};
+  }
   if (members->type->kind != TypeKind::Set && members->type->form != TypeForm::Bag) {
-    reject_type(*members, "a type, a range or a set",
-                members->type->kind == TypeKind::Queue ? "range over its positions: 0..q.len - 1" : "");
+    reject_type(*members, "a type, a range, a set, a queue or an array of optionals");
   }
   return {DomainKind::Members, members->type->key, {members}};
 }
@@ -107,6 +114,9 @@ ExprPtr BodyChecker::membership(const syntax::Expr& text) {
   } else {
     key = unwrapped(operand(text.operands[0]));
     values = domain(text.operands[1], key->type);
+  }
+  if (values.kind == DomainKind::Values) {
+    reject_type(*values.operands.front(), "a type, a range or a set", "write any(x in …: x == …)");
   }
   if (key->type != values.element && !(key->type->is_number() && values.element->is_number())) {
     reject_type(*key, values.element->name);

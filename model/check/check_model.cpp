@@ -193,6 +193,7 @@ class ModelChecker {
                      .is_strong = decl.is_strong,
                      .is_optional = decl.is_optional,
                      .is_urgent = decl.is_urgent,
+                     .is_routine = decl.is_routine,
                      .span = decl.span};
     if (decl.value) {
       resolver_.attempt(scope, [&] { action.guard = checker.pure_condition(*decl.value, "a guard"); });

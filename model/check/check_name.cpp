@@ -196,6 +196,12 @@ Meaning BodyChecker::name_meaning(const syntax::Name& name, const Type* expected
     return symbol_meaning(*symbol, name.span,
                           is_indexed ? typed::make_local(component->index, name.span) : nullptr);
   }
+  if (name.text == "self") {
+    Scope* module = scope_.kind == ScopeKind::Component ? scope_.parent : &scope_;
+    if (module->kind == ScopeKind::Instance) {
+      return {.kind = MeaningKind::Scope, .scope = module};
+    }
+  }
   if (const Type* builtin = builtin_type(types_, name.text)) {
     return {.kind = MeaningKind::Type, .type = builtin};
   }
@@ -208,7 +214,7 @@ Meaning BodyChecker::symbol_meaning(Symbol& symbol, Span use, const ExprPtr& ins
     result.value = instance ? instance : result.value;
     return result;
   }
-  if (result.value->kind == ExprKind::Symbolic) {
+  if (result.value->consults_symbolic) {
     require_not_constant(use, "is symbolic");
     effects_.consults_symbolic = true;
   } else if (result.value->kind == ExprKind::Local && result.value->local != constant_index_) {
@@ -335,6 +341,8 @@ ExprPtr BodyChecker::to_expression(const Meaning& meaning, Span span) {
       require_not_constant(span, "is a variable");
       effects_.reads_state = true;
       return typed::make_variable(meaning.variable, meaning.value, span);
+    case MeaningKind::Fault:
+      return typed::make_constant(types_.integer(), span, meaning.variable->layout.type->hi);
     case MeaningKind::Member:
       if (meaning.type->form == TypeForm::Tagged &&
           !meaning.type->fields[meaning.member + 1].type->fields.empty()) {

@@ -254,20 +254,30 @@ void BodyChecker::effect_statement(const syntax::Stmt& text, Block& out) {
       result.fault = fault.variable;
       break;
     }
-    case Syntax::Note: {
-      const Region region(*this, "a note");
-      result.kind = StmtKind::Note;
-      result.texts = text.texts;
-      for (const syntax::Expr& hole : text.operands) {
-        result.operands.push_back(operand(hole));
-      }
+    case Syntax::Note:
+      result = note(text);
       break;
-    }
     default:
       do_impure(text.span, "use 'bound'");
       result.kind = StmtKind::Bound;
   }
   out.push_back(std::move(result));
+}
+
+Stmt BodyChecker::note(const syntax::Stmt& text) {
+  const Region region(*this, "a note");
+  Stmt result{.kind = StmtKind::Note, .span = text.span, .texts = {text.texts.front()}};
+  for (std::size_t hole = 0; hole < text.operands.size(); ++hole) {
+    const syntax::Expr& shown = text.operands[hole];
+    const Scope* component = shown.kind == syntax::ExprKind::Name ? meaning(shown).scope : nullptr;
+    if (component != nullptr) {
+      result.texts.back() += component->name.substr(component->name.rfind('.') + 1) + text.texts[hole + 1];
+    } else {
+      result.operands.push_back(operand(shown));
+      result.texts.push_back(text.texts[hole + 1]);
+    }
+  }
+  return result;
 }
 
 void BodyChecker::local_declaration(const syntax::Stmt& text, Block& out) {

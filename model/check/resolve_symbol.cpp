@@ -60,7 +60,9 @@ Meaning Resolver::define(Symbol& symbol) {
   const Decl& decl = *symbol.declaration;
   switch (decl.kind) {
     case DeclKind::Const:
-      return define_constant(symbol, decl.type ? &*decl.type : nullptr, *decl.value, *symbol.scope);
+      return define_constant(
+          symbol, decl.type ? BodyChecker(*this, *symbol.scope).copyable_type(*decl.type) : nullptr,
+          *decl.value, *symbol.scope);
     case DeclKind::TypeAlias:
       return BodyChecker(*this, *symbol.scope).type_or_handle(*decl.type);
     case DeclKind::Enum:
@@ -103,10 +105,8 @@ void Resolver::record_settable(const Symbol& symbol, const Type* type, BoundKind
   settables_[name] = {type, {kind, name, std::move(value)}, is_notable};
 }
 
-Meaning Resolver::define_constant(Symbol& symbol, const syntax::Expr* type_text, const syntax::Expr& value,
+Meaning Resolver::define_constant(Symbol& symbol, const Type* type, const syntax::Expr& value,
                                   Scope& value_scope) {
-  const Type* type =
-      type_text == nullptr ? nullptr : BodyChecker(*this, *symbol.scope).copyable_type(*type_text);
   BodyChecker checker(*this, value_scope);
   ExprPtr constant = checker.constant_expression(value, type);
   type = constant->type;
@@ -180,6 +180,12 @@ Meaning Resolver::define_variable(Symbol& symbol) {
                      .span = decl.name.span,
                      .is_shown = !decl.is_hidden};
   variable.initial.resize(model::words_for(within_limits(variable.layout.type, decl.type->span)->bits));
+  if (!decl.operands.empty()) {
+    variable.mirrors = checker.meaning(decl.operands.front()).variable;
+    if (variable.mirrors == nullptr || variable.mirrors->layout.type != cell) {
+      reject(decl.operands.front().span, fmt::format("expected a variable of type {}", cell->name));
+    }
+  }
   if (decl.value) {
     write_constant(variable.initial, 0, *checker.initial_value(*decl.value, cell, index));
   }
@@ -316,18 +322,20 @@ Meaning Resolver::define_instance(Symbol& symbol) {
     reject(callee.span, fmt::format("'{}' is not a module", callee.span.excerpt()));
   }
   const Decl& definition = *module.module->declaration;
+  const bool is_embedded = symbol.declaration->is_embedded;
   for (const Scope* outer = symbol.scope; outer != nullptr; outer = outer->user) {
     if (outer->declarations == &definition.members) {
       reject(callee.span, fmt::format("module '{}' contains itself", definition.name.text));
     }
   }
-  Scope& scope = open_scope({.kind = ScopeKind::Instance,
-                             .name = symbol.scope->qualify(symbol.name.text),
-                             .parent = module.module->scope,
-                             .user = symbol.scope,
-                             .origin = origin_of(symbol),
-                             .is_public = is_settable(symbol),
-                             .declarations = &definition.members});
+  Scope& scope =
+      open_scope({.kind = ScopeKind::Instance,
+                  .name = is_embedded ? symbol.scope->name : symbol.scope->qualify(symbol.name.text),
+                  .parent = module.module->scope,
+                  .user = symbol.scope,
+                  .origin = origin_of(symbol),
+                  .is_public = is_embedded ? symbol.scope->is_public : is_settable(symbol),
+                  .declarations = &definition.members});
   std::vector<ParameterShape> shapes;
   for (const syntax::Parameter& parameter : definition.parameters) {
     add_symbol(scope, {.name = parameter.name, .parameter = &parameter, .is_exported = true});
@@ -353,8 +361,17 @@ Meaning Resolver::define_parameter(Symbol& symbol) {
   if (kind == "type") {
     return BodyChecker(*this, argument_scope).type_or_handle(argument);
   }
+  if (kind == "symbolic") {
+    BodyChecker checker(*this, argument_scope);
+    const ExprPtr number = checker.pure_duration(argument, "a parameter");
+    if (number->consults_symbolic && !checker.effects().reads_state) {
+      return {.value = number};
+    }
+    return define_constant(symbol, types().integer(), argument, argument_scope);
+  }
   if (kind != "fn" && kind != "component") {
-    return define_constant(symbol, &parameter.type, argument, argument_scope);
+    return define_constant(symbol, BodyChecker(*this, *symbol.scope).copyable_type(parameter.type), argument,
+                           argument_scope);
   }
   Meaning meaning = argument.kind == syntax::ExprKind::None
                         ? Meaning{.kind = MeaningKind::Absent}

@@ -63,6 +63,8 @@ void require_allowed(const Scope& scope, const Decl& decl, bool is_conditional) 
       reject(decl.span, "a component holds only 'var', 'fn', 'action' and 'on start'",
              "move this outside it");
     }
+  } else if (decl.is_embedded && (is_conditional || scope.kind != ScopeKind::Instance)) {
+    reject(decl.span, "'embed' belongs directly in a module");
   } else if (decl.kind == DeclKind::Start) {
     reject(decl.span, "'on start' belongs in a component", "outside one, use 'init'");
   } else if (is_among({DeclKind::Import, DeclKind::Variant}) &&
@@ -129,6 +131,9 @@ void Resolver::declare(Scope& scope, const Decl& decl) {
   } else if (declares_symbol(decl.kind)) {
     Symbol& symbol =
         add_symbol(scope, {.name = decl.name, .declaration = &decl, .is_exported = decl.is_exported});
+    if (decl.is_embedded) {
+      scope.embedded.push_back(&symbol);
+    }
     for (const syntax::EnumMember& member : decl.enum_members) {
       attempt(scope, [&] {
         add_symbol(scope, {.name = member.name, .owner = &symbol, .is_exported = decl.is_exported});
@@ -179,11 +184,25 @@ Symbol* Resolver::find_member(Scope& scope, const std::string& name) {
     const auto branch = std::ranges::find_if(scope.undecided_branches,
                                              [&](const Decl* decl) { return may_declare(*decl, name); });
     if (branch == scope.undecided_branches.end()) {
-      return nullptr;
+      return find_embedded(scope, name);
     }
     branch_of(scope, **branch);
   }
   return scope.symbols.at(name);
+}
+
+Symbol* Resolver::find_embedded(Scope& scope, const std::string& name) {
+  for (Symbol* embedding : scope.embedded) {
+    // The name of the module that is being embedded is itself looked up from here.
+    if (embedding->resolution == Resolution::InProgress) {
+      continue;
+    }
+    Symbol* member = find_member(*resolve(*embedding, embedding->name.span).scope, name);
+    if (member != nullptr && (embedding->name.span.in_library() || is_visible_to_users(*member))) {
+      return member;
+    }
+  }
+  return nullptr;
 }
 
 Symbol* Resolver::find(Scope& scope, const std::string& name) {

@@ -72,6 +72,7 @@ class Resolver {
   // resolver.cpp
   Scope& open_scope(Scope scope);
   Scope& scope_of(const syntax::File& file);
+  Symbol* find_embedded(Scope& scope, const std::string& name);
   void declare_all(Scope& scope, const std::vector<syntax::Decl>& declarations);
   void declare(Scope& scope, const syntax::Decl& decl);
   void declare_import(Scope& scope, const syntax::Decl& decl);
@@ -79,8 +80,7 @@ class Resolver {
 
   // resolve_symbol.cpp
   Meaning define(Symbol& symbol);
-  Meaning define_constant(Symbol& symbol, const syntax::Expr* type, const syntax::Expr& value,
-                          Scope& value_scope);
+  Meaning define_constant(Symbol& symbol, const Type* type, const syntax::Expr& value, Scope& value_scope);
   Meaning define_enum(Symbol& symbol);
   Meaning define_identities(Symbol& symbol);
   Meaning define_variable(Symbol& symbol);

@@ -100,6 +100,8 @@ struct Scope {
   std::map<std::string, Symbol*> symbols;
   /// The members of imported enums, which any other name hides.
   std::map<std::string, Symbol*> imported_members;
+  /// The modules that it embeds, whose members count as its own.
+  std::vector<Symbol*> embedded;
   std::vector<const syntax::Decl*> undecided_branches;
   /// The declarations that each `static if` came to; null while it is being decided, or if that failed.
   std::map<const syntax::Decl*, const std::vector<syntax::Decl>*> chosen_branches;

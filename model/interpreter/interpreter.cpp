@@ -88,7 +88,7 @@ class Interpreter::Run {
       case Exit::Narrate:
         return interpreter_.narrator_ != nullptr ? terminator.next : terminator.otherwise;
       case Exit::Return:
-      case Exit::Finish:
+
         break;
       case Exit::Drop:
         end(End::Dropped, terminator.site);

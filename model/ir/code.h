@@ -117,8 +117,7 @@ enum class Exit : std::uint8_t {
                // goes to `otherwise`
   Narrate,     // searches go to `otherwise`. Narration goes to `next`, and to `otherwise` if that code fails
   Return,      // gives `value` to the caller; the outermost return ends the path as Done
-  // These end the path from any depth of calls. All but Finish have a `site`.
-  Finish,  // as Done
+  // These end the path from any depth of calls. Each has a `site`.
   Drop,
   Cut,
   Fail,  // `value` is the offending number, if the site shows one
@@ -145,7 +144,7 @@ struct Effects {
   bool drops = false;
   bool cuts = false;
   bool fails = false;
-  bool finishes = false;
+
   bool polls = false;
   /// Decide or StartTimer.
   bool uses_host = false;

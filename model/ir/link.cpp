@@ -7,9 +7,8 @@ namespace trawl::ir {
 namespace {
 
 void add_effects(Effects& effects, const Effects& more) {
-  for (bool Effects::* flag :
-       {&Effects::writes_state, &Effects::chooses, &Effects::injects, &Effects::drops, &Effects::cuts,
-        &Effects::fails, &Effects::finishes, &Effects::polls, &Effects::uses_host}) {
+  for (bool Effects::* flag : {&Effects::writes_state, &Effects::chooses, &Effects::injects, &Effects::drops,
+                               &Effects::cuts, &Effects::fails, &Effects::polls, &Effects::uses_host}) {
     effects.*flag = effects.*flag || more.*flag;
   }
 }

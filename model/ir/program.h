@@ -59,6 +59,8 @@ struct Variable {
   model::Span span;
   /// Whether traces show its changes.
   bool is_shown = true;
+  /// For a cache: the position of the variable that it is a copy of. Each instance has a copy of that type.
+  std::optional<std::size_t> mirrors;
 };
 
 struct SymmetricType {
@@ -89,6 +91,8 @@ struct Action {
   bool is_strong = false;
   bool is_optional = false;
   bool is_urgent = false;
+  /// Only for showing: its steps are plumbing, which a page may fold away.
+  bool is_routine = false;
   Parameters parameters;
   /// Its instances are this and the following ones, in the order of their bindings.
   InstanceId first_instance = 0;
@@ -147,12 +151,20 @@ struct Site {
   [[nodiscard]] std::string describe(std::int64_t value) const;
 };
 
+/// All but Words only tell a narrator how to name things, and have one hole and no Note instruction.
+enum class NoteKind : std::uint8_t {
+  Words,
+  /// The identity or rank that `fresh` has just given.
+  Fresh,
+  /// Ranks are being renumbered: 0, and then each rank that stays, in order.
+  Survivor,
+};
+
 /// `texts` has one more entry than `holes`, and they alternate.
 struct Note {
   std::vector<std::string> texts;
   std::vector<const Type*> holes;
-  /// Not for showing: its one hole is the identity that `fresh` has just chosen.
-  bool announces_fresh = false;
+  NoteKind kind = NoteKind::Words;
   model::Span span;
 };
 

@@ -83,6 +83,9 @@ class CodeLowering {
     Operand hi;
     std::optional<Place> members;
     std::optional<std::vector<Operand>> listed;
+    /// A queue, or an array of optionals; lo..hi are then its indices.
+    std::optional<Place> cells;
+    bool may_change = false;
   };
 
   struct Loop {
@@ -155,6 +158,8 @@ class CodeLowering {
   // lower_domain.cpp
   Elements elements(const typed::Domain& domain, bool may_change);
   [[nodiscard]] std::uint64_t most_turns(const Elements& domain) const;
+  /// Binds `local` to the element at `position`, or jumps to `skip` if there is none.
+  void bind_element(const typed::Local* local, const Elements& domain, Operand position, BlockId skip);
   void for_each(const typed::Local* local, const Elements& domain, const std::function<void()>& body);
   /// Accounts for a loop whose body began at `work_before`, and polls if it can take long.
   void end_turn(std::uint64_t work_before, std::uint64_t turns);

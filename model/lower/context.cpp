@@ -33,6 +33,11 @@ ir::SiteId Context::add_timer_sites(Span span) {
   return static_cast<ir::SiteId>(program.sites.size() - 2);
 }
 
+void Context::announce(Builder& builder, ir::NoteKind kind, const Type* type, Operand value) {
+  builder.emit({.op = ir::Op::Show, .a = value, .id = static_cast<std::uint32_t>(program.notes.size())});
+  program.notes.push_back({.texts = {"", ""}, .holes = {type}, .kind = kind});
+}
+
 ir::FunctionId Context::reserve_function() {
   program.functions.emplace_back();
   return static_cast<ir::FunctionId>(program.functions.size() - 1);

@@ -50,6 +50,7 @@ class Context {
   ir::SiteId add_site(ir::Site site);
   /// An error and, after it, a drop.
   ir::SiteId add_timer_sites(Span span);
+  void announce(Builder& builder, ir::NoteKind kind, const Type* type, Operand value);
   /// Functions can be called before they are defined.
   ir::FunctionId reserve_function();
   void define_function(ir::FunctionId id, Builder& builder);

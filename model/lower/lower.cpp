@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "model/interpreter/interpreter.h"
 #include "model/ir/simplify.h"
 #include "model/limits.h"
@@ -134,6 +136,11 @@ Lowered lower_model(const typed::Model& model, const Options& options) {
   }
   for (const typed::Variable* variable : model.variables) {
     context.lay_out(variable);
+  }
+  for (std::size_t number = 0; number < model.variables.size(); ++number) {
+    if (const typed::Variable* truth = model.variables[number]->mirrors) {
+      program.variables[number].mirrors = std::ranges::find(model.variables, truth) - model.variables.begin();
+    }
   }
   program.init = lower_init(context);
   for (const typed::Action& action : model.actions) {

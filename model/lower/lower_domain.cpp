@@ -11,10 +11,15 @@ using typed::DomainKind;
 using typed::Expr;
 
 CodeLowering::Elements CodeLowering::elements(const typed::Domain& domain, bool may_change) {
-  if (domain.kind == DomainKind::Members) {
-    const Datum members = value(*domain.operands[0]);
-    return {Operand::of(domain.element->lo), Operand::of(domain.element->hi),
-            (may_change ? copied(members) : members).place};
+  if (domain.kind == DomainKind::Members || domain.kind == DomainKind::Values) {
+    const Datum original = value(*domain.operands[0]);
+    const Place container = (may_change ? copied(original) : original).place;
+    const Type* key = container.type->key;
+    Elements result{.lo = Operand::of(key == nullptr ? 0 : key->lo),
+                    .hi = key == nullptr ? builder_.add(length(container), -1) : Operand::of(key->hi),
+                    .may_change = may_change};
+    (domain.kind == DomainKind::Members ? result.members : result.cells) = container;
+    return result;
   }
   std::vector<Operand> operands;
   for (const typed::ExprPtr& operand : domain.operands) {
@@ -47,6 +52,32 @@ std::uint64_t CodeLowering::most_turns(const Elements& domain) const {
                  : saturating_product(static_cast<std::uint64_t>(hi) - static_cast<std::uint64_t>(lo), 1) + 1;
 }
 
+void CodeLowering::bind_element(const typed::Local* local, const Elements& domain, Operand position,
+                                BlockId skip) {
+  const auto skip_unless = [&](Operand passes) {
+    builder_.when(builder_.negate(passes), [&] { builder_.jump(skip); });
+  };
+  Datum element{.scalar = position};
+  if (domain.members) {
+    skip_unless(builder_.load(builder_.at_key(*domain.members, position)));
+  } else if (domain.cells && domain.cells->type->kind == TypeKind::Queue) {
+    element = builder_.read(builder_.queue_cell(*domain.cells, position));
+  } else if (domain.cells) {
+    const Place cell = builder_.at_key(*domain.cells, position);
+    const Datum optional = builder_.read(cell);
+    skip_unless(is_present(optional, *cell.type));
+    element = payload(optional, *cell.type);
+  }
+  if (element.is_scalar()) {
+    // A register of its own, since only the local holds an identity; the position is a plain number.
+    element.scalar = builder_.copy_of(element.scalar, builder_.range_of(element.scalar));
+    builder_.mark_type(element.scalar, local->type);
+  } else if (domain.may_change) {
+    element = copied(element);
+  }
+  locals_[local] = element;
+}
+
 void CodeLowering::for_each(const typed::Local* local, const Elements& domain,
                             const std::function<void()>& body) {
   const std::int64_t least = builder_.range_of(domain.lo).lo;
@@ -57,14 +88,7 @@ void CodeLowering::for_each(const typed::Local* local, const Elements& domain,
   builder_.branch(builder_.binary(Op::LessEqual, domain.lo, domain.hi), turn, loop.exit);
 
   builder_.enter(turn);
-  if (domain.members) {
-    const Operand copies = builder_.load(builder_.at_key(*domain.members, position));
-    builder_.when(builder_.negate(copies), [&] { builder_.jump(loop.next_turn); });
-  }
-  // A register of its own, since only the local holds an identity; the position is a plain number.
-  const Operand element = builder_.copy_of(position, range);
-  builder_.mark_type(element, local->type);
-  locals_[local] = {.scalar = element};
+  bind_element(local, domain, position, loop.next_turn);
   const std::uint64_t work_before = work_;
   loops_.push_back(loop);
   body();
@@ -155,34 +179,28 @@ Operand CodeLowering::choose_listed(const std::vector<Operand>& listed, Span spa
 
 void CodeLowering::choose(const typed::Stmt& statement) {
   const typed::Local* local = statement.binder.local;
-  const Elements domain = elements(statement.binder.domain, false);
+  Elements domain = elements(statement.binder.domain, false);
+  domain.may_change = true;
   const Expr* condition = statement.operands.empty() ? nullptr : statement.operands.front().get();
   // A condition that makes choices of its own has to come after this one is settled.
   const bool filters_early =
       condition != nullptr && !condition->is_impure && !condition->consults_symbolic && !domain.listed;
-  const auto name = [&](Operand chosen) {
-    locals_[local] = {.scalar = builder_.copy_of(chosen, builder_.range_of(chosen))};
-    builder_.mark_type(locals_[local].scalar, local->type);
+  const auto filter = [&](Operand chosen, BlockId skip) {
+    bind_element(local, domain, chosen, skip);
+    if (filters_early) {
+      builder_.when(builder_.negate(scalar(*condition)), [&] { builder_.jump(skip); });
+    }
   };
-  std::function<void(Operand, BlockId)> filter;
-  if (domain.members || filters_early) {
-    filter = [&](Operand chosen, BlockId skip) {
-      const auto skip_unless = [&](Operand passes) {
-        builder_.when(builder_.negate(passes), [&] { builder_.jump(skip); });
-      };
-      if (domain.members) {
-        skip_unless(builder_.load(builder_.at_key(*domain.members, chosen)));
-      }
-      if (filters_early) {
-        name(chosen);
-        skip_unless(scalar(*condition));
-      }
-    };
-  }
   const std::string text = statement.span.excerpt();
   const std::string wanted = "some" + text.substr(text.find("choose") + std::string_view("choose").size());
-  name(domain.listed ? choose_listed(*domain.listed, statement.span)
-                     : choose_where(domain.lo, domain.hi, filter, statement.span, wanted));
+  if (domain.members || domain.cells || filters_early) {
+    choose_where(domain.lo, domain.hi, filter, statement.span, wanted);
+  } else {
+    const Operand chosen = domain.listed
+                               ? choose_listed(*domain.listed, statement.span)
+                               : choose_where(domain.lo, domain.hi, nullptr, statement.span, wanted);
+    bind_element(local, domain, chosen, builder_.current_block());
+  }
   if (condition != nullptr && !filters_early) {
     require(*condition);
   }

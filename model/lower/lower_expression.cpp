@@ -242,15 +242,14 @@ Operand CodeLowering::fresh(const Expr& expr) {
     end_path_unless(has_room, SiteKind::Cut, expr.span, reason);
     const Operand identity =
         choose_where(Operand::of(1), Operand::of(type->hi), skip_if_held, expr.span, "a fresh " + type->name);
-    const auto note = static_cast<std::uint32_t>(context_.program.notes.size());
-    context_.program.notes.push_back({.texts = {"", ""}, .holes = {type}, .announces_fresh = true});
-    builder_.emit({.op = Op::Show, .a = identity, .id = note});
+    context_.announce(builder_, ir::NoteKind::Fresh, type, identity);
     return builder_.copy_of(identity, Interval::of(*type));
   }
   const Operand newest = builder_.new_variable(Interval::of(*type), Operand::of(0));
   builder_.repeat(type->count(),
                   [&](Operand rank) { builder_.when(is_held(rank), [&] { builder_.move(newest, rank); }); });
   end_path_unless(builder_.binary(Op::Less, newest, Operand::of(type->hi)), SiteKind::Cut, expr.span, reason);
+  context_.announce(builder_, ir::NoteKind::Fresh, type, builder_.add(newest, 1));
   return builder_.copy_of(builder_.add(newest, 1), Interval::of(*type));
 }
 

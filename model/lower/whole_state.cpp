@@ -139,9 +139,11 @@ void renumber(Context& context, Builder& builder, const Type* type) {
   const Operand last = builder.new_variable(Interval::of(*type), Operand::of(0));
   const Operand has_gap = builder.new_variable({0, 1}, Operand::of(0));
   builder.clear(new_ranks);
+  context.announce(builder, ir::NoteKind::Survivor, type, Operand::of(0));
   builder.repeat(type->count() - 1, [&](Operand position) {
     const Operand rank = builder.add(position, 1);
     builder.when(builder.load(builder.at_key(held.members, rank)), [&] {
+      context.announce(builder, ir::NoteKind::Survivor, type, rank);
       builder.move(last, builder.add(last, 1));
       builder.store(builder.at_key(new_ranks, rank), last);
       builder.move(has_gap, builder.binary(Op::NotEqual, last, rank));

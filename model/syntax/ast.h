@@ -122,7 +122,7 @@ enum class DeclKind : std::uint8_t {
   Symmetric,  // `value` identities
   Ordered,
   Struct,
-  Var,
+  Var,  // operands: what it mirrors, if anything
   Function,
   Event,
   Handler,  // on value(names) body
@@ -131,7 +131,7 @@ enum class DeclKind : std::uint8_t {
   Action,
   Component,  // its index is its parameter, if it has one
   Module,
-  Instance,  // component name = value, a call of a module
+  Instance,  // component name = value, or embed value: a call of a module
   StaticIf,  // value, members, else_members
   Fault,
   Symbolic,
@@ -170,6 +170,8 @@ struct Decl {
   bool is_strong = false;
   bool is_optional = false;
   bool is_urgent = false;
+  bool is_routine = false;
+  bool is_embedded = false;
   bool has_causes = false;
   PropertyForm form = PropertyForm::Invariant;
   /// Also a function's result.

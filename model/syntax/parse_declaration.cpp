@@ -127,6 +127,9 @@ void parse_var(Tokens& tokens, Decl& decl) {
   if (tokens.accept("=")) {
     parse_value(tokens, decl);
   }
+  if (tokens.accept("mirrors")) {
+    decl.operands.push_back(parse_path(tokens));
+  }
 }
 
 void parse_signature(Tokens& tokens, Decl& decl) {
@@ -180,6 +183,13 @@ void parse_component(Tokens& tokens, Decl& decl) {
     tokens.expect("]");
   }
   decl.members = parse_members(tokens, parse_declaration);
+}
+
+void parse_embedding(Tokens& tokens, Decl& decl) {
+  decl.is_embedded = true;
+  decl.value = parse_call(tokens, parse_path(tokens), parse_type_or_value);
+  const Span module = decl.value->operands.front().span;
+  decl.name = {"embed " + module.excerpt(), module};
 }
 
 void parse_module(Tokens& tokens, Decl& decl) {
@@ -349,6 +359,7 @@ constexpr auto declaration_forms = std::to_array<DeclarationForm>({
     {"init", DeclKind::Init, parse_body},
     {"action", DeclKind::Action, parse_action},
     {"component", DeclKind::Component, parse_component},
+    {"embed", DeclKind::Instance, parse_embedding},
     {"module", DeclKind::Module, parse_module},
     {"static", DeclKind::StaticIf, parse_static_if},
     {"fault", DeclKind::Fault, parse_fault},
@@ -370,6 +381,7 @@ constexpr auto modifiers = std::to_array<std::pair<std::string_view, bool Decl::
     {"strong", &Decl::is_strong},
     {"optional", &Decl::is_optional},
     {"urgent", &Decl::is_urgent},
+    {"routine", &Decl::is_routine},
 });
 
 std::vector<std::string> declaration_words() {
@@ -398,7 +410,7 @@ Decl parse_declaration(Tokens& tokens) {
   Decl decl{.span = tokens.peek().span};
   while (accept_modifier(tokens, decl)) {
   }
-  if ((decl.is_strong || decl.is_optional || decl.is_urgent) && !tokens.at("action")) {
+  if ((decl.is_strong || decl.is_optional || decl.is_urgent || decl.is_routine) && !tokens.at("action")) {
     tokens.fail_expected("'action'");
   }
   if (decl.is_hidden && !tokens.at("var")) {

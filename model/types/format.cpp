@@ -6,6 +6,26 @@
 
 namespace trawl::model {
 
+namespace {
+
+std::string last_segment(const std::string& name) {
+  return name.substr(name.rfind('.') + 1);
+}
+
+}  // namespace
+
+std::string identity_stem(const Type& type) {
+  const std::size_t dot = type.name.rfind('.');
+  std::string stem = last_segment(type.name);
+  if (dot != std::string::npos && (stem == "Name" || stem == "Id")) {
+    stem = last_segment(type.name.substr(0, dot));
+    if (stem.ends_with('s') && !stem.ends_with("ss")) {
+      stem.pop_back();
+    }
+  }
+  return stem;
+}
+
 std::int64_t read_scalar(const Type& type, const Word* words, std::size_t offset) {
   return static_cast<std::int64_t>(read_bits(words, offset, type.bits) + static_cast<Word>(type.bias()));
 }
@@ -20,7 +40,7 @@ std::string ValueFormatter::scalar(const Type& type, std::int64_t value) const {
       if (value == 0) {
         return "unassigned";
       }
-      return namer_ ? namer_(type, value) : fmt::format("{}{}", type.name, value);
+      return namer_ ? namer_(type, value) : fmt::format("{}{}", identity_stem(type), value);
     case TypeKind::Optional:
       return value == 0 ? "none" : scalar(*type.element, value - 1 + type.element->lo);
     case TypeKind::Timer:
@@ -29,7 +49,10 @@ std::string ValueFormatter::scalar(const Type& type, std::int64_t value) const {
       }
       return fmt::format("{} left", value - 1);
     default:
-      return fmt::format("{}{}", type.form == TypeForm::Ordered ? "#" : "", value);
+      if (type.form == TypeForm::Ordered) {
+        return namer_ ? namer_(type, value) : fmt::format("#{}", value);
+      }
+      return std::to_string(value);
   }
 }
 
@@ -64,7 +87,7 @@ std::string ValueFormatter::record(const Type& type, const Word* words, std::siz
       parts.push_back(fmt::format("{}: {}", field.name, field_value(field)));
     }
   }
-  return fmt::format("{}({})", type.name, fmt::join(parts, ", "));
+  return fmt::format("{}({})", last_segment(type.name), fmt::join(parts, ", "));
 }
 
 std::string ValueFormatter::collection(const Type& type, const Word* words, std::size_t offset) const {

@@ -28,6 +28,8 @@ class ValueFormatter {
   IdentityNamer namer_;
 };
 
+/// What goes before an identity's number: "Pod" for the type Pod, and for a module's Pods.Name or Pods.Id.
+std::string identity_stem(const Type& type);
 std::int64_t read_scalar(const Type& type, const Word* words, std::size_t offset);
 
 }  // namespace trawl::model

@@ -17,7 +17,7 @@ using Selector = std::int64_t;
 constexpr Selector own_cell = -1;
 constexpr Selector any_cell = -2;
 
-enum class Use : std::uint8_t { Read, Write, WriteConstant, Raise, Lower };
+enum class Use : std::uint8_t { Read, Write, WriteConstant, Raise, Lower, CountUpTo, CountDownTo };
 
 struct Access {
   std::vector<Selector> path;
@@ -57,10 +57,45 @@ bool is_never_negative(const Expr& expr) {
   return counts || expr.kind == ExprKind::Length || (expr.type->is_number() && expr.type->lo >= 0);
 }
 
+/// Whether both are the same constant, or the same part of the same variable or local.
+bool is_same_place(const Expr& left, const Expr& right) {
+  const bool is_simple = is_selector(left) || left.kind == ExprKind::Variable ||
+                         left.kind == ExprKind::Local ||
+                         (left.kind == ExprKind::Constant && left.type->is_scalar);
+  return is_simple && left.kind == right.kind && left.value == right.value && left.local == right.local &&
+         left.variable == right.variable &&
+         std::ranges::equal(left.operands, right.operands,
+                            [](const ExprPtr& a, const ExprPtr& b) { return is_same_place(*a, *b); });
+}
+
+/// Recognises `x = min(x + 1, limit)` and `x = max(x - 1, limit)`.
+std::optional<Access> saturating_count(const Expr& target, const Expr& value) {
+  if (value.kind != ExprKind::Binary || (value.op != Operator::Min && value.op != Operator::Max)) {
+    return std::nullopt;
+  }
+  const bool counts_up = value.op == Operator::Min;
+  const Expr& next = *value.operands[0];
+  const Expr& limit = *value.operands[1];
+  const bool counts = next.kind == ExprKind::Binary &&
+                      next.op == (counts_up ? Operator::Add : Operator::Subtract) &&
+                      is_same_place(*next.operands[0], target) &&
+                      next.operands[1]->kind == ExprKind::Constant && next.operands[1]->value == 1;
+  if (!counts || limit.kind != ExprKind::Constant) {
+    return std::nullopt;
+  }
+  return Access{.use = counts_up ? Use::CountUpTo : Use::CountDownTo, .constant = limit.value};
+}
+
 /// All that one turn of a loop can do.
 class Turn {
  public:
-  explicit Turn(const Stmt& loop) : own_({loop.binder.local}) { scan_block(loop.blocks.front()); }
+  explicit Turn(const Stmt& loop) {
+    // Two cells can hold the same value, so that does not tell the turns apart.
+    if (loop.binder.domain.kind != DomainKind::Values) {
+      own_.insert(loop.binder.local);
+    }
+    scan_block(loop.blocks.front());
+  }
 
   [[nodiscard]] bool depends_on_order() const {
     return leaves_early_ || std::ranges::any_of(accesses_, [&](const auto& entry) {
@@ -126,7 +161,7 @@ class Turn {
 
   static bool can_be_empty(const Domain& domain) {
     if (domain.kind != DomainKind::Interval) {
-      return domain.kind == DomainKind::Members || domain.operands.empty();
+      return domain.kind != DomainKind::Listed || domain.operands.empty();
     }
     const Expr& lo = *domain.operands[0];
     const Expr& hi = *domain.operands[1];
@@ -135,6 +170,10 @@ class Turn {
 
   void scan_assignment(const Expr& target, const Expr& assigned) {
     const Expr& value = without_conversions(assigned);
+    if (const std::optional<Access> count = saturating_count(target, value)) {
+      record(target, *count);
+      return;
+    }
     const bool accumulates =
         value.kind == ExprKind::Binary && without_conversions(*value.operands[0]).kind == ExprKind::Target;
     if (accumulates && is_never_negative(*value.operands[1])) {
@@ -257,8 +296,10 @@ class LoopFinder {
 
   void visit(const Stmt& statement) {
     if (statement.kind == StmtKind::For) {
-      const auto type =
-          std::ranges::find(model_.symmetric_types, statement.binder.local->type, &ir::SymmetricType::type);
+      const Domain& domain = statement.binder.domain;
+      const Type* ordering =
+          domain.kind == DomainKind::Values ? domain.operands.front()->type->key : domain.element;
+      const auto type = std::ranges::find(model_.symmetric_types, ordering, &ir::SymmetricType::type);
       if (type != model_.symmetric_types.end() && !type->ordered_by && Turn(statement).depends_on_order()) {
         type->ordered_by = statement.span;
       }

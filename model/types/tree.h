@@ -45,6 +45,7 @@ struct Variable {
   /// Its offset is assigned when it is lowered.
   ir::Variable layout;
   const Component* owner = nullptr;
+  const Variable* mirrors = nullptr;
   model::Bits initial;
   /// Whether the initial value leaves identities for `init` to assign.
   bool needs_init = false;
@@ -61,6 +62,7 @@ enum class DomainKind : std::uint8_t {
   Interval,  // operands[0]..operands[1]
   Members,   // of the set or bag operands[0]
   Listed,    // the operands, which may repeat
+  Values,    // in the queue operands[0], or present in that array of optionals
 };
 
 struct Domain {
