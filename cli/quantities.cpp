@@ -13,7 +13,8 @@ namespace {
 
 using Units = std::map<std::string, double>;
 
-/// The sum of one or more numbers, each with one of the units, in lower case. It must come to at least 1.
+/// The sum of one or more numbers, each with one of the units, in lower case. It must come to at least 1, and
+/// fit.
 std::optional<std::uint64_t> parse_quantity(std::string_view text, const Units& units) {
   constexpr double largest = 4e18;
   double total = 0;
@@ -32,7 +33,7 @@ std::optional<std::uint64_t> parse_quantity(std::string_view text, const Units& 
     }
     total += number * units.at(unit);
   }
-  return total < 1 ? std::nullopt : std::optional(static_cast<std::uint64_t>(std::min(total, largest)));
+  return total < 1 || total > largest ? std::nullopt : std::optional(static_cast<std::uint64_t>(total));
 }
 
 }  // namespace
@@ -56,7 +57,9 @@ std::optional<std::chrono::nanoseconds> parse_duration(std::string_view text) {
 }
 
 std::optional<std::uint64_t> parse_count(std::string_view text) {
-  return parse_quantity(text, {{"", 1}, {"k", 1e3}, {"m", 1e6}, {"g", 1e9}});
+  const bool is_fraction =
+      text.find('.') != std::string_view::npos && std::isdigit(static_cast<unsigned char>(text.back())) != 0;
+  return is_fraction ? std::nullopt : parse_quantity(text, {{"", 1}, {"k", 1e3}, {"m", 1e6}, {"g", 1e9}});
 }
 
 std::string with_commas(std::uint64_t number) {

@@ -159,9 +159,9 @@ class Storyteller {
   [[nodiscard]] std::string summary_of(const ir::Property& property) const {
     if (window_) {
       const std::string opening = fmt::format("{}, at time {}", after_step(window_->steps), window_->clock);
-      return property.is_rate
-                 ? fmt::format("That is too many in the window that opens {}.", opening)
-                 : fmt::format("The deadline{} that was set {} has passed.", window_->binding, opening);
+      return property.is_rate ? fmt::format("That is too many in the window that opens {}.", opening)
+                              : fmt::format("The deadline has passed for a wait{} that was open {}.",
+                                            window_->binding.empty() ? "" : " " + window_->binding, opening);
     }
     switch (property.kind) {
       case ir::PropertyKind::Step:

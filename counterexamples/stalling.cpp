@@ -68,9 +68,14 @@ std::vector<Waiting> waiting_instances(Stepper& stepper, const Bits& state, Iden
   const ir::Program& program = stepper.program();
   std::vector<Waiting> result;
   for (const ir::Action& action : program.actions) {
+    // The library's plumbing and faults would bury the few actions that a reader is asking about.
+    const bool is_plumbing =
+        action.span.in_library() && (action.is_routine || action.is_optional || action.name == "start");
+    if (action.role != ir::ActionRole::Declared || is_plumbing) {
+      continue;
+    }
     std::vector<std::pair<Waiting, std::size_t>> reasons;
-    for (std::size_t binding = 0;
-         action.role == ir::ActionRole::Declared && binding < action.parameters.binding_count(); ++binding) {
+    for (std::size_t binding = 0; binding < action.parameters.binding_count(); ++binding) {
       const auto instance = static_cast<ir::InstanceId>(action.first_instance + binding);
       Waiting waiting = why_waiting(stepper, instance, state);
       const auto same =

@@ -23,7 +23,6 @@ inline constexpr std::string_view context_parameters =
 namespace ending {
 inline constexpr int returned = 0;
 inline constexpr int interrupted = 1;
-inline constexpr int finished = 4;
 inline constexpr int dropped = 5;
 }  // namespace ending
 

@@ -105,11 +105,8 @@ class ModuleWriter {
   Value sort_by_ending(const Value& pair, std::string_view done, std::string_view dropped) {
     Value how = out_.value("extractvalue {{i64, i64}} {}, 1", pair);
     const Value stopped_short = out_.new_name();
-    out_.line(
-        "switch i64 {0}, label {1} [i64 {2}, label {3} i64 {4}, label {3} i64 {5}, label {6} i64 {7}, label "
-        "%abort]",
-        how, stopped_short, ending::returned, done, ending::finished, ending::dropped, dropped,
-        ending::interrupted);
+    out_.line("switch i64 {}, label {} [i64 {}, label {} i64 {}, label {} i64 {}, label %abort]", how,
+              stopped_short, ending::returned, done, ending::dropped, dropped, ending::interrupted);
     out_.start_block(stopped_short);
     return how;
   }

@@ -3,6 +3,8 @@
 #include <utility>
 
 #include "model/lower/code_lowering.h"
+#include "model/types/nodes.h"
+#include "model/types/start_up.h"
 
 namespace trawl::lower {
 namespace {
@@ -16,6 +18,17 @@ using typed::Operator;
 bool is_none(const Expr& expr) {
   return expr.kind == ExprKind::Constant && expr.type->kind == TypeKind::Optional && expr.value == 0 &&
          expr.bits.empty();
+}
+
+std::string why_dropped(const Expr& condition) {
+  const bool is_negated = condition.kind == ExprKind::Not;
+  const typed::Variable* variable =
+      typed::root_of(is_negated ? *condition.operands.front() : condition).variable;
+  // The guards that `on start` adds have no text of their own.
+  if (variable != nullptr && variable->layout.name == typed::started_variable) {
+    return is_negated ? "it has already run" : "it needs 'on start' to have run";
+  }
+  return "it needs " + condition.span.excerpt();
 }
 
 }  // namespace
@@ -125,9 +138,7 @@ void CodeLowering::require(const Expr& condition) {
     require(*condition.operands[1]);
     return;
   }
-  const bool is_start_up = condition.span.excerpt().starts_with("on start");
-  end_path_unless(scalar(condition), SiteKind::Drop, condition.span,
-                  is_start_up ? "it needs 'on start' to have run" : "it needs " + condition.span.excerpt());
+  end_path_unless(scalar(condition), SiteKind::Drop, condition.span, why_dropped(condition));
 }
 
 Datum CodeLowering::choice(const Expr& expr) {

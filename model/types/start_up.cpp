@@ -12,7 +12,7 @@ void add_start_up(Model& model, const std::vector<Action*>& starts) {
     const Span span = start->header.span;
     const Local* index = start->component->index;
     Variable& started = model.variable_storage.emplace_back(Variable{.owner = start->component});
-    started.layout = {.name = "started",
+    started.layout = {.name = started_variable,
                       .component = start->component->name,
                       .per_instance = index != nullptr,
                       .type = index == nullptr ? boolean : model.types->array(index->type, boolean),

@@ -147,7 +147,7 @@ class ControlCharacterTest(CommandTest):
         shown = self.check(model, "--keep-going", status=1).stdout
         self.assert_harmless(shown)
         self.assertIn("café", shown)
-        [step] = trace_of(self.report(model, status=1), "idle")["steps"]
+        [step] = trace_of(self.report(model, "--keep-going", status=1), "idle")["steps"]
         self.assertEqual(step["notes"], [self.TEXT])
 
     def test_in_a_diagnostic(self):

@@ -57,7 +57,7 @@ class DiagnosticsTest(CommandTest):
     def test_every_prefix_of_a_model_gets_an_answer(self):
         for length in range(0, len(COUNTER), 7):
             with self.subTest(length):
-                self.assertRegex(self.errors(COUNTER[:length] + "\n}"), r"^model\.trawl:\d+:\d+: error: ")
+                self.assertRegex(self.errors(COUNTER[:length] + "\n]"), r"^model\.trawl:\d+:\d+: error: ")
 
 
 class UsageTest(CommandTest):
