@@ -191,7 +191,7 @@ void CodeLowering::sleep(const typed::Stmt& statement) {
   const auto note = static_cast<std::uint32_t>(context_.program.notes.size());
   context_.program.notes.push_back(
       {.texts = {"sleeps for ", ""}, .holes = {context_.types.integer()}, .span = blamed(statement.span)});
-  builder_.emit({.op = Op::Show, .a = builder_.add(builder_.load(own_timer()), -1), .id = note});
+  builder_.emit({.op = Op::Show, .a = builder_.add(builder_.load(timer), -1), .id = note});
   builder_.emit({.op = Op::Note, .id = note});
   add_boundary(statement.span, nullptr);
   end_path_unless(builder_.binary(Op::Equal, builder_.load(timer), Operand::of(model::timer_expired)),
