@@ -155,7 +155,7 @@ std::optional<Node> Statements::pause() {
   if (!scope_.yields) {
     return std::nullopt;
   }
-  const Node yield = statement(Op::Yield);
+  Node yield = statement(Op::Yield);
   if (draft_.style.profile == Profile::Timed && random_.percent(50)) {
     return statement(Op::Sleep, {statement(Op::SetAlarm, {pure().duration()}), yield, statement(Op::Wake)});
   }
