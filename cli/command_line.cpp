@@ -120,6 +120,13 @@ ExitCode parse_and_run(int argc, char** argv) {
   for (CLI::App* command : {check, solve}) {
     command->add_option("MODEL", model, "A .trawl file")->required();
   }
+  check
+      ->add_option("--trace", invocation.traces,
+                   "Write the counterexample as .txt, .md, .html, .mmd, .dot, .itf.json or .json; repeatable")
+      ->allow_extra_args(false)
+      ->option_text("FILE");
+  check->add_option("--graph", invocation.graph, "Draw every state of a small model for Graphviz")
+      ->option_text("FILE.dot");
   test->add_option("PATH", invocation.paths, "Models, or folders of them")->required();
   app.require_subcommand(0, 1);
   try {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,9 @@ struct Invocation {
   std::vector<std::string> paths;
   verify::CheckRequest request;
   Format format = Format::Text;
+  /// `--trace` and `--graph`.
+  std::vector<std::string> traces;
+  std::optional<std::string> graph;
 };
 
 ExitCode run_check(Invocation invocation);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "counterexamples/recording.h"
 #include "counterexamples/stalling.h"
 #include "counterexamples/wording.h"
 
@@ -41,6 +42,7 @@ class Storyteller {
       trace_.loop_start = trace_.steps.size();
     }
     tell_end();
+    trace_.recording = std::make_shared<const Recording>(Recording{program_, std::move(snapshots_)});
     return std::move(trace_);
   }
 
@@ -54,7 +56,14 @@ class Storyteller {
     stepper_.interpreter().set_narrator(nullptr);
     trace_.initial_notes = std::move(listener.notes);
     trace_.initial = describe_state(program_, state, names_);
+    record(state, {});
     note_reached(0, 0);
+  }
+
+  /// Takes down the state after the latest step. A wait that goes on replaces its earlier state.
+  void record(const Bits& state, const ir::Move& move) {
+    snapshots_.resize(trace_.steps.size());
+    snapshots_.push_back({state, names_, move});
   }
 
   /// Takes down what has to be said in the names of these moments.
@@ -77,6 +86,7 @@ class Storyteller {
   void tell_move(const ir::Move& move, const Bits& before, const Bits& after) {
     if (move.instance == ir::time_passes) {
       tell_wait(move.units, before, after);
+      record(after, move);
       return;
     }
     const ir::Action& action = program_.action_of(move.instance);
@@ -102,6 +112,7 @@ class Storyteller {
     step.faults = std::move(listener.faults);
     step.changes = changes_between(program_, before, names_before, after, names_);
     trace_.steps.push_back(std::move(step));
+    record(after, move);
   }
 
   void tell_wait(std::int64_t units, const Bits& before, const Bits& after) {
@@ -219,6 +230,7 @@ class Storyteller {
   Replay replay_;
   IdentityNames names_;
   Trace trace_;
+  std::vector<Snapshot> snapshots_;
   std::int64_t clock_ = 0;
   std::size_t witness_step_ = 0;
   std::size_t triggering_step_ = 0;

@@ -3,11 +3,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace trawl::counterexamples {
+
+struct Recording;
 
 struct Place {
   std::string file;
@@ -74,6 +77,8 @@ struct Trace {
   std::vector<Waiting> waiting;
   /// What else helps to understand a run that never ends.
   std::vector<std::string> remarks;
+  /// The states themselves, for the formats that show more than changes. It has its own copy of the program.
+  std::shared_ptr<const Recording> recording;
 };
 
 }  // namespace trawl::counterexamples

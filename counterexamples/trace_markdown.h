@@ -14,6 +14,9 @@ std::string trace_markdown(const Trace& trace);
 /// One line of prose, safe in a paragraph, a heading or a table's cell.
 std::string markdown_text(std::string_view text);
 
+/// The same for a name or a value, as code.
+std::string markdown_code(std::string_view text);
+
 /// A fenced block that nothing in `text` can close.
 std::string markdown_block(std::string_view language, std::string_view text);
 

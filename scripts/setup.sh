@@ -10,8 +10,12 @@ packages_for() {
       echo llvm-14-dev libz3-dev libtbb-dev libboost-graph-dev libfmt-dev
       echo doctest-dev nlohmann-json3-dev libcli11-dev
       ;;
-    test) echo z3 ;;
-    lint) echo git clang-format-19 clang-tidy-19 shellcheck flake8 mypy ;;
+    test)
+      echo z3 graphviz cmark-gfm chromium fonts-liberation
+      # A Node.js that is not Debian's brings its own npm, and conflicts with Debian's.
+      command -v npm >/dev/null || echo npm
+      ;;
+    lint) echo git clang-format-19 clang-tidy-19 shellcheck flake8 mypy eslint node-typescript ;;
   esac
 }
 

@@ -33,6 +33,9 @@ class Interpreter::Run {
     return operand.is_constant() ? operand.constant : registers[operand.reg];
   }
 
+  /// `fresh` and the renumbering of ranks scan the whole state, but the model itself reads nothing by them.
+  static bool is_bookkeeping(const ir::Function& function) { return function.name.starts_with("scan: "); }
+
   static std::size_t offset_of(const ir::Address& address, const std::int64_t* registers) {
     if (address.index == ir::no_register) {
       return address.base;
@@ -191,7 +194,11 @@ class Interpreter::Run {
     for (const ir::Operand& argument : instruction.operands) {
       *parameter++ = value_of(argument, registers);
     }
-    if (!call(instruction.id)) {
+    const bool reported_reads = reports_reads_;
+    reports_reads_ = reported_reads && !is_bookkeeping(program_.functions[instruction.id]);
+    const bool returned = call(instruction.id);
+    reports_reads_ = reported_reads;
+    if (!returned) {
       return false;
     }
     if (instruction.result != ir::no_register) {
@@ -258,7 +265,7 @@ class Interpreter::Run {
   const Word* reading(ir::Space space, std::size_t offset, std::size_t width) {
     switch (space) {
       case ir::Space::State:
-        if (interpreter_.narrator_ != nullptr) {
+        if (reports_reads_) {
           interpreter_.narrator_->read(offset, width);
         }
         return state_;
@@ -288,6 +295,7 @@ class Interpreter::Run {
   Word* writable_;
   const Word* old_state_;
   Choices* choices_;
+  bool reports_reads_ = interpreter_.narrator_ != nullptr;
   std::uint64_t polls_ = 0;
   Outcome outcome_;
 };

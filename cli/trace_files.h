@@ -1,0 +1,26 @@
+// The files that `--trace` and `--graph` ask for.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "verify/check.h"
+
+namespace trawl::cli {
+
+/// Throws InputError if a path names no format, cannot be written, or is the input itself.
+void check_trace_paths(const std::vector<std::string>& paths, const std::string& input);
+
+/// Removes what an earlier run left. Call it once the input is known to be good, and before the search.
+void remove_old_traces(const std::vector<std::string>& paths);
+
+/// Writes the trace of the first property that has one to every path, and says so on standard error.
+void write_traces(const std::vector<std::string>& paths, const verify::CheckRequest& request,
+                  const verify::CheckReport& report);
+
+/// Throws InputError if the path is bad or among `traces`, or the model too large, and then leaves the file
+/// as it was.
+void write_state_graph(const std::string& path, const std::vector<std::string>& traces,
+                       const verify::CheckRequest& request);
+
+}  // namespace trawl::cli

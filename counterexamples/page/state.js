@@ -1,0 +1,194 @@
+// The state at a stop: what changed is marked, and each cache stands beside the truth.
+"use strict";
+
+/**
+ * @typedef {object} Variable
+ * @property {string} name
+ * @property {string} owner
+ * @property {number[]} slots
+ * @property {Set<string>} fields Those that leave their default at some time; the rest are not worth showing.
+ * @property {Map<string, Map<number, number>>} caches By name, each with its slot for each of `slots`.
+ */
+
+/** @returns {Variable[]} Those that have caches come first. */
+function gatherVariables() {
+  /** @type {Map<string, Variable>} */
+  const variables = new Map();
+  story.slots.forEach((slot, number) => {
+    const { variable: name, owner } = story.slots[slot.truth === null ? number : slot.truth];
+    /** @type {Variable} */
+    const variable = variables.get(name) || { name, owner, slots: [], fields: new Set(), caches: new Map() };
+    variables.set(name, variable);
+    if (slot.truth === null) {
+      variable.slots.push(number);
+    } else {
+      variable.caches.set(slot.variable, (variable.caches.get(slot.variable) || new Map()).set(slot.truth, number));
+    }
+    for (const [field, , isDefault] of slot.history.flatMap((value) => value.parts)) {
+      if (!isDefault || field === "") {
+        variable.fields.add(field);
+      }
+    }
+  });
+  return [...variables.values()].sort((a, b) => Math.sign(b.caches.size) - Math.sign(a.caches.size));
+}
+
+const variables = gatherVariables();
+
+/**
+ * @param {number} slot
+ * @param {number} moment
+ */
+function valueAt(slot, moment) {
+  const history = story.slots[slot].history;
+  let [low, high] = [0, history.length - 1];
+  while (low < high) {
+    const middle = Math.ceil((low + high) / 2);
+    [low, high] = history[middle].since <= moment ? [middle, high] : [low, middle - 1];
+  }
+  return history[low];
+}
+
+/**
+ * @param {Value} value
+ * @param {string} field
+ */
+function fieldOf(value, field) {
+  const part = value.parts.find(([name]) => name === field);
+  return part ? part[1] : null;
+}
+
+/**
+ * @param {Part} part
+ * @param {Value} before
+ */
+function partElement([field, text, isDefault], before) {
+  const old = fieldOf(before, field);
+  const shown = element("span", isDefault && old === text ? "part default" : "part");
+  if (field !== "") {
+    shown.append(element("span", "field", `${field}: `));
+  }
+  if (old !== null && old !== text) {
+    shown.append(element("del", "", old), " ");
+  }
+  shown.append(old === text ? text : element("mark", "", text));
+  return shown;
+}
+
+/**
+ * @param {Part[]} parts
+ * @param {Value} before
+ */
+function valueCell(parts, before) {
+  const shown = parts.flatMap((part) => [partElement(part, before), " "]);
+  return element("td", "value", ...(parts.length > 0 ? shown : [element("span", "default", "defaults")]));
+}
+
+/**
+ * A cache shows only the fields in which it is behind.
+ * @param {Variable} variable
+ * @param {number} slot
+ * @param {Value} truth
+ * @param {Stop} stop
+ */
+function cacheCell(variable, slot, truth, stop) {
+  const [before, now] = [valueAt(slot, stop.from), valueAt(slot, stop.to)];
+  const behind = now.parts.filter(([field, text]) => variable.fields.has(field) && fieldOf(truth, field) !== text);
+  const cell = behind.length > 0 ? valueCell(behind, before) : element("td", "value default");
+  if (behind.length > 0) {
+    cell.classList.add("behind");
+  } else {
+    cell.append(JSON.stringify(before.parts) === JSON.stringify(now.parts) ? "same" : element("mark", "", "same"));
+  }
+  if (stepsIn(stop).some((step) => step.staleReads.some((read) => read.slot === slot))) {
+    cell.classList.add("read-stale");
+    cell.prepend(element("span", "badge stale", "stale read"), " ");
+  }
+  return cell;
+}
+
+/**
+ * @param {Variable} variable
+ * @param {number} slot
+ * @param {Stop} stop
+ */
+function slotRow(variable, slot, stop) {
+  const now = valueAt(slot, stop.to);
+  const prefix = `${variable.owner}.`;
+  const name = variable.name.startsWith(prefix) ? variable.name.slice(prefix.length) : variable.name;
+  const parts = now.parts.filter(([field]) => variable.fields.has(field));
+  const row = element("tr", "", element("th", "", ...breakable(name + now.keys)));
+  row.append(valueCell(parts, valueAt(slot, stop.from)));
+  for (const cache of variable.caches.values()) {
+    row.append(cacheCell(variable, cache.get(slot) || 0, now, stop));
+  }
+  return row;
+}
+
+/**
+ * @param {string} name
+ * @param {string} suffix
+ */
+function ownerHeading(name, suffix) {
+  const heading = element("th", "owner", ...breakable(name), suffix);
+  return story.lanes.includes(name) ? inLane(heading, story.lanes.indexOf(name)) : heading;
+}
+
+/**
+ * @param {Variable} variable
+ * @param {Stop} stop
+ */
+function mirroredTable(variable, stop) {
+  const head = element("tr", "", ownerHeading(variable.owner, ""), element("th", "owner", "The truth"));
+  for (const [name, cache] of variable.caches) {
+    const heading = ownerHeading(story.slots[[...cache.values()][0]].owner, "’s cache");
+    heading.title = name;
+    head.append(heading);
+  }
+  return element("table", "mirrored", head, ...variable.slots.map((slot) => slotRow(variable, slot, stop)));
+}
+
+/**
+ * @param {string} owner
+ * @param {Variable[]} owned
+ * @param {Stop} stop
+ */
+function ownerTable(owner, owned, stop) {
+  const heading = ownerHeading(owner, "");
+  heading.setAttribute("colspan", "2");
+  const table = element("table", "", element("tr", "", heading));
+  for (const variable of owned) {
+    variable.slots.forEach((slot) => table.append(slotRow(variable, slot, stop)));
+  }
+  return table;
+}
+
+/**
+ * @param {Variable[]} shown
+ * @param {Stop} stop
+ */
+function tablesOf(shown, stop) {
+  const plain = shown.filter((variable) => variable.caches.size === 0);
+  const owners = [...new Set(plain.map((variable) => variable.owner))];
+  return [
+    ...shown.filter((variable) => variable.caches.size > 0).map((variable) => mirroredTable(variable, stop)),
+    ...owners.map((owner) => ownerTable(owner, plain.filter((variable) => variable.owner === owner), stop)),
+  ];
+}
+
+/** @param {Variable} variable */
+function everChanges(variable) {
+  const copies = [...variable.caches.values()].flatMap((cache) => [...cache.values()]);
+  return [...variable.slots, ...copies].some((slot) => story.slots[slot].history.length > 1);
+}
+
+/** @param {Stop} stop */
+function drawState(stop) {
+  const moment = stop.to === 0 ? "at the start" : `after step ${stop.to}`;
+  const changing = tablesOf(variables.filter(everChanges), stop);
+  const constant = tablesOf(variables.filter((variable) => !everChanges(variable)), stop);
+  byId("state").replaceChildren(element("h3", "", `State ${moment}`), ...changing);
+  if (constant.length > 0) {
+    byId("state").append(element("h3", "", "The same all through the run"), ...constant);
+  }
+}
