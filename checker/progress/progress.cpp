@@ -121,6 +121,9 @@ class ProgressSearch {
       }
       unanswered_[property] -= is_complete ? 1 : 0;
     }
+    for (unsigned worker = 0; worker < context_.workers.count(); ++worker) {
+      states.successors(worker).expander().mark_premises_held(result_.premises_held);
+    }
   }
 
   StateSpace& space_;

@@ -125,6 +125,12 @@ class TextTest(CommandTest):
         self.assertRegex(shown, r"warning.*hollow")
         self.assertNotIn("warning", self.check(COUNTER, status=0).stdout)
 
+    def test_leadsto_is_hollow_only_if_its_premise_never_holds(self):
+        model = COUNTER + "progress real: n == 1 leadsto true\nprogress hollow: n > 5 leadsto false"
+        shown = self.check(model, status=0).stdout
+        self.assertRegex(shown, r"warning.*hollow")
+        self.assertNotRegex(shown, r"warning: in real")
+
     def test_a_loop_that_turns_symmetry_off_is_named(self):
         model = "symmetric Node[2] var last: ?Node\naction scan { for n in Node { last = n } }"
         shown = self.check(model, status=0).stdout
