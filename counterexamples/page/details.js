@@ -16,10 +16,17 @@ function stepDetails(step, number) {
   const shown = [
     element("h2", "", `${number}. `, ...who, step.label),
     ...step.faults.map((fault) => element("span", "badge fault", `fault: ${fault}`)),
-    ...step.notes.map((note) => element("div", "note", note)),
   ];
-  if (step.staleReads.length > 0) {
-    shown.push(element("div", "callout", element("strong", "", "Stale read"), ...step.staleReads.map(staleReadLine)));
+  if (readsStale(step)) {
+    const declared = step.notes.filter((note) => note.startsWith(stalePrefix));
+    const lines = declared.map((note) => element("div", "", note.slice(stalePrefix.length)));
+    lines.push(...step.staleReads.map(staleReadLine));
+    shown.push(element("div", "callout", element("strong", "", "Stale read"), ...lines));
+  }
+  const others = step.notes.filter((note) => !note.startsWith(stalePrefix));
+  shown.push(...others.map((note) => element("div", "note", note)));
+  if (step.lane !== null && step.notes.length + step.changes.length === 0) {
+    shown.push(element("div", "default", "It changes no variable that is shown here."));
   }
   return shown;
 }
@@ -36,8 +43,9 @@ function failureDetails() {
 
 function startDetails() {
   const length = counted(story.steps.length, "step");
-  const hint = `This run breaks the property in ${length}. Press → to follow it, or pick a step.`;
-  return [element("h2", "", "At the start"), element("div", "note", hint)];
+  const hint = `This run has ${length}. Press → to follow it, or pick a step. It ends like this:`;
+  const ending = element("div", "note broken", story.failure.summary);
+  return [element("h2", "", "At the start"), element("div", "note", hint), ending];
 }
 
 /** @param {Stop} stop */
@@ -62,8 +70,10 @@ function excerpt(source, marked) {
   const near = numbers.filter((number) => marked.some((line) => Math.abs(line - number) <= context));
   const name = `${source.name}:${marked[0]}${source.isLibrary ? " (in Trawl’s library)" : ""}`;
   const listing = element("div", "listing", element("h3", "", name));
+  const indents = near.map((number) => source.lines[number].search(/\S/)).filter((indent) => indent >= 0);
   near.forEach((number, position) => {
-    const line = element("div", "line", element("span", "number", String(number)), source.lines[number]);
+    const text = source.lines[number].slice(Math.min(...indents));
+    const line = element("div", "line", element("span", "number", String(number)), element("span", "", text));
     line.classList.toggle("marked", marked.includes(number));
     line.classList.toggle("after-gap", position > 0 && near[position - 1] + 1 < number);
     listing.append(line);
@@ -83,5 +93,5 @@ function drawSource(stop) {
       return excerpt(story.sources[source], [...new Set(lines)]);
     }),
   );
-  byId("source").scrollTop = 0;
+  reveal(byId("source"), ".marked");
 }

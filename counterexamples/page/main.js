@@ -69,7 +69,7 @@ function toggleTheme() {
 
 /** Goes round to the first after the last. */
 function goToTrouble() {
-  const isTrouble = (/** @type {Step} */ step) => step.faults.length + step.staleReads.length > 0;
+  const isTrouble = (/** @type {Step} */ step) => step.faults.length > 0 || readsStale(step);
   const troubled = [...view.stops.keys()].filter((position) => stepsIn(view.stops[position]).some(isTrouble));
   if (troubled.length > 0) {
     go(troubled.find((position) => position > view.current) || troubled[0]);

@@ -21,8 +21,10 @@ function gatherVariables() {
     variables.set(name, variable);
     if (slot.truth === null) {
       variable.slots.push(number);
-    } else {
-      variable.caches.set(slot.variable, (variable.caches.get(slot.variable) || new Map()).set(slot.truth, number));
+    } else if (story.lanes.includes(slot.owner) || slot.owner === owner) {
+      // The cache of a replica that takes no part would only distract.
+      const cache = variable.caches.get(slot.variable) || new Map();
+      variable.caches.set(slot.variable, cache.set(slot.truth, number));
     }
     for (const [field, , isDefault] of slot.history.flatMap((value) => value.parts)) {
       if (!isDefault || field === "") {
@@ -108,17 +110,37 @@ function cacheCell(variable, slot, truth, stop) {
 }
 
 /**
+ * That an optional record is still present is plain when its fields are shown.
+ * @param {Part} part
+ * @param {Part[]} shown
+ * @param {Value} before
+ */
+function goesWithoutSaying([field, text], shown, before) {
+  const isInside = (/** @type {Part} */ [other]) => (field === "" ? other !== "" : other.startsWith(`${field}.`));
+  return fieldOf(before, field) === text && shown.some(isInside);
+}
+
+/**
+ * Without what the heading of its table says.
+ * @param {Variable} variable
+ */
+function shortName(variable) {
+  const [name, owner] = [variable.name, variable.owner].map((text) => text.replace(/\[.*\]/, ""));
+  return name.startsWith(`${owner}.`) ? name.slice(owner.length + 1) : name;
+}
+
+/**
  * @param {Variable} variable
  * @param {number} slot
  * @param {Stop} stop
  */
 function slotRow(variable, slot, stop) {
   const now = valueAt(slot, stop.to);
-  const prefix = `${variable.owner}.`;
-  const name = variable.name.startsWith(prefix) ? variable.name.slice(prefix.length) : variable.name;
-  const parts = now.parts.filter(([field]) => variable.fields.has(field));
-  const row = element("tr", "", element("th", "", ...breakable(name + now.keys)));
-  row.append(valueCell(parts, valueAt(slot, stop.from)));
+  const before = valueAt(slot, stop.from);
+  const fields = now.parts.filter(([field]) => variable.fields.has(field));
+  const parts = fields.filter((part) => !goesWithoutSaying(part, fields, before));
+  const row = element("tr", "", element("th", "", ...breakable(shortName(variable) + now.keys)));
+  row.append(valueCell(parts, before));
   for (const cache of variable.caches.values()) {
     row.append(cacheCell(variable, cache.get(slot) || 0, now, stop));
   }
@@ -191,4 +213,5 @@ function drawState(stop) {
   if (constant.length > 0) {
     byId("state").append(element("h3", "", "The same all through the run"), ...constant);
   }
+  reveal(byId("state"), ".read-stale, mark");
 }

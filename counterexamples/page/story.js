@@ -104,10 +104,30 @@ function inLane(target, lane) {
   const hues = [215, 160, 280, 190, 320, 110, 250];
   const isPassive = lane < story.passiveLanes;
   target.style.setProperty("--lane", String(lane));
-  target.style.setProperty("--hue", String(isPassive ? 215 : hues[(lane - story.passiveLanes) % hues.length]));
+  target.style.setProperty("--hue", String(hues[Math.max(lane - story.passiveLanes, 0) % hues.length]));
   target.style.setProperty("--saturation", isPassive ? "8%" : "65%");
   target.classList.add("coloured");
   return target;
+}
+
+/**
+ * Scrolls a panel just far enough to show the first match, if there is one.
+ * @param {HTMLElement} panel
+ * @param {string} selector
+ */
+function reveal(panel, selector) {
+  const match = panel.querySelector(selector);
+  if (match) {
+    match.scrollIntoView({ block: "nearest" });
+  }
+}
+
+/** A note that begins so reports a stale read that no cache explains. */
+const stalePrefix = "stale read: ";
+
+/** @param {Step} step */
+function readsStale(step) {
+  return step.staleReads.length > 0 || step.notes.some((note) => note.startsWith(stalePrefix));
 }
 
 /** @param {Stop} stop */

@@ -49,17 +49,33 @@ function arrowsOf(step) {
   return step.copiesFrom === null ? writes : [...writes, arrow(step.copiesFrom, lane, "copy")];
 }
 
+/**
+ * The few changes that a card has room for. Beside notes, those are only what the step does to other lanes.
+ * @param {Step} step
+ */
+function mainChanges(step) {
+  const most = 2;
+  const home = `${story.lanes[step.lane || 0].split("[")[0]}.`;
+  const isForeign = (/** @type {string} */ change) => !change.replace("[", ".").startsWith(home);
+  const foreign = step.writesTo.length > 0 ? step.changes.filter(isForeign) : [];
+  const changes = foreign.length > 0 || step.notes.length > 0 ? foreign : step.changes;
+  // Every write to an object changes its version, so that tells nothing.
+  const telling = changes.filter((change) => !change.includes(".version: "));
+  const rest = telling.length > most + 1 ? [`and ${telling.length - most} more`] : telling.slice(most);
+  return [...telling.slice(0, most), ...rest];
+}
+
 /** @param {Step} step */
 function stepCard(step) {
-  const card = element("div", "card", element("div", "action", step.label));
-  card.append(...step.faults.map((fault) => element("span", "badge fault", `fault: ${fault}`)));
-  if (step.staleReads.length > 0) {
-    card.append(element("span", "badge stale", "stale read"));
+  const badges = step.faults.map((fault) => element("span", "badge fault", `fault: ${fault}`));
+  if (readsStale(step)) {
+    badges.push(element("span", "badge stale", "stale read"));
   }
-  const [className, lines] = step.notes.length > 0 ? ["note", step.notes] : ["change", step.changes.slice(0, 3)];
-  card.append(...lines.map((line) => element("div", className, line)));
+  const card = element("div", "card", element("div", "heading", element("span", "action", step.label), ...badges));
+  card.append(...step.notes.map((note) => element("div", "note", note)));
+  card.append(...mainChanges(step).map((change) => element("div", "change", change)));
   card.classList.toggle("has-fault", step.faults.length > 0);
-  card.classList.toggle("has-stale", step.staleReads.length > 0);
+  card.classList.toggle("has-stale", readsStale(step));
   card.classList.toggle("quiet", step.isRoutine || card.children.length === 1);
   return card;
 }
@@ -70,7 +86,10 @@ function stepBody(step) {
     const changes = step.changes.map((change) => element("span", "change", change));
     return element("div", "track", element("div", "wait", step.label, ...changes));
   }
-  return inLane(element("div", "track", ...arrowsOf(step), element("div", "dot"), stepCard(step)), step.lane);
+  const { lane } = step;
+  const track = element("div", "track", ...arrowsOf(step), element("div", "dot"), stepCard(step));
+  track.classList.toggle("below-arrow", [...step.writesTo, step.copiesFrom || 0].some((other) => other > lane));
+  return inLane(track, lane);
 }
 
 /** @param {Step[]} steps */
@@ -92,8 +111,8 @@ function failureBody() {
 }
 
 function startBody() {
-  const notes = story.initialNotes.map((note) => element("div", "note", note));
-  return element("div", "track", element("div", "opening", element("div", "action", "At the start"), ...notes));
+  const notes = story.initialNotes.map((note) => element("span", "note", note));
+  return element("div", "track", element("div", "opening", element("span", "action", "At the start"), ...notes));
 }
 
 /** @param {Stop} stop */
