@@ -1,10 +1,34 @@
 #include "cli/commands.h"
 #include "cli/report_json.h"
+#include "cli/report_markdown.h"
 #include "cli/report_text.h"
 #include "cli/terminal.h"
 #include "cli/trace_files.h"
 
 namespace trawl::cli {
+
+ExitCode exit_code_of(verify::Verdict verdict) {
+  if (verdict == verify::Verdict::Unknown) {
+    return ExitCode::Incomplete;
+  }
+  return verdict == verify::Verdict::Holds ? ExitCode::Success : ExitCode::Violation;
+}
+
+std::string check_report(const verify::CheckReport& report, Format format) {
+  switch (format) {
+    case Format::Json:
+      return check_json(report);
+    case Format::Markdown:
+      return check_markdown(report);
+    case Format::Junit:
+      return junit_report(suites_of(report));
+    case Format::Sarif:
+      return sarif_report(suites_of(report));
+    case Format::Text:
+      break;
+  }
+  return check_text(report, output_colours());
+}
 
 ExitCode run_check(Invocation invocation) {
   verify::CheckRequest& request = invocation.request;
@@ -19,14 +43,11 @@ ExitCode run_check(Invocation invocation) {
     const ProgressLine progress(request.search);
     return verify::check(request, model);
   }();
-  print_result(invocation.format == Format::Json ? check_json(report)
-               : request.search.regions          ? solve_text(report, output_colours())
-                                                 : check_text(report, output_colours()));
-  write_traces(invocation.traces, request, report);
-  if (report.verdict == verify::Verdict::Unknown) {
-    return ExitCode::Incomplete;
-  }
-  return report.verdict == verify::Verdict::Holds ? ExitCode::Success : ExitCode::Violation;
+  const bool shows_regions = request.search.regions && invocation.format == Format::Text;
+  print_result(shows_regions ? solve_text(report, output_colours())
+                             : check_report(report, invocation.format));
+  write_traces(invocation.traces, report);
+  return exit_code_of(report.verdict);
 }
 
 ExitCode run_solve(Invocation invocation) {

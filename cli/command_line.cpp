@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <CLI/CLI.hpp>
+#include <charconv>
 
 #include "cli/quantities.h"
 #include "cli/terminal.h"
@@ -96,38 +97,96 @@ void add_search_options(CLI::App& command, checker::SearchOptions& search) {
              "How steps are run; auto interprets while it compiles");
 }
 
-CLI::App* add_command(CLI::App& app, const std::string& name, const std::string& job,
-                      Invocation& invocation) {
-  CLI::App* command = app.add_subcommand(name, job);
-  add_settings(*command, invocation.request.settings);
-  add_search_options(*command, invocation.request.search);
-  add_choice(*command, "--format", invocation.format, {{"text", Format::Text}, {"json", Format::Json}},
-             "The form of the report (text)");
-  return command;
+void add_simulation_options(CLI::App& command, verify::SimulationOptions& simulation) {
+  add_quantity(command, "--seed", "42", "Picks the runs (1)", [&simulation](const std::string& text) {
+    const char* end = text.data() + text.size();
+    const auto [last, error] = std::from_chars(text.data(), end, simulation.seed);
+    return error == std::errc() && last == end;
+  });
+  add_quantity(command, "--runs", "10k", "Stop after this many runs; with no limit at all, after 1M states",
+               [&simulation](const std::string& text) {
+                 simulation.runs = parse_count(text);
+                 return simulation.runs.value_or(0) != 0;
+               });
+  add_quantity(command, "--depth", "1000", "The most steps in one run (1000)",
+               [&simulation](const std::string& text) {
+                 simulation.depth = parse_count(text).value_or(0);
+                 return simulation.depth != 0;
+               });
+}
+
+struct Command {
+  const char* name;
+  const char* job;
+  std::function<ExitCode(Invocation)> run;
+  /// It has each format up to this one.
+  Format last_format;
+};
+
+const std::vector<Command>& all_commands() {
+  static const std::vector<Command> commands = {
+      {"check", "Explore a model exhaustively and decide its properties", run_check, Format::Sarif},
+      {"test", "Check every variant of every model against its expectations", run_test, Format::Sarif},
+      {"review", "Compare variants, or two files: what is fixed, and what is broken", run_review,
+       Format::Markdown},
+      {"explain", "Find the fewest faults under which each property fails", run_explain, Format::Json},
+      {"solve", "Find the symbolic values under which each property holds", run_solve, Format::Sarif},
+      {"replay", "Run a saved trace again, on the same or a changed model", run_replay, Format::Markdown},
+      {"simulate", "Take random runs of a model that is too large to exhaust", run_simulate, Format::Sarif}};
+  return commands;
+}
+
+void add_command(CLI::App& app, const Command& description, Invocation& invocation) {
+  CLI::App& command = *app.add_subcommand(description.name, description.job);
+  add_settings(command, invocation.request.settings);
+  add_search_options(command, invocation.request.search);
+  std::vector<std::pair<std::string, Format>> formats = {{"text", Format::Text},
+                                                         {"json", Format::Json},
+                                                         {"markdown", Format::Markdown},
+                                                         {"junit", Format::Junit},
+                                                         {"sarif", Format::Sarif}};
+  formats.resize(static_cast<std::size_t>(description.last_format) + 1);
+  add_choice(command, "--format", invocation.format, formats, "The form of the report (text)");
+}
+
+/// The arguments and flags that only some commands have.
+void add_own_options(CLI::App& app, Invocation& invocation) {
+  const auto add_path = [&](const char* command, const char* name, const char* help) {
+    const auto store = [&invocation](const std::string& path) { invocation.paths.push_back(path); };
+    return app.get_subcommand(command)->add_option_function<std::string>(name, store, help);
+  };
+  for (const char* command : {"check", "review", "explain", "solve", "simulate"}) {
+    add_path(command, "MODEL", "A .trawl file")->required();
+  }
+  add_path("review", "OTHER", "A changed model, to compare with MODEL");
+  add_path("replay", "TRACE", "A .json file from --trace")->required();
+  add_path("replay", "MODEL", "A .trawl file; by default the model inside the trace");
+  for (const char* command : {"check", "replay", "simulate"}) {
+    app.get_subcommand(command)
+        ->add_option(
+            "--trace", invocation.traces,
+            "Write the counterexample as .txt, .md, .html, .mmd, .dot, .itf.json or .json; repeatable")
+        ->allow_extra_args(false)
+        ->option_text("FILE");
+  }
+  app.get_subcommand("check")
+      ->add_option("--graph", invocation.graph, "Draw every state of a small model for Graphviz")
+      ->option_text("FILE.dot");
+  CLI::App& test = *app.get_subcommand("test");
+  test.add_option("PATH", invocation.paths, "Models, or folders of them")->required();
+  test.add_option("--traces", invocation.trace_folder, "Save the trace of each unmet expectation there")
+      ->option_text("DIR");
+  add_simulation_options(*app.get_subcommand("simulate"), invocation.simulation);
 }
 
 ExitCode parse_and_run(int argc, char** argv) {
   CLI::App app("Trawl, a model checker for Kubernetes", "trawl");
   app.set_version_flag("--version", "trawl " TRAWL_VERSION);
   Invocation invocation;
-  std::string model;
-  CLI::App* check =
-      add_command(app, "check", "Explore a model exhaustively and decide its properties", invocation);
-  CLI::App* test =
-      add_command(app, "test", "Check every variant of every model against its expectations", invocation);
-  CLI::App* solve =
-      add_command(app, "solve", "Find the symbolic values under which each property holds", invocation);
-  for (CLI::App* command : {check, solve}) {
-    command->add_option("MODEL", model, "A .trawl file")->required();
+  for (const Command& command : all_commands()) {
+    add_command(app, command, invocation);
   }
-  check
-      ->add_option("--trace", invocation.traces,
-                   "Write the counterexample as .txt, .md, .html, .mmd, .dot, .itf.json or .json; repeatable")
-      ->allow_extra_args(false)
-      ->option_text("FILE");
-  check->add_option("--graph", invocation.graph, "Draw every state of a small model for Graphviz")
-      ->option_text("FILE.dot");
-  test->add_option("PATH", invocation.paths, "Models, or folders of them")->required();
+  add_own_options(app, invocation);
   app.require_subcommand(0, 1);
   try {
     app.parse(argc, argv);
@@ -144,11 +203,8 @@ ExitCode parse_and_run(int argc, char** argv) {
     return ExitCode::BadInput;
   }
   invocation.request.search.limits.interrupt = &catch_interrupts();
-  if (test->parsed()) {
-    return run_test(invocation);
-  }
-  invocation.paths = {model};
-  return check->parsed() ? run_check(std::move(invocation)) : run_solve(std::move(invocation));
+  const std::string name = app.get_subcommands().front()->get_name();
+  return std::ranges::find(all_commands(), name, &Command::name)->run(std::move(invocation));
 }
 
 }  // namespace

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "verify/check.h"
+#include "verify/simulate.h"
 
 namespace trawl::cli {
 
@@ -16,7 +16,7 @@ enum class ExitCode : std::uint8_t {
   Incomplete = 3,
   InternalError = 4
 };
-enum class Format : std::uint8_t { Text, Json };
+enum class Format : std::uint8_t { Text, Json, Markdown, Junit, Sarif };
 
 /// What the command line asks for. The request has no source yet.
 struct Invocation {
@@ -26,10 +26,21 @@ struct Invocation {
   /// `--trace` and `--graph`.
   std::vector<std::string> traces;
   std::optional<std::string> graph;
+  /// `--traces`.
+  std::optional<std::string> trace_folder;
+  verify::SimulationOptions simulation;
 };
 
 ExitCode run_check(Invocation invocation);
 ExitCode run_solve(Invocation invocation);
 ExitCode run_test(const Invocation& invocation);
+ExitCode run_replay(Invocation invocation);
+ExitCode run_explain(Invocation invocation);
+ExitCode run_review(Invocation invocation);
+ExitCode run_simulate(Invocation invocation);
+
+ExitCode exit_code_of(verify::Verdict verdict);
+/// What `check` prints.
+std::string check_report(const verify::CheckReport& report, Format format);
 
 }  // namespace trawl::cli

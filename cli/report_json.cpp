@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "cli/report_text.h"
+#include "cli/review_words.h"
 #include "counterexamples/trace_json.h"
 
 namespace trawl::cli {
@@ -84,6 +85,11 @@ Json report_json(const verify::CheckReport& report) {
                       {"cache_hits", report.solver->cache_hits},
                       {"cache_misses", report.solver->cache_misses}};
   }
+  if (report.simulation) {
+    json["seed"] = report.simulation->seed;
+    json["runs"] = report.simulation->runs;
+    json["not_judged"] = report.simulation->not_judged;
+  }
   return json;
 }
 
@@ -92,6 +98,69 @@ const char* outcome_name(verify::Outcome outcome) {
     return "incomplete";
   }
   return outcome == verify::Outcome::Met ? "met" : "unmet";
+}
+
+Json variant_json(const verify::VariantReport& variant) {
+  Json json = report_json(variant.check);
+  json["name"] = variant.name;
+  if (!variant.expectations.empty()) {
+    json["outcome"] = outcome_name(variant.outcome);
+  }
+  for (const verify::ExpectationReport& expectation : variant.expectations) {
+    json["expectations"].push_back({{"property", expectation.property},
+                                    {"expected", expectation.expected},
+                                    {"outcome", outcome_name(expectation.outcome)},
+                                    {"found", expectation.found}});
+  }
+  return json;
+}
+
+Json cause_json(const verify::Cause& cause) {
+  Json json = {{"budget", Json::object()}};
+  for (const auto& [fault, count] : cause.budget) {
+    json["budget"][fault] = count;
+  }
+  if (cause.trace) {
+    json["trace"] = counterexamples::trace_json(*cause.trace);
+  }
+  for (std::size_t step = 0; step < cause.roles.size(); ++step) {
+    json["trace"]["steps"][step]["role"] = role_name(cause.roles[step]);
+  }
+  return json;
+}
+
+/// Adds where and why a replayed trace fails or is blocked.
+Json with_fate(Json json, const verify::ReplayReport& replay) {
+  const bool has_step = replay.fate == verify::Fate::Fails || replay.fate == verify::Fate::Blocked;
+  json["step"] = has_step ? Json(replay.step) : Json();
+  if (replay.fate != verify::Fate::Fails) {
+    json["reason"] = replay.reason;
+  }
+  if (!replay.instance.empty()) {
+    json["instance"] = replay.instance;
+  }
+  if (replay.place.line != 0) {
+    json["file"] = replay.place.file;
+    json["line"] = replay.place.line;
+  }
+  if (replay.differs_at) {
+    json["differs_at"] = *replay.differs_at;
+  }
+  return json;
+}
+
+Json design_json(const verify::Design& design) {
+  Json json = variant_json(design.variant);
+  json["changes"] = Json::array();
+  for (const verify::PropertyChange& change : design.changes) {
+    json["changes"].push_back({{"property", change.property}, {"change", change_name(change.change)}});
+  }
+  json["old_traces"] = Json::array();
+  for (const verify::OldTrace& old : design.old_traces) {
+    Json entry = {{"property", old.property}, {"outcome", old_trace_outcome(old)}, {"step", nullptr}};
+    json["old_traces"].push_back(old.replay ? with_fate(std::move(entry), *old.replay) : entry);
+  }
+  return json;
 }
 
 }  // namespace
@@ -103,16 +172,7 @@ std::string check_json(const verify::CheckReport& report) {
 std::string test_json(const verify::TestReport& report) {
   Json variants = Json::array();
   for (const verify::VariantReport& variant : report.variants) {
-    Json json = report_json(variant.check);
-    json["name"] = variant.name;
-    json["outcome"] = outcome_name(variant.outcome);
-    for (const verify::ExpectationReport& expectation : variant.expectations) {
-      json["expectations"].push_back({{"property", expectation.property},
-                                      {"expected", expectation.expected},
-                                      {"outcome", outcome_name(expectation.outcome)},
-                                      {"found", expectation.found}});
-    }
-    variants.push_back(std::move(json));
+    variants.push_back(variant_json(variant));
   }
   Json rejected = Json::array();
   for (const verify::RejectedModel& model : report.rejected) {
@@ -126,6 +186,46 @@ std::string test_json(const verify::TestReport& report) {
                {"verdict", run_verdict_name(verdict)},
                {"variants", variants},
                {"rejected", rejected}});
+}
+
+std::string explain_json(const verify::ExplainReport& report) {
+  Json json = report_json(report.check);
+  for (const verify::Explanation& explanation : report.explanations) {
+    const auto position = report.check.find(explanation.property) - report.check.properties.data();
+    Json& property = json["properties"][static_cast<std::size_t>(position)];
+    property["causes_complete"] = explanation.doubt.empty();
+    for (const verify::Cause& cause : explanation.causes) {
+      Json entry = cause_json(cause);
+      property["causes"].push_back(entry["budget"]);
+      property["explanations"].push_back(std::move(entry));
+    }
+  }
+  return dump(json);
+}
+
+std::string replay_json(const verify::ReplayReport& report) {
+  Json json = with_fate({{"schema", schema},
+                         {"model", report.model},
+                         {"variant", report.variant ? Json(*report.variant) : Json()},
+                         {"property", report.property.name},
+                         {"outcome", fate_name(report.fate)}},
+                        report);
+  json["notices"] = report.notices;
+  if (report.property.trace) {
+    json["trace"] = counterexamples::trace_json(*report.property.trace);
+  }
+  return dump(json);
+}
+
+std::string review_json(const verify::ReviewReport& report) {
+  Json variants = Json::array();
+  for (const verify::Design& design : report.designs) {
+    variants.push_back(design_json(design));
+  }
+  return dump({{"schema", schema},
+               {"verdict", run_verdict_name(report.verdict)},
+               {"baseline", report.designs.front().variant.name},
+               {"variants", variants}});
 }
 
 }  // namespace trawl::cli

@@ -15,23 +15,6 @@ using verify::CheckReport;
 using verify::PropertyReport;
 using verify::Verdict;
 
-std::string painted(Verdict verdict, const std::string& text, const Colours& colours) {
-  const std::string& colour = verdict == Verdict::Holds      ? colours.good
-                              : verdict == Verdict::Violated ? colours.bad
-                                                             : colours.unsure;
-  return colour + text + colours.reset;
-}
-
-/// Each trace, under the name of what it breaks.
-std::string story(const PropertyReport& property, const Colours& colours) {
-  if (!property.trace) {
-    return "";
-  }
-  const std::string description = property.description.empty() ? "" : ": " + printable(property.description);
-  return fmt::format("{}{}\n\n{}\n", painted(Verdict::Violated, property.name + " is violated", colours),
-                     description, counterexamples::trace_text(*property.trace, colours));
-}
-
 std::string verdict_table(const CheckReport& report, const Colours& colours, bool shows_regions) {
   std::size_t width = 0;
   for (const PropertyReport& property : report.properties) {
@@ -39,63 +22,18 @@ std::string verdict_table(const CheckReport& report, const Colours& colours, boo
   }
   std::string text;
   for (const PropertyReport& property : report.properties) {
-    std::string verdict = verdict_name(property.verdict);
+    const bool is_solved = shows_regions && property.verdict == Verdict::Violated;
     std::string detail = property.reason;
-    if (shows_regions && property.verdict == Verdict::Violated) {
+    if (is_solved) {
       detail = property.holds_when ? "" : "where it holds could not be decided";
-      if (property.holds_when) {
-        verdict =
-            property.holds_when->smt2 == "false" ? "never holds" : "holds when " + property.holds_when->text;
-      }
     }
     // The run's own last lines say why it is incomplete.
     if (std::ranges::find(report.incomplete_because, detail) != report.incomplete_because.end()) {
       detail.clear();
     }
-    verdict += property.within_bounds ? " within bounds" : "";
-    text += fmt::format("  {:<{}}  {}{}\n", property.name, width, painted(property.verdict, verdict, colours),
+    text += fmt::format("  {:<{}}  {}{}\n", property.name, width,
+                        painted(property.verdict, verdict_text(property, shows_regions), colours),
                         detail.empty() ? "" : ": " + printable(detail));
-  }
-  return text;
-}
-
-/// "N = 3, Pod[4]" and "crash = 1, no others".
-std::pair<std::string, std::string> describe_bounds(const CheckReport& report) {
-  std::vector<std::string> sizes;
-  std::vector<std::string> faults;
-  bool has_idle_fault = false;
-  for (const model::Bound& bound : report.bounds) {
-    if (bound.kind == model::BoundKind::Identities) {
-      sizes.push_back(fmt::format("{}[{}]", bound.name, bound.value));
-    } else if (bound.kind != model::BoundKind::FaultBudget) {
-      const bool is_range = bound.value.find("..") != std::string::npos;
-      sizes.push_back(fmt::format("{} {} {}", bound.name, is_range ? "in" : "=", bound.value));
-    } else if (bound.value != "0") {
-      faults.push_back(fmt::format("{} = {}", bound.name, bound.value));
-    } else {
-      has_idle_fault = true;
-    }
-  }
-  if (faults.empty() || has_idle_fault) {
-    faults.emplace_back(faults.empty() ? "none" : "no others");
-  }
-  return {sizes.empty() ? "the model's own ranges" : fmt::format("{}", fmt::join(sizes, ", ")),
-          fmt::format("{}", fmt::join(faults, ", "))};
-}
-
-/// What the verdicts rest on, and what weakens them.
-std::string fine_print(const CheckReport& report, const std::string& indent, const Colours& colours) {
-  const auto [sizes, faults] = describe_bounds(report);
-  std::string text = fmt::format("{0}{1}Bounds: {2}. Faults: {3}.{4}\n", indent, colours.faint, sizes, faults,
-                                 colours.reset);
-  for (const verify::CutReport& cut : report.cuts) {
-    text += fmt::format("{}{}: {} ({}, {})\n", indent,
-                        painted(Verdict::Unknown, cut.allowed ? "allowed cut" : "cut", colours),
-                        printable(cut.reason), counted(cut.count, "path"), printable(cut.place));
-  }
-  for (const verify::Warning& warning : report.warnings) {
-    text += fmt::format("{}{}: {} ({})\n", indent, painted(Verdict::Unknown, "warning", colours),
-                        printable(warning.message), printable(warning.place));
   }
   return text;
 }
@@ -122,6 +60,73 @@ std::string conclusion(const CheckReport& report, const Colours& colours) {
 
 }  // namespace
 
+std::string painted(Verdict verdict, const std::string& text, const Colours& colours) {
+  const std::string& colour = verdict == Verdict::Holds      ? colours.good
+                              : verdict == Verdict::Violated ? colours.bad
+                                                             : colours.unsure;
+  return colour + text + colours.reset;
+}
+
+std::string story(const PropertyReport& property, const Colours& colours) {
+  if (!property.trace) {
+    return "";
+  }
+  const std::string description = property.description.empty() ? "" : ": " + printable(property.description);
+  return fmt::format("{}{}\n\n{}\n", painted(Verdict::Violated, property.name + " is violated", colours),
+                     description, counterexamples::trace_text(*property.trace, colours));
+}
+
+std::string bounds_text(const CheckReport& report) {
+  std::vector<std::string> sizes;
+  std::vector<std::string> faults;
+  bool has_idle_fault = false;
+  for (const model::Bound& bound : report.bounds) {
+    if (bound.kind == model::BoundKind::Identities) {
+      sizes.push_back(fmt::format("{}[{}]", bound.name, bound.value));
+    } else if (bound.kind != model::BoundKind::FaultBudget) {
+      const bool is_range = bound.value.find("..") != std::string::npos;
+      sizes.push_back(fmt::format("{} {} {}", bound.name, is_range ? "in" : "=", bound.value));
+    } else if (bound.value != "0") {
+      faults.push_back(fmt::format("{} = {}", bound.name, bound.value));
+    } else {
+      has_idle_fault = true;
+    }
+  }
+  if (faults.empty() || has_idle_fault) {
+    faults.emplace_back(faults.empty() ? "none" : "no others");
+  }
+  return fmt::format("Bounds: {}. Faults: {}.",
+                     sizes.empty() ? "the model's own ranges" : fmt::format("{}", fmt::join(sizes, ", ")),
+                     fmt::join(faults, ", "));
+}
+
+std::string fine_print(const CheckReport& report, const std::string& indent, const Colours& colours) {
+  std::string text = fmt::format("{}{}{}{}\n", indent, colours.faint, bounds_text(report), colours.reset);
+  for (const verify::CutReport& cut : report.cuts) {
+    text += fmt::format("{}{}: {} ({}, {})\n", indent,
+                        painted(Verdict::Unknown, cut.allowed ? "allowed cut" : "cut", colours),
+                        printable(cut.reason), counted(cut.count, "path"), printable(cut.place));
+  }
+  for (const verify::Warning& warning : report.warnings) {
+    text += fmt::format("{}{}: {} ({})\n", indent, painted(Verdict::Unknown, "warning", colours),
+                        printable(warning.message), printable(warning.place));
+  }
+  return text;
+}
+
+std::string verdict_text(const PropertyReport& property, bool shows_region) {
+  std::string verdict = verdict_name(property.verdict);
+  if (shows_region && property.verdict == Verdict::Violated && property.holds_when) {
+    verdict =
+        property.holds_when->smt2 == "false" ? "never holds" : "holds when " + property.holds_when->text;
+  }
+  return verdict + (property.within_bounds ? " within bounds" : "");
+}
+
+std::string violation_title(const PropertyReport& property) {
+  return property.name + " is violated" + (property.description.empty() ? "" : ": " + property.description);
+}
+
 const char* verdict_name(Verdict verdict) {
   return verdict == Verdict::Unknown ? "unknown" : run_verdict_name(verdict);
 }
@@ -133,12 +138,16 @@ const char* run_verdict_name(Verdict verdict) {
   return verdict == Verdict::Holds ? "holds" : "violated";
 }
 
+std::string verdicts_text(const CheckReport& report, const Colours& colours) {
+  return verdict_table(report, colours, false) + conclusion(report, colours);
+}
+
 std::string check_text(const CheckReport& report, const Colours& colours) {
   std::string text;
   for (const PropertyReport& property : report.properties) {
     text += story(property, colours);
   }
-  return text + verdict_table(report, colours, false) + conclusion(report, colours);
+  return text + verdicts_text(report, colours);
 }
 
 std::string solve_text(const CheckReport& report, const Colours& colours) {

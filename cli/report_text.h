@@ -13,6 +13,23 @@ const char* verdict_name(verify::Verdict verdict);
 /// Of a run: "holds", "violated" or "incomplete".
 const char* run_verdict_name(verify::Verdict verdict);
 
+/// "holds within bounds", or with `shows_region` "holds when grace > 3".
+std::string verdict_text(const verify::PropertyReport& property, bool shows_region);
+/// "one_pod is violated: At most one pod runs".
+std::string violation_title(const verify::PropertyReport& property);
+/// "Bounds: N = 3, Pod[4]. Faults: crash = 1, no others."
+std::string bounds_text(const verify::CheckReport& report);
+
+std::string painted(verify::Verdict verdict, const std::string& text,
+                    const counterexamples::Colours& colours);
+/// The property's trace, if it has one, under its name.
+std::string story(const verify::PropertyReport& property, const counterexamples::Colours& colours);
+/// What the verdicts rest on, and what weakens them.
+std::string fine_print(const verify::CheckReport& report, const std::string& indent,
+                       const counterexamples::Colours& colours);
+/// `check_text` without the traces.
+std::string verdicts_text(const verify::CheckReport& report, const counterexamples::Colours& colours);
+
 std::string check_text(const verify::CheckReport& report, const counterexamples::Colours& colours);
 std::string solve_text(const verify::CheckReport& report, const counterexamples::Colours& colours);
 std::string variant_text(const verify::VariantReport& variant, const counterexamples::Colours& colours);

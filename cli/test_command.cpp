@@ -1,14 +1,39 @@
 #include "cli/commands.h"
 #include "cli/report_json.h"
+#include "cli/report_markdown.h"
 #include "cli/report_text.h"
 #include "cli/terminal.h"
+#include "cli/trace_files.h"
 #include "model/diagnostic.h"
 
 namespace trawl::cli {
+namespace {
+
+/// In text the variants have been printed already, as they finished.
+std::string closing_report(const verify::TestReport& report, Format format) {
+  switch (format) {
+    case Format::Json:
+      return test_json(report);
+    case Format::Markdown:
+      return test_markdown(report);
+    case Format::Junit:
+      return junit_report(suites_of(report));
+    case Format::Sarif:
+      return sarif_report(suites_of(report));
+    case Format::Text:
+      break;
+  }
+  return test_summary_text(report, output_colours());
+}
+
+}  // namespace
 
 ExitCode run_test(const Invocation& invocation) {
   verify::CheckRequest request = invocation.request;
   const counterexamples::Colours colours = output_colours();
+  if (invocation.trace_folder) {
+    make_trace_folder(*invocation.trace_folder);
+  }
   verify::TestReport report;
   for (const std::string& path : verify::find_models(invocation.paths)) {
     try {
@@ -27,7 +52,10 @@ ExitCode run_test(const Invocation& invocation) {
       report.rejected.push_back({path, error.what()});
     }
   }
-  print_result(invocation.format == Format::Json ? test_json(report) : test_summary_text(report, colours));
+  print_result(closing_report(report, invocation.format));
+  if (invocation.trace_folder) {
+    keep_traces(*invocation.trace_folder, report);
+  }
   if (!report.rejected.empty()) {
     return ExitCode::BadInput;
   }

@@ -4,11 +4,13 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <map>
 
 #include "cli/terminal.h"
 #include "counterexamples/export.h"
 #include "counterexamples/files.h"
 #include "counterexamples/lines.h"
+#include "counterexamples/saved/saved_file.h"
 #include "counterexamples/state_graph.h"
 #include "model/diagnostic.h"
 
@@ -29,8 +31,7 @@ void remove_old_traces(const std::vector<std::string>& paths) {
   std::ranges::for_each(paths, counterexamples::remove_stale);
 }
 
-void write_traces(const std::vector<std::string>& paths, const verify::CheckRequest& request,
-                  const verify::CheckReport& report) {
+void write_traces(const std::vector<std::string>& paths, const verify::CheckReport& report) {
   if (paths.empty()) {
     return;
   }
@@ -39,17 +40,46 @@ void write_traces(const std::vector<std::string>& paths, const verify::CheckRequ
     if (!property.trace) {
       continue;
     }
-    const counterexamples::Subject subject{report.model, request.settings.variant, property.name,
-                                           property.description};
+    const counterexamples::Subject subject{report.model, report.variant, property.name, property.description,
+                                           property.verdict == verify::Verdict::Violated};
     for (const std::string& path : paths) {
-      counterexamples::export_trace(path, *property.trace, subject, []() -> std::string {
-        throw model::InputError(model::Diagnostic{{}, "this build cannot save a trace as .json"});
-      });
+      counterexamples::export_trace(path, *property.trace, subject,
+                                    [&] { return saved_trace_text(*property.saved); });
     }
     print_error(fmt::format("trawl: wrote the trace of {} to {}\n", property.name, names));
     return;
   }
   print_error(fmt::format("trawl: there is no trace to write to {}\n", names));
+}
+
+void make_trace_folder(const std::string& folder) {
+  std::error_code error;
+  std::filesystem::create_directories(folder, error);
+  if (error) {
+    throw model::InputError({{}, fmt::format("cannot make the folder '{}': {}", folder, error.message())});
+  }
+  counterexamples::check_writable(std::filesystem::path(folder) / "trace.json");
+}
+
+void keep_traces(const std::string& folder, const verify::TestReport& report) {
+  constexpr std::size_t longest_stem = 200;
+  std::map<std::string, int> uses;
+  for (const verify::VariantReport& variant : report.variants) {
+    for (std::size_t number = 0; number < variant.expectations.size(); ++number) {
+      const verify::PropertyReport& property = variant.check.properties[number];
+      if (variant.expectations[number].outcome != verify::Outcome::Unmet || !property.saved) {
+        continue;
+      }
+      const std::string model = std::filesystem::path(variant.check.model).stem();
+      std::string stem = fmt::format("{}.{}.{}", model, variant.name, property.name).substr(0, longest_stem);
+      if (const int use = ++uses[stem]; use > 1) {
+        stem += fmt::format(".{}", use);
+      }
+      const std::string path = std::filesystem::path(folder) / (stem + ".json");
+      counterexamples::write_whole(path, saved_trace_text(*property.saved));
+      print_error(fmt::format("trawl: wrote the trace of {} to {}\n", property.name, model::printable(path)));
+    }
+  }
 }
 
 void write_state_graph(const std::string& path, const std::vector<std::string>& traces,

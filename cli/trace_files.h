@@ -1,10 +1,10 @@
-// The files that `--trace` and `--graph` ask for.
+// The files that `--trace`, `--traces` and `--graph` ask for.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "verify/check.h"
+#include "verify/test.h"
 
 namespace trawl::cli {
 
@@ -15,8 +15,12 @@ void check_trace_paths(const std::vector<std::string>& paths, const std::string&
 void remove_old_traces(const std::vector<std::string>& paths);
 
 /// Writes the trace of the first property that has one to every path, and says so on standard error.
-void write_traces(const std::vector<std::string>& paths, const verify::CheckRequest& request,
-                  const verify::CheckReport& report);
+void write_traces(const std::vector<std::string>& paths, const verify::CheckReport& report);
+
+/// Makes the folder of `--traces`. Throws InputError if it cannot.
+void make_trace_folder(const std::string& folder);
+/// Saves the trace of each unmet expectation there, and says so on standard error.
+void keep_traces(const std::string& folder, const verify::TestReport& report);
 
 /// Throws InputError if the path is bad or among `traces`, or the model too large, and then leaves the file
 /// as it was.

@@ -66,7 +66,7 @@ std::string given_text(const Trace& trace) {
 }
 
 std::string title_of(const Subject& subject) {
-  return subject.property + " is violated";
+  return subject.property + (subject.is_violated ? " is violated" : " is not violated by this run");
 }
 
 std::string origin_of(const Subject& subject) {

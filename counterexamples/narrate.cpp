@@ -206,6 +206,9 @@ class Storyteller {
       trace_.failure = {"Model error: " + site.describe(replay_.error->value), place_of(site.span)};
       return;
     }
+    if (!claim_.is_refuted) {
+      return;
+    }
     const ir::Property& property = *claim_.property;
     trace_.failure.summary = summary_of(property);
     trace_.failure.place = place_of(property.span);

@@ -32,6 +32,9 @@ class Replayer {
     if (path_.loop_start == path_.moves.size()) {
       result_.loop_start = result_.moments.size() - 1;
     }
+    if (!claim_.is_refuted) {
+      return std::move(result_);
+    }
     if (claim_.property == nullptr) {
       confirm_error();
     } else {

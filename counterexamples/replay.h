@@ -14,6 +14,8 @@ struct Claim {
   /// Null for `no_errors`.
   const ir::Property* property = nullptr;
   ir::Arguments binding;
+  /// False for a path that is only said to be a run.
+  bool is_refuted = true;
 };
 
 /// A state that a run passes through.

@@ -6,7 +6,8 @@ namespace trawl::counterexamples {
 
 using model::End;
 
-Stepper::Stepper(const ir::Program& program) : program_(program), interpreter_(program), fairness_(program) {
+Stepper::Stepper(const ir::Program& program, const std::atomic<bool>* stop)
+    : program_(program), interpreter_(program, stop), fairness_(program) {
   assert(!program.needs_constraints());
 }
 

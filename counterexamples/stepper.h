@@ -13,8 +13,9 @@ using ir::Bits;
 
 class Stepper {
  public:
-  /// The program must not need constraints, and must outlive it.
-  explicit Stepper(const ir::Program& program);
+  /// The program must not need constraints, and must outlive it. Once `stop` is set, no answer can be
+  /// trusted.
+  explicit Stepper(const ir::Program& program, const std::atomic<bool>* stop = nullptr);
 
   [[nodiscard]] const ir::Program& program() const { return program_; }
   [[nodiscard]] const properties::Fairness& fairness() const { return fairness_; }

@@ -47,6 +47,7 @@ void require_both(PropertyReport& report, PropertyReport other) {
     report.within_bounds = false;
     report.reason = std::move(other.reason);
     report.trace = std::move(other.trace);
+    report.saved = std::move(other.saved);
   }
   report.holds_when = holds_when;
 }
@@ -97,6 +98,17 @@ CheckReport check(const CheckRequest& request, const model::Model& model) {
   report.verdict = overall_verdict(report);
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return report;
+}
+
+PropertyReport check_one(CheckRequest request, const std::string& property) {
+  request.search.keep_going = false;
+  request.search.regions = false;
+  CheckReport report = check(request);
+  if (report.verdict == Verdict::Violated && report.find(property)->verdict == Verdict::Unknown) {
+    request.search.keep_going = true;
+    report = check(request);
+  }
+  return *report.find(property);
 }
 
 }  // namespace trawl::verify

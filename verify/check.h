@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "checker/search.h"
+#include "counterexamples/saved/saved_trace.h"
 #include "counterexamples/trace.h"
 #include "model/compile.h"
 
@@ -26,12 +27,16 @@ struct PropertyReport {
   /// "invariant", "reachable", "step", "final", "progress", "rate" or "errors".
   std::string kind;
   std::string description;
+  /// Nowhere for `no_errors`.
+  counterexamples::Place place;
   Verdict verdict = Verdict::Unknown;
   /// Whether the verdict rests on a cut that was allowed.
   bool within_bounds = false;
   /// Why it is unknown, or what has no witness.
   std::string reason;
   std::optional<counterexamples::Trace> trace;
+  /// Present when `trace` is.
+  std::optional<counterexamples::SavedTrace> saved;
   /// With `SearchOptions::regions`, if it could be decided.
   std::optional<checker::Region> holds_when;
 };
@@ -48,6 +53,14 @@ struct Warning {
   std::string kind;
   std::string message;
   std::string place;
+};
+
+/// What a report rests on when it comes from random runs, rather than from a search.
+struct Simulation {
+  std::uint64_t seed = 0;
+  std::uint64_t runs = 0;
+  /// The properties that can be violated in ways that no run of it would show.
+  std::vector<std::string> not_judged;
 };
 
 struct CheckReport {
@@ -70,6 +83,7 @@ struct CheckReport {
   std::vector<std::string> symmetry;
   std::vector<Warning> warnings;
   std::optional<checker::SolverStatistics> solver;
+  std::optional<Simulation> simulation;
 
   [[nodiscard]] const PropertyReport* find(const std::string& property) const;
 };
@@ -78,5 +92,7 @@ struct CheckReport {
 CheckReport check(const CheckRequest& request);
 /// The same, where `model` is what the request compiles to.
 CheckReport check(const CheckRequest& request, const model::Model& model);
+/// Decides one of the request's properties, with no more search than that takes.
+PropertyReport check_one(CheckRequest request, const std::string& property);
 
 }  // namespace trawl::verify

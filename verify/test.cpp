@@ -39,6 +39,7 @@ class VariantTest {
     CheckRequest whole = request_;
     whole.search.keep_going = true;
     whole.search.regions =
+        request_.search.regions ||
         std::ranges::any_of(model_.expectations, [](const auto& each) { return each.region.has_value(); });
     VariantReport report{.name = request_.settings.variant.value_or(""),
                          .description = model_.description,
@@ -115,7 +116,6 @@ class VariantTest {
                             bool expects_violation) const {
     CheckRequest request = request_;
     request.settings.properties = {property};
-    request.search.keep_going = false;
     for (const model::Bound& bound : model_.bounds) {
       if (bound.kind == model::BoundKind::FaultBudget && bound.value != "0" &&
           std::ranges::find(faults, bound.name) == faults.end()) {
@@ -126,12 +126,7 @@ class VariantTest {
     if (request.settings.definitions.size() == request_.settings.definitions.size()) {
       return compare({.verdict = Verdict::Violated}, expects_violation);
     }
-    CheckReport report = check(request);
-    if (report.verdict == Verdict::Violated && report.find(property)->verdict == Verdict::Unknown) {
-      request.search.keep_going = true;
-      report = check(request);
-    }
-    return compare(*report.find(property), expects_violation);
+    return compare(check_one(std::move(request), property), expects_violation);
   }
 
   CheckRequest request_;

@@ -4,8 +4,9 @@
 
 #include <algorithm>
 
-#include "counterexamples/narrate.h"
+#include "counterexamples/wording.h"
 #include "model/types/format.h"
+#include "verify/traces.h"
 #include "verify/warnings.h"
 
 namespace trawl::verify {
@@ -30,24 +31,8 @@ std::string kind_name(const ir::Property& property) {
   return "progress";
 }
 
-std::string why_stopped(const checker::SearchResult& result) {
-  switch (result.stop) {
-    case Stop::Exhausted:
-      return "";
-    case Stop::Violation:
-      return "the search stopped at the first violation; --keep-going goes on";
-    case Stop::StateLimit:
-      return "the search reached its limit of states (--max-states)";
-    case Stop::MemoryLimit:
-      return "the search reached its limit of memory (--max-memory)";
-    case Stop::TimeLimit:
-      return "the search reached its limit of time (--max-time)";
-    case Stop::Interrupted:
-      return "the search was interrupted";
-    case Stop::Undecidable:
-      break;
-  }
-  return result.stop_detail;
+std::string why_ended(const checker::SearchResult& result) {
+  return result.stop == Stop::Undecidable ? result.stop_detail : why_stopped(result.stop);
 }
 
 std::vector<CutReport> cuts_of(const ir::Program& program, const checker::SearchResult& result) {
@@ -84,14 +69,14 @@ class Judge {
                        .solver = result_.solver};
     for (std::size_t number = 0; number < program.properties.size(); ++number) {
       const ir::Property& property = program.properties[number];
-      report.properties.push_back({property.name, kind_name(property), property.description});
+      report.properties.push_back(blank_report(&property));
       judge(result_.findings[number], number, report.properties.back());
     }
-    report.properties.push_back({"no_errors", "errors"});
+    report.properties.push_back(blank_report(nullptr));
     judge(result_.errors, std::nullopt, report.properties.back());
 
     if (result_.stop != Stop::Exhausted) {
-      report.incomplete_because.push_back(why_stopped(result_));
+      report.incomplete_because.push_back(why_ended(result_));
     }
     if (has_unallowed_cut()) {
       report.incomplete_because.emplace_back(cut_reason);
@@ -113,7 +98,7 @@ class Judge {
     switch (finding.status) {
       case Status::Refuted:
         report.verdict = Verdict::Violated;
-        report.trace = trace_of(finding, property);
+        add_trace(finding, property, report);
         break;
       case Status::Witnessed:
         report.verdict = Verdict::Holds;
@@ -133,7 +118,7 @@ class Judge {
         report.reason = finding.reason;
         break;
       case Status::Open:
-        report.reason = why_stopped(result_);
+        report.reason = why_ended(result_);
         break;
     }
     if (!request_.search.regions || report.verdict == Verdict::Unknown) {
@@ -164,8 +149,8 @@ class Judge {
                        fmt::join(given, ", "));
   }
 
-  [[nodiscard]] counterexamples::Trace trace_of(const checker::Finding& finding,
-                                                std::optional<std::size_t> property) const {
+  void add_trace(const checker::Finding& finding, std::optional<std::size_t> property,
+                 PropertyReport& report) const {
     std::optional<model::Model> concrete;
     if (model_.program.needs_constraints()) {
       const CheckRequest fixed = with_values(request_, model_.program, finding.path.values);
@@ -174,13 +159,7 @@ class Judge {
     const model::Model& model = concrete ? *concrete : model_;
     const counterexamples::Claim claim{property ? &model.program.properties[*property] : nullptr,
                                        finding.binding};
-    counterexamples::Trace trace = counterexamples::narrate(model.program, finding.path, claim);
-    for (const model::Bound& bound : model.bounds) {
-      if (bound.kind == model::BoundKind::Symbolic) {
-        trace.values.emplace_back(bound.name, std::stoll(bound.value));
-      }
-    }
-    return trace;
+    attach_trace(request_, model, {finding.path, claim}, report);
   }
 
   const CheckRequest& request_;
@@ -199,6 +178,33 @@ CheckReport search_and_judge(const CheckRequest& request, const model::CompileOp
             (model.program.needs_constraints() &&
              std::ranges::count(result.findings, Status::Undecided, &checker::Finding::status) != 0);
   return Judge(request, options, model, result).report();
+}
+
+PropertyReport blank_report(const ir::Property* property) {
+  if (property == nullptr) {
+    return {"no_errors", "errors"};
+  }
+  return {property->name, kind_name(*property), property->description,
+          counterexamples::place_of(property->span)};
+}
+
+std::string why_stopped(Stop stop) {
+  switch (stop) {
+    case Stop::Violation:
+      return "the search stopped at the first violation; --keep-going goes on";
+    case Stop::StateLimit:
+      return "the search reached its limit of states (--max-states)";
+    case Stop::MemoryLimit:
+      return "the search reached its limit of memory (--max-memory)";
+    case Stop::TimeLimit:
+      return "the search reached its limit of time (--max-time)";
+    case Stop::Interrupted:
+      return "the search was interrupted";
+    case Stop::Exhausted:
+    case Stop::Undecidable:
+      break;
+  }
+  return "";
 }
 
 Verdict overall_verdict(const CheckReport& report) {

@@ -10,6 +10,10 @@ namespace trawl::verify {
 CheckReport search_and_judge(const CheckRequest& request, const model::CompileOptions& options,
                              const model::Model& model, bool& gave_up);
 
+/// What is known of a property, or of `no_errors` if it is null, before any search.
+PropertyReport blank_report(const ir::Property* property);
+/// Empty for Exhausted and Undecidable.
+std::string why_stopped(checker::Stop stop);
 /// The verdict of the run, from those of its properties.
 Verdict overall_verdict(const CheckReport& report);
 /// Cuts with one reason are counted together.

@@ -1,0 +1,16 @@
+// The reports of `replay`, `explain` and `review`, for people.
+#pragma once
+
+#include <string>
+
+#include "counterexamples/trace_text.h"
+#include "verify/explain.h"
+#include "verify/review.h"
+
+namespace trawl::cli {
+
+std::string replay_text(const verify::ReplayReport& report, const counterexamples::Colours& colours);
+std::string explain_text(const verify::ExplainReport& report, const counterexamples::Colours& colours);
+std::string review_text(const verify::ReviewReport& report, const counterexamples::Colours& colours);
+
+}  // namespace trawl::cli

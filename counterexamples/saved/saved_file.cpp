@@ -1,0 +1,307 @@
+#include "counterexamples/saved/saved_file.h"
+
+#include <fmt/format.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <limits>
+#include <nlohmann/json.hpp>
+#include <system_error>
+
+#include "model/diagnostic.h"
+
+namespace trawl::counterexamples {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr const char* format_name = "trawl-trace";
+constexpr std::int64_t format_version = 1;
+constexpr std::size_t most_bytes = std::size_t{128} << 20;
+constexpr int deepest_nesting = 64;
+constexpr const char* where_from = "'trawl check MODEL --trace FILE.json' saves a trace";
+
+Json named_json(const std::vector<NamedValue>& values) {
+  Json object = Json::object();
+  for (const NamedValue& named : values) {
+    object[named.name] = named.value;
+  }
+  return object;
+}
+
+Json source_json(const model::SourcePtr& source) {
+  return {{"path", source->path()}, {"text", source->text()}};
+}
+
+Json with_deed(Json json, const Deed& deed) {
+  json["choices"] = deed.choices;
+  json["notes"] = deed.notes;
+  json["faults"] = deed.faults;
+  json["changes"] = Json::array();
+  for (const Change& change : deed.changes) {
+    json["changes"].push_back({{"name", change.name}, {"before", change.before}, {"after", change.after}});
+  }
+  return json;
+}
+
+Json step_json(const SavedStep& step) {
+  if (step.units != 0) {
+    return {{"action", step.action}, {"units", step.units}};
+  }
+  Json json = {{"action", step.action},
+               {"instance", step.instance},
+               {"arguments", named_json(step.arguments)},
+               {"resumes", step.resumes},
+               {"pauses", step.deed.pauses}};
+  if (!step.picked.empty()) {
+    json["picked"] = step.picked;
+  }
+  return with_deed(std::move(json), step.deed);
+}
+
+/// A value in the file that knows where it stands, so that it can say what is wrong with it.
+class Field {
+ public:
+  Field(const Json& json, const std::string& file, std::string place = "")
+      : json_(json), file_(file), place_(std::move(place)) {}
+
+  void require(bool fact, std::string_view otherwise) const {
+    if (!fact) {
+      throw model::InputError(
+          {{}, fmt::format("{} is damaged: '{}' {}", file_, place_, otherwise), where_from});
+    }
+  }
+
+  [[nodiscard]] bool has(const char* name) const { return json_.is_object() && json_.contains(name); }
+  [[nodiscard]] bool is_null() const { return json_.is_null(); }
+
+  [[nodiscard]] Field operator[](const char* name) const {
+    require(json_.is_object(), "must be an object");
+    const std::string place = place_ + (place_.empty() ? "" : ".") + name;
+    Field(json_, file_, place).require(has(name), "is missing");
+    return {json_.at(name), file_, place};
+  }
+
+  [[nodiscard]] std::vector<Field> items() const {
+    require(json_.is_array(), "must be a list");
+    std::vector<Field> items;
+    for (const Json& item : json_) {
+      items.emplace_back(item, file_, fmt::format("{}[{}]", place_, items.size()));
+    }
+    return items;
+  }
+
+  [[nodiscard]] std::vector<std::pair<std::string, Field>> members() const {
+    require(json_.is_object(), "must be an object");
+    std::vector<std::pair<std::string, Field>> members;
+    for (auto member = json_.begin(); member != json_.end(); ++member) {
+      members.emplace_back(member.key(), Field(member.value(), file_, place_ + "." + member.key()));
+    }
+    return members;
+  }
+
+  [[nodiscard]] std::string text() const {
+    require(json_.is_string(), "must be a string");
+    return json_.get<std::string>();
+  }
+
+  [[nodiscard]] bool flag() const {
+    require(json_.is_boolean(), "must be true or false");
+    return json_.get<bool>();
+  }
+
+  [[nodiscard]] std::int64_t number() const {
+    require(json_.is_number_integer(), "must be a whole number");
+    const auto value = json_.get<std::int64_t>();
+    require(value >= 0 || !json_.is_number_unsigned(), "is too large");
+    return value;
+  }
+
+ private:
+  const Json& json_;
+  const std::string& file_;
+  std::string place_;
+};
+
+std::vector<std::string> read_texts(const Field& list) {
+  std::vector<std::string> texts;
+  for (const Field& item : list.items()) {
+    texts.push_back(item.text());
+  }
+  return texts;
+}
+
+std::vector<NamedValue> read_named(const Field& object) {
+  std::vector<NamedValue> values;
+  for (const auto& [name, value] : object.members()) {
+    values.push_back({name, value.text()});
+  }
+  return values;
+}
+
+model::SourcePtr read_model(const Field& source) {
+  return model::make_source(source["path"].text(), source["text"].text());
+}
+
+Deed read_deed(const Field& step) {
+  Deed deed{.notes = read_texts(step["notes"]), .faults = read_texts(step["faults"])};
+  for (const Field& choice : step["choices"].items()) {
+    deed.choices.push_back(choice.number());
+  }
+  for (const Field& change : step["changes"].items()) {
+    deed.changes.push_back({change["name"].text(), change["before"].text(), change["after"].text()});
+  }
+  return deed;
+}
+
+SavedStep read_step(const Field& field) {
+  SavedStep step{.action = field["action"].text()};
+  if (field.has("units")) {
+    step.instance = step.action;
+    step.units = field["units"].number();
+    field["units"].require(step.units > 0, "must be at least 1");
+    return step;
+  }
+  step.instance = field["instance"].text();
+  step.arguments = read_named(field["arguments"]);
+  step.picked = field.has("picked") ? field["picked"].text() : "";
+  step.resumes = field["resumes"].flag();
+  step.deed = read_deed(field);
+  step.deed.pauses = field["pauses"].flag();
+  return step;
+}
+
+SavedRun read_run(const Field& root) {
+  SavedRun run{.start = read_deed(root["start"])};
+  for (const Field& step : root["steps"].items()) {
+    run.steps.push_back(read_step(step));
+  }
+  if (const Field loop_start = root["loop_start"]; !loop_start.is_null()) {
+    run.loop_start = static_cast<std::size_t>(loop_start.number());
+    loop_start.require(run.loop_start <= run.steps.size(), "is not among the steps");
+  }
+  return run;
+}
+
+model::Settings read_settings(const Field& root) {
+  model::Settings settings;
+  if (!root["variant"].is_null()) {
+    settings.variant = root["variant"].text();
+  }
+  for (NamedValue& definition : read_named(root["settings"])) {
+    settings.definitions.push_back({std::move(definition.name), std::move(definition.value)});
+  }
+  settings.allow_cuts = root["allow_cuts"].flag();
+  for (const Field& source : root["imports"].items()) {
+    settings.imports.push_back(read_model(source));
+  }
+  return settings;
+}
+
+std::string read_text(const std::string& path) {
+  const auto refuse = [&](const std::string& problem) {
+    throw model::InputError({{}, fmt::format("cannot read {}: {}", path, problem), ""});
+  };
+  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
+  std::string text;
+  std::array<char, 65536> buffer{};
+  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
+    text.append(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), file.get()));
+    if (text.size() > most_bytes) {
+      refuse(fmt::format("a saved trace may have at most {} MiB", most_bytes >> 20));
+    }
+  }
+  if (!file || std::ferror(file.get()) != 0) {
+    refuse(std::generic_category().message(errno));
+  }
+  return text;
+}
+
+Json parse(const std::string& path) {
+  const std::string text = read_text(path);
+  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
+    throw model::InputError({{}, fmt::format("{} is in UTF-16", path), "save it as UTF-8"});
+  }
+  const auto limit_nesting = [&](int depth, Json::parse_event_t, Json&) {
+    if (depth > deepest_nesting) {
+      throw model::InputError(
+          {{}, fmt::format("{} is not a saved trace: it nests too deep", path), where_from});
+    }
+    return true;
+  };
+  try {
+    return Json::parse(text, limit_nesting);
+  } catch (const Json::parse_error& error) {
+    const model::SourcePtr source = model::make_source(path, text);
+    const std::size_t mark_bytes = text.size() - source->text().size();
+    const auto offset = static_cast<std::uint32_t>(
+        std::min(std::max(error.byte, mark_bytes + 1) - mark_bytes - 1, source->text().size()));
+    throw model::InputError({{source.get(), offset, offset},
+                             error.byte > text.size()
+                                 ? "this is not a whole saved trace: the file ends too soon"
+                                 : "this is not a saved trace: it is not valid JSON",
+                             where_from});
+  } catch (const Json::out_of_range&) {
+    throw model::InputError({{}, fmt::format("{} is damaged: a number is too large", path), where_from});
+  }
+}
+
+}  // namespace
+
+std::string saved_trace_text(const SavedTrace& trace) {
+  const model::Settings& settings = trace.settings;
+  Json json = {{"format", format_name},
+               {"version", format_version},
+               {"property", trace.property},
+               {"binding", named_json(trace.binding)},
+               {"variant", settings.variant ? Json(*settings.variant) : Json()},
+               {"settings", Json::object()},
+               {"allow_cuts", settings.allow_cuts},
+               {"values", Json::object()},
+               {"start", with_deed(Json::object(), trace.run.start)},
+               {"steps", Json::array()},
+               {"loop_start", trace.run.loop_start ? Json(*trace.run.loop_start) : Json()},
+               {"model", source_json(trace.source)},
+               {"imports", Json::array()}};
+  for (const model::Definition& definition : settings.definitions) {
+    json["settings"][definition.name] = definition.value;
+  }
+  for (const auto& [name, value] : trace.values) {
+    json["values"][name] = value;
+  }
+  for (const SavedStep& step : trace.run.steps) {
+    json["steps"].push_back(step_json(step));
+  }
+  for (const model::SourcePtr& source : settings.imports) {
+    json["imports"].push_back(source_json(source));
+  }
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+SavedTrace read_saved_trace(const std::string& path) {
+  const Json json = parse(path);
+  const Field root(json, path);
+  if (!root.has("format") || json.at("format") != format_name) {
+    throw model::InputError({{}, fmt::format("{} is not a saved trace", path), where_from});
+  }
+  const std::int64_t version = root["version"].number();
+  if (version > format_version) {
+    throw model::InputError({{},
+                             fmt::format("{} has format version {}, and this release reads up to version {}",
+                                         path, version, format_version),
+                             "replay it with a newer Trawl"});
+  }
+  root["version"].require(version >= 1, "must be at least 1");
+  SavedTrace trace{.source = read_model(root["model"]),
+                   .settings = read_settings(root),
+                   .property = root["property"].text(),
+                   .binding = read_named(root["binding"]),
+                   .run = read_run(root)};
+  for (const auto& [name, value] : root["values"].members()) {
+    trace.values.emplace_back(name, value.number());
+  }
+  return trace;
+}
+
+}  // namespace trawl::counterexamples

@@ -1,0 +1,69 @@
+// A counterexample that outlives its program: everything in it goes by the names that the model's author
+// wrote, so that a changed model, or a later release, can follow it.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "counterexamples/stepper.h"
+#include "counterexamples/trace.h"
+#include "model/compile.h"
+
+namespace trawl::counterexamples {
+
+/// What a step, or `init`, chose, said and changed. Identities have their plain names: Pod1, never Pod1b.
+struct Deed {
+  /// Only a hint, since they mean something else once the model or its lowering changes.
+  ir::Arguments choices;
+  std::vector<std::string> notes;
+  std::vector<std::string> faults;
+  std::vector<Change> changes;
+  /// Whether it leaves its instance unfinished.
+  bool pauses = false;
+};
+
+struct SavedStep {
+  /// "Manager.create", or "time".
+  std::string action;
+  std::string instance;
+  /// The component's index and the action's parameters.
+  std::vector<NamedValue> arguments;
+  /// The outcome of a `fair choose` that the step does justice to, if any.
+  std::string picked;
+  /// Not 0 exactly when time passes.
+  std::int64_t units = 0;
+  bool resumes = false;
+  Deed deed;
+};
+
+/// Its steps are numbered as those of the Trace of the same path.
+struct SavedRun {
+  Deed start;
+  std::vector<SavedStep> steps;
+  std::optional<std::size_t> loop_start;
+};
+
+struct SavedTrace {
+  model::SourcePtr source;
+  /// With the text of every imported file, and without the symbolic values.
+  model::Settings settings;
+  std::vector<std::pair<std::string, std::int64_t>> values;
+  std::string property;
+  std::vector<NamedValue> binding;
+  SavedRun run;
+};
+
+/// The path must be a run of the program, though its last step may fail.
+SavedRun record(const ir::Program& program, const ir::Path& path);
+
+Deed deed_of_init(Stepper& stepper, const ir::Arguments& choices);
+/// Takes the move, which is not time's, and adds what it chooses and says to `deed`.
+void add_move(Stepper& stepper, const ir::Move& move, Bits& state, Deed& deed);
+std::vector<Change> plain_changes(const ir::Program& program, const Bits& before, const Bits& after);
+/// The step of an instance, without its deed.
+SavedStep step_of(const ir::Program& program, ir::InstanceId instance);
+/// Also knows the copies of an action that `fair choose` makes.
+bool is_unfinished(const ir::Program& program, ir::InstanceId instance, const Bits& state);
+
+}  // namespace trawl::counterexamples

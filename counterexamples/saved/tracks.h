@@ -1,0 +1,120 @@
+// The runs of a program that count as following a saved run.
+//
+// A saved step is one or more steps of the instance with its name and arguments, since a changed model may
+// pause more often, or none, since it may pause less. They may inject a fault only if the saved step did.
+// Where the instance is gone, any that has the same effect stands in. Every move is a real one, so whatever
+// violation lies on these tracks is a violation of the program.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "counterexamples/saved/saved_trace.h"
+
+namespace trawl::counterexamples {
+
+enum class Latitude : std::uint8_t {
+  /// Only the saved choices.
+  Exact,
+  /// Any outcome.
+  Close,
+  /// Also longer and shorter waits, and steps left out or put off where the model has no such step.
+  Wide,
+};
+
+/// How far a run has followed the saved one.
+struct Point {
+  Bits state;
+  /// The saved steps that are behind it.
+  std::size_t position = 0;
+  /// The instance that is in the middle of the next saved step.
+  std::optional<ir::InstanceId> acting;
+  /// The units of the next saved step that have passed.
+  std::int64_t waited = 0;
+  /// Whether the run has ended in a model error.
+  bool failed = false;
+
+  auto operator<=>(const Point&) const = default;
+};
+
+struct Hop {
+  /// Nothing when it only gets on in the saved run. A start has the choices of `init`.
+  std::optional<ir::Move> move;
+  Point to;
+};
+
+/// Runs that share their beginnings.
+class Trail {
+ public:
+  struct Node {
+    Hop hop;
+    std::optional<std::size_t> parent;
+  };
+
+  std::size_t add(Hop hop, std::optional<std::size_t> parent);
+  void remove_last() { nodes_.pop_back(); }
+  [[nodiscard]] std::size_t size() const { return nodes_.size(); }
+  [[nodiscard]] const Node& operator[](std::size_t node) const { return nodes_[node]; }
+  [[nodiscard]] const Point& point(std::size_t node) const { return nodes_[node].hop.to; }
+  /// Null for a start, and for a hop with no move.
+  [[nodiscard]] const Bits* state_before(std::size_t node) const;
+  [[nodiscard]] ir::Path path_to(std::size_t node) const;
+
+ private:
+  std::vector<Node> nodes_;
+};
+
+class Tracks {
+ public:
+  /// `property` is null for `no_errors`, and only then do tracks include steps that fail. `poll` is called
+  /// for each outcome that is looked at, and may throw. The arguments must outlive it.
+  Tracks(Stepper& stepper, const SavedRun& run, const ir::Property* property, std::function<void()> poll);
+
+  [[nodiscard]] Stepper& stepper() const { return stepper_; }
+  [[nodiscard]] const SavedRun& run() const { return run_; }
+  [[nodiscard]] const ir::Property* property() const { return property_; }
+  [[nodiscard]] bool has_loop() const {
+    return run_.loop_start.value_or(run_.steps.size()) < run_.steps.size();
+  }
+
+  std::vector<Hop> starts(Latitude latitude);
+  /// From the end of a lasso, a hop leads back to the start of its loop.
+  std::vector<Hop> hops(const Point& from, Latitude latitude);
+
+  /// The instances that have the name and arguments of a saved step, the likeliest first.
+  [[nodiscard]] const std::vector<ir::InstanceId>& namesakes(std::size_t position) const {
+    return namesakes_[position];
+  }
+  /// How many of the changes and faults of `saved` are not among those of `deed`.
+  static std::size_t lacking(const Deed& saved, const Deed& deed);
+  /// That, and what `deed` does besides. Cells that the saved run never mentions may be new, and do not
+  /// count.
+  [[nodiscard]] std::size_t distance(const Deed& saved, const Deed& deed) const;
+
+ private:
+  using Runner = std::function<model::Outcome(Bits&, model::Choices&)>;
+
+  /// The saved choices come first.
+  std::vector<Hop> outcomes(const Point& from, const Deed& saved, Latitude latitude, const Runner& run);
+  std::vector<Hop> steps_of(ir::InstanceId instance, const Point& from, Latitude latitude);
+  bool add_steps(ir::InstanceId instance, const Point& from, Latitude latitude, std::vector<Hop>& hops);
+  void add_action(const Point& from, Latitude latitude, std::vector<Hop>& hops);
+  void add_stand_ins(const Point& from, std::vector<Hop>& hops);
+  void add_wait(const Point& from, Latitude latitude, std::vector<Hop>& hops);
+  void add_observer(const Point& from, std::vector<Hop>& hops);
+  bool is_urgent_next(const Point& from);
+
+  Stepper& stepper_;
+  const ir::Program& program_;
+  const SavedRun& run_;
+  const ir::Property* property_;
+  std::function<void()> poll_;
+  std::vector<std::vector<ir::InstanceId>> namesakes_;
+  std::vector<ir::InstanceId> observers_;
+  std::set<std::string> known_cells_;
+};
+
+}  // namespace trawl::counterexamples

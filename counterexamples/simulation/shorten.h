@@ -1,0 +1,14 @@
+#pragma once
+
+#include <atomic>
+
+#include "counterexamples/watch.h"
+
+namespace trawl::counterexamples {
+
+/// A counterexample to the same property with fewer steps, though perhaps not the fewest. The given one must
+/// not have a loop. The effort is bounded, and `stop` ends it sooner.
+Counterexample shorten(const ir::Program& program, Counterexample counterexample,
+                       const std::atomic<bool>* stop);
+
+}  // namespace trawl::counterexamples

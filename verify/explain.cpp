@@ -1,0 +1,174 @@
+// A larger budget only adds runs, so the budgets that violate a property are closed upwards. The search keeps
+// the largest budgets that are above no known cause. One that violates the property is lowered until it is
+// minimal, and splits the others; when none does, the causes are all known.
+#include "verify/explain.h"
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+
+#include "verify/replay.h"
+
+namespace trawl::verify {
+namespace {
+
+using Budget = std::vector<std::int64_t>;
+
+bool is_within(const Budget& budget, const Budget& other) {
+  return std::ranges::equal(budget, other, std::less_equal());
+}
+
+class CauseSearch {
+ public:
+  CauseSearch(const CheckRequest& request, const CheckReport& report, const PropertyReport& property)
+      : request_(request), property_(property) {
+    for (const model::Bound& bound : report.bounds) {
+      if (bound.kind == model::BoundKind::FaultBudget && bound.value != "0") {
+        faults_.push_back(bound.name);
+        full_.push_back(std::stoll(bound.value));
+      }
+    }
+    violating_.emplace(full_, property);
+  }
+
+  Explanation run() {
+    // What no run reaches, no run with fewer faults reaches either.
+    if (!property_.trace) {
+      return {property_.name, {Cause()}};
+    }
+    std::vector<Budget> causes;
+    for (std::vector<Budget> tops = {full_}; !tops.empty();) {
+      if (violates(tops.back())) {
+        causes.push_back(lowered(tops.back()));
+        tops = not_above(causes.back(), tops);
+      } else {
+        tops.pop_back();
+      }
+    }
+    std::ranges::sort(causes, [](const Budget& left, const Budget& right) {
+      const auto total = [](const Budget& budget) { return std::reduce(budget.begin(), budget.end()); };
+      return total(left) != total(right) ? total(left) < total(right) : left > right;
+    });
+    Explanation explanation{.property = property_.name, .doubt = doubt_};
+    for (const Budget& budget : causes) {
+      explanation.causes.push_back(cause_of(budget));
+    }
+    return explanation;
+  }
+
+ private:
+  static std::vector<Budget> not_above(const Budget& cause, const std::vector<Budget>& tops) {
+    std::vector<Budget> result;
+    const auto add = [&](const Budget& top) {
+      if (std::ranges::none_of(result, [&](const Budget& other) { return is_within(top, other); })) {
+        std::erase_if(result, [&](const Budget& other) { return is_within(other, top); });
+        result.push_back(top);
+      }
+    };
+    for (const Budget& top : tops) {
+      for (std::size_t fault = 0; fault < cause.size(); ++fault) {
+        Budget lower = top;
+        lower[fault] = std::min(top[fault], cause[fault] - 1);
+        if (lower[fault] >= 0) {
+          add(lower);
+        }
+      }
+    }
+    return result;
+  }
+
+  Budget lowered(Budget budget) {
+    for (std::size_t fault = 0; fault < budget.size(); ++fault) {
+      while (true) {
+        if (const Budget spent = spent_by(violating_.at(budget));
+            is_within(spent, budget) && violates(spent)) {
+          budget = spent;
+        }
+        Budget lower = budget;
+        if (lower[fault]-- == 0 || !violates(lower)) {
+          break;
+        }
+        budget = lower;
+      }
+    }
+    return budget;
+  }
+
+  [[nodiscard]] Budget spent_by(const PropertyReport& property) const {
+    const counterexamples::SavedRun& run = property.saved.value().run;
+    Budget spent;
+    for (const std::string& fault : faults_) {
+      spent.push_back(std::ranges::count(run.start.faults, fault));
+      for (const counterexamples::SavedStep& step : run.steps) {
+        spent.back() += std::ranges::count(step.deed.faults, fault);
+      }
+    }
+    return spent;
+  }
+
+  bool violates(const Budget& budget) {
+    if (violating_.contains(budget)) {
+      return true;
+    }
+    if (std::ranges::any_of(harmless_, [&](const Budget& other) { return is_within(budget, other); })) {
+      return false;
+    }
+    PropertyReport property = check_with(budget);
+    if (property.verdict == Verdict::Violated) {
+      violating_.emplace(budget, std::move(property));
+      return true;
+    }
+    if (property.verdict == Verdict::Holds) {
+      harmless_.push_back(budget);
+    } else {
+      doubt_ = property.reason;
+    }
+    return false;
+  }
+
+  [[nodiscard]] PropertyReport check_with(const Budget& budget) const {
+    CheckRequest request = request_;
+    for (std::size_t fault = 0; fault < faults_.size(); ++fault) {
+      request.settings.definitions.push_back({faults_[fault], std::to_string(budget[fault])});
+    }
+    // Any property can be where a model error is.
+    if (property_.name != "no_errors") {
+      request.settings.properties = {property_.name};
+    }
+    return check_one(std::move(request), property_.name);
+  }
+
+  [[nodiscard]] Cause cause_of(const Budget& budget) const {
+    const PropertyReport& property = violating_.at(budget);
+    Cause cause{.trace = property.trace, .roles = roles_of_steps(property.saved.value(), request_.search)};
+    for (std::size_t fault = 0; fault < faults_.size(); ++fault) {
+      if (budget[fault] != 0) {
+        cause.budget.emplace_back(faults_[fault], budget[fault]);
+      }
+    }
+    return cause;
+  }
+
+  const CheckRequest& request_;
+  const PropertyReport& property_;
+  std::vector<std::string> faults_;
+  Budget full_;
+  std::map<Budget, PropertyReport> violating_;
+  std::vector<Budget> harmless_;
+  std::string doubt_;
+};
+
+}  // namespace
+
+ExplainReport explain(CheckRequest request) {
+  request.search.keep_going = true;
+  ExplainReport report{check(request)};
+  for (const PropertyReport& property : report.check.properties) {
+    if (property.verdict == Verdict::Violated) {
+      report.explanations.push_back(CauseSearch(request, report.check, property).run());
+    }
+  }
+  return report;
+}
+
+}  // namespace trawl::verify

@@ -1,0 +1,246 @@
+#include "verify/replay.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "checker/explore/watchdog.h"
+#include "counterexamples/wording.h"
+#include "model/check/overrides.h"
+#include "model/diagnostic.h"
+#include "verify/saved_values.h"
+#include "verify/traces.h"
+#include "verify/verdicts.h"
+
+namespace trawl::verify {
+namespace {
+
+using counterexamples::Followed;
+
+/// Null for `no_errors`, and for a name that the program does not have.
+const ir::Property* find_property(const ir::Program& program, const std::string& name) {
+  const auto found = std::ranges::find(program.properties, name, &ir::Property::name);
+  return found == program.properties.end() ? nullptr : &*found;
+}
+
+/// The ways to compile the model in which the trace could fail, the likeliest first. A `within` is violated
+/// either by a run that never meets its goal, or by one that its observer finds too slow.
+std::vector<model::CompileOptions> ways_to_compile(const ir::Program& program, const SavedTrace& saved) {
+  std::vector<model::CompileOptions> ways = {{model::TimeChoice::Ticks}};
+  for (const ir::Property& property : program.properties) {
+    const bool is_the_one = property.name == saved.property;
+    if (property.needs_monitor && (is_the_one || saved.property == "no_errors")) {
+      ways.insert(is_the_one && !saved.run.loop_start ? ways.begin() : ways.end(),
+                  {model::TimeChoice::Ticks, property.name});
+    }
+  }
+  return ways;
+}
+
+class Replayer {
+ public:
+  Replayer(const SavedTrace& saved, const CheckRequest& request, const model::Model& model)
+      : saved_(saved), request_(request), model_(model), watchdog_(request.search) {}
+
+  ReplayReport run() {
+    const ir::Property* property = find_property(model_.program, saved_.property);
+    report_ = {.model = request_.source->path(),
+               .variant = request_.settings.variant,
+               .property = blank_report(property)};
+    const SavedValues values = values_for(saved_, model_);
+    report_.notices = values.notices;
+    if (values.assignments.empty()) {
+      report_.fate = Fate::Blocked;
+      report_.reason = values.obstacle;
+      report_.place = counterexamples::place_of(values.obstacle_span);
+    }
+    for (const ir::Arguments& assignment : values.assignments) {
+      try_values(with_values(request_, model_.program, assignment));
+    }
+    if (report_.fate != Fate::Fails && (!values.is_complete || watchdog_.stopped())) {
+      report_.fate = Fate::Undecided;
+      report_.reason = watchdog_.stopped()
+                           ? why_stopped(watchdog_.reason().value_or(checker::Stop::Interrupted))
+                           : "the new symbolic values are too many to try them all";
+      report_.place = {};
+      report_.property.trace.reset();
+    }
+    if (std::optional<counterexamples::Trace>& trace = report_.property.trace;
+        trace && report_.fate != Fate::Fails) {
+      trace->failure = {fmt::format("The trace is {}.", report_.summary()), report_.place};
+      if (report_.fate == Fate::Passes) {
+        trace->failure.summary = fmt::format("{}.", report_.summary());
+      }
+    }
+    return std::move(report_);
+  }
+
+ private:
+  void try_values(const CheckRequest& fixed) {
+    for (const model::CompileOptions& options : ways_to_compile(model_.program, saved_)) {
+      if (report_.fate == Fate::Fails || watchdog_.stopped()) {
+        return;
+      }
+      const model::Model concrete = model::compile(fixed.source, fixed.settings, options);
+      const Followed followed =
+          follow(concrete.program, saved_.run, find_property(concrete.program, saved_.property),
+                 {.stop = watchdog_.flag()});
+      if (outweighs(followed)) {
+        adopt(followed, fixed, concrete);
+      }
+      has_result_ = true;
+    }
+  }
+
+  /// A failure settles it, a doubt comes next, and otherwise the run that gets furthest says most.
+  [[nodiscard]] bool outweighs(const Followed& followed) const {
+    if (!has_result_ || followed.fate == Fate::Fails || followed.fate == Fate::Undecided) {
+      return true;
+    }
+    return report_.fate == Fate::Blocked && (followed.fate == Fate::Passes || followed.step > report_.step);
+  }
+
+  void adopt(const Followed& followed, const CheckRequest& fixed, const model::Model& concrete) {
+    const bool fails = followed.fate == Fate::Fails;
+    report_.fate = followed.fate;
+    report_.step = followed.step;
+    report_.differs_at = followed.differs_at;
+    report_.reason = followed.reason;
+    report_.place = followed.place;
+    const bool stops_in_step = followed.fate == Fate::Blocked && followed.step != 0;
+    report_.instance = stops_in_step ? saved_.run.steps[followed.step - 1].instance : "";
+    report_.property.verdict = fails ? Verdict::Violated : Verdict::Unknown;
+    report_.property.trace.reset();
+    if (followed.path) {
+      const counterexamples::Claim claim =
+          fails ? followed.claim : counterexamples::Claim{.is_refuted = false};
+      attach_trace(fixed, concrete, {*followed.path, claim}, report_.property);
+    }
+    if (!fails) {
+      report_.property.saved = saved_;
+    }
+  }
+
+  const SavedTrace& saved_;
+  const CheckRequest& request_;
+  const model::Model& model_;
+  checker::Watchdog watchdog_;
+  ReplayReport report_;
+  bool has_result_ = false;
+};
+
+bool compiles(const model::SourcePtr& source, const model::Settings& settings) try {
+  model::compile(source, settings);
+  return true;
+} catch (const model::InputError&) {
+  return false;
+}
+
+void inherit_variant(const SavedTrace& saved, CheckRequest& request, std::vector<std::string>& notices) {
+  if (request.settings.variant || !saved.settings.variant) {
+    return;
+  }
+  const std::string& variant = *saved.settings.variant;
+  const std::vector<std::string> declared = model::variant_names(request.source);
+  if (variant == "default" ? std::ranges::count(declared, variant) != 0 : !declared.empty()) {
+    request.settings.variant = variant;
+  } else if (variant != "default") {
+    notices.push_back(fmt::format("the trace is of variant {}, but this model has no variants", variant));
+  }
+}
+
+/// The trace's -D settings yield to the command line, to a variant that is newly asked for, and to a model
+/// that no longer takes them.
+void inherit_definitions(const SavedTrace& saved, CheckRequest& request, std::vector<std::string>& notices) {
+  const bool is_new_variant = request.settings.variant && request.settings.variant != saved.settings.variant;
+  const syntax::File file = syntax::parse_file(request.source);
+  const check::Overrides newer(file, {.variant = is_new_variant ? request.settings.variant : std::nullopt,
+                                      .definitions = request.settings.definitions});
+  std::vector<model::Definition> inherited = saved.settings.definitions;
+  std::erase_if(inherited,
+                [&](const model::Definition& each) { return newer.value_for(each.name) != nullptr; });
+  model::Settings all = request.settings;
+  all.definitions.insert(all.definitions.begin(), inherited.begin(), inherited.end());
+  if (inherited.empty() || compiles(request.source, all)) {
+    request.settings = std::move(all);
+    return;
+  }
+  const std::size_t given = request.settings.definitions.size();
+  for (const model::Definition& definition : inherited) {
+    model::Settings more = request.settings;
+    more.definitions.insert(more.definitions.end() - static_cast<std::ptrdiff_t>(given), definition);
+    if (compiles(request.source, more)) {
+      request.settings = std::move(more);
+    } else {
+      notices.push_back(fmt::format("this model does not take -D {}={}", definition.name, definition.value));
+    }
+  }
+}
+
+}  // namespace
+
+std::string ReplayReport::summary() const {
+  const std::string where = step == 0 ? "at the start" : fmt::format("at step {}", step);
+  switch (fate) {
+    case Fate::Fails:
+      return "still fails " + where;
+    case Fate::Blocked:
+      return fmt::format("blocked {}{}{}: {}", where, instance.empty() ? "" : ", ", instance, reason);
+    case Fate::Passes:
+      return fmt::format("{} holds along it: {}", property.name, reason);
+    case Fate::Undecided:
+      break;
+  }
+  return "undecided: " + reason;
+}
+
+ReplayReport replay(const SavedTrace& saved, CheckRequest given) {
+  if (given.source == nullptr) {
+    given.source = saved.source;
+    given.settings.imports = saved.settings.imports;
+  }
+  given.settings.allow_cuts = given.settings.allow_cuts || saved.settings.allow_cuts;
+  std::vector<std::string> notices;
+  inherit_variant(saved, given, notices);
+  inherit_definitions(saved, given, notices);
+  std::optional<ReplayReport> report = replay_on(saved, given);
+  if (!report) {
+    throw model::InputError({{},
+                             fmt::format("{} has no property '{}' that a trace could violate",
+                                         given.source->path(), saved.property),
+                             "the trace is a counterexample to a property of that name"});
+  }
+  report->notices.insert(report->notices.begin(), notices.begin(), notices.end());
+  return std::move(*report);
+}
+
+std::optional<ReplayReport> replay_on(const SavedTrace& saved, const CheckRequest& request) {
+  const model::Model model =
+      model::compile(request.source, request.settings, {model::TimeChoice::Constraints});
+  const ir::Property* property = find_property(model.program, saved.property);
+  if (property == nullptr ? saved.property != "no_errors" : property->kind == ir::PropertyKind::Reachable) {
+    return std::nullopt;
+  }
+  return Replayer(saved, request, model).run();
+}
+
+std::vector<counterexamples::Role> roles_of_steps(const SavedTrace& saved,
+                                                  const checker::SearchOptions& options) {
+  model::Settings settings = saved.settings;
+  for (const auto& [name, value] : saved.values) {
+    settings.definitions.push_back({name, std::to_string(value)});
+  }
+  const checker::Watchdog watchdog(options);
+  for (const model::CompileOptions& way :
+       ways_to_compile(model::compile(saved.source, settings).program, saved)) {
+    const ir::Program program = model::compile(saved.source, settings, way).program;
+    const ir::Property* property = find_property(program, saved.property);
+    if (follow(program, saved.run, property, {.stop = watchdog.flag(), .only_closest = true}).fate ==
+        Fate::Fails) {
+      return roles_of_steps(program, saved.run, property, watchdog.flag());
+    }
+  }
+  return std::vector(saved.run.steps.size(), counterexamples::Role::Unknown);
+}
+
+}  // namespace trawl::verify

@@ -1,0 +1,241 @@
+// Runs are numbered, and each depends on the seed and its number alone. Threads take a batch of them in any
+// order; their results are then counted in order, as if one thread had taken them.
+#include "verify/simulate.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <limits>
+#include <memory>
+
+#include "checker/explore/watchdog.h"
+#include "checker/explore/workers.h"
+#include "checker/symbolic/random_assignments.h"
+#include "counterexamples/simulation/shorten.h"
+#include "counterexamples/simulation/walker.h"
+#include "verify/traces.h"
+#include "verify/verdicts.h"
+
+namespace trawl::verify {
+namespace {
+
+using counterexamples::Counterexample;
+using counterexamples::Walker;
+
+constexpr std::uint64_t default_states = 1'000'000;
+constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
+/// Runs that share their symbolic values, for which the model is compiled once.
+constexpr std::uint64_t group_size = 32;
+constexpr std::uint64_t least_groups_in_batch = 8;
+
+/// The model with its values fixed: as it is, and then with the observer of each timed property.
+struct Stage {
+  ir::Arguments values;
+  std::vector<std::shared_ptr<const model::Model>> models;
+  std::vector<std::unique_ptr<Walker>> walkers;
+};
+
+struct Violation {
+  /// Among the report's properties.
+  std::size_t property = 0;
+  std::shared_ptr<const model::Model> model;
+  Counterexample counterexample;
+};
+
+struct RunResult {
+  bool is_whole = false;
+  std::uint64_t states = 0;
+  std::uint64_t depth = 0;
+  std::vector<CutReport> cuts;
+  std::vector<Violation> violations;
+};
+
+const char* what_is_not_judged(const ir::Property& property) {
+  if (property.kind == ir::PropertyKind::Reachable) {
+    return "a simulation cannot judge 'reachable'";
+  }
+  if (property.kind == ir::PropertyKind::Progress && !property.needs_monitor) {
+    return "a simulation judges runs that come to rest, but cannot judge those that loop";
+  }
+  return "";
+}
+
+class Simulator {
+ public:
+  Simulator(const CheckRequest& request, const SimulationOptions& options)
+      : request_(request),
+        options_(options),
+        model_(model::compile(request.source, request.settings, {model::TimeChoice::Constraints})),
+        watchdog_(request.search),
+        workers_(request.search.threads),
+        stages_(workers_.count()) {
+    const checker::Limits& limits = request.search.limits;
+    most_states_ = limits.states.value_or(options.runs || limits.deadline ? unlimited : default_states);
+  }
+
+  CheckReport run() {
+    report_ = {.model = request_.source->path(),
+               .variant = request_.settings.variant,
+               .bounds = model_.bounds,
+               .simulation = Simulation{options_.seed}};
+    for (const ir::Property& property : model_.program.properties) {
+      report_.properties.push_back(blank_report(&property));
+    }
+    report_.properties.push_back(blank_report(nullptr));
+    while (!is_over()) {
+      run_batch();
+    }
+    conclude();
+    return std::move(report_);
+  }
+
+ private:
+  [[nodiscard]] std::uint64_t runs() const { return report_.simulation->runs; }
+
+  [[nodiscard]] bool has_enough() const {
+    return runs() >= options_.runs.value_or(unlimited) || report_.states >= most_states_ ||
+           (!request_.search.keep_going && overall_verdict(report_) == Verdict::Violated);
+  }
+
+  [[nodiscard]] bool is_over() const { return has_enough() || watchdog_.stopped(); }
+
+  [[nodiscard]] std::uint64_t seed_of(std::uint64_t number) const {
+    constexpr std::uint64_t golden_ratio = 0x9E3779B97F4A7C15;
+    return options_.seed * golden_ratio + number;
+  }
+
+  void run_batch() {
+    const std::uint64_t first = runs();
+    const std::uint64_t groups = std::max<std::uint64_t>(least_groups_in_batch, 2 * workers_.count());
+    const std::vector<ir::Arguments> values =
+        model_.program.unknowns.empty()
+            ? std::vector<ir::Arguments>(groups)
+            : checker::symbolic::random_assignments(model_.program, ~seed_of(0) + first / group_size, groups);
+    std::vector<RunResult> results(std::min(groups * group_size, options_.runs.value_or(unlimited) - first));
+    std::atomic<std::uint64_t> last_needed = unlimited;
+    workers_.share(0, results.size(), [&](unsigned worker, std::uint64_t begin, std::uint64_t end) {
+      for (std::uint64_t run = begin; run < end && run <= last_needed && !watchdog_.stopped(); ++run) {
+        results[run] = walk(stage_for(worker, values[run / group_size]), first + run);
+        if (!results[run].violations.empty() && !request_.search.keep_going) {
+          last_needed = std::min(last_needed.load(), run);
+        }
+      }
+      return true;
+    });
+    for (std::size_t run = 0; run < results.size() && !has_enough(); ++run) {
+      count(results[run]);
+    }
+    watchdog_.report_states(std::min(report_.states, most_states_));
+    watchdog_.report_depth(report_.depth);
+  }
+
+  Stage& stage_for(unsigned worker, const ir::Arguments& values) {
+    Stage& stage = stages_[worker];
+    if (!stage.models.empty() && stage.values == values) {
+      return stage;
+    }
+    stage.walkers.clear();
+    stage = {values};
+    const CheckRequest fixed = with_values(request_, model_.program, values);
+    const auto add = [&](const std::optional<std::string>& monitor) {
+      stage.models.push_back(std::make_shared<const model::Model>(
+          model::compile(fixed.source, fixed.settings, {fixed.time, monitor})));
+      stage.walkers.push_back(std::make_unique<Walker>(stage.models.back()->program, watchdog_.flag()));
+    };
+    add(std::nullopt);
+    for (const ir::Property& property : model_.program.properties) {
+      if (property.needs_monitor) {
+        add(property.name);
+      }
+    }
+    return stage;
+  }
+
+  [[nodiscard]] RunResult walk(Stage& stage, std::uint64_t number) const {
+    RunResult result;
+    for (std::size_t way = 0; way < stage.models.size(); ++way) {
+      const ir::Program& program = stage.models[way]->program;
+      counterexamples::Walk walk = stage.walkers[way]->walk(
+          seed_of(number), std::min(options_.depth, most_states_), request_.search.keep_going);
+      result.states += walk.path.moves.size() + 1;
+      result.depth = std::max<std::uint64_t>(result.depth, walk.path.moves.size());
+      for (const auto& [site, count] : walk.cuts) {
+        const ir::Site& cut = program.sites[site];
+        add_cut(result.cuts, {cut.text, count, cut.allowed, cut.span.place()});
+      }
+      for (std::optional<Counterexample>& found : walk.violations) {
+        if (!found) {
+          continue;
+        }
+        const ir::Property* broken = found->claim.property;
+        const PropertyReport* property = report_.find(broken == nullptr ? "no_errors" : broken->name);
+        if (property->verdict != Verdict::Violated) {
+          result.violations.push_back({static_cast<std::size_t>(property - report_.properties.data()),
+                                       stage.models[way], std::move(*found)});
+        }
+      }
+    }
+    result.is_whole = !watchdog_.stopped();
+    return result;
+  }
+
+  void count(RunResult& result) {
+    report_.simulation->runs += result.is_whole || !result.violations.empty() ? 1 : 0;
+    report_.states += result.states;
+    report_.depth = std::max(report_.depth, result.depth);
+    for (const CutReport& cut : result.cuts) {
+      add_cut(report_.cuts, cut);
+    }
+    for (Violation& violation : result.violations) {
+      PropertyReport& property = report_.properties[violation.property];
+      if (property.verdict != Verdict::Violated) {
+        property.verdict = Verdict::Violated;
+        const Counterexample shorter = shorten(violation.model->program, std::move(violation.counterexample),
+                                               request_.search.limits.interrupt);
+        attach_trace(request_, *violation.model, shorter, property);
+      }
+    }
+  }
+
+  void conclude() {
+    for (std::size_t number = 0; number < report_.properties.size(); ++number) {
+      PropertyReport& property = report_.properties[number];
+      if (property.verdict == Verdict::Violated) {
+        continue;
+      }
+      const std::vector<ir::Property>& declared = model_.program.properties;
+      property.reason = number < declared.size() ? what_is_not_judged(declared[number]) : "";
+      if (property.reason.empty()) {
+        property.reason = "no run violated it";
+      } else {
+        report_.simulation->not_judged.push_back(property.name);
+      }
+    }
+    report_.incomplete_because.push_back(
+        fmt::format("a simulation tries only some runs, here {} with --seed {}", runs(), options_.seed));
+    if (const std::optional<checker::Stop> stop = watchdog_.reason(); stop && !has_enough()) {
+      report_.incomplete_because.push_back(why_stopped(*stop));
+    }
+    report_.verdict = overall_verdict(report_);
+  }
+
+  const CheckRequest& request_;
+  const SimulationOptions& options_;
+  const model::Model model_;
+  checker::Watchdog watchdog_;
+  checker::Workers workers_;
+  std::vector<Stage> stages_;
+  std::uint64_t most_states_ = 0;
+  CheckReport report_;
+};
+
+}  // namespace
+
+CheckReport simulate(const CheckRequest& request, const SimulationOptions& options) {
+  const auto start = std::chrono::steady_clock::now();
+  CheckReport report = Simulator(request, options).run();
+  report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  return report;
+}
+
+}  // namespace trawl::verify

@@ -1,0 +1,54 @@
+#include "verify/traces.h"
+
+#include <algorithm>
+
+#include "counterexamples/narrate.h"
+
+namespace trawl::verify {
+namespace {
+
+/// A wait is one step of a trace, however many moves it was found in.
+ir::Path with_waits_joined(const ir::Path& path) {
+  ir::Path joined{path.values, path.init_choices};
+  for (std::size_t number = 0; number < path.moves.size(); ++number) {
+    const ir::Move& move = path.moves[number];
+    if (path.loop_start == number) {
+      joined.loop_start = joined.moves.size();
+    } else if (number > 0 && move.units != 0 && joined.moves.back().units != 0) {
+      joined.moves.back().units += move.units;
+      continue;
+    }
+    joined.moves.push_back(move);
+  }
+  if (path.loop_start == path.moves.size()) {
+    joined.loop_start = joined.moves.size();
+  }
+  return joined;
+}
+
+}  // namespace
+
+void attach_trace(const CheckRequest& request, const model::Model& model,
+                  const counterexamples::Counterexample& run, PropertyReport& report) {
+  counterexamples::Trace trace = counterexamples::narrate(model.program, with_waits_joined(run.path), run.claim);
+  model::Settings settings = request.settings;
+  for (const model::Bound& bound : model.bounds) {
+    if (bound.kind == model::BoundKind::Symbolic) {
+      trace.values.emplace_back(bound.name, std::stoll(bound.value));
+      std::erase_if(settings.definitions,
+                    [&](const model::Definition& each) { return each.name == bound.name; });
+    }
+  }
+  settings.properties.clear();
+  settings.imports = model.program.imports;
+  std::erase_if(settings.imports, [](const model::SourcePtr& source) { return source->is_library(); });
+  report.saved = {.source = request.source,
+                  .settings = std::move(settings),
+                  .values = trace.values,
+                  .property = report.name,
+                  .binding = trace.binding,
+                  .run = counterexamples::record(model.program, run.path)};
+  report.trace = std::move(trace);
+}
+
+}  // namespace trawl::verify

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "counterexamples/watch.h"
+#include "verify/check.h"
+
+namespace trawl::verify {
+
+/// Replays a run, and gives `report` its story and its saved form. `model` is what the request compiles to
+/// with its symbolic values fixed and its timers ticking.
+void attach_trace(const CheckRequest& request, const model::Model& model,
+                  const counterexamples::Counterexample& run, PropertyReport& report);
+
+}  // namespace trawl::verify
