@@ -23,7 +23,9 @@ std::string identity_stem(const Type& type) {
       stem.pop_back();
     }
   }
-  return stem;
+  // Otherwise Ec2 and 1 would read as Ec and 21.
+  const bool ends_in_digit = !stem.empty() && stem.back() >= '0' && stem.back() <= '9';
+  return ends_in_digit ? stem + "_" : stem;
 }
 
 std::int64_t read_scalar(const Type& type, const Word* words, std::size_t offset) {
