@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 
 from measure import BenchError
-from tables import ABSENT, Table, bytes_per_state, cost, memory_ratio, states, time_ratio
+from tables import ABSENT, Table, bytes_per_state, cost, memory_ratio, states, states_per_second, time_ratio
 from tools import Run, System, Tools
 
 UNREDUCED = ("--symmetry", "off", "--por", "off")
@@ -140,6 +140,22 @@ def symbolic(tools: Tools, quick: bool) -> Table:
     return table
 
 
+def library(tools: Tools, quick: bool) -> Table:
+    table = Table(
+        "The Kubernetes library",
+        "Wide states: API objects, caches, watch queues and requests in flight. Two threads.",
+        ["system", "symmetry", "states", "Trawl", "states a second", "bytes a state"],
+    )
+    scaling = {"changes": 0} if quick else {"Web.crash": 1}
+    rollout = {"replicas": 1} if quick else {"Set.crash": 1, "Kubelets.pod_failure": 1}
+    for system in System("replica_scaling", scaling), System("stateful_rollout", rollout):
+        for setting, flags in ("off", UNREDUCED), ("on", SYMMETRIC):
+            run = tools.trawl(system, *flags)
+            table.add(system, setting, states(run), cost(run), states_per_second(run), bytes_per_state(run))
+    return table
+
+
 SECTIONS: dict[str, Callable[[Tools, bool], Table]] = {
-    section.__name__: section for section in (peers, threads, latency, symmetry, progress, symbolic)
+    section.__name__: section
+    for section in (peers, threads, latency, symmetry, progress, symbolic, library)
 }

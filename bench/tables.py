@@ -54,3 +54,7 @@ def memory_ratio(run: Run, base: Run | None) -> str:
 
 def bytes_per_state(run: Run) -> str:
     return f"{run.measured.peak_bytes / run.states:.0f}" if run.states else ABSENT
+
+
+def states_per_second(run: Run) -> str:
+    return f"{run.states / run.measured.seconds:,.0f}" if run.states else ABSENT
