@@ -127,6 +127,7 @@ function start() {
   byId("clock").hidden = !story.hasClock;
   byId("routine").hidden = !story.steps.some((step) => step.isRoutine);
   followSystemTheme();
+  fitLanes();
   layOut(true, location.hash);
 
   document.addEventListener("keydown", onKey);
@@ -135,6 +136,7 @@ function start() {
   byId("next").addEventListener("click", commands.arrowright);
   byId("routine").addEventListener("click", toggleRoutine);
   byId("theme").addEventListener("click", toggleTheme);
+  window.addEventListener("resize", fitLanes);
   window.addEventListener("hashchange", () => {
     if (stopAt(location.hash) !== view.current) {
       show(stopAt(location.hash));

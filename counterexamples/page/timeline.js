@@ -22,6 +22,11 @@ function stopsOf(folded) {
   return [...stops, { kind: "failure", from: end, to: end }];
 }
 
+/** A container query could do this, but it would restyle every row at every step. */
+function fitLanes() {
+  byId("timeline").style.setProperty("--width", `${byId("timeline").offsetWidth}px`);
+}
+
 function drawLanes() {
   byId("timeline").style.setProperty("--lanes", String(story.lanes.length));
   byId("lanes").replaceChildren(
