@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "counterexamples/recording.h"
 #include "counterexamples/stalling.h"
@@ -200,6 +201,24 @@ class Storyteller {
     }
   }
 
+  /// The steps, after the first `skipped`, in which the observer of a rate counts. Its only number is that
+  /// count.
+  [[nodiscard]] std::string counted_steps(std::size_t skipped) const {
+    const auto count = std::ranges::find_if(program_.variables, [](const ir::Variable& variable) {
+      return variable.role == ir::VariableRole::Monitor && variable.type->is_number();
+    });
+    std::vector<std::size_t> steps;
+    std::int64_t seen = 0;
+    for (std::size_t step = skipped + 1; step < snapshots_.size(); ++step) {
+      const std::int64_t now = model::read_scalar(*count->type, snapshots_[step].state.data(), count->offset);
+      if (now > std::exchange(seen, now)) {
+        steps.push_back(step);
+      }
+    }
+    return fmt::format("the count reaches {} in step{} {}, and the limit is {}", seen,
+                       steps.size() == 1 ? "" : "s", fmt::join(steps, ", "), count->type->hi - 1);
+  }
+
   void tell_end() {
     if (replay_.error) {
       const ir::Site& site = program_.sites[replay_.error->site];
@@ -212,6 +231,9 @@ class Storyteller {
     const ir::Property& property = *claim_.property;
     trace_.failure.summary = summary_of(property);
     trace_.failure.place = place_of(property.span);
+    if (property.is_rate && window_) {
+      trace_.failure.evidence.push_back(counted_steps(window_->steps));
+    }
     if (property.kind == ir::PropertyKind::Final || trace_.loop_start == trace_.steps.size()) {
       trace_.waiting = waiting_instances(stepper_, replay_.moments.back().state, names_);
     } else if (trace_.loop_start) {

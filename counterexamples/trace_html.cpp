@@ -66,6 +66,7 @@ class PageWriter {
       steps.push_back(step_json(trace_.steps[position], board_.scenes[position]));
     }
     Json story = {{"title", printable(title_of(subject))},
+                  {"isViolated", subject.is_violated},
                   {"description", printable(subject.description)},
                   {"origin", printable(origin_of(subject))},
                   {"given", given_text(trace_)},

@@ -195,7 +195,7 @@ Json file_meta(const Trace& trace, const Subject& subject) {
                {"format-description", "https://apalache-mc.org/docs/adr/015adr-trace.html"},
                {"trawl-encoding", encoding_version},
                {"source", subject.model},
-               {"status", "violation"},
+               {"status", subject.is_violated ? "violation" : "ok"},
                {"property", subject.property},
                {"description", subject.description},
                {"failure", trace.failure.summary},

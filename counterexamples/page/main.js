@@ -121,6 +121,7 @@ function followSystemTheme() {
 
 function start() {
   document.title = `${story.title} · Trawl`;
+  document.body.classList.toggle("mended", !story.isViolated);
   byId("title").textContent = story.title;
   byId("description").textContent = story.description;
   byId("origin").textContent = story.origin + (story.given ? `, with ${story.given}` : "");

@@ -37,6 +37,7 @@
  *
  * @typedef {object} Story
  * @property {string} title
+ * @property {boolean} isViolated False for a trace that was replayed on a fixed model.
  * @property {string} description
  * @property {string} origin
  * @property {string} given

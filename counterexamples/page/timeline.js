@@ -60,12 +60,15 @@ function arrowsOf(step) {
  */
 function mainChanges(step) {
   const most = 2;
+  const longest = 80;
   const home = `${story.lanes[step.lane || 0].split("[")[0]}.`;
   const isForeign = (/** @type {string} */ change) => !change.replace("[", ".").startsWith(home);
   const foreign = step.writesTo.length > 0 ? step.changes.filter(isForeign) : [];
   const changes = foreign.length > 0 || step.notes.length > 0 ? foreign : step.changes;
   // Every write to an object changes its version, so that tells nothing.
-  const telling = changes.filter((change) => !change.includes(".version: "));
+  const isVersion = (/** @type {string} */ change) => change.includes(".version: ");
+  const buriesNotes = (/** @type {string} */ change) => step.notes.length > 0 && change.length > longest;
+  const telling = changes.filter((change) => !isVersion(change) && !buriesNotes(change));
   const rest = telling.length > most + 1 ? [`and ${telling.length - most} more`] : telling.slice(most);
   return [...telling.slice(0, most), ...rest];
 }
@@ -147,6 +150,7 @@ function rowOf(stop) {
  */
 function drawTimeline(stops) {
   drawLanes();
+  byId("rows").classList.toggle("long", stops.length > 200);
   const rows = stops.map(rowOf);
   rows.forEach((row) => byId("rows").append(row));
   const loop = rows.filter((row) => row.classList.contains("looping"));

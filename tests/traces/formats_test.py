@@ -1,5 +1,5 @@
 """What each format makes of loops, values, and very short and very long traces."""
-from cli.case import LEASE
+from cli.case import COUNTER, LEASE
 from traces.case import LONG, LOOP, STALE_CACHE, TraceTest
 from traces.itf import read_itf
 from traces.readers import read_dot, read_markdown, read_mermaid
@@ -89,6 +89,20 @@ class FormatsTest(TraceTest):
                 page = self.open_page("#end")
                 self.assertEqual(page.texts("#now h2"), [summary])
                 self.assertEqual(page.problems(), [])
+
+    def test_a_rate_names_the_steps_that_it_counted(self):
+        self.export("var held: bool\naction take when !held { held = true }\n"
+                    "action drop when held { held = false }\nrate slow: at most 2 take per 5")
+        self.assertIn("the count reaches 3 in steps 1, 3, 5, and the limit is 2", self.read("txt"))
+
+    def test_a_trace_that_a_fix_blocks_is_not_called_a_violation(self):
+        self.check(COUNTER, "-D", "limit=3", "--trace", "saved.json", status=1)
+        self.trawl("replay", "saved.json", "model.trawl", "-D", "limit=2", "--trace", "trace.html",
+                   "--trace", "trace.itf.json", status=0)
+        self.assertEqual(read_itf(self.read("itf.json"))[0]["#meta"]["status"], "ok")
+        page = self.open_page("#end")
+        self.assertEqual(page.texts(".mended #title"), ["small is not violated by this run"])
+        self.assertIn("blocked", page.texts("#now h2")[0])
 
     def test_a_long_diagram_keeps_its_end_and_stays_within_what_mermaid_draws(self):
         self.export(LONG)
