@@ -12,6 +12,7 @@ add_subdirectory(properties)
 add_subdirectory(checker)
 add_subdirectory(counterexamples)
 add_subdirectory(verify)
+add_subdirectory(cluster)
 add_subdirectory(cli)
 
 option(TRAWL_TESTS "Build the tests" ON)

@@ -1,0 +1,98 @@
+#include "cluster/objects/objects.h"
+
+#include <algorithm>
+#include <charconv>
+#include <climits>
+
+namespace trawl::cluster {
+namespace {
+
+std::optional<std::int64_t> whole_number(const std::string& text) {
+  std::int64_t number = 0;
+  const char* end = text.data() + text.size();
+  const auto parsed = std::from_chars(text.data(), end, number);
+  if (parsed.ec != std::errc() || parsed.ptr != end) {
+    return std::nullopt;
+  }
+  return number;
+}
+
+bool compares_as_required(const Requirement& requirement, const std::string& label) {
+  if (requirement.values.size() != 1) {
+    return false;
+  }
+  const auto actual = whole_number(label);
+  const auto bound = whole_number(requirement.values.front());
+  if (!actual || !bound) {
+    return false;
+  }
+  return requirement.op == Requirement::Operator::greater ? *actual > *bound : *actual < *bound;
+}
+
+int hundredth(std::int64_t amount) {
+  return static_cast<int>(std::min<std::int64_t>(amount / 100, INT_MAX));
+}
+
+}  // namespace
+
+int IntOrPercent::rounded_up(int total) const {
+  return percent ? hundredth((std::int64_t{value} * total) + 99) : value;
+}
+
+int IntOrPercent::rounded_down(int total) const {
+  return percent ? hundredth(std::int64_t{value} * total) : value;
+}
+
+std::string IntOrPercent::text() const {
+  return std::to_string(value) + (percent ? "%" : "");
+}
+
+bool Requirement::matches(const Labels& labels) const {
+  const auto label = labels.find(key);
+  if (label == labels.end()) {
+    return op == Operator::not_in || op == Operator::does_not_exist;
+  }
+  const bool listed = std::ranges::find(values, label->second) != values.end();
+  switch (op) {
+    case Operator::in:
+      return listed;
+    case Operator::not_in:
+      return !listed;
+    case Operator::exists:
+      return true;
+    case Operator::does_not_exist:
+      return false;
+    case Operator::greater:
+    case Operator::less:
+      return compares_as_required(*this, label->second);
+  }
+  return false;
+}
+
+bool Selector::matches(const Labels& labels) const {
+  return std::ranges::all_of(requirements, [&](const Requirement& each) { return each.matches(labels); });
+}
+
+bool NodeTerm::matches(const std::string& node_name, const Labels& node_labels) const {
+  if (labels.requirements.empty() && fields.requirements.empty()) {
+    return false;
+  }
+  return labels.matches(node_labels) && fields.matches({{"metadata.name", node_name}});
+}
+
+bool Toleration::tolerates(const Taint& taint) const {
+  if (effect && *effect != taint.effect) {
+    return false;
+  }
+  if (!key.empty() && key != taint.key) {
+    return false;
+  }
+  return exists || value == taint.value;
+}
+
+bool HostPort::conflicts_with(const HostPort& other) const {
+  return port == other.port && protocol == other.protocol &&
+         (ip.empty() || other.ip.empty() || ip == other.ip);
+}
+
+}  // namespace trawl::cluster

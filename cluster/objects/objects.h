@@ -1,0 +1,325 @@
+// Kubernetes objects as the API server would store them: every default is filled in, and each field that a
+// finding may blame knows where it was written. The place of an omitted field is that of the nearest thing
+// around it.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace trawl::cluster {
+
+struct Place {
+  std::string file;      ///< As given on the command line, or "<stdin>".
+  int line = 0;          ///< In `file`, from 1.
+  std::string source{};  ///< The template that Helm's `# Source:` comment names, if any.
+};
+
+using Labels = std::map<std::string, std::string>;
+
+/// Amounts by resource name, all in thousandths (`cpu: 1` is 1000, `memory: 1Ki` is 1024000, `pods: 2` is
+/// 2000), rounded up and capped at 2^62.
+using Resources = std::map<std::string, std::int64_t>;
+
+/// A field that could change a verdict and is not modelled.
+struct UnmodelledField {
+  std::string path;    ///< Such as "spec.template.spec.schedulingGates".
+  std::string reason;  ///< Such as "scheduling gates are removed by other controllers".
+  Place place;
+  bool decisive =
+      false;  ///< Any verdict on the object would be a guess. Otherwise it is enough to list the field.
+};
+
+struct Metadata {
+  std::string kind;
+  std::string name_space;  ///< "default" if omitted; empty for Node, PersistentVolume and StorageClass.
+  std::string name;
+  Labels labels;
+  Labels annotations;
+  Place place;  ///< Of `kind`.
+  std::vector<UnmodelledField> unmodelled;
+  std::string owner_kind;  ///< Of the controlling owner, as in dumps of a live cluster; else empty.
+  std::string owner_name;
+};
+
+struct IntOrPercent {
+  int value = 0;
+  bool percent = false;
+  Place place{};
+
+  [[nodiscard]] int rounded_up(int total) const;
+  [[nodiscard]] int rounded_down(int total) const;
+  /// "1" or "25%".
+  [[nodiscard]] std::string text() const;
+};
+
+struct Requirement {
+  enum class Operator : std::uint8_t { in, not_in, exists, does_not_exist, greater, less };
+  std::string key;
+  Operator op = Operator::in;
+  std::vector<std::string> values;
+  Place place{};
+
+  [[nodiscard]] bool matches(const Labels& labels) const;
+};
+
+/// All requirements must hold, so an empty one matches everything. `matchLabels` become `in` requirements.
+struct Selector {
+  std::vector<Requirement> requirements;
+  Place place{};
+
+  [[nodiscard]] bool matches(const Labels& labels) const;
+};
+
+/// One of `nodeSelectorTerms`. A term with no requirement at all matches no node.
+struct NodeTerm {
+  Selector labels;
+  Selector fields;  ///< `matchFields`; the only key is "metadata.name".
+
+  [[nodiscard]] bool matches(const std::string& node_name, const Labels& node_labels) const;
+};
+
+/// A required term of pod affinity or anti-affinity. Preferred terms are dropped: any feasible node may be
+/// chosen.
+struct PodAffinityTerm {
+  std::optional<Selector> selector;  ///< None matches no pod.
+  std::string topology_key;
+  std::vector<std::string> namespaces;  ///< With no `namespace_selector`, empty means the pod's own.
+  std::optional<Selector> namespace_selector;
+  std::vector<std::string> match_label_keys;
+  std::vector<std::string> mismatch_label_keys;
+  Place place;
+};
+
+enum class TaintEffect : std::uint8_t { no_schedule, prefer_no_schedule, no_execute };
+
+struct Taint {
+  std::string key;
+  std::string value;
+  TaintEffect effect = TaintEffect::no_schedule;
+  Place place{};
+};
+
+struct Toleration {
+  std::string key;      ///< Empty, with `exists`, matches every key.
+  bool exists = false;  ///< The operator is Exists rather than Equal.
+  std::string value;
+  std::optional<TaintEffect> effect;    ///< None matches every effect.
+  std::optional<std::int64_t> seconds;  ///< None is for ever.
+  Place place{};
+
+  [[nodiscard]] bool tolerates(const Taint& taint) const;
+};
+
+/// A `DoNotSchedule` constraint. `ScheduleAnyway` ones are dropped, as preferences.
+struct SpreadConstraint {
+  int max_skew = 1;
+  std::string topology_key;
+  std::optional<Selector> selector;  ///< None matches no pod.
+  int min_domains = 1;
+  bool honor_node_affinity = true;
+  bool honor_taints = false;
+  std::vector<std::string> match_label_keys;
+  Place place;
+};
+
+struct HostPort {
+  int port = 0;
+  std::string protocol;
+  std::string ip;  ///< Empty for all addresses.
+  Place place;
+
+  [[nodiscard]] bool conflicts_with(const HostPort& other) const;
+};
+
+enum class AccessMode : std::uint8_t {
+  read_write_once,
+  read_write_once_pod,
+  read_only_many,
+  read_write_many
+};
+
+struct Claim {
+  Metadata meta;
+  std::vector<AccessMode> access_modes;
+  Place access_modes_place;
+  std::optional<std::string> storage_class;  ///< None is the default class; empty is no class.
+  std::string volume_name;
+  std::optional<Selector> selector;
+  std::int64_t storage = 0;  ///< In thousandths of a byte.
+  std::string volume_mode = "Filesystem";
+};
+
+struct ClaimUse {
+  std::string claim_name;
+  bool read_only = false;
+  Place place;
+};
+
+/// A pod template, with the defaults that its pods will get, but for the tolerations that admission and the
+/// DaemonSet controller add.
+struct PodSpec {
+  Labels labels;
+  Place place;
+  std::string node_name;
+  Place node_name_place;
+  Selector node_selector;
+  std::optional<std::vector<NodeTerm>> node_affinity;  ///< The required terms, of which one must match.
+  Place node_affinity_place;
+  std::vector<PodAffinityTerm> affinity;
+  std::vector<PodAffinityTerm> anti_affinity;
+  std::vector<Toleration> tolerations;
+  std::vector<SpreadConstraint> spread;
+  bool host_network = false;
+  std::vector<HostPort> host_ports;  ///< With `host_network`, every container port.
+  Resources requests;  ///< Of the whole pod: init containers, sidecars and overhead are accounted for.
+  Resources limits;
+  Place resources_place;
+  /// Those of "requests.cpu", "requests.memory", "limits.cpu" and "limits.memory" that some container lacks,
+  /// for which a quota on them refuses the pod.
+  std::vector<std::string> unset_resources;
+  std::vector<ClaimUse> claims;
+  std::vector<Claim> ephemeral_claims;  ///< Made and deleted with each pod.
+  std::string restart_policy = "Always";
+  std::string priority_class;
+  std::int64_t termination_grace_seconds = 30;
+  bool has_deadline = false;  ///< `activeDeadlineSeconds` is set, which quota scopes call Terminating.
+};
+
+enum class WorkloadKind : std::uint8_t {
+  deployment,
+  replica_set,
+  replication_controller,
+  stateful_set,
+  daemon_set,
+  job,
+  cron_job,
+  pod,
+};
+
+/// `none` is for the kinds that never roll out.
+enum class Strategy : std::uint8_t { none, rolling_update, recreate, on_delete };
+
+struct JobSpec {
+  int parallelism = 1;
+  std::optional<int> completions;
+  int backoff_limit = 6;
+  bool replaces_terminating = true;  ///< `podReplacementPolicy` is TerminatingOrFailed rather than Failed.
+  Place replacement_place;
+  bool suspended = false;                    ///< The Job, or its CronJob.
+  std::string concurrency_policy = "Allow";  ///< Of a CronJob: Allow, Forbid or Replace.
+  Place concurrency_place;
+};
+
+struct Workload {
+  Metadata meta;
+  WorkloadKind kind = WorkloadKind::deployment;
+  int replicas = 1;  ///< For a Job or CronJob, the pods that run at once. Unused for a DaemonSet.
+  bool replicas_given = false;
+  Place replicas_place;
+  Selector selector;  ///< Empty for a Pod, and for a Job that gives none.
+  PodSpec pod;
+  Strategy strategy = Strategy::none;
+  Place strategy_place;
+  IntOrPercent max_surge;        ///< Zero unless this is a rolling Deployment or DaemonSet.
+  IntOrPercent max_unavailable;  ///< 1 by default for a StatefulSet.
+  bool paused = false;
+  bool parallel = false;  ///< A StatefulSet's `podManagementPolicy` is Parallel.
+  int partition = 0;
+  int first_ordinal = 0;
+  std::vector<Claim> claim_templates;
+  JobSpec job;
+  bool finished = false;  ///< A dumped Pod or Job whose status says that it is over.
+};
+
+struct DisruptionBudget {
+  Metadata meta;
+  std::optional<Selector> selector;  ///< None matches no pod, as does an empty one in policy/v1beta1.
+  std::optional<IntOrPercent> min_available;
+  std::optional<IntOrPercent> max_unavailable;
+  bool always_allow_unhealthy = false;
+};
+
+struct Autoscaler {
+  Metadata meta;
+  std::string target_kind;
+  std::string target_name;
+  int min_replicas = 1;
+  Place min_place;
+  int max_replicas = 1;
+  Place max_place;
+};
+
+struct Quota {
+  Metadata meta;
+  Resources hard;  ///< Keys as written: "pods", "cpu", "requests.cpu", "count/pods".
+  std::map<std::string, Place> hard_places;
+  std::vector<Requirement>
+      scopes;  ///< From `scopes` (as `exists`) and `scopeSelector`; the key is the scope's name.
+};
+
+struct Volume {
+  Metadata meta;
+  std::vector<AccessMode> access_modes;
+  std::string storage_class;
+  std::int64_t capacity = 0;  ///< In thousandths of a byte.
+  std::string volume_mode = "Filesystem";
+  std::optional<std::vector<NodeTerm>> node_affinity;
+  Place node_affinity_place;
+  std::string claim_namespace;  ///< From `claimRef`.
+  std::string claim_name;
+  std::string source;  ///< The field that says what backs it: "csi", "local", "hostPath", "nfs" and so on.
+};
+
+struct StorageClass {
+  Metadata meta;
+  std::string provisioner;
+  bool waits_for_consumer = false;
+  Place binding_mode_place;
+  bool is_default = false;
+  std::vector<Selector> allowed_topologies;  ///< One must match; none at all allows every node.
+};
+
+struct Node {
+  Metadata meta;
+  std::vector<Taint> taints;
+  bool unschedulable = false;
+  Resources allocatable;  ///< Else the capacity. Always has "pods"; nothing else if the node has no status.
+};
+
+/// An object of a kind that is read, but which cannot be checked: a patch fragment, or one that a later one
+/// replaces.
+struct Unusable {
+  Metadata meta;
+  std::string reason;
+};
+
+struct Notice {
+  Place place;
+  std::string message;
+};
+
+/// Each list is in the order of the input, and no two of its objects have the same kind, namespace and name.
+struct Objects {
+  std::vector<Workload> workloads;
+  std::vector<DisruptionBudget> budgets;
+  std::vector<Autoscaler> autoscalers;
+  std::vector<Quota> quotas;
+  std::vector<Claim> claims;
+  std::vector<Volume> volumes;
+  std::vector<StorageClass> storage_classes;
+  std::vector<Node> nodes;
+  std::vector<Metadata> namespaces;  ///< For their labels. They are also counted as skipped.
+  std::vector<Metadata>
+      limit_ranges;  ///< They give pods default requests, which is not modelled. Counted likewise.
+  std::vector<Unusable> unusable;
+  std::vector<Notice> notices;
+  std::map<std::string, int> skipped;  ///< How many objects there were of each other kind.
+};
+
+/// Reads files, folders and "-" for standard input. Throws model::InputError.
+Objects read_objects(const std::vector<std::string>& paths);
+
+}  // namespace trawl::cluster
