@@ -26,7 +26,7 @@ bool compares_as_required(const Requirement& requirement, const std::string& lab
   if (!actual || !bound) {
     return false;
   }
-  return requirement.op == Requirement::Operator::greater ? *actual > *bound : *actual < *bound;
+  return requirement.op == Requirement::Operator::Greater ? *actual > *bound : *actual < *bound;
 }
 
 int hundredth(std::int64_t amount) {
@@ -50,20 +50,20 @@ std::string IntOrPercent::text() const {
 bool Requirement::matches(const Labels& labels) const {
   const auto label = labels.find(key);
   if (label == labels.end()) {
-    return op == Operator::not_in || op == Operator::does_not_exist;
+    return op == Operator::NotIn || op == Operator::DoesNotExist;
   }
   const bool listed = std::ranges::find(values, label->second) != values.end();
   switch (op) {
-    case Operator::in:
+    case Operator::In:
       return listed;
-    case Operator::not_in:
+    case Operator::NotIn:
       return !listed;
-    case Operator::exists:
+    case Operator::Exists:
       return true;
-    case Operator::does_not_exist:
+    case Operator::DoesNotExist:
       return false;
-    case Operator::greater:
-    case Operator::less:
+    case Operator::Greater:
+    case Operator::Less:
       return compares_as_required(*this, label->second);
   }
   return false;

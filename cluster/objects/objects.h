@@ -56,16 +56,16 @@ struct IntOrPercent {
 };
 
 struct Requirement {
-  enum class Operator : std::uint8_t { in, not_in, exists, does_not_exist, greater, less };
+  enum class Operator : std::uint8_t { In, NotIn, Exists, DoesNotExist, Greater, Less };
   std::string key;
-  Operator op = Operator::in;
+  Operator op = Operator::In;
   std::vector<std::string> values;
   Place place{};
 
   [[nodiscard]] bool matches(const Labels& labels) const;
 };
 
-/// All requirements must hold, so an empty one matches everything. `matchLabels` become `in` requirements.
+/// All requirements must hold, so an empty one matches everything. `matchLabels` become `In` requirements.
 struct Selector {
   std::vector<Requirement> requirements;
   Place place{};
@@ -93,12 +93,12 @@ struct PodAffinityTerm {
   Place place;
 };
 
-enum class TaintEffect : std::uint8_t { no_schedule, prefer_no_schedule, no_execute };
+enum class TaintEffect : std::uint8_t { NoSchedule, PreferNoSchedule, NoExecute };
 
 struct Taint {
   std::string key;
   std::string value;
-  TaintEffect effect = TaintEffect::no_schedule;
+  TaintEffect effect = TaintEffect::NoSchedule;
   Place place{};
 };
 
@@ -134,12 +134,7 @@ struct HostPort {
   [[nodiscard]] bool conflicts_with(const HostPort& other) const;
 };
 
-enum class AccessMode : std::uint8_t {
-  read_write_once,
-  read_write_once_pod,
-  read_only_many,
-  read_write_many
-};
+enum class AccessMode : std::uint8_t { ReadWriteOnce, ReadWriteOncePod, ReadOnlyMany, ReadWriteMany };
 
 struct Claim {
   Metadata meta;
@@ -189,18 +184,18 @@ struct PodSpec {
 };
 
 enum class WorkloadKind : std::uint8_t {
-  deployment,
-  replica_set,
-  replication_controller,
-  stateful_set,
-  daemon_set,
-  job,
-  cron_job,
-  pod,
+  Deployment,
+  ReplicaSet,
+  ReplicationController,
+  StatefulSet,
+  DaemonSet,
+  Job,
+  CronJob,
+  Pod,
 };
 
-/// `none` is for the kinds that never roll out.
-enum class Strategy : std::uint8_t { none, rolling_update, recreate, on_delete };
+/// `None` is for the kinds that never roll out.
+enum class Strategy : std::uint8_t { None, RollingUpdate, Recreate, OnDelete };
 
 struct JobSpec {
   int parallelism = 1;
@@ -215,13 +210,13 @@ struct JobSpec {
 
 struct Workload {
   Metadata meta;
-  WorkloadKind kind = WorkloadKind::deployment;
+  WorkloadKind kind = WorkloadKind::Deployment;
   int replicas = 1;  ///< For a Job or CronJob, the pods that run at once. Unused for a DaemonSet.
   bool replicas_given = false;
   Place replicas_place;
   Selector selector;  ///< Empty for a Pod, and for a Job that gives none.
   PodSpec pod;
-  Strategy strategy = Strategy::none;
+  Strategy strategy = Strategy::None;
   Place strategy_place;
   IntOrPercent max_surge;        ///< Zero unless this is a rolling Deployment or DaemonSet.
   IntOrPercent max_unavailable;  ///< 1 by default for a StatefulSet.
@@ -257,7 +252,7 @@ struct Quota {
   Resources hard;  ///< Keys as written: "pods", "cpu", "requests.cpu", "count/pods".
   std::map<std::string, Place> hard_places;
   std::vector<Requirement>
-      scopes;  ///< From `scopes` (as `exists`) and `scopeSelector`; the key is the scope's name.
+      scopes;  ///< From `scopes` (as `Exists`) and `scopeSelector`; the key is the scope's name.
 };
 
 struct Volume {
