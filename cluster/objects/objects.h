@@ -291,9 +291,17 @@ struct Unusable {
   std::string reason;
 };
 
-struct Notice {
+struct InputNotice {
   Place place;
   std::string message;
+};
+
+/// The lines of an input file that Helm rendered from one template.
+struct RenderedTemplate {
+  std::string path;
+  std::string file;
+  int first_line = 0;
+  int last_line = 0;
 };
 
 /// Each list is in the order of the input, and no two of its objects have the same kind, namespace and name.
@@ -310,7 +318,9 @@ struct Objects {
   std::vector<Metadata>
       limit_ranges;  ///< They give pods default requests, which is not modelled. Counted likewise.
   std::vector<Unusable> unusable;
-  std::vector<Notice> notices;
+  std::vector<InputNotice> notices;
+  std::vector<std::string> files;
+  std::vector<RenderedTemplate> templates;
   std::map<std::string, int> skipped;  ///< How many objects there were of each other kind.
 };
 
