@@ -12,10 +12,10 @@
 namespace trawl::counterexamples {
 namespace {
 
-/// What a step read, and where its notes stand.
+/// What a step read of the state before it, and where its notes stand.
 class Witness : public model::Narrator {
  public:
-  explicit Witness(const ir::Program& program) : read_bits(program.state_words()) {}
+  explicit Witness(const Bits& before) : state(before), read_bits(before.size()), before_(before) {}
 
   void show(const ir::Note& /*note*/, std::size_t /*hole*/, std::int64_t /*value*/, const ir::Word* /*words*/,
             std::size_t /*offset*/) override {}
@@ -25,12 +25,21 @@ class Witness : public model::Narrator {
   void read(std::size_t offset, std::size_t width) override {
     for (std::size_t done = 0; done < width; done += model::word_bits) {
       const std::size_t stretch = std::min(width - done, model::word_bits);
-      model::write_bits(read_bits.data(), offset + done, stretch, model::low_mask(stretch));
+      const auto bits_of = [&](const Bits& bits) {
+        return model::read_bits(bits.data(), offset + done, stretch);
+      };
+      const ir::Word untouched = ~(bits_of(state) ^ bits_of(before_)) & model::low_mask(stretch);
+      model::write_bits(read_bits.data(), offset + done, stretch, bits_of(read_bits) | untouched);
     }
   }
 
+  /// The step runs on this.
+  Bits state;
   Bits read_bits;
   std::vector<model::Span> spans;
+
+ private:
+  const Bits& before_;
 };
 
 /// A scene's lanes, before they are numbered.
@@ -82,39 +91,40 @@ class Director {
     scene.spans = std::move(witness.spans);
     for (std::size_t position = 0; position < board_.slots.size(); ++position) {
       const Slot& slot = board_.slots[position];
-      if (!has_changed(slot, before, after)) {
-        // A step that refreshes a cache looks at it only to see what is new.
-        if (slot.truth && !program_.action_of(instance).is_routine) {
-          find_stale_reads(position, before, witness.read_bits, scene.stale_reads);
-        }
-      } else if (board_.owners[position] != actor.lane) {
+      const bool is_changed = has_changed(slot, before, after);
+      // A step that only refreshes a cache looks at it to see what is new, and is not misled.
+      const bool refreshes =
+          slot.truth && is_changed && !has_changed(board_.slots[*slot.truth], before, after);
+      if (slot.truth && !refreshes && !program_.action_of(instance).is_routine) {
+        find_stale_reads(position, before, witness.read_bits, scene.stale_reads);
+      }
+      if (is_changed && board_.owners[position] != actor.lane) {
         cast.writes_to.insert(board_.owners[position]);
-      } else if (slot.truth && board_.owners[*slot.truth] != actor.lane &&
-                 is_refreshed(slot, before, after)) {
+      } else if (refreshes && board_.owners[*slot.truth] != actor.lane && !is_wiped(slot, before, after)) {
         cast.copies_from = board_.owners[*slot.truth];
       }
     }
   }
 
-  /// Whether a changed cache was refreshed, rather than wiped by a restart.
-  [[nodiscard]] bool is_refreshed(const Slot& cache, const Snapshot& before, const Snapshot& after) const {
+  /// Whether a changed cache looks as if a restart emptied it.
+  [[nodiscard]] bool is_wiped(const Slot& cache, const Snapshot& before, const Snapshot& after) const {
     const std::size_t truth = board_.slots[cache.truth.value_or(0)].offset;
-    return program_.action_of(after.move.instance).is_routine ||
-           model::count_ones(after.state.data(), cache.offset, cache.type->bits) != 0 ||
-           model::count_ones(before.state.data(), truth, cache.type->bits) == 0;
+    return !program_.action_of(after.move.instance).is_routine &&
+           model::count_ones(after.state.data(), cache.offset, cache.type->bits) == 0 &&
+           model::count_ones(before.state.data(), truth, cache.type->bits) != 0;
   }
 
-  Witness watch(const ir::Move& move, Bits state) {
+  Witness watch(const ir::Move& move, const Bits& before) {
     const ir::Action& action = program_.action_of(move.instance);
-    const std::size_t pause = program_.pause_of(move.instance, state.data());
+    const std::size_t pause = program_.pause_of(move.instance, before.data());
     const ir::Arguments& arguments = program_.instances[move.instance].arguments;
-    Witness witness(program_);
+    Witness witness(before);
     witness.spans.push_back(pause == 0 ? action.span : action.pauses[pause - 1]);
     model::Interpreter& interpreter = stepper_.interpreter();
     interpreter.set_narrator(&witness);
-    if (interpreter.evaluate(action.guard, arguments, state.data()).end == model::End::Done) {
+    if (interpreter.evaluate(action.guard, arguments, before.data()).end == model::End::Done) {
       model::Choices choices(move.choices);
-      interpreter.run(action.body, arguments, state.data(), choices);
+      interpreter.run(action.body, arguments, witness.state.data(), choices);
     }
     interpreter.set_narrator(nullptr);
     return witness;

@@ -53,6 +53,22 @@ class PageTest(TraceTest):
         self.assertEqual(len(page.texts(".read-stale")), 1)
         self.assertEqual(page.texts(".has-stale .action"), ["bill"])
 
+    def test_a_step_that_writes_through_is_stale_unless_it_refreshed_first(self):
+        for refresh, stale in [("", ["admit"]), ("cache = used", [])]:
+            self.export(f"""var used: 0..2
+                component Admission[replica: 0..1] {{
+                  var cache: 0..2 mirrors used
+                  var done: bool
+                  action admit when !done {{
+                    {refresh}
+                    cache += 1
+                    used += 1
+                    done = true
+                  }}
+                }}
+                invariant within_quota: used <= 1""")
+            self.assertEqual(self.open_page().texts(".has-stale .action"), stale)
+
     def test_a_note_can_declare_a_stale_read(self):
         self.export('var n: 0..2\naction up { n += 1 }\n'
                     'action ask when n == 0 {\n  n = 2\n  note "stale read: gets an old answer"\n}\n'
