@@ -3,6 +3,7 @@
 #include "model/check/body_checker.h"
 #include "model/check/conversions.h"
 #include "model/lower/lower.h"
+#include "model/types/loop_order.h"
 #include "model/types/nodes.h"
 
 namespace trawl::check {
@@ -16,6 +17,11 @@ ExprPtr BodyChecker::constant_expression(const syntax::Expr& text, const Type* t
 ExprPtr BodyChecker::evaluate(const ExprPtr& expr) {
   if (expr->kind == typed::ExprKind::Constant) {
     return expr;
+  }
+  // It would be a literal for an identity, and the states of such a model are not symmetric.
+  if (const auto loop = expr->type->has_identity ? typed::find_order_dependent_loop(*expr) : std::nullopt) {
+    reject(expr->span, "a constant or an initialiser cannot depend on the order of identities",
+           fmt::format("the order of the loop at {} could matter; pick identities in 'init'", loop->place()));
   }
   auto result = lower::evaluate_constant(resolver_.model(), *expr);
   if (auto* problem = std::get_if<model::Diagnostic>(&result)) {

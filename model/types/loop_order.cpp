@@ -4,8 +4,10 @@
 #include "model/types/loop_order.h"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
+#include <utility>
 
 #include "model/types/nodes.h"
 
@@ -17,7 +19,16 @@ using Selector = std::int64_t;
 constexpr Selector own_cell = -1;
 constexpr Selector any_cell = -2;
 
-enum class Use : std::uint8_t { Read, Write, WriteConstant, Raise, Lower, CountUpTo, CountDownTo };
+enum class Use : std::uint8_t {
+  Read,
+  Write,
+  WriteConstant,
+  WriteConverted,
+  Raise,
+  Lower,
+  CountUpTo,
+  CountDownTo
+};
 
 struct Access {
   std::vector<Selector> path;
@@ -181,6 +192,9 @@ class Turn {
       record(target, {.use = value.op == Operator::Add ? Use::Raise : Use::Lower});
     } else if (value.kind == ExprKind::Constant && target.type->is_scalar && target.type == value.type) {
       record(target, {.use = Use::WriteConstant, .constant = value.value});
+    } else if (value.kind == ExprKind::Constant && value.type->is_scalar && value.type->element == nullptr) {
+      // Apart from the above, since the code of `none` is also a number.
+      record(target, {.use = Use::WriteConverted, .constant = value.value});
     } else {
       record(target, {.use = Use::Write});
     }
@@ -271,10 +285,12 @@ class Turn {
   bool leaves_early_ = false;
 };
 
-/// Visits every loop that the model can run.
+/// Reports each loop that some code can run, and whose order could matter, with its symmetric type.
 class LoopFinder {
  public:
-  explicit LoopFinder(Model& model) : model_(model) {}
+  using Report = std::function<void(const Type*, Span)>;
+
+  explicit LoopFinder(Report report) : report_(std::move(report)) {}
 
   void visit(const Block& block) {
     for (const Stmt& statement : block) {
@@ -285,6 +301,13 @@ class LoopFinder {
   void visit(const ExprPtr& expr) {
     if (expr) {
       visit(*expr);
+    }
+  }
+
+  void visit(const Expr& expr) {
+    visit_children(expr);
+    if (expr.function != nullptr && visited_.insert(expr.function).second) {
+      visit(expr.function->body);
     }
   }
 
@@ -299,29 +322,34 @@ class LoopFinder {
       const Domain& domain = statement.binder.domain;
       const Type* ordering =
           domain.kind == DomainKind::Values ? domain.operands.front()->type->key : domain.element;
-      const auto type = std::ranges::find(model_.symmetric_types, ordering, &ir::SymmetricType::type);
-      if (type != model_.symmetric_types.end() && !type->ordered_by && Turn(statement).depends_on_order()) {
-        type->ordered_by = statement.span;
+      if (ordering != nullptr && ordering->kind == model::TypeKind::Symmetric &&
+          Turn(statement).depends_on_order()) {
+        report_(ordering, statement.span);
       }
     }
     visit_children(statement);
   }
 
-  void visit(const Expr& expr) {
-    visit_children(expr);
-    if (expr.function != nullptr && visited_.insert(expr.function).second) {
-      visit(expr.function->body);
-    }
-  }
-
-  Model& model_;
+  Report report_;
   std::set<const Function*> visited_;
 };
 
 }  // namespace
 
+std::optional<Span> find_order_dependent_loop(const Expr& expr) {
+  std::optional<Span> found;
+  LoopFinder([&](const Type* /*type*/, Span loop) { found = found.value_or(loop); }).visit(expr);
+  return found;
+}
+
 void find_order_dependent_loops(Model& model) {
-  LoopFinder finder(model);
+  LoopFinder finder([&](const Type* type, Span loop) {
+    for (ir::SymmetricType& symmetric : model.symmetric_types) {
+      if (symmetric.type == type && !symmetric.ordered_by) {
+        symmetric.ordered_by = loop;
+      }
+    }
+  });
   for (const Init& init : model.inits) {
     finder.visit(init.body);
   }

@@ -7,5 +7,7 @@ namespace trawl::typed {
 /// Sets `ordered_by` for each symmetric type with a `for` loop whose result could depend on the order of its
 /// turns. It errs only towards finding one.
 void find_order_dependent_loops(Model& model);
+/// Such a loop, over any symmetric type, that evaluating `expr` can run.
+std::optional<Span> find_order_dependent_loop(const Expr& expr);
 
 }  // namespace trawl::typed
