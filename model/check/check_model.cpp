@@ -179,7 +179,7 @@ class ModelChecker {
   }
 
   void check_action(Scope& scope, const Decl& decl) {
-    action_names_[&scope].add(decl.name);
+    action_names_[scope.name].add(decl.name);
     BodyChecker checker(resolver_, scope);
     typed::Action action{.component = scope.component,
                          .parameters = checker.countable_parameters(decl.parameters)};
@@ -209,7 +209,7 @@ class ModelChecker {
     if (scope.qualify(decl.name.text) == "no_errors") {
       reject(decl.name.span, "'no_errors' is built in", "give this property another name");
     }
-    property_names_[&scope].add(decl.name);
+    property_names_[scope.name].add(decl.name);
     BodyChecker checker(resolver_, scope);
     typed::Property property{.parameters = checker.countable_parameters(decl.parameters)};
     property.header = {.name = scope.qualify(decl.name.text),
@@ -285,8 +285,9 @@ class ModelChecker {
   CheckedModel& result_;
   typed::Model& model_;
   Resolver resolver_;
-  std::map<const Scope*, UniqueNames> action_names_;
-  std::map<const Scope*, UniqueNames> property_names_;
+  /// By the scope's name, which an embedded module shares with its user.
+  std::map<std::string, UniqueNames> action_names_;
+  std::map<std::string, UniqueNames> property_names_;
   std::map<const Scope*, UniqueNames> init_names_;
   std::vector<typed::Action*> starts_;
   std::vector<PendingRate> rates_;
