@@ -7,6 +7,24 @@ namespace trawl::check {
 
 using syntax::ExprKind;
 
+namespace {
+
+/// Whether the symbol, which may be null, can stand for a type.
+bool may_be_type(const Symbol* symbol) {
+  using syntax::DeclKind;
+  if (symbol == nullptr || symbol->owner != nullptr) {
+    return false;
+  }
+  if (symbol->declaration == nullptr) {
+    return symbol->imported != nullptr || symbol->parameter != nullptr;
+  }
+  const DeclKind kind = symbol->declaration->kind;
+  return kind != DeclKind::Var && kind != DeclKind::Const && kind != DeclKind::Function &&
+         kind != DeclKind::Fault && kind != DeclKind::Symbolic;
+}
+
+}  // namespace
+
 const Type* within_limits(const Type* type, Span span) {
   if (type->bits > model::limits::value_bits) {
     reject(span, fmt::format("a value of this type takes more than the limit of {} bits",
@@ -47,6 +65,15 @@ Meaning BodyChecker::type_or_handle(const syntax::Expr& text) {
       reject(text.span, fmt::format("the range {}..{} is empty, so it cannot be a type", lo, hi));
     }
     return {.kind = MeaningKind::Type, .type = types_.range(lo, hi)};
+  }
+  // A value does not hide a built-in type, so `var timer: timer` means what it says.
+  const std::string& name = text.name.text;
+  if (text.kind == ExprKind::Name && (name == "timer" || name == "int" || name == "bool") &&
+      !may_be_type(resolver_.find(scope_, name))) {
+    const Type* builtin = name == "timer" ? types_.timer()
+                          : name == "int" ? types_.integer()
+                                          : types_.boolean();
+    return {.kind = MeaningKind::Type, .type = builtin};
   }
   Meaning named = meaning(text);
   if (named.kind == MeaningKind::Scope && !named.value) {
