@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/types/start_up.h"
+
 namespace trawl::lower {
 namespace {
 
@@ -97,7 +99,7 @@ void define_held(Context& context, const Type* type, const HeldSet& held) {
     };
     if (variable.role == ir::VariableRole::Frame) {
       visit_frames(cells);
-    } else if (variable.role == ir::VariableRole::Declared) {
+    } else if (variable.role == ir::VariableRole::Declared && variable.name != typed::started_variable) {
       occurrences.visit(cells);
     }
   }
