@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <charconv>
+#include <list>
 
 #include "model/limits.h"
 #include "model/syntax/parser.h"
@@ -97,7 +98,10 @@ Expr parse_set_filter(Tokens& tokens) {
 Expr parse_quantifier(Tokens& tokens) {
   Expr quantifier{.kind = ExprKind::Quantifier, .name = take_operator(tokens)};
   tokens.expect("(");
+  // Each binder is a loop inside the one before it.
+  std::list<Tokens::Nested> loops;
   while (tokens.list_continues(":", quantifier.labels.empty())) {
+    loops.emplace_back(tokens);
     parse_binder(tokens, quantifier);
   }
   adopt(quantifier, parse_expression(tokens));

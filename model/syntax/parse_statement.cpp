@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <array>
+#include <list>
 
 #include "model/syntax/parser.h"
 
@@ -89,7 +90,10 @@ void parse_either(Tokens& tokens, Stmt& statement) {
 void parse_match(Tokens& tokens, Stmt& statement) {
   parse_operand(tokens, statement);
   tokens.expect("{");
+  // Each arm is the `else` of the one before it.
+  std::list<Tokens::Nested> arms;
   while (!tokens.accept("}")) {
+    arms.emplace_back(tokens);
     MatchArm& arm = statement.arms.emplace_back();
     if (!tokens.accept("else")) {
       do {
