@@ -26,7 +26,8 @@ CheckReport decide(const CheckRequest& request, const model::CompileOptions& opt
 std::optional<checker::Region> intersection(const std::optional<checker::Region>& left,
                                             const std::optional<checker::Region>& right) {
   if (!left || !right) {
-    return std::nullopt;
+    const std::optional<checker::Region>& known = left ? left : right;
+    return known && known->smt2 == "false" ? known : std::nullopt;
   }
   if (left->smt2 == "true" || right->smt2 == "false" || left->smt2 == right->smt2) {
     return right;
@@ -91,8 +92,15 @@ CheckReport check(const CheckRequest& request, const model::Model& model) {
   const auto start = std::chrono::steady_clock::now();
   CheckReport report = decide(request, {request.time}, model);
   for (std::size_t number = 0; number < model.program.properties.size(); ++number) {
-    if (model.program.properties[number].needs_monitor) {
-      check_timing(request, report.properties[number], report);
+    if (!model.program.properties[number].needs_monitor) {
+      continue;
+    }
+    PropertyReport& property = report.properties[number];
+    check_timing(request, property, report);
+    // Where one half is violated, it does not matter that the other is undecided.
+    if (request.search.regions && property.verdict == Verdict::Violated && !property.holds_when &&
+        report.is_exhaustive) {
+      property.holds_when = region_by_assignment(request, model.program, property.name);
     }
   }
   report.verdict = overall_verdict(report);

@@ -88,4 +88,30 @@ std::optional<CheckReport> check_each_assignment(const CheckRequest& request,
   return std::nullopt;
 }
 
+std::optional<checker::Region> region_by_assignment(const CheckRequest& request, const ir::Program& program,
+                                                    const std::string& property) try {
+  const auto assignments = checker::symbolic::list_assignments(program, most_assignments);
+  if (!assignments) {
+    return std::nullopt;
+  }
+  std::uint64_t budget = std::min(most_states, request.search.limits.states.value_or(most_states));
+  std::vector<ir::Arguments> holding;
+  std::vector<ir::Arguments> failing;
+  for (const ir::Arguments& values : *assignments) {
+    CheckRequest fixed = with_values(request, program, values);
+    fixed.settings.properties = {property};
+    fixed.search.limits.states = budget;
+    const CheckReport one = check(fixed);
+    const Verdict verdict = one.find(property)->verdict;
+    if (verdict == Verdict::Unknown || one.states >= budget) {
+      return std::nullopt;
+    }
+    budget -= one.states;
+    (verdict == Verdict::Holds ? holding : failing).push_back(values);
+  }
+  return checker::symbolic::region_of(program, holding, failing);
+} catch (const checker::symbolic::Undecidable&) {
+  return std::nullopt;
+}
+
 }  // namespace trawl::verify

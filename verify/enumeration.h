@@ -12,4 +12,9 @@ std::optional<CheckReport> check_each_assignment(const CheckRequest& request,
                                                  const model::CompileOptions& options,
                                                  const model::Model& model);
 
+/// Where a property holds, from a whole check of it under each assignment. Gives nothing within the same
+/// limits, or if some assignment leaves it unknown.
+std::optional<checker::Region> region_by_assignment(const CheckRequest& request, const ir::Program& program,
+                                                    const std::string& property);
+
 }  // namespace trawl::verify
