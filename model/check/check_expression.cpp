@@ -1,7 +1,6 @@
 // Operators, and what an operand must be.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <map>
 
 #include "model/check/body_checker.h"
@@ -27,6 +26,13 @@ Operator operator_for(const std::string& symbol) {
 
 bool is_optional_number(const typed::Expr& expr) {
   return expr.type->kind == TypeKind::Optional && expr.type->element->is_number();
+}
+
+/// How many indices it takes to reach what is not an array.
+std::size_t dimensions(const Type* type) {
+  const Type* plain = plain_type(type);
+  return plain->kind == TypeKind::Array && plain->form == TypeForm::Plain ? 1 + dimensions(plain->element)
+                                                                          : 0;
 }
 
 }  // namespace
@@ -109,8 +115,14 @@ ExprPtr BodyChecker::filling(const syntax::Expr& text, const Type* target) {
   if (levels.size() == 1 || text.kind == Syntax::List) {
     return value_as(text, target);
   }
+  if (text.kind == Syntax::Conditional) {
+    const Node node(*this, text.span);
+    return typed::make(
+        ExprKind::Choice, target, text.span,
+        {condition(text.operands[0]), filling(text.operands[1], target), filling(text.operands[2], target)});
+  }
   ExprPtr value = operand(text, levels.back());
-  while (levels.size() > 1 && std::ranges::find(levels, value->type) < levels.end() - 1) {
+  while (levels.size() > 1 && dimensions(levels.back()) < dimensions(value->type)) {
     levels.pop_back();
   }
   value = convert(types_, value, levels.back());
@@ -256,8 +268,11 @@ std::pair<ExprPtr, ExprPtr> BodyChecker::operand_pair(const syntax::Expr& left, 
                            (!needs_expected_type(right) || left.operands.empty()) &&
                            right.kind != Syntax::None;
   const ExprPtr first = operand(right_first ? right : left, expected);
-  const ExprPtr second =
-      operand(right_first ? left : right, first->type == none_type() ? expected : first->type);
+  const syntax::Expr& other = right_first ? left : right;
+  // The range that one literal happens to span is no limit on the other.
+  const bool is_guess = needs_expected_type(left) && needs_expected_type(right) && !other.operands.empty() &&
+                        first->type->kind == TypeKind::Set && first->type->key->is_number();
+  const ExprPtr second = operand(other, first->type == none_type() || is_guess ? expected : first->type);
   return right_first ? std::pair(second, first) : std::pair(first, second);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/check/errors.h"
+#include "model/limits.h"
 #include "model/types/nodes.h"
 
 namespace trawl::check {
@@ -24,6 +25,21 @@ const Type* without_optional(const Type* type) {
   return type->kind == TypeKind::Optional ? type->element : type;
 }
 
+bool are_sets_of_numbers(const Type* left, const Type* right) {
+  return left->kind == TypeKind::Set && right->kind == TypeKind::Set && left->key->is_number() &&
+         right->key->is_number();
+}
+
+/// Whether both are arrays with the same keys, at every depth, and with numbers in their cells.
+bool are_tables_of_numbers(const Type* left, const Type* right) {
+  const auto is_array = [](const Type* type) {
+    return type->kind == TypeKind::Array && type->form == TypeForm::Plain;
+  };
+  return is_array(left) && is_array(right) && left->key == right->key &&
+         ((left->element->is_number() && right->element->is_number()) ||
+          are_tables_of_numbers(left->element, right->element));
+}
+
 /// Null when there is no conversion.
 ExprPtr try_convert(model::TypeTable& types, const ExprPtr& expr, const Type* target) {
   const Type* source = expr->type;
@@ -37,6 +53,9 @@ ExprPtr try_convert(model::TypeTable& types, const ExprPtr& expr, const Type* ta
   }
   if (source == none_type()) {
     return target->kind == TypeKind::Optional ? typed::make_default(target, expr->span) : nullptr;
+  }
+  if (are_sets_of_numbers(source, target) || are_tables_of_numbers(source, target)) {
+    return typed::make(ExprKind::Narrow, target, expr->span, {expr});
   }
   const bool both_optional = source->kind == TypeKind::Optional && target->kind == TypeKind::Optional;
   const bool both_numbers = without_optional(source)->is_number() && without_optional(target)->is_number();
@@ -113,6 +132,14 @@ const Type* common_type(model::TypeTable& types, const Type* left, const Type* r
   if (left->kind == TypeKind::Optional || right->kind == TypeKind::Optional) {
     const Type* element = common_type(types, without_optional(left), without_optional(right));
     return element == nullptr ? nullptr : types.optional(element);
+  }
+  if (are_sets_of_numbers(left, right)) {
+    const Type* key = common_type(types, left->key, right->key);
+    return key->count() <= model::limits::keys ? types.set(key) : nullptr;
+  }
+  if (are_tables_of_numbers(left, right)) {
+    const Type* table = types.array(left->key, common_type(types, left->element, right->element));
+    return table->bits <= model::limits::value_bits ? table : nullptr;
   }
   if (!left->is_number() || !right->is_number()) {
     return nullptr;

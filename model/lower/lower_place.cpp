@@ -12,6 +12,30 @@ using typed::Expr;
 using typed::ExprKind;
 using typed::Method;
 
+namespace {
+
+/// Copies a set or an array of numbers into an empty one with another range, passing each through `checked`.
+void copy_numbers(Builder& builder, Place from, Place to,
+                  const std::function<Operand(Operand, const Type&)>& checked) {
+  const Type& source = *from.type;
+  if (source.is_scalar) {
+    builder.store(to, checked(builder.load(from), *to.type));
+    return;
+  }
+  builder.repeat(source.key->count(), [&](Operand position) {
+    const Operand key = builder.add(position, source.key->lo);
+    const Place cell = builder.at_key(from, key);
+    if (source.kind == TypeKind::Array) {
+      copy_numbers(builder, cell, builder.at_key(to, key), checked);
+      return;
+    }
+    builder.when(builder.load(cell),
+                 [&] { builder.store(builder.at_key(to, checked(key, *to.type->key)), Operand::of(1)); });
+  });
+}
+
+}  // namespace
+
 CodeLowering::Path CodeLowering::prepare(const Expr& expr) {
   if (expr.kind == ExprKind::Variable) {
     Place place = context_.place_of(expr.variable);
@@ -107,6 +131,15 @@ Datum CodeLowering::wrapped(const Datum& value, const Type* type) {
 Datum CodeLowering::narrowed(const Expr& expr) {
   const Expr& source = *expr.operands[0];
   const Datum number = value(source);
+  if (expr.type->key != nullptr) {
+    const Place container = new_slot(expr.type);
+    builder_.clear(container);
+    work_ += std::max(source.type->bits, expr.type->bits);
+    copy_numbers(builder_, number.place, container, [&](Operand each, const Type& range) {
+      return in_range(each, range, expr.span, "is outside");
+    });
+    return {.place = container};
+  }
   if (expr.type->kind != TypeKind::Optional) {
     return {.scalar = in_range(number.scalar, *expr.type, expr.span, "is outside")};
   }
