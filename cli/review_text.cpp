@@ -91,7 +91,6 @@ std::string closing_lines(const verify::VariantReport& variant, const Colours& c
 std::string design_text(const verify::Design& design, std::size_t width, const Colours& colours) {
   const verify::CheckReport& check = design.variant.check;
   std::string text = heading(design.variant, design_summary(design), colours);
-  std::string stories;
   for (const verify::PropertyChange& change : design.changes) {
     const verify::PropertyReport* property = check.find(change.property);
     text += fmt::format("  {:<{}}  {}\n", change.property, width,
@@ -101,11 +100,20 @@ std::string design_text(const verify::Design& design, std::size_t width, const C
     if (old != design.old_traces.end()) {
       text += fmt::format("  {:<{}}    old trace {}\n", "", width, printable(old_trace_text(*old)));
     }
-    if (property != nullptr && property->trace) {
-      stories += fmt::format("In {}, {}", printable(design.variant.name), story(*property, colours));
+  }
+  return text + closing_lines(design.variant, colours);
+}
+
+std::string new_traces(const verify::ReviewReport& report, const Colours& colours) {
+  std::string text;
+  for (const verify::Design& design : std::span(report.designs).subspan(1)) {
+    for (const verify::PropertyReport& property : design.variant.check.properties) {
+      if (property.trace) {
+        text += fmt::format("In {}, {}", printable(design.variant.name), story(property, colours));
+      }
     }
   }
-  return text + closing_lines(design.variant, colours) + stories;
+  return text;
 }
 
 }  // namespace
@@ -162,7 +170,7 @@ std::string review_text(const verify::ReviewReport& report, const Colours& colou
     }
   }
   const verify::VariantReport& baseline = report.designs.front().variant;
-  std::string text = heading(baseline, "baseline", colours);
+  std::string text = new_traces(report, colours) + heading(baseline, "baseline", colours);
   for (const verify::PropertyReport& property : baseline.check.properties) {
     text += fmt::format("  {:<{}}  {}\n", property.name, width,
                         painted(property.verdict, printable(standing_text(property)), colours));

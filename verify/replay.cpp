@@ -67,10 +67,14 @@ class Replayer {
     }
     if (std::optional<counterexamples::Trace>& trace = report_.property.trace;
         trace && report_.fate != Fate::Fails) {
-      trace->failure = {fmt::format("The trace is {}.", report_.summary()), report_.place};
-      if (report_.fate == Fate::Passes) {
-        trace->failure.summary = fmt::format("{}.", report_.summary());
-      }
+      const char* subject = report_.fate == Fate::Passes ? "" : "The trace is ";
+      trace->failure = {fmt::format("{}{}.", subject, report_.summary()), report_.place};
+    }
+    const std::size_t taken = report_.step - (report_.instance.empty() ? 0 : 1);
+    if (report_.property.trace && report_.fate != Fate::Undecided &&
+        report_.property.trace->steps.size() != taken) {
+      report_.notices.emplace_back(
+          "this run has more or fewer steps than the saved one, whose numbers the outcome uses");
     }
     return std::move(report_);
   }

@@ -3,6 +3,8 @@
 // the same.
 #include "counterexamples/saved/closest_run.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <tuple>
 
@@ -16,16 +18,42 @@ constexpr std::size_t most_turns = 100;
 
 struct Candidate {
   std::size_t node = 0;
-  /// Of its last step.
+  /// Where its last step began, after whatever new actions ran first.
+  std::size_t began = 0;
+  bool was_helped = false;
+  /// Of its last step, whose notes count among its effects.
   std::size_t distance = 0;
   bool lacks_effects = false;
   /// Over the whole run.
   std::size_t other_words = 0;
   std::size_t other_choices = 0;
   std::optional<std::size_t> differs_at;
+  std::string difference;
   /// The nodes at which it began each turn of the loop.
   std::vector<std::size_t> turns;
 };
+
+/// The first note of `saved` that `deed` does not have.
+std::string lacking_note(const Deed& saved, const Deed& deed) {
+  const auto lacking = std::ranges::find_if(
+      saved.notes, [&](const std::string& note) { return std::ranges::count(deed.notes, note) == 0; });
+  return lacking == saved.notes.end() ? "" : *lacking;
+}
+
+std::string difference_between(const Deed& saved, const Deed& deed, std::size_t step) {
+  const std::string who = step == 0 ? "the start" : fmt::format("step {}", step);
+  if (const std::string note = lacking_note(saved, deed); !note.empty()) {
+    const std::string instead = lacking_note(deed, saved);
+    return instead.empty() ? fmt::format("{} no longer says \"{}\"", who, note)
+                           : fmt::format("{} says \"{}\" instead of \"{}\"", who, instead, note);
+  }
+  for (const Change& change : saved.changes) {
+    if (Tracks::lacking({.changes = {change}}, deed) != 0) {
+      return fmt::format("{} no longer makes {} {}", who, change.name, change.after);
+    }
+  }
+  return "";
+}
 
 class ClosestRun {
  public:
@@ -67,48 +95,82 @@ class ClosestRun {
 
   void take_step(std::size_t position) {
     std::vector<Candidate> arrivals;
+    std::set<Point> seen;
+    std::optional<std::size_t> furthest;
     for (Candidate& candidate : beam_) {
       if (run_.loop_start == position) {
         candidate.turns.push_back(candidate.node);
       }
-      add_arrivals(candidate, position, arrivals);
+      const std::size_t reached = add_arrivals(candidate, position, seen, arrivals);
+      furthest = furthest.value_or(reached);
+    }
+    // New actions run only to let the step do what it did, or to let it run at all.
+    if (!std::ranges::all_of(arrivals, &Candidate::was_helped)) {
+      std::erase_if(arrivals, [](const Candidate& each) { return each.was_helped && each.lacks_effects; });
     }
     keep_nearest(arrivals);
+    const std::size_t began = arrivals.empty() ? furthest.value_or(0) : arrivals.front().began;
     if (arrivals.empty() || arrivals.front().lacks_effects) {
-      result_ = obstacle_in_step(tracks_, trail_.point(beam_.front().node).state, position,
+      result_ = obstacle_in_step(tracks_, trail_.point(began).state, position,
                                  arrivals.empty() ? nullptr : &trail_.point(arrivals.front().node).state);
     }
     if (result_) {
       result_->step = position + 1;
       result_->differs_at = beam_.front().differs_at;
-      result_->path = trail_.path_to(beam_.front().node);
+      result_->path = trail_.path_to(began);
       return;
     }
     beam_ = std::move(arrivals);
     look_for_violation(position + 1);
   }
 
-  void add_arrivals(const Candidate& from, std::size_t position, std::vector<Candidate>& arrivals) {
+  /// Returns the furthest node that new actions lead to before the step begins.
+  std::size_t add_arrivals(const Candidate& from, std::size_t position, std::set<Point>& seen,
+                           std::vector<Candidate>& arrivals) {
     const SavedStep& step = run_.steps[position];
     const Point origin{trail_.point(from.node).state, position};
     const std::size_t first = trail_.add({.to = origin}, from.node);
-    std::set<Point> seen = {origin};
+    std::size_t furthest = first;
+    seen.insert(origin);
     for (std::size_t node = first; node < trail_.size(); ++node) {
-      if (trail_.point(node).position != position || trail_.point(node).failed) {
-        arrivals.push_back(
-            scored(from, node, step.deed, step.units != 0 ? Deed() : deed_between(first, node)));
+      const Point point = trail_.point(node);
+      if (point.position != position || point.failed) {
+        arrivals.push_back(arrival(from, step, first, node));
         continue;
       }
-      for (Hop& hop : tracks_.hops(trail_.point(node), latitude_)) {
+      furthest = !point.acting && is_by_newcomer(node) && step.units == 0 ? node : furthest;
+      for (Hop& hop : tracks_.hops(point, latitude_)) {
         if (hop.to.position != position || seen.insert(hop.to).second) {
           trail_.add(std::move(hop), node);
         }
       }
     }
-    if (step.resumes && was_done_earlier(from.node, position)) {
+    if (tracks_.is_obsolete(position) || (step.resumes && was_done_earlier(from.node, position))) {
       arrivals.push_back(
           scored(from, trail_.add({.to = {origin.state, position + 1}}, first), step.deed, step.deed));
+      arrivals.back().began = first;
+      arrivals.back().was_helped = false;
     }
+    return furthest;
+  }
+
+  [[nodiscard]] bool is_by_newcomer(std::size_t node) const {
+    const std::optional<ir::Move>& move = trail_[node].hop.move;
+    return move && tracks_.is_newcomer(move->instance);
+  }
+
+  /// The run that takes `step` by the hops from `first` to `last`.
+  Candidate arrival(Candidate from, const SavedStep& step, std::size_t first, std::size_t last) {
+    from.began = first;
+    from.was_helped = false;
+    for (std::size_t node = *trail_[last].parent; node != first; node = *trail_[node].parent) {
+      from.was_helped = from.was_helped || is_by_newcomer(node);
+      if (from.began == first && is_by_newcomer(node) && !trail_.point(node).acting) {
+        from.began = node;
+      }
+    }
+    const Deed deed = step.units != 0 ? Deed() : deed_between(from.began, last);
+    return scored(std::move(from), last, step.deed, deed);
   }
 
   /// Whether the model no longer pauses before this step, which its instance's last step therefore included.
@@ -151,18 +213,22 @@ class ClosestRun {
                                  const Deed& deed) const {
     candidate.node = node;
     candidate.distance = tracks_.distance(saved, deed);
-    candidate.lacks_effects = Tracks::lacking(saved, deed) != 0;
+    candidate.lacks_effects = Tracks::lacking(saved, deed) != 0 || !lacking_note(saved, deed).empty();
     candidate.other_words += saved.notes == deed.notes ? 0 : 1;
     candidate.other_choices += saved.choices == deed.choices ? 0 : 1;
     if (candidate.distance != 0 && !candidate.differs_at) {
       candidate.differs_at = trail_.point(node).position;
+    }
+    if (candidate.difference.empty()) {
+      candidate.difference = difference_between(saved, deed, trail_.point(node).position);
     }
     return candidate;
   }
 
   void keep_nearest(std::vector<Candidate>& arrivals) const {
     std::ranges::stable_sort(arrivals, {}, [](const Candidate& candidate) {
-      return std::tuple(candidate.distance, candidate.other_words, candidate.other_choices);
+      return std::tuple(candidate.distance, candidate.other_words, candidate.was_helped,
+                        candidate.other_choices);
     });
     std::vector<Candidate> kept;
     std::set<Point> seen;
@@ -228,6 +294,10 @@ class ClosestRun {
       return;
     }
     result_ = why_it_passes(tracks_, path, trail_.point(best.node).state);
+    if (result_->reason.empty()) {
+      result_->reason =
+          best.difference.empty() ? "its steps do the same, and no longer violate it" : best.difference;
+    }
     result_->step = run_.steps.size();
     result_->differs_at = best.differs_at;
     path.loop_start.reset();

@@ -122,7 +122,7 @@ std::optional<Followed> obstacle_in_step(Tracks& tracks, const Bits& state, std:
   }
   const ir::InstanceId instance = tracks.namesakes(position).front();
   if (step.resumes && !is_unfinished(program, instance, state)) {
-    return blocked("it has already finished", program.action_of(instance).span);
+    return blocked("it now ends before this step", program.action_of(instance).span);
   }
   if (auto obstacle = obstacle_of(stepper, {instance, step.deed.choices}, state, true)) {
     return obstacle;
@@ -143,7 +143,7 @@ Followed why_it_passes(Tracks& tracks, const ir::Path& path, const Bits& state) 
   const ir::Program& program = stepper.program();
   const ir::Property* property = tracks.property();
   if (property == nullptr) {
-    return {.fate = Fate::Passes, .reason = "no step ends in a model error"};
+    return {.fate = Fate::Passes};
   }
   const bool is_progress = property->kind == ir::PropertyKind::Progress;
   if (is_progress && tracks.has_loop()) {
@@ -159,9 +159,7 @@ Followed why_it_passes(Tracks& tracks, const ir::Path& path, const Bits& state) 
       return must_run(program, "the run cannot stop here", demands.owed.front());
     }
   }
-  return {.fate = Fate::Passes,
-          .reason = fmt::format("{} is true of this run", property->name),
-          .place = place_of(property->span)};
+  return {.fate = Fate::Passes};
 }
 
 }  // namespace trawl::counterexamples

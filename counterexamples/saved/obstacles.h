@@ -14,7 +14,7 @@ std::optional<Followed> obstacle_at_start(Tracks& tracks, bool has_no_other);
 std::optional<Followed> obstacle_in_step(Tracks& tracks, const Bits& state, std::size_t position,
                                          const Bits* nearest);
 
-/// For a path that takes every saved step and ends in `state`.
+/// For a path that takes every saved step and ends in `state`. It gives a reason only if the run must go on.
 Followed why_it_passes(Tracks& tracks, const ir::Path& path, const Bits& state);
 
 }  // namespace trawl::counterexamples

@@ -10,6 +10,7 @@
 #include <system_error>
 
 #include "model/diagnostic.h"
+#include "model/limits.h"
 
 namespace trawl::counterexamples {
 namespace {
@@ -19,7 +20,8 @@ using Json = nlohmann::ordered_json;
 constexpr const char* format_name = "trawl-trace";
 constexpr std::int64_t format_version = 1;
 constexpr std::size_t most_bytes = std::size_t{128} << 20;
-constexpr int deepest_nesting = 64;
+constexpr std::size_t deepest_nesting = 64;
+constexpr std::size_t most_members = 10'000;
 constexpr const char* where_from = "'trawl check MODEL --trace FILE.json' saves a trace";
 
 Json named_json(const std::vector<NamedValue>& values) {
@@ -141,7 +143,9 @@ std::vector<NamedValue> read_named(const Field& object) {
 }
 
 model::SourcePtr read_model(const Field& source) {
-  return model::make_source(source["path"].text(), source["text"].text());
+  std::string text = source["text"].text();
+  source["text"].require(text.size() <= model::limits::source_bytes, "is longer than a model may be");
+  return model::make_source(source["path"].text(), std::move(text));
 }
 
 Deed read_deed(const Field& step) {
@@ -173,7 +177,7 @@ SavedStep read_step(const Field& field) {
 }
 
 SavedRun read_run(const Field& root) {
-  SavedRun run{.start = read_deed(root["start"])};
+  SavedRun run{.start = read_deed(root["start"]), .actions = read_texts(root["actions"])};
   for (const Field& step : root["steps"].items()) {
     run.steps.push_back(read_step(step));
   }
@@ -218,20 +222,40 @@ std::string read_text(const std::string& path) {
   return text;
 }
 
+/// An object that keeps its order takes quadratic time to build, and recursion to copy.
+bool has_modest_shape(std::string_view text) {
+  std::vector<std::size_t> members = {0};
+  bool is_in_string = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char byte = text[at];
+    if (is_in_string || byte == '"') {
+      is_in_string = is_in_string != (byte == '"');
+      at += byte == '\\' ? 1 : 0;
+    } else if (byte == '{' || byte == '[') {
+      members.push_back(0);
+    } else if ((byte == '}' || byte == ']') && members.size() > 1) {
+      members.pop_back();
+    } else if (byte == ':') {
+      ++members.back();
+    }
+    if (members.size() > deepest_nesting || members.back() > most_members) {
+      return false;
+    }
+  }
+  return true;
+}
+
 Json parse(const std::string& path) {
   const std::string text = read_text(path);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     throw model::InputError({{}, fmt::format("{} is in UTF-16", path), "save it as UTF-8"});
   }
-  const auto limit_nesting = [&](int depth, Json::parse_event_t, Json&) {
-    if (depth > deepest_nesting) {
-      throw model::InputError(
-          {{}, fmt::format("{} is not a saved trace: it nests too deep", path), where_from});
-    }
-    return true;
-  };
+  if (!has_modest_shape(text)) {
+    throw model::InputError(
+        {{}, fmt::format("{} is not a saved trace: an object is too deep or too wide", path), where_from});
+  }
   try {
-    return Json::parse(text, limit_nesting);
+    return Json::parse(text);
   } catch (const Json::parse_error& error) {
     const model::SourcePtr source = model::make_source(path, text);
     const std::size_t mark_bytes = text.size() - source->text().size();
@@ -262,6 +286,7 @@ std::string saved_trace_text(const SavedTrace& trace) {
                {"start", with_deed(Json::object(), trace.run.start)},
                {"steps", Json::array()},
                {"loop_start", trace.run.loop_start ? Json(*trace.run.loop_start) : Json()},
+               {"actions", trace.run.actions},
                {"model", source_json(trace.source)},
                {"imports", Json::array()}};
   for (const model::Definition& definition : settings.definitions) {

@@ -30,6 +30,11 @@ void record_wait(const Stepper& stepper, std::int64_t units, Bits& state, SavedR
 SavedRun record(const ir::Program& program, const ir::Path& path) {
   Stepper stepper(program);
   SavedRun run{.start = deed_of_init(stepper, path.init_choices)};
+  for (const ir::Action& action : program.actions) {
+    if (action.role == ir::ActionRole::Declared) {
+      run.actions.push_back(action.full_name());
+    }
+  }
   Bits state = program.blank_state;
   model::Choices init_choices(path.init_choices);
   stepper.interpreter().run(program.init, {}, state.data(), init_choices);

@@ -42,6 +42,8 @@ struct SavedRun {
   Deed start;
   std::vector<SavedStep> steps;
   std::optional<std::size_t> loop_start;
+  /// Every action that the model had, so that a new one can be told from one that the run did not take.
+  std::vector<std::string> actions;
 };
 
 struct SavedTrace {

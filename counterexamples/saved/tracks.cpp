@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <map>
 
 #include "counterexamples/watch.h"
 
@@ -51,10 +50,30 @@ Point past_step(const Point& point) {
   return {.state = point.state, .position = point.position + 1, .failed = point.failed};
 }
 
+Deed deed_of(Stepper& stepper, const ir::Move& move, const Bits& before) {
+  Deed deed;
+  Bits after = before;
+  add_move(stepper, move, after, deed);
+  deed.changes = plain_changes(stepper.program(), before, after);
+  return deed;
+}
+
 bool has_change(const Deed& deed, const Change& change) {
   return std::ranges::any_of(deed.changes, [&](const Change& other) {
     return other.name == change.name && other.after == change.after;
   });
+}
+
+/// "Manager[Id1].cache[Pod2]" is a cell of Manager.cache.
+bool is_cell_of(const ir::Variable& variable, const std::string& cell) {
+  std::string path;
+  int depth = 0;
+  for (const char byte : cell + ".") {
+    depth += byte == '[' ? 1 : 0;
+    path.append(depth == 0 ? 1 : 0, byte);
+    depth -= byte == ']' ? 1 : 0;
+  }
+  return path.starts_with((variable.component.empty() ? "" : variable.component + ".") + variable.name + ".");
 }
 
 }  // namespace
@@ -96,11 +115,29 @@ Tracks::Tracks(Stepper& stepper, const SavedRun& run, const ir::Property* proper
       known_cells_.insert(change.name);
     }
   }
+  const std::set<std::string> old_actions(run.actions.begin(), run.actions.end());
   for (ir::InstanceId instance = 0; instance < program_.instances.size(); ++instance) {
-    if (program_.action_of(instance).role == ir::ActionRole::Monitor) {
+    const ir::Action& action = program_.action_of(instance);
+    if (action.role == ir::ActionRole::Monitor) {
       observers_.push_back(instance);
+    } else if (action.role == ir::ActionRole::Declared && !action.is_optional &&
+               !old_actions.contains(action.full_name())) {
+      newcomers_.push_back(instance);
     }
   }
+}
+
+bool Tracks::is_newcomer(ir::InstanceId instance) const {
+  return std::ranges::binary_search(newcomers_, instance);
+}
+
+bool Tracks::is_obsolete(std::size_t position) const {
+  const std::vector<Change>& changes = run_.steps[position].deed.changes;
+  const auto exists = [&](const Change& change) {
+    return std::ranges::any_of(
+        program_.variables, [&](const ir::Variable& variable) { return is_cell_of(variable, change.name); });
+  };
+  return namesakes_[position].empty() && !changes.empty() && std::ranges::none_of(changes, exists);
 }
 
 std::size_t Tracks::lacking(const Deed& saved, const Deed& deed) {
@@ -137,6 +174,9 @@ std::vector<Hop> Tracks::hops(const Point& from, Latitude latitude) {
     add_wait(from, latitude, hops);
   } else {
     add_action(from, latitude, hops);
+  }
+  if (latitude != Latitude::Exact && !newcomers_.empty() && needs_newcomers(from, latitude, hops)) {
+    add_newcomers(from, hops);
   }
   return hops;
 }
@@ -229,9 +269,7 @@ void Tracks::add_stand_ins(const Point& from, std::vector<Hop>& hops) {
       continue;
     }
     for (const Hop& hop : steps_of(instance, from, Latitude::Close)) {
-      Deed deed{.changes = plain_changes(program_, from.state, hop.to.state)};
-      Bits state = from.state;
-      add_move(stepper_, *hop.move, state, deed);
+      const Deed deed = deed_of(stepper_, *hop.move, from.state);
       const bool says_the_same = !deed.notes.empty() && deed.notes == step.deed.notes;
       if (says_the_same || distance(step.deed, deed) == 0) {
         hops.push_back({hop.move, past_step(hop.to)});
@@ -272,6 +310,47 @@ bool Tracks::is_urgent_next(const Point& from) {
                                            return program_.action_of(instance).is_urgent &&
                                                   stepper_.is_ready(instance, from.state);
                                          });
+}
+
+bool Tracks::needs_newcomers(const Point& from, Latitude latitude, const std::vector<Hop>& hops) {
+  const auto kind = property_ == nullptr ? ir::PropertyKind::Invariant : property_->kind;
+  // Fairness can call for them anywhere, and coming to rest at the end.
+  if (latitude == Latitude::Wide && kind == ir::PropertyKind::Progress) {
+    return true;
+  }
+  if (from.position == run_.steps.size()) {
+    return kind == ir::PropertyKind::Final;
+  }
+  const SavedStep& step = run_.steps[from.position];
+  if (step.units != 0) {
+    return program_.any_timer_runs(from.state.data()) && !stepper_.time_can_pass(from.state);
+  }
+  return !is_obsolete(from.position) && std::ranges::none_of(hops, [&](const Hop& hop) {
+    if (!hop.move || hop.move->instance == ir::time_passes ||
+        program_.action_of(hop.move->instance).role == ir::ActionRole::Monitor) {
+      return false;
+    }
+    const Deed deed = deed_of(stepper_, *hop.move, from.state);
+    return from.acting || (lacking(step.deed, deed) == 0 && deed.notes == step.deed.notes);
+  });
+}
+
+void Tracks::add_newcomers(const Point& from, std::vector<Hop>& hops) {
+  for (const ir::InstanceId instance : newcomers_) {
+    const ir::Arguments& arguments = program_.instances[instance].arguments;
+    if (stepper_.interpreter()
+            .evaluate(program_.action_of(instance).guard, arguments, from.state.data())
+            .end == End::Dropped) {
+      continue;
+    }
+    const auto run = [&](Bits& state, model::Choices& choices) {
+      return stepper_.step(instance, state, choices);
+    };
+    for (Hop& hop : outcomes(from, {}, Latitude::Close, run)) {
+      hop.move->instance = instance;
+      hops.push_back(std::move(hop));
+    }
+  }
 }
 
 void Tracks::add_observer(const Point& from, std::vector<Hop>& hops) {

@@ -2,8 +2,9 @@
 //
 // A saved step is one or more steps of the instance with its name and arguments, since a changed model may
 // pause more often, or none, since it may pause less. They may inject a fault only if the saved step did.
-// Where the instance is gone, any that has the same effect stands in. Every move is a real one, so whatever
-// violation lies on these tracks is a violation of the program.
+// Where the instance is gone, any that has the same effect stands in. Where a step cannot do what it did,
+// actions that are new to the model may run first, as they must if it now has a cache to fill or a lease to
+// take. Every move is a real one, so whatever violation lies on these tracks is a violation of the program.
 #pragma once
 
 #include <functional>
@@ -19,7 +20,7 @@ namespace trawl::counterexamples {
 enum class Latitude : std::uint8_t {
   /// Only the saved choices.
   Exact,
-  /// Any outcome.
+  /// Any outcome, and new actions.
   Close,
   /// Also longer and shorter waits, and steps left out or put off where the model has no such step.
   Wide,
@@ -88,6 +89,10 @@ class Tracks {
   [[nodiscard]] const std::vector<ir::InstanceId>& namesakes(std::size_t position) const {
     return namesakes_[position];
   }
+  /// Whether its action is new to the model, and not optional.
+  [[nodiscard]] bool is_newcomer(ir::InstanceId instance) const;
+  /// Whether the model has neither a saved step nor anything that it changed.
+  [[nodiscard]] bool is_obsolete(std::size_t position) const;
   /// How many of the changes and faults of `saved` are not among those of `deed`.
   static std::size_t lacking(const Deed& saved, const Deed& deed);
   /// That, and what `deed` does besides. Cells that the saved run never mentions may be new, and do not
@@ -105,6 +110,8 @@ class Tracks {
   void add_stand_ins(const Point& from, std::vector<Hop>& hops);
   void add_wait(const Point& from, Latitude latitude, std::vector<Hop>& hops);
   void add_observer(const Point& from, std::vector<Hop>& hops);
+  void add_newcomers(const Point& from, std::vector<Hop>& hops);
+  bool needs_newcomers(const Point& from, Latitude latitude, const std::vector<Hop>& hops);
   bool is_urgent_next(const Point& from);
 
   Stepper& stepper_;
@@ -114,6 +121,7 @@ class Tracks {
   std::function<void()> poll_;
   std::vector<std::vector<ir::InstanceId>> namesakes_;
   std::vector<ir::InstanceId> observers_;
+  std::vector<ir::InstanceId> newcomers_;
   std::set<std::string> known_cells_;
 };
 

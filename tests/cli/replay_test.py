@@ -129,7 +129,7 @@ class Fixes(ReplayCase):
         self.save(PICK)
         report = self.replay(model=changed(PICK, ("shown = true", "shown = colour != Green")), status=0)
         self.assert_fate(report, "holds along it", None)
-        self.assertEqual(report["differs_at"], 2)
+        self.assertEqual((report["differs_at"], report["reason"]), (2, "step 2 no longer makes shown true"))
 
     def test_a_loop_becomes_unfair(self):
         self.save(SPIN)
@@ -193,6 +193,14 @@ class ChangesThatFixNothing(ReplayCase):
             [("  painted = colour", "  sleep 90\n  painted = colour")],
             [("var painted", "var side: 0..3\ninit { choose s in 0..3  side = s }\nvar painted"),
              ("shown = true", "shown = side == 3")])
+
+    def test_a_new_action_must_run_first(self):
+        self.assert_still_fails(PICK, [("when painted == none", "when ready && painted == none"),
+                                       ("var shown", "var ready: bool\naction warm { ready = true }\nvar shown")])
+        stuck = "var n: 0..2\naction up when n == 0 { n = 1 }\nfinal done: n == 2\n"
+        log = [("var n", "var logged: bool\naction log { logged = true }\nvar n")]
+        self.assert_still_fails(stuck, log)
+        self.assert_still_fails(SPIN + "var n: bool", log)
 
     def test_another_outcome_fails_instead(self):
         model = "var n: 0..3\naction set { choose m in 0..3  n = m }\ninvariant low: n < 2"
