@@ -1,5 +1,6 @@
 // Each step draws an instance that can change the state, and then one of its outcomes. Each run draws how
-// rare its faults are, or every budget would be spent in the first few steps.
+// rare faults, optional actions and the passing of time are in it. Otherwise every budget would be spent in
+// the first few steps, and a long stretch of work would never fit in one moment.
 #include "counterexamples/simulation/walker.h"
 
 #include <algorithm>
@@ -36,7 +37,9 @@ Walker::Walker(const ir::Program& program, const std::atomic<bool>* stop)
 Walk Walker::walk(std::uint64_t seed, std::uint64_t most_steps, bool keep_going) {
   random_.seed(seed);
   order_ = movers_;
-  fault_rarity_ = std::uint64_t{1} << below(rarity_levels);
+  for (std::uint64_t* rarity : {&fault_rarity_, &time_rarity_, &optional_rarity_}) {
+    *rarity = std::uint64_t{1} << below(rarity_levels);
+  }
   has_failed_ = false;
   walk_ = {};
   walk_.violations.resize(watches_.size());
@@ -138,15 +141,27 @@ bool Walker::start() {
 
 bool Walker::step() {
   const bool wants_fault = below(fault_rarity_) == 0;
-  for (const bool may_inject : {wants_fault, true}) {
+  const bool wants_time = below(time_rarity_) == 0;
+  const bool wants_optional = below(optional_rarity_) == 0;
+  for (const bool is_last_resort : {false, true}) {
     for (std::size_t tried = 0; tried < order_.size(); ++tried) {
       std::swap(order_[tried], order_[tried + below(order_.size() - tried)]);
-      if (order_[tried] == ir::time_passes ? try_time() : try_instance(order_[tried], may_inject)) {
+      const ir::InstanceId mover = order_[tried];
+      const bool is_time = mover == ir::time_passes;
+      const bool is_wanted =
+          is_last_resort || (is_time ? wants_time : wants_optional || !is_outside_event(mover));
+      if (is_wanted && (is_time ? try_time() : try_instance(mover, is_last_resort || wants_fault))) {
         return true;
       }
     }
   }
   return false;
+}
+
+bool Walker::is_outside_event(ir::InstanceId instance) const {
+  const ir::Action& action = program_.action_of(instance);
+  return action.is_optional && action.role == ir::ActionRole::Declared &&
+         program_.pause_of(instance, state_.data()) == 0;
 }
 
 bool Walker::try_instance(ir::InstanceId instance, bool may_inject) {

@@ -47,6 +47,7 @@ class Walker {
   std::vector<Draw> draws(ir::InstanceId instance);
   bool start();
   bool step();
+  [[nodiscard]] bool is_outside_event(ir::InstanceId instance) const;
   bool try_instance(ir::InstanceId instance, bool may_inject);
   bool try_time();
   void take(ir::Move move, Bits state);
@@ -61,8 +62,10 @@ class Walker {
 
   std::mt19937_64 random_;
   std::vector<ir::InstanceId> order_;
-  /// Faults are tried in one step of this many.
+  /// Each is tried in one step of this many, and when nothing else can happen.
   std::uint64_t fault_rarity_ = 1;
+  std::uint64_t time_rarity_ = 1;
+  std::uint64_t optional_rarity_ = 1;
   bool has_failed_ = false;
   Bits state_;
   Walk walk_;
