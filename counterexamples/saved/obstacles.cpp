@@ -30,10 +30,41 @@ std::optional<Followed> obstacle_of(const ir::Program& program, const model::Out
   return obstacle;
 }
 
+/// Where `instance` waits for an `on start` block, whose place is `span`: what stops that block in turn.
+std::optional<Followed> obstacle_to_start_up(Stepper& stepper, ir::InstanceId instance, model::Span span,
+                                             const Bits& state) {
+  const ir::Program& program = stepper.program();
+  const ir::Arguments& arguments = program.instances[instance].arguments;
+  for (ir::InstanceId other = 0; other < program.instances.size(); ++other) {
+    const ir::Action& action = program.action_of(other);
+    const ir::Arguments& index = program.instances[other].arguments;
+    const bool is_its_start = action.span.source == span.source && action.span.begin == span.begin &&
+                              std::ranges::mismatch(index, arguments).in1 == index.end();
+    if (!is_its_start || stepper.interpreter().evaluate(action.guard, index, state.data()).end != End::Done) {
+      continue;
+    }
+    Bits next = state;
+    model::Choices choices;
+    if (std::optional<Followed> obstacle = obstacle_of(program, stepper.step(other, next, choices))) {
+      obstacle->reason = "it cannot start up: " + obstacle->reason;
+      return obstacle;
+    }
+  }
+  return std::nullopt;
+}
+
 /// What stops the path with these choices. Where they no longer fit, it takes the first outcome.
-std::optional<Followed> obstacle_of(Stepper& stepper, const ir::Move& move, Bits state, bool must_fit) {
+std::optional<Followed> obstacle_of(Stepper& stepper, const ir::Move& move, const Bits& before,
+                                    bool must_fit) {
+  Bits state = before;
   model::Choices script(move.choices);
   const model::Outcome outcome = stepper.step(move.instance, state, script);
+  if (outcome.end == End::Dropped && script.taken() == 0) {
+    const model::Span span = stepper.program().sites[outcome.site].span;
+    if (std::optional<Followed> deeper = obstacle_to_start_up(stepper, move.instance, span, before)) {
+      return deeper;
+    }
+  }
   const bool fits = script.taken() <= move.choices.size() &&
                     std::ranges::equal(script.values(), std::span(move.choices).first(script.taken()));
   return fits || !must_fit ? obstacle_of(stepper.program(), outcome) : std::nullopt;

@@ -31,7 +31,9 @@ class Experiments {
     }
     const Followed without = follow(program_, without_step(run_, position), property_, limits_);
     if (without.fate == Fate::Fails) {
-      return Role::Incidental;
+      // A later step of its instance may have done its work too, and then nothing was left out.
+      const bool is_shorter = record(program_, without.path.value()).steps.size() < run_.steps.size();
+      return is_shorter ? Role::Incidental : Role::Needed;
     }
     if (without.fate == Fate::Undecided) {
       return Role::Unknown;

@@ -21,7 +21,8 @@ SARIF = {
     "invocation": {"executionSuccessful!": bool, "toolExecutionNotifications": ["notification"]},
     "notification": {"level": {"none", "note", "warning", "error"}, "message!": "message"},
     "result": {"ruleId": str, "ruleIndex": int, "level": {"none", "note", "warning", "error"},
-               "message!": "message", "locations": ["location"], "partialFingerprints": dict, "codeFlows": ["flow"]},
+               "message!": "message", "locations": ["location"], "partialFingerprints": dict,
+               "codeFlows": ["flow"]},
     "flow": {"message": "message", "threadFlows!": ["thread"]},
     "thread": {"locations!": ["visit"]},
     "visit": {"location": "location", "executionOrder": int},
@@ -62,7 +63,8 @@ class Junit(CommandTest):
 
     def test_check(self):
         root = self.junit("check", self.write(COUNTER), "-D", "limit=9", status=1)
-        self.assertEqual(self.results(root), {"small": "failure", "modest": "skipped", "no_errors": "skipped"})
+        self.assertEqual(self.results(root),
+                         {"small": "failure", "modest": "skipped", "no_errors": "skipped"})
         self.assertIn("counts to 3", root.find(".//failure").text)
 
     def test_an_expected_violation_passes(self):
@@ -71,11 +73,14 @@ class Junit(CommandTest):
         self.assertEqual((root.get("tests"), root.get("failures")), ("6", "0"))
 
     def test_an_incomplete_run_and_bad_input_do_not_pass(self):
-        root = self.junit("test", self.write(ENDLESS), self.write("var", "bad.trawl"), "--max-states", "99", status=2)
-        self.assertEqual(self.results(root), {"in_range": "error", "begins": "", "no_errors": "error", "input": "error"})
+        root = self.junit("test", self.write(ENDLESS), self.write("var", "bad.trawl"), "--max-states", "99",
+                          status=2)
+        self.assertEqual(self.results(root),
+                         {"in_range": "error", "begins": "", "no_errors": "error", "input": "error"})
 
     def test_words_stay_plain(self):
-        failure = self.junit("check", self.write(hostile_model(), "<a&'\"b.trawl"), status=1).find(".//failure")
+        failure = self.junit("check", self.write(hostile_model(), "<a&'\"b.trawl"),
+                             status=1).find(".//failure")
         for text in (failure.get("message"), failure.text):
             self.assertIn('a "b" </script> ]]> | `c` [d](e) <img src=x> & \\x07 \ufffd 日本語', text)
 
@@ -119,7 +124,8 @@ class Sarif(CommandTest):
                          [8, 8, 14, 14, 20])
 
     def test_time_loops_and_errors(self):
-        for model in (BOOT, SPIN, "var n: 0..1\ninit { n = 2 - n }", "var s: set[0..1]\naction a { s.add(1) }\n"
+        for model in (BOOT, SPIN, "var n: 0..1\ninit { n = 2 - n }",
+                      "var s: set[0..1]\naction a { s.add(1) }\n"
                       "invariant empty: s == {}"):
             self.assertTrue(self.flow(self.results("check", self.write(model), status=1)[0]))
 
@@ -168,7 +174,8 @@ class KeptTraces(CommandTest):
         self.write(RACE, "b/met.trawl")
         self.trawl("test", "a", "b", "--traces", "out/traces", status=1)
         kept = sorted((self.folder / "out/traces").iterdir())
-        self.assertEqual([path.name for path in kept], ["race.reported.single.2.json", "race.reported.single.json"])
+        self.assertEqual([path.name for path in kept],
+                         ["race.reported.single.2.json", "race.reported.single.json"])
         for path in kept:
             self.trawl("replay", path, status=1)
 

@@ -102,7 +102,8 @@ class Fixes(ReplayCase):
         report = self.replay("--variant", "fixed", status=0)
         self.assert_fate(report, "blocked", 2)
         self.assertEqual((report["reason"], report["line"]), ("it needs holder == none", 10))
-        self.assertIn("blocked at step 2", self.trawl("replay", "t.json", "-D", "locks=true", status=0).stdout)
+        self.assertIn("blocked at step 2",
+                      self.trawl("replay", "t.json", "-D", "locks=true", status=0).stdout)
 
     def test_a_new_variant_wins_over_saved_settings(self):
         self.save(RACE, "-D", "locks=false")
@@ -110,12 +111,14 @@ class Fixes(ReplayCase):
 
     def test_a_setting_that_is_gone_is_dropped(self):
         self.save(COUNTER, "-D", "limit=3")
-        report = self.replay(model=changed(COUNTER, ("const limit = 2", ""), ("n < limit", "n < 4")), status=1)
+        report = self.replay(model=changed(COUNTER, ("const limit = 2", ""), ("n < limit", "n < 4")),
+                             status=1)
         self.assertIn("limit=3", report["notices"][0])
 
     def test_a_forbidden_outcome_blocks(self):
         self.save(PICK)
-        report = self.replay(model=changed(PICK, ("in Colour\n", "in Colour where colour != Green\n")), status=0)
+        report = self.replay(model=changed(PICK, ("in Colour\n", "in Colour where colour != Green\n")),
+                             status=0)
         self.assert_fate(report, "blocked", 1)
 
     def test_a_new_wait_blocks(self):
@@ -124,6 +127,13 @@ class Fixes(ReplayCase):
                              status=0)
         self.assert_fate(report, "blocked", 2)
         self.assertIn("colour != Green", report["reason"])
+
+    def test_says_why_a_component_cannot_start(self):
+        self.save(RACE)
+        start = "  on start { require holder == none  holder = w }\n  action sync"
+        report = self.replay(model=changed(RACE, ("  action sync", start)), status=0)
+        self.assert_fate(report, "blocked", 2)
+        self.assertEqual(report["reason"], "it cannot start up: it needs holder == none")
 
     def test_holds_along_it(self):
         self.save(PICK)
@@ -150,7 +160,8 @@ class Fixes(ReplayCase):
 
     def test_a_model_error_is_mended(self):
         self.save("var n: 0..1\naction up { n += 1 }")
-        self.assert_fate(self.replay(model="var n: 0..1\naction up when n < 1 { n += 1 }", status=0), "blocked", 2)
+        self.assert_fate(self.replay(model="var n: 0..1\naction up when n < 1 { n += 1 }", status=0),
+                         "blocked", 2)
 
     def test_symbolic_values_are_ruled_out(self):
         self.save(BOOT)
@@ -196,7 +207,8 @@ class ChangesThatFixNothing(ReplayCase):
 
     def test_a_new_action_must_run_first(self):
         self.assert_still_fails(PICK, [("when painted == none", "when ready && painted == none"),
-                                       ("var shown", "var ready: bool\naction warm { ready = true }\nvar shown")])
+                                       ("var shown",
+                                        "var ready: bool\naction warm { ready = true }\nvar shown")])
         stuck = "var n: 0..2\naction up when n == 0 { n = 1 }\nfinal done: n == 2\n"
         log = [("var n", "var logged: bool\naction log { logged = true }\nvar n")]
         self.assert_still_fails(stuck, log)
@@ -242,7 +254,8 @@ class BadFiles(ReplayCase):
             self.assertIn("error:", self.refusal(text))
 
     def test_cut_short(self):
-        self.assertRegex(self.refusal(json.dumps(self.saved(), indent=1)[:200]), r"^bad.json:\d+:\d+: error: .*ends")
+        self.assertRegex(self.refusal(json.dumps(self.saved(), indent=1)[:200]),
+                         r"^bad.json:\d+:\d+: error: .*ends")
 
     def test_newer(self):
         self.assertIn("version 2", self.refusal(json.dumps({**self.saved(), "version": 2})))
@@ -281,7 +294,8 @@ class Incidents(ReplayCase):
         self.assertTrue(models)
         for model in models:
             with self.subTest(model.name):
-                done = self.trawl("check", model, "--variant", "reported", "--trace", "t.json", "--format", "json",
+                done = self.trawl("check", model, "--variant", "reported", "--trace", "t.json", "--format",
+                                  "json",
                                   status=1)
                 report = self.replay(model, status=1)
                 self.assertEqual(report["trace"], properties_of(report_of(done))[report["property"]]["trace"])

@@ -18,10 +18,12 @@ class Review(CommandTest):
 
     def test_a_fix(self):
         reported, fixed = self.review(RACE, status=0)
-        self.assertEqual((reported["name"], reported["verdict"], fixed["verdict"]), ("reported", "violated", "holds"))
+        self.assertEqual((reported["name"], reported["verdict"], fixed["verdict"]),
+                         ("reported", "violated", "holds"))
         self.assertEqual(old_traces_of(reported), [("single", "still fails", 4)])
         self.assertEqual(old_traces_of(fixed), [("single", "blocked", 2)])
-        self.assertEqual(changes_of(fixed), {"single": "fixed", "works": "still holds", "no_errors": "still holds"})
+        self.assertEqual(changes_of(fixed),
+                         {"single": "fixed", "works": "still holds", "no_errors": "still holds"})
 
     def test_doing_nothing_is_a_regression(self):
         model = RACE + "variant idle { limit = 0 }"
@@ -45,7 +47,8 @@ class Review(CommandTest):
         broken = COUNTER.replace("limit = 2", "limit = 3")
         self.assertEqual(changes_of(self.review(broken, COUNTER, status=0)[1])["small"], "fixed")
         self.assertEqual(changes_of(self.review(COUNTER, broken, status=1)[1])["small"], "newly broken")
-        self.assertEqual(old_traces_of(self.review(broken, broken, status=1)[1]), [("small", "still fails", 3)])
+        self.assertEqual(old_traces_of(self.review(broken, broken, status=1)[1]),
+                         [("small", "still fails", 3)])
 
     def test_removing_a_property_fixes_nothing(self):
         _, other = self.review(SPIN, SPIN.replace("progress ends: eventually done", ""), status=0)
@@ -88,19 +91,20 @@ class Explain(CommandTest):
         self.assertNotIn("causes", self.explain(FAULTS, "-D", "lost=0", "-D", "crash=1", status=0))
 
     def test_the_shortest_trace_may_use_a_fault_that_is_not_needed(self):
-        model = "fault jump = 1\nvar n: 0..5\naction up when n < 5 { either { n += 1 } or { inject jump  n = 5 } }\n"
+        model = "fault jump = 1\nvar n: 0..5\n" \
+                "action up when n < 5 { either { n += 1 } or { inject jump  n = 5 } }\n"
         self.assertEqual(self.explain(model + "invariant low: n < 5")["causes"], [{}])
         self.assertEqual(self.explain(model + "reachable high: n > 5")["causes"], [{}])
 
     def test_says_when_a_limit_leaves_doubt(self):
-        model = "fault crash = 1\nvar down: bool\naction die { inject crash  down = true }\ninvariant up: !down\n"
+        model = "fault crash = 1\nvar down: bool\n" \
+                "action die { inject crash  down = true }\ninvariant up: !down\n"
         entry = self.explain(model + ENDLESS, "--max-states", "2000")
         self.assertEqual((entry["causes"], entry["causes_complete"]), ([{"crash": 1}], False))
 
     def test_which_steps_matter(self):
         self.assertEqual(self.roles(RACE), ["needed", "race", "needed", "needed"])
         self.assertEqual(self.roles(FAULTS), ["fault", "fault"])
-        two_loops = "var a: bool\nvar b: 0..1\naction flip { a = !a }\n" \
-                    "action idle { b = 0 }\nprogress ends: eventually b == 1"
-        self.assertEqual(len(self.roles(two_loops)), 2)
+        pauses = "var n: 0..3\naction up { n = 1  yield  n = 2  yield  n = 3 }\ninvariant low: n < 3"
+        self.assertEqual(self.roles(pauses), ["needed"] * 3)
         self.assertIn("had step 3 come first", self.trawl("explain", self.write(RACE), status=1).stdout)

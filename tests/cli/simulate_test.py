@@ -8,7 +8,8 @@ DEEP = ENDLESS + "invariant far: count(i in 0..39: cells[i] == 3) < 4\n"
 
 class Simulate(CommandTest):
     def simulate(self, model, *flags, status):
-        report = report_of(self.trawl("simulate", self.write(model), *flags, "--format", "json", status=status))
+        report = report_of(self.trawl("simulate", self.write(model), *flags, "--format", "json",
+                                      status=status))
         del report["seconds"]
         return report
 
@@ -18,19 +19,23 @@ class Simulate(CommandTest):
         self.trawl("replay", "t.json", status=1)
 
     def test_the_seed_decides_and_the_threads_do_not(self):
-        rare = "var n: 0..3000\nvar over: bool\naction draw when !over { choose m in 0..3000  n = m  over = true }\n" \
+        rare = "var n: 0..3000\nvar over: bool\n" \
+               "action draw when !over { choose m in 0..3000  n = m  over = true }\n" \
                "invariant usual: n < 2999"
         for model, flags in [(rare, []), (BOOT, ["--keep-going", "--runs", "300"]), (DEEP, [])]:
             reports = [self.simulate(model, *flags, "--seed", "7", "--threads", threads, status=1)
                        for threads in ("1", "2", "9")]
             self.assertEqual(reports[1:], reports[:-1])
-        self.assertNotEqual(reports[0]["properties"], self.simulate(DEEP, "--seed", "8", status=1)["properties"])
+        self.assertNotEqual(reports[0]["properties"],
+                            self.simulate(DEEP, "--seed", "8", status=1)["properties"])
 
     def test_never_says_holds(self):
-        self.assertNotIn("holds", self.trawl("simulate", self.write(COUNTER), "--runs", "50", status=3).stdout)
+        self.assertNotIn("holds",
+                         self.trawl("simulate", self.write(COUNTER), "--runs", "50", status=3).stdout)
         report = self.simulate(RACE, "--variant", "fixed", "--runs", "50", status=3)
         self.assertEqual({entry["verdict"] for entry in report["properties"]}, {"unknown"})
-        self.assertEqual((report["verdict"], report["runs"], report["not_judged"]), ("incomplete", 50, ["works"]))
+        self.assertEqual((report["verdict"], report["runs"], report["not_judged"]),
+                         ("incomplete", 50, ["works"]))
 
     def test_says_that_it_cannot_judge_loops(self):
         self.assertEqual(self.simulate(SPIN, "--runs", "20", status=3)["not_judged"], ["ends"])
