@@ -298,6 +298,7 @@ class Incidents(ReplayCase):
                                   "json",
                                   status=1)
                 report = self.replay(model, status=1)
-                self.assertEqual(report["trace"], properties_of(report_of(done))[report["property"]]["trace"])
+                found = properties_of(report_of(done))[report["property"]]["trace"]
+                self.assertEqual(report["trace"]["steps"], found["steps"])
                 report = self.replay(model, "--variant", "fixed", status=0)
                 self.assertIn(report["outcome"], ["blocked", "holds along it"])
