@@ -1,0 +1,262 @@
+#include "cluster/objects/field.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <climits>
+#include <cmath>
+
+#include "cluster/objects/quantity.h"
+#include "model/diagnostic.h"
+
+namespace trawl::cluster {
+namespace {
+
+using Kind = yaml::Value::Kind;
+
+bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
+  return std::ranges::find(words, word) != words.end();
+}
+
+template <typename Number, typename... Base>
+std::optional<Number> parsed(std::string_view text, Base... base) {
+  Number number{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base...);
+  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
+}
+
+/// As kubectl reads numbers, which is as YAML 1.1 does: 010 is eight, and 1_000 a thousand.
+std::optional<double> number_in(const yaml::Value& value) {
+  if (!value.is_plain || value.text.empty() || value.text.starts_with('_')) {
+    return std::nullopt;
+  }
+  std::string digits = value.text;
+  std::erase(digits, '_');
+  const double sign = digits.starts_with('-') ? -1 : 1;
+  digits.erase(0, digits.starts_with('-') || digits.starts_with('+') ? 1 : 0);
+  if (digits.find_first_of("0123456789.") != 0) {
+    return std::nullopt;
+  }
+  for (const auto& [prefix, base] :
+       {std::pair<std::string_view, int>("0x", 16), {"0o", 8}, {"0b", 2}, {"0", 8}}) {
+    if (digits.starts_with(prefix)) {
+      if (const auto whole = parsed<std::uint64_t>(std::string_view(digits).substr(prefix.size()), base)) {
+        return sign * static_cast<double>(*whole);
+      }
+    }
+  }
+  const std::optional<double> number = parsed<double>(digits);
+  return number ? std::optional(sign * *number) : std::nullopt;
+}
+
+bool is_boolean(const yaml::Value& value) {
+  return value.is_plain && is_among(value.text, {"true", "True", "TRUE", "false", "False", "FALSE"});
+}
+
+std::string described(const yaml::Value& value) {
+  if (value.kind != Kind::Scalar) {
+    return value.kind == Kind::Map ? "a map" : "a list";
+  }
+  if (number_in(value) || is_boolean(value)) {
+    return fmt::format("the {} {:.60}", is_boolean(value) ? "boolean" : "number", value.text);
+  }
+  return fmt::format("the string \"{:.60}\"", value.text);
+}
+
+}  // namespace
+
+Field::Field(const yaml::Value* value, model::Span span, std::string path, std::string key)
+    : value_(value == nullptr || value->is_null() ? nullptr : value),
+      span_(span),
+      path_(std::move(path)),
+      key_(std::move(key)) {}
+
+Field Field::child(const yaml::Value* value, model::Span span, std::string_view key) const {
+  return {value, span, fmt::format("{}{}{:.100}", path_, path_.empty() ? "" : ".", key), std::string(key)};
+}
+
+bool Field::is_text() const {
+  return value_ != nullptr && value_->kind == Kind::Scalar && !number_in(*value_) && !is_boolean(*value_);
+}
+
+Place Field::place() const {
+  return {span_.source->path(), static_cast<int>(span_.line())};
+}
+
+Field Field::operator[](std::string_view key) const {
+  expect(Kind::Map, "a map");
+  if (value_ != nullptr) {
+    const auto key_of = [](const yaml::Entry& entry) { return std::string_view(entry.key->text); };
+    const auto entry = std::ranges::lower_bound(value_->entries, key, {}, key_of);
+    if (entry != value_->entries.end() && entry->key->text == key) {
+      return child(entry->value, entry->key->span, key);
+    }
+  }
+  return child(nullptr, span_, key);
+}
+
+std::vector<Field> Field::fields() const {
+  expect(Kind::Map, "a map");
+  std::vector<Field> result;
+  if (value_ != nullptr) {
+    for (const yaml::Entry& entry : value_->entries) {
+      result.push_back(child(entry.value, entry.key->span, entry.key->text));
+    }
+  }
+  return result;
+}
+
+std::vector<Field> Field::items() const {
+  expect(Kind::List, "a list");
+  std::vector<Field> result;
+  for (std::size_t index = 0; value_ != nullptr && index < value_->entries.size(); ++index) {
+    const yaml::Value* item = value_->entries[index].value;
+    if (!item->is_null()) {
+      result.push_back({item, item->span, fmt::format("{}[{}]", path_, index), ""});
+    }
+  }
+  return result;
+}
+
+std::string Field::text(std::string_view otherwise) const {
+  expect(Kind::Scalar, "a string");
+  if (value_ != nullptr && !is_text()) {
+    reject_type("a string", "put it in quotes");
+  }
+  return value_ == nullptr || value_->text.empty() ? std::string(otherwise) : value_->text;
+}
+
+std::string Field::name(std::string_view otherwise) const {
+  std::string result = text(otherwise);
+  if (value_ != nullptr && result.find("{{") != std::string::npos) {
+    yaml::reject_template(value_->span);
+  }
+  return result;
+}
+
+std::vector<std::string> Field::names() const {
+  std::vector<std::string> result;
+  for (const Field& item : items()) {
+    result.push_back(item.name());
+  }
+  return result;
+}
+
+Labels Field::labels() const {
+  Labels result;
+  for (const Field& field : fields()) {
+    result[field.key()] = field.name();
+  }
+  return result;
+}
+
+bool Field::flag() const {
+  if (value_ == nullptr) {
+    return false;
+  }
+  const std::string& word = value_->text;
+  const bool is_true =
+      is_among(word, {"true", "True", "TRUE", "yes", "Yes", "YES", "y", "Y", "on", "On", "ON"});
+  const bool is_false =
+      is_among(word, {"false", "False", "FALSE", "no", "No", "NO", "n", "N", "off", "Off", "OFF"});
+  if (!value_->is_plain || (!is_true && !is_false)) {
+    reject_type("true or false", is_true || is_false ? "remove the quotes" : "");
+  }
+  return is_true;
+}
+
+std::int64_t Field::integer(std::int64_t otherwise) const {
+  if (value_ == nullptr) {
+    return otherwise;
+  }
+  const std::optional<double> number = number_in(*value_);
+  if (!number || *number != std::floor(*number)) {
+    reject_type("a whole number", parsed<int>(value_->text) ? "remove the quotes" : "");
+  }
+  constexpr auto largest = static_cast<double>(largest_quantity);
+  return static_cast<std::int64_t>(std::clamp(*number, -largest, largest));
+}
+
+int Field::count(int otherwise, int least) const {
+  const std::int64_t number = integer(otherwise);
+  if (value_ != nullptr && (number < least || number > INT_MAX)) {
+    reject_type(fmt::format("from {} to {}", least, INT_MAX));
+  }
+  return static_cast<int>(number);
+}
+
+IntOrPercent Field::int_or_percent(IntOrPercent otherwise) const {
+  if (value_ == nullptr) {
+    return {otherwise.value, otherwise.percent, place()};
+  }
+  if (number_in(*value_)) {
+    return {count(0), false, place()};
+  }
+  const std::string_view word = value_->text;
+  const auto share = word.ends_with('%') ? parsed<int>(word.substr(0, word.size() - 1)) : std::nullopt;
+  if (!share || *share < 0) {
+    reject_type("a whole number or a percentage such as 25%", parsed<int>(word) ? "remove the quotes" : "");
+  }
+  return {*share, true, place()};
+}
+
+std::int64_t Field::quantity() const {
+  if (value_ == nullptr) {
+    return 0;
+  }
+  std::optional<std::int64_t> amount = parse_quantity(value_->text);
+  if (const std::optional<double> number = number_in(*value_)) {
+    amount = parse_quantity(fmt::format("{}", *number));
+  }
+  if (!amount) {
+    reject_type("a quantity such as 2, 250m or 512Mi");
+  }
+  return *amount;
+}
+
+Resources Field::resources() const {
+  Resources result;
+  for (const Field& field : fields()) {
+    result[field.key()] = field.quantity();
+  }
+  return result;
+}
+
+std::string Field::word(std::initializer_list<std::string_view> words) const {
+  std::string result = name(*words.begin());
+  if (!is_among(result, words)) {
+    reject_type(fmt::format("one of {}", fmt::join(words, ", ")),
+                model::did_you_mean(result, std::vector<std::string>(words.begin(), words.end())));
+  }
+  return result;
+}
+
+Field Field::required() const {
+  if (value_ == nullptr) {
+    reject("is missing");
+  }
+  return *this;
+}
+
+void Field::reject(const std::string& problem, const std::string& hint) const {
+  throw model::InputError(
+      {span_, fmt::format("{} {}", path_.empty() ? "this document" : path_, problem), hint});
+}
+
+void Field::expect(Kind kind, const char* wanted) const {
+  if (value_ != nullptr && value_->kind != kind) {
+    reject_type(wanted);
+  }
+}
+
+void Field::reject_type(const std::string& wanted, const std::string& hint) const {
+  if (value_->text.find("{{") != std::string::npos) {
+    yaml::reject_template(value_->span);
+  }
+  const bool is_placeholder = value_->text.starts_with('$');
+  reject(fmt::format("must be {}, not {}", wanted, described(*value_)),
+         is_placeholder ? "this looks like an unrendered template; substitute its variables first" : hint);
+}
+
+}  // namespace trawl::cluster

@@ -1,0 +1,69 @@
+// A field of a document, read as the type that the API gives it.
+#pragma once
+
+#include <initializer_list>
+#include <string_view>
+#include <utility>
+
+#include "cluster/objects/objects.h"
+#include "cluster/objects/yaml.h"
+
+namespace trawl::cluster {
+
+/// A field may be absent, and null counts as absent. Reading one as the wrong type throws an InputError that
+/// names its path and line. It must not outlive its document.
+class Field {
+ public:
+  explicit Field(const yaml::Value& document) : Field(&document, document.span, "", "") {}
+
+  explicit operator bool() const { return value_ != nullptr; }
+  [[nodiscard]] bool is_map() const { return value_ != nullptr && value_->kind == yaml::Value::Kind::Map; }
+  [[nodiscard]] bool is_list() const { return value_ != nullptr && value_->kind == yaml::Value::Kind::List; }
+  [[nodiscard]] bool is_text() const;
+  [[nodiscard]] const std::string& key() const { return key_; }
+  [[nodiscard]] const std::string& path() const { return path_; }
+  /// Of its key; for an absent field, of the nearest field around it.
+  [[nodiscard]] Place place() const;
+
+  Field operator[](std::string_view key) const;
+  /// Of a map, in the order of their keys.
+  [[nodiscard]] std::vector<Field> fields() const;
+  /// Of a list, without those that are null.
+  [[nodiscard]] std::vector<Field> items() const;
+  /// The same value, with paths that start from it.
+  [[nodiscard]] Field as_root() const { return {value_, span_, "", ""}; }
+
+  [[nodiscard]] std::string text(std::string_view otherwise = "") const;
+  /// Text in which `{{` can only be a template that was not rendered.
+  [[nodiscard]] std::string name(std::string_view otherwise = "") const;
+  [[nodiscard]] std::vector<std::string> names() const;
+  [[nodiscard]] Labels labels() const;
+  [[nodiscard]] bool flag() const;
+  [[nodiscard]] std::int64_t integer(std::int64_t otherwise) const;
+  /// A 32-bit number that is at least `least`.
+  [[nodiscard]] int count(int otherwise, int least = 0) const;
+  [[nodiscard]] IntOrPercent int_or_percent(IntOrPercent otherwise) const;
+  [[nodiscard]] std::int64_t quantity() const;
+  [[nodiscard]] Resources resources() const;
+  /// One of `words`, and the first if the field is absent or empty.
+  [[nodiscard]] std::string word(std::initializer_list<std::string_view> words) const;
+
+  /// Throws InputError for a field that is absent.
+  [[nodiscard]] Field required() const;
+  /// `problem` follows the field's path in the message.
+  [[noreturn]] void reject(const std::string& problem, const std::string& hint = "") const;
+
+ private:
+  Field(const yaml::Value* value, model::Span span, std::string path, std::string key);
+
+  [[nodiscard]] Field child(const yaml::Value* value, model::Span span, std::string_view key) const;
+  void expect(yaml::Value::Kind kind, const char* wanted) const;
+  [[noreturn]] void reject_type(const std::string& wanted, const std::string& hint = "") const;
+
+  const yaml::Value* value_;
+  model::Span span_;
+  std::string path_;
+  std::string key_;
+};
+
+}  // namespace trawl::cluster

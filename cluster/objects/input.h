@@ -1,0 +1,23 @@
+// From the paths on the command line to text.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/source.h"
+
+namespace trawl::cluster {
+
+struct InputFile {
+  std::string path;
+  bool is_from_folder = false;
+};
+
+/// A folder stands for the .yaml, .yml and .json files under it that are not hidden, in order of their paths.
+/// A file that is reached twice is listed once. Throws InputError.
+std::vector<InputFile> input_files(const std::vector<std::string>& paths);
+
+/// The file, or standard input for "-", as valid UTF-8 with LF line ends. Throws InputError.
+model::SourcePtr read_text(const std::string& path);
+
+}  // namespace trawl::cluster

@@ -1,0 +1,39 @@
+// Reads each kind of object. The functions throw InputError for a value that the API server would refuse.
+#pragma once
+
+#include "cluster/objects/field.h"
+
+namespace trawl::cluster {
+
+/// Thrown for an object that is well formed but cannot be checked, such as a patch fragment.
+struct UnusableObject {
+  std::string reason;
+};
+
+/// Throws UnusableObject if a field that every whole object has is absent.
+Field expect_whole(const Field& field);
+void note_unmodelled(Metadata& meta, const Field& field, const std::string& reason, bool decisive = false);
+/// Notes each field of `map` that is not in `known`, a list with spaces between the names.
+void note_unknown_fields(Metadata& meta, const Field& map, std::string_view known);
+
+Metadata read_metadata(const Field& object, const std::string& kind);
+/// A plain map of labels, such as `nodeSelector`.
+Selector read_label_map(const Field& map);
+std::optional<Selector> read_selector(const Field& selector);
+Requirement read_requirement(const Field& expression, std::string_view key_field = "key");
+std::optional<std::vector<NodeTerm>> read_node_terms(const Field& required);
+TaintEffect read_taint_effect(const Field& effect);
+
+/// `holder` is a Pod or a template. What is not modelled is noted in `owner`.
+PodSpec read_pod(const Field& holder, Metadata& owner);
+
+Workload read_workload(const Field& object, Metadata meta, const std::string& api_version);
+DisruptionBudget read_budget(const Field& object, Metadata meta, const std::string& api_version);
+Autoscaler read_autoscaler(const Field& object, Metadata meta);
+Quota read_quota(const Field& object, Metadata meta);
+Claim read_claim(const Field& object, Metadata meta);
+Volume read_volume(const Field& object, Metadata meta);
+StorageClass read_storage_class(const Field& object, Metadata meta);
+Node read_node(const Field& object, Metadata meta);
+
+}  // namespace trawl::cluster

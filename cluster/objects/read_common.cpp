@@ -1,0 +1,138 @@
+// What many kinds share: metadata and selectors.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "cluster/objects/kinds.h"
+#include "model/diagnostic.h"
+
+namespace trawl::cluster {
+namespace {
+
+Selector read_expressions(const Field& list) {
+  Selector selector{.place = list.place()};
+  for (const Field& expression : list.items()) {
+    selector.requirements.push_back(read_requirement(expression));
+  }
+  return selector;
+}
+
+std::vector<std::string> words_of(std::string_view text) {
+  std::vector<std::string> words;
+  while (!text.empty()) {
+    words.emplace_back(text.substr(0, text.find(' ')));
+    text.remove_prefix(std::min(words.back().size() + 1, text.size()));
+  }
+  return words;
+}
+
+}  // namespace
+
+Field expect_whole(const Field& field) {
+  if (!field) {
+    throw UnusableObject{fmt::format(
+        "it has no {}, so it is a patch fragment or a base that has yet to be built", field.path())};
+  }
+  return field;
+}
+
+void note_unmodelled(Metadata& meta, const Field& field, const std::string& reason, bool decisive) {
+  meta.unmodelled.push_back({field.path(), reason, field.place(), decisive});
+}
+
+void note_unknown_fields(Metadata& meta, const Field& map, std::string_view known) {
+  const std::vector<std::string> names = words_of(known);
+  for (const Field& field : map.fields()) {
+    if (field.key().starts_with('$')) {
+      throw UnusableObject{fmt::format("{} makes it a patch fragment", field.path())};
+    }
+    if (field && std::ranges::find(names, field.key()) == names.end()) {
+      const std::string guess = model::did_you_mean(field.key(), names);
+      note_unmodelled(meta, field, "Trawl does not know this field" + (guess.empty() ? "" : "; " + guess));
+    }
+  }
+}
+
+Metadata read_metadata(const Field& object, const std::string& kind) {
+  const Field metadata = object["metadata"];
+  const bool is_cluster_wide =
+      kind == "Node" || kind == "PersistentVolume" || kind == "StorageClass" || kind == "Namespace";
+  Metadata meta{.kind = kind,
+                .name_space = is_cluster_wide ? "" : metadata["namespace"].name("default"),
+                .name = metadata["name"].name(metadata["generateName"].name()),
+                .labels = metadata["labels"].labels(),
+                .place = object["kind"].place()};
+  for (const Field& annotation : metadata["annotations"].fields()) {
+    meta.annotations[annotation.key()] = annotation.text();
+  }
+  for (const Field& owner : metadata["ownerReferences"].items()) {
+    if (owner["controller"].flag()) {
+      meta.owner_kind = owner["kind"].name();
+      meta.owner_name = owner["name"].name();
+    }
+  }
+  return meta;
+}
+
+Selector read_label_map(const Field& map) {
+  Selector selector{.place = map.place()};
+  for (const Field& label : map.fields()) {
+    selector.requirements.push_back({label.key(), Requirement::Operator::In, {label.name()}, label.place()});
+  }
+  return selector;
+}
+
+std::optional<Selector> read_selector(const Field& selector) {
+  if (!selector) {
+    return std::nullopt;
+  }
+  // Ignoring such a field would leave a selector that matches every pod.
+  for (const Field& field : selector.fields()) {
+    if (field.key().starts_with('$')) {
+      throw UnusableObject{fmt::format("{} makes it a patch fragment", field.path())};
+    }
+    if (field.key() != "matchLabels" && field.key() != "matchExpressions") {
+      field.reject("is not a field of a selector", "labels go under matchLabels");
+    }
+  }
+  Selector result = read_label_map(selector["matchLabels"]);
+  result.place = selector.place();
+  std::ranges::move(read_expressions(selector["matchExpressions"]).requirements,
+                    std::back_inserter(result.requirements));
+  return result;
+}
+
+Requirement read_requirement(const Field& expression, std::string_view key_field) {
+  using enum Requirement::Operator;
+  static const std::map<std::string, Requirement::Operator> operators = {
+      {"In", In},      {"NotIn", NotIn}, {"Exists", Exists}, {"DoesNotExist", DoesNotExist},
+      {"Gt", Greater}, {"Lt", Less}};
+  const std::string word =
+      expression["operator"].required().word({"In", "NotIn", "Exists", "DoesNotExist", "Gt", "Lt"});
+  return {expression[key_field].required().name(), operators.at(word), expression["values"].names(),
+          expression.place()};
+}
+
+std::optional<std::vector<NodeTerm>> read_node_terms(const Field& required) {
+  if (!required) {
+    return std::nullopt;
+  }
+  std::vector<NodeTerm> terms;
+  for (const Field& term : required["nodeSelectorTerms"].items()) {
+    terms.push_back({read_expressions(term["matchExpressions"]), read_expressions(term["matchFields"])});
+  }
+  if (terms.empty()) {
+    required["nodeSelectorTerms"].reject("must have at least one term");
+  }
+  return terms;
+}
+
+TaintEffect read_taint_effect(const Field& effect) {
+  const std::string word = effect.required().word({"NoSchedule", "PreferNoSchedule", "NoExecute"});
+  if (word == "NoSchedule") {
+    return TaintEffect::NoSchedule;
+  }
+  return word == "NoExecute" ? TaintEffect::NoExecute : TaintEffect::PreferNoSchedule;
+}
+
+}  // namespace trawl::cluster

@@ -1,0 +1,226 @@
+// Sorts documents into kinds: unpacks lists, follows removed API versions, and lets a later object replace an
+// earlier one of the same name, as `kubectl apply` would.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "cluster/objects/input.h"
+#include "cluster/objects/kinds.h"
+
+namespace trawl::cluster {
+namespace {
+
+struct Versions {
+  std::vector<std::string> served;
+  std::vector<std::string> removed{};
+};
+
+const std::map<std::string, Versions>& known_kinds() {
+  static const Versions core = {{"v1"}};
+  static const Versions apps = {{"apps/v1"}, {"apps/v1beta1", "apps/v1beta2", "extensions/v1beta1"}};
+  static const std::map<std::string, Versions> kinds = {
+      {"Deployment", apps},
+      {"ReplicaSet", apps},
+      {"StatefulSet", apps},
+      {"DaemonSet", apps},
+      {"Job", {{"batch/v1"}, {"extensions/v1beta1"}}},
+      {"CronJob", {{"batch/v1"}, {"batch/v1beta1", "batch/v2alpha1"}}},
+      {"PodDisruptionBudget", {{"policy/v1"}, {"policy/v1beta1"}}},
+      {"HorizontalPodAutoscaler",
+       {{"autoscaling/v2", "autoscaling/v1"}, {"autoscaling/v2beta1", "autoscaling/v2beta2"}}},
+      {"StorageClass", {{"storage.k8s.io/v1"}, {"storage.k8s.io/v1beta1"}}},
+      {"ReplicationController", core},
+      {"Pod", core},
+      {"ResourceQuota", core},
+      {"PersistentVolumeClaim", core},
+      {"PersistentVolume", core},
+      {"Node", core}};
+  return kinds;
+}
+
+/// The group of a custom resource, whose kind may have the name of a built-in one; else empty.
+std::string custom_group(const std::string& api_version) {
+  const std::string group = api_version.substr(0, api_version.find('/'));
+  return group.find('.') == std::string::npos || group == "storage.k8s.io" ? "" : group;
+}
+
+/// Helm starts each document that it renders with `---` and `# Source: chart/templates/web.yaml`.
+void find_templates(const model::Source& source, std::vector<RenderedTemplate>& templates) {
+  constexpr std::string_view marker = "# Source: ";
+  const auto last_line = static_cast<int>(source.line_of(source.text().size()));
+  bool is_open = false;
+  for (int line = 1; line <= last_line; ++line) {
+    const std::string_view text = source.line_text(line);
+    if (text.starts_with("---")) {
+      is_open = false;
+    } else if (text.starts_with(marker)) {
+      const std::string_view path =
+          text.substr(0, text.find_last_not_of(" \t") + 1).substr(marker.size() - 1);
+      // People also use such a comment to credit a web page.
+      is_open = path.size() > 1 && path.rfind(' ') == 0 && path.find("://") == std::string_view::npos;
+      if (is_open) {
+        templates.push_back({std::string(path.substr(1)), source.path(), line + 1, line});
+      }
+    } else if (is_open) {
+      templates.back().last_line = line;
+    }
+  }
+}
+
+class ObjectReader {
+ public:
+  void read(const InputFile& file) {
+    const model::SourcePtr source = read_text(file.path);
+    is_from_folder_ = file.is_from_folder;
+    yaml::read_documents(*source, [this](const yaml::Value& document) { add_document(Field(document)); });
+    find_templates(*source, objects_.templates);
+    objects_.files.push_back(source->path());
+  }
+
+  Objects take() { return std::move(objects_); }
+
+ private:
+  void add_document(const Field& document) {
+    if (!document.is_list()) {
+      add(document, "", "");
+      return;
+    }
+    for (const Field& item : document.items()) {
+      add(item.as_root(), "", "");
+    }
+  }
+
+  /// The items of a typed list, such as DeploymentList, take their kind and version from it.
+  void add(const Field& object, const std::string& listed_kind, const std::string& listed_version) {
+    if (!object) {
+      return;
+    }
+    if (!object.is_map() || (!object["kind"].is_text() && listed_kind.empty())) {
+      skip_stranger(object);
+      return;
+    }
+    const std::string kind = object["kind"].name(listed_kind);
+    const std::string api_version = object["apiVersion"].name(listed_version);
+    if (kind == "List" || (kind.ends_with("List") && object["items"].is_list())) {
+      const std::string item_kind = kind.substr(0, kind.size() - std::string_view("List").size());
+      for (const Field& item : object["items"].items()) {
+        add(item.as_root(), item_kind, item_kind.empty() ? "" : api_version);
+      }
+    } else if (const std::string group = custom_group(api_version);
+               known_kinds().contains(kind) && !group.empty()) {
+      ++objects_.skipped[fmt::format("{}.{}", kind, group)];
+    } else if (known_kinds().contains(kind)) {
+      add_known(object, kind, api_version);
+    } else {
+      ++objects_.skipped[kind];
+      if (api_version == "v1" && (kind == "Namespace" || kind == "LimitRange")) {
+        (kind == "Namespace" ? objects_.namespaces : objects_.limit_ranges)
+            .push_back(read_metadata(object, kind));
+      }
+    }
+  }
+
+  /// Folders hold values.yaml and the like, which deserve no notice.
+  void skip_stranger(const Field& document) {
+    if (document.is_map() && document["metadata"] && (document["apiVersion"] || document["spec"])) {
+      document["kind"].reject(document["kind"] ? "must be a string" : "is missing",
+                              "every object needs an apiVersion and a kind");
+    }
+    ++objects_.skipped["(no kind)"];
+    if (!is_from_folder_) {
+      objects_.notices.push_back({document.place(), "this is not a Kubernetes object, since it has no kind"});
+    }
+  }
+
+  void add_known(const Field& object, const std::string& kind, const std::string& api_version) {
+    Metadata meta = read_metadata(object, kind);
+    if (!object["metadata"]["name"] && !meta.name.empty()) {
+      const int use = ++generated_[{kind, meta.name_space, meta.name}];
+      meta.name += use == 1 ? "" : std::to_string(use);
+    }
+    try {
+      check_version(object, meta, api_version);
+      if (meta.name.empty()) {
+        throw UnusableObject{"it has no metadata.name, so it is a patch fragment"};
+      }
+      if (object["$patch"]) {
+        throw UnusableObject{"$patch makes it a patch fragment"};
+      }
+      add_typed(object, meta, api_version);
+    } catch (const UnusableObject& unusable) {
+      objects_.unusable.push_back({std::move(meta), unusable.reason});
+    }
+  }
+
+  void check_version(const Field& object, const Metadata& meta, const std::string& api_version) {
+    const Versions& versions = known_kinds().at(meta.kind);
+    const std::string& current = versions.served.front();
+    if (api_version.empty()) {
+      object["apiVersion"].reject("is missing", fmt::format("a {} has apiVersion: {}", meta.kind, current));
+    }
+    if (std::ranges::count(versions.removed, api_version) != 0) {
+      objects_.notices.push_back(
+          {object["apiVersion"].place(),
+           fmt::format("{} {} is read as {}: {} was removed, and today's clusters refuse it", meta.kind,
+                       meta.name, current, api_version)});
+    } else if (std::ranges::count(versions.served, api_version) == 0) {
+      throw UnusableObject{
+          fmt::format("its apiVersion is {}, but a {} has {}", api_version, meta.kind, current)};
+    }
+  }
+
+  void add_typed(const Field& object, const Metadata& meta, const std::string& api_version) {
+    if (meta.kind == "PodDisruptionBudget") {
+      keep(objects_.budgets, read_budget(object, meta, api_version));
+    } else if (meta.kind == "HorizontalPodAutoscaler") {
+      keep(objects_.autoscalers, read_autoscaler(object, meta));
+    } else if (meta.kind == "ResourceQuota") {
+      keep(objects_.quotas, read_quota(object, meta));
+    } else if (meta.kind == "PersistentVolumeClaim") {
+      keep(objects_.claims, read_claim(object, meta));
+    } else if (meta.kind == "PersistentVolume") {
+      keep(objects_.volumes, read_volume(object, meta));
+    } else if (meta.kind == "StorageClass") {
+      keep(objects_.storage_classes, read_storage_class(object, meta));
+    } else if (meta.kind == "Node") {
+      keep(objects_.nodes, read_node(object, meta));
+    } else {
+      keep(objects_.workloads, read_workload(object, meta, api_version));
+    }
+  }
+
+  template <typename Object>
+  void keep(std::vector<Object>& list, Object object) {
+    const Metadata& meta = object.meta;
+    const auto [entry, is_new] = positions_.try_emplace({meta.kind, meta.name_space, meta.name}, list.size());
+    if (is_new) {
+      list.push_back(std::move(object));
+      return;
+    }
+    Object& earlier = list[entry->second];
+    objects_.unusable.push_back({earlier.meta, fmt::format("the one of the same name at {}:{} replaces it",
+                                                           meta.place.file, meta.place.line)});
+    earlier = std::move(object);
+  }
+
+  using Key = std::tuple<std::string, std::string, std::string>;
+
+  Objects objects_;
+  std::map<Key, std::size_t> positions_;
+  /// How often each `generateName` was used.
+  std::map<Key, int> generated_;
+  bool is_from_folder_ = false;
+};
+
+}  // namespace
+
+Objects read_objects(const std::vector<std::string>& paths) {
+  ObjectReader reader;
+  for (const InputFile& file : input_files(paths)) {
+    reader.read(file);
+  }
+  return reader.take();
+}
+
+}  // namespace trawl::cluster

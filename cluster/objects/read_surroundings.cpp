@@ -1,0 +1,173 @@
+// The kinds that workloads live among: budgets, autoscalers, quotas, storage and nodes.
+#include <algorithm>
+
+#include "cluster/objects/kinds.h"
+
+namespace trawl::cluster {
+namespace {
+
+std::vector<AccessMode> read_access_modes(const Field& list) {
+  static const std::map<std::string, AccessMode> by_name = {
+      {"ReadWriteOnce", AccessMode::ReadWriteOnce},
+      {"ReadWriteOncePod", AccessMode::ReadWriteOncePod},
+      {"ReadOnlyMany", AccessMode::ReadOnlyMany},
+      {"ReadWriteMany", AccessMode::ReadWriteMany}};
+  std::vector<AccessMode> modes;
+  for (const Field& mode : expect_whole(list).items()) {
+    modes.push_back(
+        by_name.at(mode.word({"ReadWriteOnce", "ReadWriteOncePod", "ReadOnlyMany", "ReadWriteMany"})));
+  }
+  if (modes.empty()) {
+    list.reject("must have at least one mode");
+  }
+  return modes;
+}
+
+/// The old annotation still wins over the field.
+std::optional<std::string> read_class_name(const Field& spec, const Metadata& meta) {
+  const auto annotation = meta.annotations.find("volume.beta.kubernetes.io/storage-class");
+  if (annotation != meta.annotations.end()) {
+    return annotation->second;
+  }
+  return spec["storageClassName"] ? std::optional(spec["storageClassName"].name()) : std::nullopt;
+}
+
+std::optional<IntOrPercent> read_allowance(const Field& field) {
+  if (!field) {
+    return std::nullopt;
+  }
+  IntOrPercent amount = field.int_or_percent({});
+  if (amount.percent && amount.value > 100) {
+    field.reject("may not be over 100%");
+  }
+  return amount;
+}
+
+}  // namespace
+
+DisruptionBudget read_budget(const Field& object, Metadata meta, const std::string& api_version) {
+  const Field spec = expect_whole(object["spec"]);
+  note_unknown_fields(meta, spec, "minAvailable maxUnavailable selector unhealthyPodEvictionPolicy");
+  DisruptionBudget budget{.meta = std::move(meta),
+                          .selector = read_selector(spec["selector"]),
+                          .min_available = read_allowance(spec["minAvailable"]),
+                          .max_unavailable = read_allowance(spec["maxUnavailable"]),
+                          .always_allow_unhealthy = spec["unhealthyPodEvictionPolicy"].word(
+                                                        {"IfHealthyBudget", "AlwaysAllow"}) == "AlwaysAllow"};
+  if (budget.min_available && budget.max_unavailable) {
+    spec["maxUnavailable"].reject("may not be set together with minAvailable",
+                                  "the API server refuses it; keep one");
+  }
+  if (!budget.selector) {
+    throw UnusableObject{"it has no selector, so it covers no pod or is a patch fragment"};
+  }
+  if (budget.selector->requirements.empty() && api_version != "policy/v1") {
+    throw UnusableObject{"its empty selector covers no pod in policy/v1beta1, but every pod in policy/v1"};
+  }
+  return budget;
+}
+
+Autoscaler read_autoscaler(const Field& object, Metadata meta) {
+  const Field spec = expect_whole(object["spec"]);
+  note_unknown_fields(
+      meta, spec, "scaleTargetRef minReplicas maxReplicas metrics behavior targetCPUUtilizationPercentage");
+  const int least = spec["minReplicas"].count(1);
+  return {.meta = std::move(meta),
+          .target_kind = expect_whole(spec["scaleTargetRef"]["kind"]).name(),
+          .target_name = expect_whole(spec["scaleTargetRef"]["name"]).name(),
+          .min_replicas = least,
+          .min_place = spec["minReplicas"].place(),
+          .max_replicas = expect_whole(spec["maxReplicas"]).count(1, std::max(least, 1)),
+          .max_place = spec["maxReplicas"].place()};
+}
+
+Quota read_quota(const Field& object, Metadata meta) {
+  const Field spec = expect_whole(object["spec"]);
+  note_unknown_fields(meta, spec, "hard scopes scopeSelector");
+  Quota quota{.meta = std::move(meta), .hard = spec["hard"].resources()};
+  for (const Field& limit : spec["hard"].fields()) {
+    quota.hard_places[limit.key()] = limit.place();
+  }
+  for (const Field& scope : spec["scopes"].items()) {
+    quota.scopes.push_back({scope.name(), Requirement::Operator::Exists, {}, scope.place()});
+  }
+  for (const Field& expression : spec["scopeSelector"]["matchExpressions"].items()) {
+    quota.scopes.push_back(read_requirement(expression, "scopeName"));
+  }
+  return quota;
+}
+
+Claim read_claim(const Field& object, Metadata meta) {
+  const Field spec = expect_whole(object["spec"]);
+  note_unknown_fields(meta, spec,
+                      "accessModes selector resources volumeName storageClassName volumeMode dataSource "
+                      "dataSourceRef volumeAttributesClassName");
+  std::optional<std::string> storage_class = read_class_name(spec, meta);
+  return {.meta = std::move(meta),
+          .access_modes = read_access_modes(spec["accessModes"]),
+          .access_modes_place = spec["accessModes"].place(),
+          .storage_class = std::move(storage_class),
+          .volume_name = spec["volumeName"].name(),
+          .selector = read_selector(spec["selector"]),
+          .storage = spec["resources"]["requests"]["storage"].quantity(),
+          .volume_mode = spec["volumeMode"].word({"Filesystem", "Block"})};
+}
+
+Volume read_volume(const Field& object, Metadata meta) {
+  const Field spec = expect_whole(object["spec"]);
+  std::string storage_class = read_class_name(spec, meta).value_or("");
+  Volume volume{.meta = std::move(meta),
+                .access_modes = read_access_modes(spec["accessModes"]),
+                .storage_class = std::move(storage_class),
+                .capacity = spec["capacity"]["storage"].quantity(),
+                .volume_mode = spec["volumeMode"].word({"Filesystem", "Block"}),
+                .node_affinity = read_node_terms(spec["nodeAffinity"]["required"]),
+                .node_affinity_place = spec["nodeAffinity"].place(),
+                .claim_namespace = spec["claimRef"]["namespace"].name(),
+                .claim_name = spec["claimRef"]["name"].name()};
+  for (const Field& field : spec.fields()) {
+    if (field.is_map() && field.key() != "capacity" && field.key() != "claimRef" &&
+        field.key() != "nodeAffinity") {
+      volume.source = field.key();
+    }
+  }
+  return volume;
+}
+
+StorageClass read_storage_class(const Field& object, Metadata meta) {
+  const Field annotations = object["metadata"]["annotations"];
+  const Field mode = object["volumeBindingMode"];
+  StorageClass storage_class{
+      .meta = std::move(meta),
+      .provisioner = expect_whole(object["provisioner"]).name(),
+      .waits_for_consumer = mode.word({"Immediate", "WaitForFirstConsumer"}) != "Immediate",
+      .binding_mode_place = mode.place(),
+      .is_default = annotations["storageclass.kubernetes.io/is-default-class"].text() == "true" ||
+                    annotations["storageclass.beta.kubernetes.io/is-default-class"].text() == "true"};
+  for (const Field& term : object["allowedTopologies"].items()) {
+    Selector& topology = storage_class.allowed_topologies.emplace_back(Selector{.place = term.place()});
+    for (const Field& label : term["matchLabelExpressions"].items()) {
+      topology.requirements.push_back({label["key"].required().name(), Requirement::Operator::In,
+                                       label["values"].names(), label.place()});
+    }
+  }
+  return storage_class;
+}
+
+Node read_node(const Field& object, Metadata meta) {
+  constexpr std::int64_t kubelet_pod_limit = 110'000;
+  // The kubelet gives every node this label, even where a trimmed file leaves it out.
+  meta.labels.emplace("kubernetes.io/hostname", meta.name);
+  const Field status = object["status"];
+  Node node{.meta = std::move(meta),
+            .unschedulable = object["spec"]["unschedulable"].flag(),
+            .allocatable = status[status["allocatable"] ? "allocatable" : "capacity"].resources()};
+  node.allocatable.emplace("pods", kubelet_pod_limit);
+  for (const Field& taint : object["spec"]["taints"].items()) {
+    node.taints.push_back({taint["key"].required().name(), taint["value"].name(),
+                           read_taint_effect(taint["effect"]), taint.place()});
+  }
+  return node;
+}
+
+}  // namespace trawl::cluster

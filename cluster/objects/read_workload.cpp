@@ -1,0 +1,222 @@
+// The kinds that make pods, and Pod itself.
+#include <algorithm>
+
+#include "cluster/objects/kinds.h"
+
+namespace trawl::cluster {
+namespace {
+
+void read_replicas(const Field& spec, Workload& workload) {
+  workload.replicas = spec["replicas"].count(1);
+  workload.replicas_given = static_cast<bool>(spec["replicas"]);
+  workload.replicas_place = spec["replicas"].place();
+}
+
+/// The oldest API versions, and ReplicationController, take a missing selector from the template's labels.
+void read_selected_pods(const Field& spec, Workload& workload, const std::string& api_version) {
+  const Field selector = spec["selector"];
+  workload.pod = read_pod(expect_whole(spec["template"]), workload.meta);
+  if (api_version == "v1" && !selector.fields().empty()) {
+    workload.selector = read_label_map(selector);
+  } else if (api_version == "v1" || (!selector && api_version.ends_with("/v1beta1"))) {
+    workload.selector = read_label_map(spec["template"]["metadata"]["labels"]);
+  } else {
+    workload.selector = read_selector(expect_whole(selector)).value_or(Selector());
+  }
+  if (workload.selector.requirements.empty()) {
+    throw UnusableObject{"its selector is empty, which the API server refuses; it may have yet to be built"};
+  }
+  if (!workload.selector.matches(workload.pod.labels)) {
+    throw UnusableObject{"its selector does not match its template's labels, which the API server refuses"};
+  }
+}
+
+void read_strategy_type(const Field& strategy, Workload& workload, const char* other_word, Strategy other) {
+  note_unknown_fields(workload.meta, strategy, "type rollingUpdate");
+  const bool is_rolling = strategy["type"].word({"RollingUpdate", other_word}) == "RollingUpdate";
+  workload.strategy = is_rolling ? Strategy::RollingUpdate : other;
+  workload.strategy_place = strategy["type"].place();
+}
+
+IntOrPercent read_max_unavailable(const Field& field, const IntOrPercent& otherwise) {
+  IntOrPercent amount = field.int_or_percent(otherwise);
+  if (amount.percent && amount.value > 100) {
+    field.reject("may not be over 100%");
+  }
+  return amount;
+}
+
+void read_pace(const Field& strategy, Workload& workload, const IntOrPercent& surge,
+               const IntOrPercent& unavailable) {
+  if (workload.strategy != Strategy::RollingUpdate) {
+    return;
+  }
+  const Field pace = strategy["rollingUpdate"];
+  note_unknown_fields(workload.meta, pace, "maxSurge maxUnavailable");
+  workload.max_surge = pace["maxSurge"].int_or_percent(surge);
+  workload.max_unavailable = read_max_unavailable(pace["maxUnavailable"], unavailable);
+  if (workload.max_surge.value == 0 && workload.max_unavailable.value == 0) {
+    pace["maxUnavailable"].reject("may not be 0 when maxSurge is 0",
+                                  "the API server refuses it; raise either");
+  }
+}
+
+void read_deployment(const Field& spec, Workload& workload) {
+  note_unknown_fields(workload.meta, spec,
+                      "replicas selector template strategy minReadySeconds revisionHistoryLimit paused "
+                      "progressDeadlineSeconds rollbackTo");
+  read_strategy_type(spec["strategy"], workload, "Recreate", Strategy::Recreate);
+  read_pace(spec["strategy"], workload, {25, true}, {25, true});
+  workload.paused = spec["paused"].flag();
+}
+
+void read_daemon_set(const Field& spec, Workload& workload) {
+  note_unknown_fields(
+      workload.meta, spec,
+      "selector template updateStrategy minReadySeconds revisionHistoryLimit templateGeneration");
+  read_strategy_type(spec["updateStrategy"], workload, "OnDelete", Strategy::OnDelete);
+  read_pace(spec["updateStrategy"], workload, {0}, {1});
+  if (workload.max_surge.value != 0 && workload.max_unavailable.value != 0) {
+    throw UnusableObject{"the API server refuses a DaemonSet with maxSurge unless maxUnavailable is 0"};
+  }
+}
+
+void read_stateful_set(const Field& spec, Workload& workload) {
+  note_unknown_fields(
+      workload.meta, spec,
+      "replicas selector template volumeClaimTemplates serviceName podManagementPolicy "
+      "updateStrategy revisionHistoryLimit minReadySeconds persistentVolumeClaimRetentionPolicy ordinals");
+  read_strategy_type(spec["updateStrategy"], workload, "OnDelete", Strategy::OnDelete);
+  const Field pace = spec["updateStrategy"]["rollingUpdate"];
+  note_unknown_fields(workload.meta, pace, "partition maxUnavailable");
+  workload.partition = pace["partition"].count(0);
+  workload.max_unavailable = read_max_unavailable(pace["maxUnavailable"], {1});
+  if (workload.max_unavailable.text() != "1") {
+    note_unmodelled(workload.meta, pace["maxUnavailable"],
+                    "it counts only where the feature MaxUnavailableStatefulSet is on");
+  }
+  workload.parallel = spec["podManagementPolicy"].word({"OrderedReady", "Parallel"}) == "Parallel";
+  workload.first_ordinal = spec["ordinals"]["start"].count(0);
+  for (const Field& claim : spec["volumeClaimTemplates"].items()) {
+    Metadata meta = read_metadata(claim, "PersistentVolumeClaim");
+    meta.name_space = workload.meta.name_space;
+    workload.claim_templates.push_back(read_claim(claim, std::move(meta)));
+  }
+}
+
+/// The controller puts a claim template in place of the pod's volume of the same name.
+void drop_shadowed_claims(const Field& spec, Workload& workload) {
+  std::vector<ClaimUse> kept;
+  auto use = workload.pod.claims.begin();
+  for (const Field& volume : spec["template"]["spec"]["volumes"].items()) {
+    if (!volume["persistentVolumeClaim"]) {
+      continue;
+    }
+    const std::string name = volume["name"].name();
+    if (std::ranges::none_of(workload.claim_templates,
+                             [&](const Claim& claim) { return claim.meta.name == name; })) {
+      kept.push_back(*use);
+    }
+    ++use;
+  }
+  workload.pod.claims = std::move(kept);
+}
+
+void read_job(const Field& spec, Workload& workload) {
+  note_unknown_fields(
+      workload.meta, spec,
+      "parallelism completions activeDeadlineSeconds podFailurePolicy successPolicy backoffLimit "
+      "backoffLimitPerIndex maxFailedIndexes selector manualSelector template "
+      "ttlSecondsAfterFinished completionMode suspend podReplacementPolicy managedBy");
+  JobSpec& job = workload.job;
+  job.parallelism = spec["parallelism"].count(1);
+  if (spec["completions"] || !spec["parallelism"]) {
+    job.completions = spec["completions"].count(1);
+  }
+  job.backoff_limit =
+      spec["backoffLimit"].count(spec["backoffLimitPerIndex"] ? INT32_MAX : job.backoff_limit);
+  const Field replacement = spec["podReplacementPolicy"];
+  job.replaces_terminating =
+      replacement.word({"TerminatingOrFailed", "Failed"}) != "Failed" && !spec["podFailurePolicy"];
+  job.replacement_place = replacement.place();
+  job.suspended = spec["suspend"].flag();
+  if (spec["managedBy"].name("kubernetes.io/job-controller") != "kubernetes.io/job-controller") {
+    note_unmodelled(workload.meta, spec["managedBy"], "another controller runs this Job", true);
+  }
+  workload.replicas = std::min(job.parallelism, job.completions.value_or(job.parallelism));
+  workload.replicas_given = static_cast<bool>(spec["parallelism"]);
+  workload.replicas_place = spec["parallelism"].place();
+  workload.selector = read_selector(spec["selector"]).value_or(Selector());
+  workload.pod = read_pod(expect_whole(spec["template"]), workload.meta);
+}
+
+void read_cron_job(const Field& spec, Workload& workload) {
+  note_unknown_fields(workload.meta, spec,
+                      "schedule timeZone startingDeadlineSeconds concurrencyPolicy suspend jobTemplate "
+                      "successfulJobsHistoryLimit failedJobsHistoryLimit");
+  read_job(expect_whole(spec["jobTemplate"])["spec"], workload);
+  workload.job.suspended |= spec["suspend"].flag();
+  workload.job.concurrency_policy = spec["concurrencyPolicy"].word({"Allow", "Forbid", "Replace"});
+  workload.job.concurrency_place = spec["concurrencyPolicy"].place();
+}
+
+bool is_over(const Field& object) {
+  const auto ends_job = [](const Field& condition) {
+    const std::string type = condition["type"].text();
+    return (type == "Complete" || type == "Failed") && condition["status"].text() == "True";
+  };
+  const std::string phase = object["status"]["phase"].text();
+  return phase == "Succeeded" || phase == "Failed" ||
+         std::ranges::any_of(object["status"]["conditions"].items(), ends_job);
+}
+
+}  // namespace
+
+Workload read_workload(const Field& object, Metadata meta, const std::string& api_version) {
+  using enum WorkloadKind;
+  static const std::map<std::string, WorkloadKind> kinds = {{"Deployment", Deployment},
+                                                            {"ReplicaSet", ReplicaSet},
+                                                            {"ReplicationController", ReplicationController},
+                                                            {"StatefulSet", StatefulSet},
+                                                            {"DaemonSet", DaemonSet},
+                                                            {"Job", Job},
+                                                            {"CronJob", CronJob},
+                                                            {"Pod", Pod}};
+  const Field spec = expect_whole(object["spec"]);
+  Workload workload;
+  workload.kind = kinds.at(meta.kind);
+  workload.meta = std::move(meta);
+  workload.strategy_place = workload.max_surge.place = workload.max_unavailable.place = spec.place();
+  read_replicas(spec, workload);
+  switch (workload.kind) {
+    case Pod:
+      workload.pod = read_pod(object, workload.meta);
+      workload.finished = is_over(object);
+      return workload;
+    case Job:
+      read_job(spec, workload);
+      workload.finished = is_over(object);
+      return workload;
+    case CronJob:
+      read_cron_job(spec, workload);
+      return workload;
+    case Deployment:
+      read_deployment(spec, workload);
+      break;
+    case StatefulSet:
+      read_stateful_set(spec, workload);
+      break;
+    case DaemonSet:
+      read_daemon_set(spec, workload);
+      break;
+    case ReplicaSet:
+    case ReplicationController:
+      note_unknown_fields(workload.meta, spec, "replicas selector template minReadySeconds");
+      break;
+  }
+  read_selected_pods(spec, workload, api_version);
+  drop_shadowed_claims(spec, workload);
+  return workload;
+}
+
+}  // namespace trawl::cluster

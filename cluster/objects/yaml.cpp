@@ -1,0 +1,356 @@
+// Builds trees from libfyaml's events. An alias shares the value that it names and is charged for its full
+// size, so a bomb is refused before anything is expanded, and whoever walks a tree does bounded work.
+#include "cluster/objects/yaml.h"
+
+#include <fmt/format.h>
+#include <libfyaml.h>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <memory>
+#include <utility>
+
+#include "cluster/objects/limits.h"
+#include "model/diagnostic.h"
+
+namespace trawl::cluster::yaml {
+namespace {
+
+using model::InputError;
+using model::Source;
+using model::Span;
+
+constexpr std::size_t nowhere = std::string_view::npos;
+
+Span span_at(const Source& source, std::size_t offset, std::size_t length = 1) {
+  const std::size_t size = source.text().size();
+  const auto begin = static_cast<std::uint32_t>(std::min(offset, size - std::min<std::size_t>(size, 1)));
+  return {&source, begin, static_cast<std::uint32_t>(begin + length)};
+}
+
+std::size_t start_of_line(const Source& source, std::size_t line) {
+  return static_cast<std::size_t>(source.line_text(line).data() - source.text().data());
+}
+
+void reject_tab_in(const Source& source, std::size_t line) {
+  const std::string_view text = source.line_text(line);
+  const std::size_t tab = text.substr(0, text.find_first_not_of(" \t")).find('\t');
+  if (tab != nowhere) {
+    throw InputError({span_at(source, start_of_line(source, line) + tab), "this line is indented with a tab",
+                      "YAML allows only spaces there"});
+  }
+}
+
+[[noreturn]] void reject_nesting(Span span) {
+  throw InputError({span, fmt::format("this is nested past the limit of {} levels", limits::nesting)});
+}
+
+/// The parser often stumbles a little after the template action that is to blame.
+void reject_template_near(const Source& source, std::size_t line) {
+  constexpr std::size_t lines_back = 3;
+  for (std::size_t near = line; near > 0 && near + lines_back > line; --near) {
+    const std::string_view text = source.line_text(near);
+    const std::size_t action = std::min(text.find("{{"), text.find("{%"));
+    if (action != nowhere && text.substr(0, action).find_first_of("\"'#") == nowhere) {
+      reject_template(span_at(source, start_of_line(source, near) + action, 2));
+    }
+  }
+}
+
+std::string text_of(fy_token* token) {
+  std::size_t length = 0;
+  const char* text = token == nullptr ? nullptr : fy_token_get_text(token, &length);
+  return text == nullptr ? std::string() : std::string(text, length);
+}
+
+void sort_by_key(std::vector<Entry>& entries) {
+  std::ranges::stable_sort(entries, {},
+                           [](const Entry& entry) -> const std::string& { return entry.key->text; });
+}
+
+bool have_same_key(const Entry& left, const Entry& right) {
+  return left.key->text == right.key->text;
+}
+
+/// A map's own keys win over merged ones, and earlier merged maps over later ones.
+void finish_map(Value& map) {
+  std::vector<Entry> own;
+  std::vector<Entry> merged;
+  for (const Entry& entry : map.entries) {
+    if (!entry.key->is_plain || entry.key->text != "<<") {
+      own.push_back(entry);
+      continue;
+    }
+    for (const Entry& other :
+         entry.value->kind == Value::Kind::List ? entry.value->entries : std::vector{entry}) {
+      if (other.value->kind != Value::Kind::Map) {
+        throw InputError({entry.key->span, "'<<' merges a map or a list of maps, and this is neither"});
+      }
+      merged.insert(merged.end(), other.value->entries.begin(), other.value->entries.end());
+    }
+  }
+  sort_by_key(own);
+  if (const auto first = std::ranges::adjacent_find(own, have_same_key); first != own.end()) {
+    const bool starts_object = first->key->text == "apiVersion" || first->key->text == "kind";
+    throw InputError({first[1].key->span,
+                      fmt::format("duplicate key '{:.80}'; it is also on line {}", first->key->text,
+                                  first->key->span.line()),
+                      starts_object ? "two objects need a line of '---' between them" : "keep one of them"});
+  }
+  if (!merged.empty()) {
+    own.insert(own.end(), merged.begin(), merged.end());
+    sort_by_key(own);
+    own.erase(std::ranges::unique(own, have_same_key).begin(), own.end());
+  }
+  map.entries = std::move(own);
+}
+
+class Reader {
+ public:
+  Reader(const Source& source, const std::function<void(const Value&)>& take)
+      : source_(source), take_(take) {}
+
+  /// `text` is a part of the source.
+  void read(std::string_view text) {
+    base_ = static_cast<std::size_t>(text.data() - source_.text().data());
+    fy_diag_cfg quiet;
+    fy_diag_cfg_default(&quiet);
+    quiet.fp = nullptr;
+    quiet.output_fn = [](fy_diag*, void*, const char*, std::size_t) {};
+    const std::unique_ptr<fy_diag, void (*)(fy_diag*)> diag(fy_diag_create(&quiet), fy_diag_destroy);
+    fy_diag_set_collect_errors(diag.get(), true);
+    const auto flags =
+        static_cast<fy_parse_cfg_flags>(FYPCF_QUIET | FYPCF_JSON_NONE | FYPCF_SLOPPY_FLOW_INDENTATION);
+    const fy_parse_cfg settings = {.search_path = "", .flags = flags, .diag = diag.get()};
+    const std::unique_ptr<fy_parser, void (*)(fy_parser*)> parser(fy_parser_create(&settings),
+                                                                  fy_parser_destroy);
+    if (!diag || !parser || fy_parser_set_string(parser.get(), text.data(), text.size()) != 0) {
+      throw std::bad_alloc();
+    }
+    const auto release = [&parser](fy_event* event) { fy_parser_event_free(parser.get(), event); };
+    while (const std::unique_ptr<fy_event, decltype(release)> event{fy_parser_parse(parser.get()), release}) {
+      if (event->type == FYET_STREAM_END) {
+        return;
+      }
+      handle(*event);
+    }
+    reject_syntax(*diag);
+  }
+
+ private:
+  /// A value, with the size and depth that it would have if its aliases were written out.
+  struct Built {
+    Value* value = nullptr;
+    std::size_t bytes = 0;
+    std::size_t depth = 0;
+  };
+
+  struct Open {
+    Built built;
+    std::string anchor;
+    bool is_flow = false;
+    const Value* key = nullptr;
+  };
+
+  void handle(fy_event& event) {
+    if (const fy_mark* mark = fy_event_start_mark(&event)) {
+      offset_ = base_ + mark->input_pos;
+    }
+    switch (event.type) {
+      case FYET_SCALAR:
+        add_scalar(event);
+        break;
+      case FYET_ALIAS:
+        add_alias(text_of(event.alias.anchor));
+        break;
+      case FYET_MAPPING_START:
+      case FYET_SEQUENCE_START:
+        open(event);
+        break;
+      case FYET_MAPPING_END:
+      case FYET_SEQUENCE_END:
+        close();
+        break;
+      default:
+        break;
+    }
+  }
+
+  Built make(Value::Kind kind) {
+    if (values_.size() == limits::document_values) {
+      throw InputError({span_at(source_, offset_), fmt::format("this document is over the limit of {} values",
+                                                               limits::document_values)});
+    }
+    constexpr std::size_t bytes_of_a_value = 16;
+    return {&values_.emplace_back(Value{.kind = kind, .span = span_at(source_, offset_)}), bytes_of_a_value};
+  }
+
+  void add_scalar(fy_event& event) {
+    Built built = make(Value::Kind::Scalar);
+    Value& value = *built.value;
+    value.text = text_of(event.scalar.value);
+    value.span = span_at(source_, offset_, value.text.size());
+    const std::string tag = text_of(event.scalar.tag);
+    const bool has_no_quotes =
+        event.scalar.value == nullptr || fy_token_scalar_style(event.scalar.value) == FYSS_PLAIN;
+    value.is_plain = tag.empty() ? has_no_quotes : tag != "!" && !tag.ends_with(":str");
+    built.bytes += value.text.size();
+    add(built, text_of(event.scalar.anchor));
+  }
+
+  void add_alias(const std::string& name) {
+    const Span span = span_at(source_, offset_, name.size());
+    const auto anchor = anchors_.find(name);
+    if (anchor == anchors_.end()) {
+      throw InputError(
+          {span, fmt::format("the alias '*{:.80}' names no anchor that ends before it", name),
+           "an anchor is known only in its own document; text that starts with '*' needs quotes"});
+    }
+    alias_bytes_ += anchor->second.bytes;
+    if (alias_bytes_ > limits::alias_bytes) {
+      throw InputError(
+          {span, fmt::format("with this alias the file expands past the limit of {} MiB for aliases",
+                             limits::alias_bytes >> 20)});
+    }
+    if (open_.size() + anchor->second.depth > limits::nesting) {
+      reject_nesting(span);
+    }
+    add(anchor->second, "");
+  }
+
+  void open(fy_event& event) {
+    if (open_.size() == limits::nesting) {
+      reject_nesting(span_at(source_, offset_));
+    }
+    const bool is_flow =
+        fy_event_get_node_style(&event) == FYNS_FLOW || (!open_.empty() && open_.back().is_flow);
+    open_.push_back({make(event.type == FYET_MAPPING_START ? Value::Kind::Map : Value::Kind::List),
+                     text_of(fy_event_get_anchor_token(&event)), is_flow});
+  }
+
+  void close() {
+    const Open done = std::move(open_.back());
+    open_.pop_back();
+    if (done.built.value->kind == Value::Kind::Map) {
+      finish_map(*done.built.value);
+    }
+    add(done.built, done.anchor);
+  }
+
+  void add(const Built& built, const std::string& anchor) {
+    if (!anchor.empty()) {
+      anchors_[anchor] = built;
+    }
+    if (open_.empty()) {
+      take_(*built.value);
+      anchors_.clear();
+      values_.clear();
+      return;
+    }
+    Open& parent = open_.back();
+    parent.built.bytes += built.bytes;
+    parent.built.depth = std::max(parent.built.depth, built.depth + 1);
+    if (parent.built.value->kind == Value::Kind::Map && parent.key == nullptr) {
+      check_key(*built.value, parent.is_flow);
+      parent.key = built.value;
+    } else {
+      parent.built.value->entries.push_back({std::exchange(parent.key, nullptr), built.value});
+    }
+  }
+
+  /// `{{ x }}` is good YAML: a map whose key is a map. And the parser lets some tabs pass for indentation.
+  void check_key(const Value& key, bool is_in_flow) const {
+    if (key.kind != Value::Kind::Scalar) {
+      reject_template_near(source_, key.span.line());
+      throw InputError({key.span, "a key must be text, not a list or a map"});
+    }
+    if (has_tabs_ && !is_in_flow) {
+      reject_tab_in(source_, key.span.line());
+    }
+  }
+
+  [[noreturn]] void reject_syntax(fy_diag& diag) const {
+    void* position = nullptr;
+    const fy_diag_error* error = fy_diag_errors_iterate(&diag, &position);
+    const fy_mark* mark =
+        error == nullptr || error->fyt == nullptr ? nullptr : fy_token_start_mark(error->fyt);
+    const Span span = span_at(source_, mark == nullptr ? offset_ : base_ + mark->input_pos);
+    reject_template_near(source_, span.line());
+    if (open_.empty() || !open_.back().is_flow) {
+      reject_tab_in(source_, span.line());
+    }
+    throw InputError({span,
+                      fmt::format("this is not valid YAML or JSON: {}",
+                                  error == nullptr ? "it cannot be read from here on" : error->msg),
+                      "check the indentation, quotes and brackets here and on the lines before"});
+  }
+
+  const Source& source_;
+  const std::function<void(const Value&)>& take_;
+  bool has_tabs_ = source_.text().find('\t') != nowhere;
+  std::size_t base_ = 0;
+  std::size_t offset_ = 0;
+  std::size_t alias_bytes_ = 0;
+  std::deque<Value> values_;
+  std::map<std::string, Built> anchors_;
+  std::vector<Open> open_;
+};
+
+/// The length of the JSON object at the start of `text`, or 0 if there is none.
+std::size_t json_object_length(std::string_view text) {
+  if (!text.starts_with('{')) {
+    return 0;
+  }
+  std::size_t depth = 0;
+  bool is_in_string = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '"') {
+      is_in_string = !is_in_string;
+    } else if (is_in_string) {
+      at += text[at] == '\\' ? 1 : 0;
+    } else if (text[at] == '#' || text[at] == '\'') {
+      return 0;
+    } else if (text[at] == '{') {
+      ++depth;
+    } else if (text[at] == '}' && --depth == 0) {
+      return at + 1;
+    }
+  }
+  return 0;
+}
+
+/// kubectl takes JSON objects one after another, as `jq` prints them. YAML does not, so they are read apart.
+std::vector<std::string_view> streams_of(std::string_view whole) {
+  std::vector<std::string_view> objects;
+  for (std::size_t at = whole.find_first_not_of(" \t\n"); at != nowhere;
+       at = whole.find_first_not_of(" \t\n", at)) {
+    const std::size_t length = json_object_length(whole.substr(at));
+    if (length == 0) {
+      return {whole};
+    }
+    objects.push_back(whole.substr(at, length));
+    at += length;
+  }
+  return objects;
+}
+
+}  // namespace
+
+bool Value::is_null() const {
+  return is_plain && (text.empty() || text == "~" || text == "null" || text == "Null" || text == "NULL");
+}
+
+void read_documents(const Source& source, const std::function<void(const Value&)>& take) {
+  Reader reader(source, take);
+  for (const std::string_view stream : streams_of(source.text())) {
+    reader.read(stream);
+  }
+}
+
+void reject_template(Span span) {
+  throw InputError({span, "this is an unrendered template",
+                    "render it first, as in 'helm template CHART | trawl manifests -'"});
+}
+
+}  // namespace trawl::cluster::yaml

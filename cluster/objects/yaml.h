@@ -1,0 +1,40 @@
+// YAML and JSON as trees, with aliases and merge keys resolved.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "model/source.h"
+
+namespace trawl::cluster::yaml {
+
+struct Value;
+
+struct Entry {
+  const Value* key = nullptr;
+  const Value* value = nullptr;
+};
+
+struct Value {
+  enum class Kind : std::uint8_t { Scalar, List, Map };
+  Kind kind = Kind::Scalar;
+  /// A scalar without quotes, which may therefore be a number, a boolean or null.
+  bool is_plain = false;
+  model::Span span;
+  std::string text;
+  /// A map's are sorted by their keys, which are distinct scalars. A list's have no keys.
+  std::vector<Entry> entries;
+
+  [[nodiscard]] bool is_null() const;
+};
+
+/// Calls `take` with each document, which lives only for that call. Throws InputError for bad syntax, a
+/// duplicate key, an unrendered template, or input past the limits.
+void read_documents(const model::Source& source, const std::function<void(const Value&)>& take);
+
+/// What to say about `{{ }}` in a manifest.
+[[noreturn]] void reject_template(model::Span span);
+
+}  // namespace trawl::cluster::yaml
