@@ -49,7 +49,7 @@ std::string roles_text(const counterexamples::Trace& trace, const std::vector<Ro
   for (const auto& [role, words] : {std::pair(Role::Needed, "cannot be left out"),
                                     std::pair(Role::Fairness, "cannot be left out, or the loop is unfair"),
                                     std::pair(Role::Incidental, "can be left out, one at a time"),
-                                    std::pair(Role::Unknown, "could not be judged within the limits")}) {
+                                    std::pair(Role::Unknown, "could not be judged, for a limit or a cut")}) {
     if (std::ranges::find(roles, role) != roles.end()) {
       text += fmt::format("    {} {}\n", steps_with(role, roles), words);
     }

@@ -30,7 +30,8 @@ ir::Path with_waits_joined(const ir::Path& path) {
 
 void attach_trace(const CheckRequest& request, const model::Model& model,
                   const counterexamples::Counterexample& run, PropertyReport& report) {
-  counterexamples::Trace trace = counterexamples::narrate(model.program, with_waits_joined(run.path), run.claim);
+  counterexamples::Trace trace =
+      counterexamples::narrate(model.program, with_waits_joined(run.path), run.claim);
   model::Settings settings = request.settings;
   for (const model::Bound& bound : model.bounds) {
     if (bound.kind == model::BoundKind::Symbolic) {

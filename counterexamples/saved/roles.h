@@ -20,7 +20,7 @@ enum class Role : std::uint8_t {
   Fairness,
   /// The run fails without it too.
   Incidental,
-  /// A limit ended the experiment.
+  /// A limit or a cut ended the experiment.
   Unknown,
 };
 
