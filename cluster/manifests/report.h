@@ -99,9 +99,6 @@ struct ManifestReport {
   std::vector<std::string> assumptions;
   /// With `keep_models`.
   std::vector<EmittedModel> models;
-  /// The searches that were run, and their states.
-  std::uint64_t searches = 0;
-  std::uint64_t states = 0;
 };
 
 /// Throws std::invalid_argument, with a message for the user, for an unknown rule or a singleton that names

@@ -1,0 +1,89 @@
+// Workloads with all that bears on them, still by name. A group is a value: to try a change, edit a copy.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cluster/manifests/report.h"
+#include "cluster/objects/objects.h"
+#include "cluster/scenarios/decide.h"
+
+namespace trawl::cluster {
+
+/// Quantities are in thousandths.
+inline constexpr std::int64_t one_unit = 1000;
+
+/// A claim that a workload mounts, with what its class and volume imply.
+struct Mount {
+  std::string claim;
+  scenarios::Access access = scenarios::Access::OneNode;
+  Place access_place;
+  bool is_per_ordinal = false;
+  /// Where the volume can be; anywhere if unset.
+  std::optional<std::vector<NodeTerm>> reach;
+  Place reach_place;
+  /// The node label to whose value the volume is tied once it is used, if any.
+  std::string topology_key;
+  /// Whether the volume is made before its pod is scheduled.
+  bool is_placed_early = false;
+};
+
+struct Member {
+  /// Among the input's workloads.
+  std::size_t position = 0;
+  /// Its pod has the labels that controllers add, too.
+  Workload workload;
+  Labels namespace_labels;
+  bool is_singleton = false;
+  std::vector<Autoscaler> autoscalers;
+  std::vector<Mount> mounts;
+  /// The rules on which a verdict would be a guess, and why.
+  std::map<scenarios::Rule, std::string> undecidable;
+
+  /// The most replicas that it can be asked for, if it can run on so many nodes.
+  [[nodiscard]] std::int64_t most_replicas(std::size_t nodes) const;
+  [[nodiscard]] bool is_job() const;
+};
+
+/// One line of a ResourceQuota.
+struct QuotaLine {
+  std::string quota;
+  std::string resource;
+  std::int64_t hard = 0;
+  Place place;
+  /// What one pod is charged, by `Member::position`. It is over `hard` for those in `unset`.
+  std::map<std::size_t, std::int64_t> charges;
+  /// The members that are refused because a container does not state the resource.
+  std::vector<std::size_t> unset;
+  /// What each member holds when it is healthy. It is set only if all fit at once, so that they can be
+  /// checked apart, each against what the others leave.
+  std::map<std::size_t, std::int64_t> held;
+};
+
+struct Group {
+  std::vector<Member> members;
+  std::vector<DisruptionBudget> budgets;
+  std::vector<QuotaLine> quotas;
+  /// The resources of which a node may run short.
+  std::vector<std::string> scarce;
+  /// Whether the members are searched together for the sake of those resources.
+  bool shares_nodes = true;
+};
+
+template <typename Entry>
+void set_place(Entry& entry, const Place& place) {
+  entry.file = place.file;
+  entry.line = static_cast<std::size_t>(place.line);
+}
+
+ObjectName name_of(const Metadata& meta);
+/// "Deployment web".
+std::string title_of(const Metadata& meta);
+NotChecked not_checked(const Metadata& meta, std::string reason);
+NotChecked not_checked(const Metadata& meta, std::string reason, const Place& place);
+
+}  // namespace trawl::cluster

@@ -1,0 +1,252 @@
+#include "cluster/manifests/remedies.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <set>
+#include <utility>
+
+#include "cluster/manifests/rules.h"
+
+namespace trawl::cluster {
+namespace {
+
+using scenarios::Obstacle;
+using scenarios::Result;
+using scenarios::Rule;
+using scenarios::Scenario;
+
+struct Change {
+  /// Completes "... this passes".
+  std::string text;
+  /// Edits a copy of the group, and the member in it that suffers.
+  std::function<void(Group&, Member&)> apply;
+};
+using Changes = std::vector<Change>;
+
+Change rolling(std::string text, IntOrPercent surge, IntOrPercent unavailable) {
+  return {std::move(text), [surge, unavailable](Group&, Member& member) {
+            member.workload.strategy = Strategy::RollingUpdate;
+            member.workload.max_surge = surge;
+            member.workload.max_unavailable = unavailable;
+          }};
+}
+
+Change recreating() {
+  return {"with strategy type: Recreate",
+          [](Group&, Member& member) { member.workload.strategy = Strategy::Recreate; }};
+}
+
+Changes for_stuck_rollout(const Workload& workload) {
+  if (workload.strategy != Strategy::RollingUpdate) {
+    return {};
+  }
+  const Change replacing = rolling("with maxSurge: 0 and maxUnavailable: 1", {0}, {1});
+  if (workload.kind == WorkloadKind::DaemonSet) {
+    return {replacing};
+  }
+  if (workload.kind != WorkloadKind::Deployment) {
+    return {};
+  }
+  return {rolling("with maxUnavailable: 1", workload.max_surge, {1}), replacing, recreating()};
+}
+
+Change one_at_a_time(const Group& group, std::size_t index) {
+  const DisruptionBudget& budget = group.budgets.at(index);
+  return {fmt::format("with maxUnavailable: 1{} in budget {}",
+                      budget.min_available ? " instead of minAvailable" : "", budget.meta.name),
+          [index](Group& changed, Member&) {
+            changed.budgets[index].min_available.reset();
+            changed.budgets[index].max_unavailable = IntOrPercent{1};
+          }};
+}
+
+Change resized(const Member& sufferer, int replicas) {
+  return {fmt::format("with {}: {}", sufferer.autoscalers.empty() ? "replicas" : "minReplicas", replicas),
+          [replicas](Group&, Member& member) {
+            member.workload.replicas = replicas;
+            for (Autoscaler& autoscaler : member.autoscalers) {
+              autoscaler.min_replicas = replicas;
+            }
+          }};
+}
+
+bool has_replicas(const Workload& workload) {
+  return workload.kind == WorkloadKind::Deployment || workload.kind == WorkloadKind::StatefulSet;
+}
+
+void add_for_budget(const Failure& failure, std::size_t index, Changes& changes) {
+  if (!has_replicas(failure.workload())) {
+    return;
+  }
+  const int larger = failure.decision.replicas + 1;
+  const auto allows = [&](const Autoscaler& autoscaler) { return autoscaler.max_replicas >= larger; };
+  const Member& member = failure.sufferer();
+  // Letting the only pod go would defeat the budget's purpose, so a second one is tried first.
+  const bool may_grow = !member.is_singleton && std::ranges::all_of(member.autoscalers, allows);
+  if (may_grow && larger == 2) {
+    changes.push_back(resized(member, larger));
+  }
+  changes.push_back(one_at_a_time(failure.group, index));
+}
+
+void add_for_autoscalers(const Member& sufferer, Changes& changes) {
+  if (sufferer.autoscalers.size() != 2) {
+    return;
+  }
+  changes.push_back({"without autoscaler " + sufferer.autoscalers.back().meta.name,
+                     [](Group&, Member& member) { member.autoscalers.pop_back(); }});
+}
+
+void add_for_cause(const Failure& failure, const scenarios::Cause& cause, Changes& changes) {
+  const std::size_t index = cause.index;
+  if (cause.obstacle == Obstacle::Budget) {
+    add_for_budget(failure, index, changes);
+  }
+  if (cause.obstacle == Obstacle::Autoscalers) {
+    add_for_autoscalers(failure.sufferer(), changes);
+  }
+  if (cause.obstacle == Obstacle::SeveralBudgets) {
+    changes.push_back(
+        {"without budget " + failure.group.budgets.at(index).meta.name, [index](Group& group, Member&) {
+           group.budgets.erase(group.budgets.begin() + static_cast<std::ptrdiff_t>(index));
+         }});
+  }
+  if (cause.obstacle == Obstacle::Spread && !failure.cluster.is_default) {
+    changes.push_back({"with nodeTaintsPolicy: Honor", [index](Group&, Member& member) {
+                         member.workload.pod.spread.at(index).honor_taints = true;
+                       }});
+  }
+  if (cause.obstacle == Obstacle::Taint && !failure.workload().pod.node_name.empty()) {
+    changes.push_back(
+        {"without nodeName", [](Group&, Member& member) { member.workload.pod.node_name.clear(); }});
+  }
+}
+
+Changes for_overlap(const Workload& workload) {
+  if (workload.kind == WorkloadKind::Job || workload.kind == WorkloadKind::CronJob) {
+    return {{"with podReplacementPolicy: Failed",
+             [](Group&, Member& member) { member.workload.job.replaces_terminating = false; }}};
+  }
+  if (workload.kind != WorkloadKind::Deployment) {
+    return {};
+  }
+  return {{"as a StatefulSet", [](Group& group, Member& member) {
+             member.workload.kind = WorkloadKind::StatefulSet;
+             rolling("", {0}, {1}).apply(group, member);
+           }}};
+}
+
+Changes for_outage(const Failure& failure) {
+  const Workload& workload = failure.workload();
+  if (failure.decision.scenario != Scenario::Rollout) {
+    return {};
+  }
+  if (workload.strategy == Strategy::Recreate) {
+    return {rolling("with strategy type: RollingUpdate", {25, true}, {25, true})};
+  }
+  return {rolling("with maxUnavailable: 1", workload.max_surge, {1})};
+}
+
+Change per_revision() {
+  return {"with matchLabelKeys: [pod-template-hash]", [](Group&, Member& member) {
+            for (SpreadConstraint& spread : member.workload.pod.spread) {
+              spread.match_label_keys.emplace_back("pod-template-hash");
+            }
+          }};
+}
+
+/// The least intrusive first.
+Changes candidates(const Failure& failure) {
+  const Workload& workload = failure.workload();
+  if (failure.rule == Rule::SingletonOverlap) {
+    return for_overlap(workload);
+  }
+  if (failure.rule == Rule::Outage) {
+    return for_outage(failure);
+  }
+  if (failure.rule == Rule::SpreadSkew) {
+    return workload.kind == WorkloadKind::Deployment ? Changes{per_revision()} : Changes{};
+  }
+  Changes changes = failure.decision.scenario == Scenario::Rollout ? for_stuck_rollout(workload) : Changes{};
+  for (const scenarios::Cause& cause : failure.decision.causes) {
+    add_for_cause(failure, cause, changes);
+  }
+  return changes;
+}
+
+Result decide(const Failure& failure, const Tables& tables, Rule rule, scenarios::Decider& decider) {
+  return decider.decide(tables.problem, tables.names, failure.member, rule).result;
+}
+
+bool brings_no_error(const Failure& failure, const Tables& changed, scenarios::Decider& decider) {
+  return std::ranges::all_of(all_rules(), [&](Rule rule) {
+    if (description_of(rule).is_warning) {
+      return true;
+    }
+    const Result result = decide(failure, changed, rule, decider);
+    const bool is_bad = result == Result::Fails || result == Result::OverBudget;
+    return !is_bad || decide(failure, failure.tables, rule, decider) == result;
+  });
+}
+
+bool depends_on_nodes(const Failure& failure) {
+  if (failure.rule == Rule::Outage) {
+    return failure.decision.scenario == Scenario::Drain;
+  }
+  if (failure.rule == Rule::SpreadSkew || failure.workload().kind == WorkloadKind::DaemonSet) {
+    return false;
+  }
+  if (failure.cluster.nodes.size() == 1) {
+    return true;
+  }
+  return std::ranges::any_of(failure.decision.causes, [](const scenarios::Cause& cause) {
+    return cause.obstacle == Obstacle::AntiAffinity || cause.obstacle == Obstacle::OthersAntiAffinity ||
+           cause.obstacle == Obstacle::HostPort || cause.obstacle == Obstacle::Spread;
+  });
+}
+
+}  // namespace
+
+std::string find_fix(const Failure& failure, scenarios::Decider& decider) {
+  for (const Change& change : candidates(failure)) {
+    Group group = failure.group;
+    change.apply(group, group.members[failure.member]);
+    const Tables changed = tabulate(group, failure.cluster);
+    const Result result = decide(failure, changed, failure.rule, decider);
+    if (result == Result::OverBudget) {
+      break;
+    }
+    if (result == Result::Passes && brings_no_error(failure, changed, decider)) {
+      return change.text + " this passes";
+    }
+  }
+  return "";
+}
+
+std::string find_turn(const Failure& failure, scenarios::Decider& decider) {
+  if (!failure.cluster.is_default || !depends_on_nodes(failure)) {
+    return "";
+  }
+  // The verdict turns just above the present size, or where each pod, or each and one more, has a node.
+  constexpr int most_nodes = 100;
+  const int nodes = static_cast<int>(failure.cluster.nodes.size());
+  const int pods = failure.decision.replicas;
+  for (const int size : std::set{nodes + 1, nodes + 2, pods, pods + 1}) {
+    if (size <= nodes || size > most_nodes) {
+      continue;
+    }
+    const Result result =
+        decide(failure, tabulate(failure.group, default_cluster(size)), failure.rule, decider);
+    if (result == Result::Passes) {
+      return fmt::format("passes with {} nodes", size);
+    }
+    if (result == Result::OverBudget) {
+      break;
+    }
+  }
+  return "";
+}
+
+}  // namespace trawl::cluster

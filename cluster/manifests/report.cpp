@@ -1,0 +1,85 @@
+#include "cluster/manifests/report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <iterator>
+#include <set>
+#include <stdexcept>
+
+#include "cluster/manifests/judge.h"
+#include "cluster/manifests/rules.h"
+#include "cluster/manifests/screening.h"
+#include "cluster/manifests/splitting.h"
+
+namespace trawl::cluster {
+namespace {
+
+/// Names come from the input, so they may hold anything.
+std::string file_name_of(std::string name, std::set<std::string>& used) {
+  constexpr std::size_t longest = 200;
+  name.resize(std::min(name.size(), longest));
+  for (char& letter : name) {
+    const auto code = static_cast<unsigned char>(letter);
+    letter = std::isalnum(code) != 0 ? static_cast<char>(std::tolower(code)) : '_';
+  }
+  std::string unique = name;
+  for (int copy = 2; !used.insert(unique).second; ++copy) {
+    unique = fmt::format("{}_{}", name, copy);
+  }
+  return unique + ".trawl";
+}
+
+std::vector<std::string> assumptions_for(const Cluster& cluster) {
+  std::vector<std::string> assumed = {"Nothing runs in the cluster but the workloads that were checked."};
+  if (cluster.is_default) {
+    assumed.emplace_back("The nodes are alike: Linux on amd64, untainted, with ample room.");
+  }
+  std::ranges::move(scenarios::assumptions(), std::back_inserter(assumed));
+  return assumed;
+}
+
+void sort_by_place(std::vector<NotChecked>& entries, const std::vector<std::string>& files) {
+  std::map<std::string, std::size_t> order;
+  for (const std::string& file : files) {
+    order.emplace(file, order.size());
+  }
+  std::ranges::stable_sort(entries, {},
+                           [&](const NotChecked& entry) { return std::pair(order[entry.file], entry.line); });
+}
+
+}  // namespace
+
+ManifestReport check_manifests(const Objects& objects, const ManifestOptions& options) {
+  if (options.nodes < 1) {
+    throw std::invalid_argument("a cluster needs at least one node");
+  }
+  const std::vector<scenarios::Rule> rules = rules_named(options.rules);
+  const Cluster cluster = objects.nodes.empty() ? default_cluster(options.nodes) : Cluster{objects.nodes};
+
+  ManifestReport report;
+  report.cluster = cluster.description();
+  report.assumptions = assumptions_for(cluster);
+  for (const InputNotice& notice : objects.notices) {
+    report.notices.emplace_back().message = notice.message;
+    set_place(report.notices.back(), notice.place);
+  }
+
+  const std::vector<Group> groups = split(screen(objects, cluster, options.singletons, report.not_checked));
+  std::set<std::string> file_names;
+  for (Judgement& judgement : judge(groups, cluster, rules, options)) {
+    if (judgement.is_checked) {
+      report.checked.push_back(name_of(objects.workloads[judgement.position].meta));
+    }
+    std::ranges::move(judgement.findings, std::back_inserter(report.findings));
+    std::ranges::move(judgement.not_checked, std::back_inserter(report.not_checked));
+    for (EmittedModel& model : judgement.models) {
+      report.models.push_back({file_name_of(model.file_name, file_names), std::move(model.text)});
+    }
+  }
+  sort_by_place(report.not_checked, objects.files);
+  return report;
+}
+
+}  // namespace trawl::cluster

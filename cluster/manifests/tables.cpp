@@ -1,0 +1,243 @@
+#include "cluster/manifests/tables.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+#include <numeric>
+
+#include "cluster/manifests/selection.h"
+
+namespace trawl::cluster {
+namespace {
+
+scenarios::Kind kind_of(WorkloadKind kind) {
+  using scenarios::Kind;
+  switch (kind) {
+    case WorkloadKind::Deployment:
+      return Kind::Deployment;
+    case WorkloadKind::ReplicaSet:
+    case WorkloadKind::ReplicationController:
+      return Kind::ReplicaSet;
+    case WorkloadKind::StatefulSet:
+      return Kind::StatefulSet;
+    case WorkloadKind::DaemonSet:
+      return Kind::DaemonSet;
+    case WorkloadKind::Job:
+    case WorkloadKind::CronJob:
+      return Kind::Job;
+    case WorkloadKind::Pod:
+      break;
+  }
+  return Kind::Pod;
+}
+
+scenarios::Strategy strategy_of(const Workload& workload) {
+  if (workload.paused) {
+    return scenarios::Strategy::None;
+  }
+  if (workload.strategy == Strategy::RollingUpdate) {
+    return scenarios::Strategy::RollingUpdate;
+  }
+  return workload.strategy == Strategy::Recreate ? scenarios::Strategy::Recreate : scenarios::Strategy::None;
+}
+
+scenarios::Amount amount_of(const IntOrPercent& amount) {
+  return {amount.value, amount.percent};
+}
+
+scenarios::Workload controller_of(const Member& member) {
+  const Workload& workload = member.workload;
+  scenarios::Workload row;
+  row.kind = kind_of(workload.kind);
+  row.replicas = workload.replicas;
+  row.strategy = strategy_of(workload);
+  row.max_surge = amount_of(workload.max_surge);
+  row.max_unavailable = amount_of(workload.max_unavailable);
+  row.is_parallel = workload.parallel;
+  row.partition = workload.partition;
+  if (row.kind == scenarios::Kind::Job) {
+    row.completions = workload.job.completions.value_or(0);
+    row.backoff_limit = workload.job.backoff_limit;
+    row.waits_for_termination = !workload.job.replaces_terminating;
+  }
+  row.is_singleton = member.is_singleton;
+  for (const Autoscaler& autoscaler : member.autoscalers) {
+    row.autoscalers.push_back({autoscaler.min_replicas, autoscaler.max_replicas});
+  }
+  return row;
+}
+
+/// Divides the amounts by their common factor, and returns it. Problems that differ only in scale become
+/// equal.
+std::int64_t reduce(std::vector<std::int64_t>& amounts) {
+  std::int64_t unit = 0;
+  for (const std::int64_t amount : amounts) {
+    unit = std::gcd(unit, amount);
+  }
+  unit = std::max<std::int64_t>(unit, 1);
+  for (std::int64_t& amount : amounts) {
+    amount /= unit;
+  }
+  return unit;
+}
+
+class Tabulator {
+ public:
+  Tabulator(const Group& group, const Cluster& cluster)
+      : group_(group), cluster_(cluster), index_(group.members) {}
+
+  Tables run() && {
+    scenarios::Problem& problem = tables_.problem;
+    problem.nodes = cluster_.nodes.size();
+    for (const Node& node : cluster_.nodes) {
+      tables_.names.nodes.push_back(node.meta.name);
+    }
+    for (std::size_t member = 0; member < group_.members.size(); ++member) {
+      tables_.names.workloads.push_back(group_.members[member].workload.meta.name);
+      problem.workloads.push_back(workload_row(member));
+      for (const Mount& mount : group_.members[member].mounts) {
+        add_mount(member, mount);
+      }
+    }
+    for (const DisruptionBudget& budget : group_.budgets) {
+      problem.budgets.push_back(budget_row(budget));
+    }
+    for (const QuotaLine& line : group_.quotas) {
+      problem.quotas.push_back(quota_row(line));
+    }
+    for (const std::string& resource : group_.scarce) {
+      problem.resources.push_back(resource_row(resource));
+    }
+    return std::move(tables_);
+  }
+
+ private:
+  std::size_t topology(const std::string& key) {
+    std::vector<scenarios::Topology>& topologies = tables_.problem.topologies;
+    const auto [entry, is_new] = topologies_.emplace(key, topologies.size());
+    if (!is_new) {
+      return entry->second;
+    }
+    std::map<std::string, int> numbers;
+    scenarios::Topology& added = topologies.emplace_back();
+    for (const Node& node : cluster_.nodes) {
+      std::optional<int>& domain = added.domains.emplace_back();
+      const auto label = node.meta.labels.find(key);
+      if (label == node.meta.labels.end()) {
+        continue;
+      }
+      domain = numbers.emplace(label->second, static_cast<int>(numbers.size())).first->second;
+    }
+    return entry->second;
+  }
+
+  scenarios::Term term_row(std::size_t member, const PodAffinityTerm& term) {
+    return {topology(term.topology_key), index_.selected(member, term),
+            revisions_of(group_.members[member].workload, term)};
+  }
+
+  scenarios::Workload workload_row(std::size_t member) {
+    const Workload& workload = group_.members[member].workload;
+    const PodSpec& pod = workload.pod;
+    scenarios::Workload row = controller_of(group_.members[member]);
+    for (const Node& node : cluster_.nodes) {
+      row.fits.push_back(fit_of(workload, node));
+    }
+    if (!pod.node_name.empty()) {
+      row.node = cluster_.find(pod.node_name);
+    }
+    row.tolerates_cordon = tolerates(pod, cordon_taint());
+    row.tolerates_lost_node = tolerates(pod, unreachable_taint());
+    row.port_clashes = index_.port_clashes(member);
+    for (const PodAffinityTerm& term : pod.affinity) {
+      row.affinity.push_back(term_row(member, term));
+      row.affinity.back().workloads = index_.attracting(member);
+    }
+    for (const PodAffinityTerm& term : pod.anti_affinity) {
+      row.anti_affinity.push_back(term_row(member, term));
+    }
+    for (const SpreadConstraint& spread : pod.spread) {
+      row.spread.push_back({term_row(member, as_term(spread)), spread.max_skew, spread.min_domains,
+                            spread.honor_node_affinity, spread.honor_taints});
+    }
+    return row;
+  }
+
+  void add_mount(std::size_t member, const Mount& mount) {
+    std::vector<scenarios::Claim>& claims = tables_.problem.claims;
+    if (!mount.is_per_ordinal) {
+      const std::string& name_space = group_.members[member].workload.meta.name_space;
+      const auto [entry, is_new] = claims_.emplace(std::pair(name_space, mount.claim), claims.size());
+      if (!is_new) {
+        claims[entry->second].workloads.push_back(member);
+        return;
+      }
+    }
+    scenarios::Claim& claim = claims.emplace_back();
+    claim.workloads = {member};
+    claim.access = mount.access;
+    claim.is_per_ordinal = mount.is_per_ordinal;
+    if (mount.reach) {
+      for (const Node& node : cluster_.nodes) {
+        claim.reachable.push_back(any_matches(*mount.reach, node));
+      }
+    }
+    if (cluster_.has_label(mount.topology_key)) {
+      claim.topology = topology(mount.topology_key);
+    }
+    tables_.mounts.push_back(mount);
+  }
+
+  [[nodiscard]] scenarios::Budget budget_row(const DisruptionBudget& budget) const {
+    const IntOrPercent amount =
+        budget.max_unavailable.value_or(budget.min_available.value_or(IntOrPercent{}));
+    return {index_.selected(budget), amount_of(amount), budget.max_unavailable.has_value()};
+  }
+
+  [[nodiscard]] scenarios::Quota quota_row(const QuotaLine& line) const {
+    scenarios::Quota quota;
+    std::vector<std::size_t> refused;
+    for (const Member& member : group_.members) {
+      const auto found = line.charges.find(member.position);
+      const std::int64_t charge = found == line.charges.end() ? 0 : found->second;
+      if (charge > line.hard) {
+        refused.push_back(quota.charges.size());
+      }
+      quota.charges.push_back(charge > line.hard ? 0 : charge);
+    }
+    const bool charges_any = std::ranges::any_of(quota.charges, [](std::int64_t each) { return each > 0; });
+    quota.hard = charges_any ? line.hard / reduce(quota.charges) : 0;
+    for (const std::size_t member : refused) {
+      quota.charges[member] = quota.hard + 1;
+    }
+    return quota;
+  }
+
+  [[nodiscard]] scenarios::Resource resource_row(const std::string& name) const {
+    constexpr std::int64_t plenty = std::int64_t{1} << 62;
+    scenarios::Resource resource;
+    for (const Member& member : group_.members) {
+      resource.requests.push_back(request_of(member.workload.pod, name));
+    }
+    const std::int64_t unit = reduce(resource.requests);
+    for (const Node& node : cluster_.nodes) {
+      resource.allocatable.push_back(allocatable(node, name).value_or(plenty) / unit);
+    }
+    return resource;
+  }
+
+  const Group& group_;
+  const Cluster& cluster_;
+  PodIndex index_;
+  Tables tables_;
+  std::map<std::string, std::size_t> topologies_;
+  std::map<std::pair<std::string, std::string>, std::size_t> claims_;
+};
+
+}  // namespace
+
+Tables tabulate(const Group& group, const Cluster& cluster) {
+  return Tabulator(group, cluster).run();
+}
+
+}  // namespace trawl::cluster
