@@ -13,6 +13,7 @@ namespace trawl::cli {
 namespace {
 
 constexpr unsigned most_threads = 1024;
+constexpr int most_nodes = 1000;
 
 /// A flag that takes one word from a list.
 template <typename Value>
@@ -136,17 +137,58 @@ const std::vector<Command>& all_commands() {
   return commands;
 }
 
-void add_command(CLI::App& app, const Command& description, Invocation& invocation) {
-  CLI::App& command = *app.add_subcommand(description.name, description.job);
-  add_settings(command, invocation.request.settings);
-  add_search_options(command, invocation.request.search);
+void add_format(CLI::App& command, Format last_format, Format& format) {
   std::vector<std::pair<std::string, Format>> formats = {{"text", Format::Text},
                                                          {"json", Format::Json},
                                                          {"markdown", Format::Markdown},
                                                          {"junit", Format::Junit},
                                                          {"sarif", Format::Sarif}};
-  formats.resize(static_cast<std::size_t>(description.last_format) + 1);
-  add_choice(command, "--format", invocation.format, formats, "The form of the report (text)");
+  formats.resize(static_cast<std::size_t>(last_format) + 1);
+  add_choice(command, "--format", format, formats, "The form of the report (text)");
+}
+
+void add_command(CLI::App& app, const Command& description, Invocation& invocation) {
+  CLI::App& command = *app.add_subcommand(description.name, description.job);
+  add_settings(command, invocation.request.settings);
+  add_search_options(command, invocation.request.search);
+  add_format(command, description.last_format, invocation.format);
+}
+
+/// It has no model, and so none of the flags that set one up.
+void add_manifests_command(CLI::App& app, Invocation& invocation) {
+  CLI::App& command =
+      *app.add_subcommand("manifests", "Check Kubernetes YAML or JSON, with no model to write");
+  ManifestsRequest& request = invocation.manifests;
+  cluster::ManifestOptions& options = request.options;
+  const auto add_list = [&command](const char* flag, std::vector<std::string>& target, const char* value,
+                                   const std::string& help) {
+    command.add_option(flag, target, help + "; repeatable")->allow_extra_args(false)->option_text(value);
+  };
+  command.add_option("PATH", invocation.paths, "Files, folders, or - for standard input")->required();
+  command.add_option("--nodes", options.nodes, "Workers in the cluster, unless the input has Nodes (3)")
+      ->check(CLI::Range(1, most_nodes))
+      ->option_text("N");
+  add_list("--singleton", options.singletons, "KIND/NAME",
+           "Two pods of this workload must never run at once");
+  add_list("--rule", options.rules, "NAME", "Check only this rule");
+  add_choice(command, "--fail-on", request.fails_on_warning, {{"error", false}, {"warning", true}},
+             "The least finding that gives exit status 1 (error)");
+  add_list("--ignore", request.ignore_files, "FILE", "Let the findings that this file lists pass");
+  command.add_option("--write-baseline", request.baseline, "Add today's findings to this file, for --ignore")
+      ->option_text("FILE");
+  add_format(command, Format::Sarif, invocation.format);
+  add_list("--trace", invocation.traces, "FILE",
+           "Write the first finding's trace as .txt, .md, .html, .mmd or .dot");
+  command.add_option("--emit-model", request.model_folder, "Write the models that were checked there")
+      ->option_text("DIR");
+  add_quantity(command, "--max-states", "1M", "The budget of states for each workload and rule",
+               [&options](const std::string& text) {
+                 options.max_states = parse_count(text).value_or(0);
+                 return options.max_states != 0;
+               });
+  command.add_option("--threads", options.threads, "Threads to search on; by default one for each core")
+      ->check(CLI::Range(1U, most_threads))
+      ->option_text("N");
 }
 
 /// The arguments and flags that only some commands have.
@@ -187,6 +229,7 @@ ExitCode parse_and_run(int argc, char** argv) {
     add_command(app, command, invocation);
   }
   add_own_options(app, invocation);
+  add_manifests_command(app, invocation);
   app.require_subcommand(0, 1);
   try {
     app.parse(argc, argv);
@@ -201,6 +244,9 @@ ExitCode parse_and_run(int argc, char** argv) {
   if (app.get_subcommands().empty()) {
     print_error(app.help());
     return ExitCode::BadInput;
+  }
+  if (app.got_subcommand("manifests")) {
+    return run_manifests(invocation);
   }
   invocation.request.search.limits.interrupt = &catch_interrupts();
   const std::string name = app.get_subcommands().front()->get_name();

@@ -1,8 +1,11 @@
-// JUnit XML: a suite for each variant of each model, and a case for each property.
+// JUnit XML: a suite for each variant of each model, and a case for each property. Manifests are one
+// suite, with a case for each finding, each object that has none, and each thing that was not checked.
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 
+#include "cli/manifests/result.h"
 #include "cli/report_text.h"
 #include "cli/suites.h"
 
@@ -78,6 +81,51 @@ class JunitWriter {
               test_case(model.path, "input", problem("error", "input", first_line, model.errors)));
   }
 
+  void add(const ManifestsResult& result) {
+    Counts counts;
+    std::string cases;
+    std::set<cluster::ObjectName> not_clean;
+    const auto add_case = [&](const std::string& object, const std::string& name,
+                              const std::string& outcome) {
+      ++counts.tests;
+      cases += test_case(object, name, outcome);
+    };
+    const auto skip = [&counts](const std::string& why) {
+      ++counts.skipped;
+      return fmt::format(R"(<skipped message="{}"/>)", xml_line(why));
+    };
+    if (result.exit_code() == ExitCode::BadInput) {
+      ++counts.errors;
+      add_case("manifests", "input", problem("error", "input", nothing_checked, ""));
+    }
+    for (const cluster::Finding& finding : result.report.findings) {
+      const std::string story =
+          fmt::format("{}: {}: {}\n{}", result.locate(finding.file, finding.line).text(),
+                      severity_name(finding), finding_title(finding), finding_story(finding, {}));
+      counts.failures += result.fails(finding) ? 1 : 0;
+      not_clean.insert(finding.workload);
+      add_case(object_text(finding.workload), finding.rule,
+               result.fails(finding) ? problem("failure", severity_name(finding), finding.message, story)
+                                     : fmt::format("<system-out>{}</system-out>", xml_lines(story)));
+    }
+    for (const IgnoredFinding& entry : result.ignored) {
+      add_case(object_text(entry.finding.workload), entry.finding.rule, skip("ignored: " + entry.reason));
+    }
+    for (const cluster::NotChecked& entry : result.report.not_checked) {
+      counts.errors += entry.is_over_budget ? 1 : 0;
+      add_case(object_text(entry.object), entry.rule.empty() ? "not checked" : entry.rule,
+               entry.is_over_budget ? problem("error", "incomplete", entry.reason, "") : skip(entry.reason));
+    }
+    for (const cluster::ObjectName& object : result.report.checked) {
+      if (!not_clean.contains(object)) {
+        add_case(object_text(object), "checked", "");
+      }
+    }
+    add_suite(
+        "manifests", counts,
+        fmt::format("{}    <system-out>{}</system-out>\n", cases, xml_lines(fine_print_text(result, {}))));
+  }
+
   [[nodiscard]] std::string document() const {
     return fmt::format(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"trawl\" {}>\n{}</testsuites>\n",
@@ -140,6 +188,12 @@ std::string junit_report(const Suites& results) {
   for (const verify::RejectedModel& model : results.rejected) {
     writer.add(model);
   }
+  return writer.document();
+}
+
+std::string manifests_junit(const ManifestsResult& result) {
+  JunitWriter writer;
+  writer.add(result);
   return writer.document();
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cli/manifests/result.h"
 #include "cli/quantities.h"
 #include "cli/report_text.h"
 #include "cli/review_words.h"
@@ -26,12 +27,14 @@ class Appendix {
  public:
   void add(const std::string& owner, const PropertyReport& property) {
     if (property.trace) {
-      const std::string title = (owner.empty() ? "" : "In " + owner + ", ") + violation_title(property);
-      sections_.push_back(
-          fmt::format("**{}**\n\n<details><summary>The trace, of {}</summary>\n\n{}\n</details>\n\n",
-                      markdown_text(title), counted(property.trace->steps.size(), "step"),
-                      trace_markdown(*property.trace)));
+      add((owner.empty() ? "" : "In " + owner + ", ") + violation_title(property), *property.trace);
     }
+  }
+
+  void add(const std::string& title, const counterexamples::Trace& trace) {
+    sections_.push_back(
+        fmt::format("**{}**\n\n<details><summary>The trace, of {}</summary>\n\n{}\n</details>\n\n",
+                    markdown_text(title), counted(trace.steps.size(), "step"), trace_markdown(trace)));
   }
 
   [[nodiscard]] std::string after(std::string text) const {
@@ -43,8 +46,7 @@ class Appendix {
       left_out += fits ? 0 : 1;
     }
     if (left_out != 0) {
-      text += fmt::format("{} did not fit in a comment; `trawl check --trace` writes any.\n",
-                          counted(left_out, "trace"));
+      text += fmt::format("{} did not fit in a comment; `--trace` writes any.\n", counted(left_out, "trace"));
     }
     return text;
   }
@@ -204,6 +206,35 @@ std::string review_markdown(const verify::ReviewReport& report) {
     appendix.add(baseline.name, property);
   }
   return appendix.after(text + design_section(report.designs.front(), true));
+}
+
+std::string manifests_markdown(const ManifestsResult& result) {
+  const bool is_empty = result.exit_code() == ExitCode::BadInput;
+  std::string text = fmt::format("## Trawl manifests: {}\n\n{}.\n\n", result.verdict(),
+                                 is_empty ? nothing_checked : markdown_text(result.summary()));
+  Appendix appendix;
+  if (!result.report.findings.empty()) {
+    text += table_head({"Severity", "Rule", "Workload", "Place", "What happens"});
+  }
+  for (const cluster::Finding& finding : result.report.findings) {
+    std::vector<std::string> details = finding_details(finding);
+    std::ranges::transform(details, details.begin(), markdown_text);
+    text += row({cell(severity_name(finding), result.fails(finding)),
+                 markdown_text(fmt::format("{} ({})", finding.rule, when_name(finding))),
+                 markdown_text(object_text(finding.workload)),
+                 markdown_text(result.locate(finding.file, finding.line).text()),
+                 fmt::format("{}", fmt::join(details, "<br>"))});
+    appendix.add(finding_title(finding), finding.trace);
+  }
+  text += result.report.findings.empty() ? "" : "\n";
+  for (const auto& [title, lines] : result.fine_print()) {
+    text += fmt::format("### {}\n\n", title);
+    for (const std::string& line : lines) {
+      text += fmt::format("- {}\n", markdown_text(line));
+    }
+    text += "\n";
+  }
+  return appendix.after(text);
 }
 
 }  // namespace trawl::cli

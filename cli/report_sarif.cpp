@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <nlohmann/json.hpp>
 
+#include "cli/manifests/result.h"
 #include "cli/suites.h"
 #include "model/syntax/library.h"
 
@@ -114,9 +115,25 @@ class SarifWriter {
                {model.path, std::max<std::size_t>(line, 1)});
   }
 
+  void add(const ManifestsResult& result) {
+    if (result.exit_code() == ExitCode::BadInput) {
+      notify("error", nothing_checked);
+    } else if (result.exit_code() == ExitCode::Incomplete) {
+      notify("warning", "The run is incomplete: some rules ran out of their budget of states");
+    }
+    for (const cluster::Finding& finding : result.report.findings) {
+      add(finding, result.locate(finding.file, finding.line));
+    }
+    for (const auto& [title, lines] : result.fine_print()) {
+      for (const std::string& line : lines) {
+        notify("note", fmt::format("{}: {}", title, line));
+      }
+    }
+  }
+
   [[nodiscard]] std::string document() const {
     const Json driver = {{"name", "Trawl"}, {"version", TRAWL_VERSION}, {"rules", rules_}};
-    const Json invocation = {{"executionSuccessful", notifications_.empty()},
+    const Json invocation = {{"executionSuccessful", is_successful_},
                              {"toolExecutionNotifications", notifications_}};
     const Json run = {
         {"tool", {{"driver", driver}}}, {"invocations", Json::array({invocation})}, {"results", results_}};
@@ -146,6 +163,17 @@ class SarifWriter {
     }
   }
 
+  void add(const cluster::Finding& finding, const Location& location) {
+    const Place home = {location.file, std::max<std::size_t>(location.line, 1)};
+    const auto rule =
+        std::ranges::find(cluster::rule_descriptions(), finding.rule, &cluster::RuleDescription::name);
+    Json& result = add_result(
+        finding.rule, rule->summary, severity_name(finding),
+        fmt::format("{}: {}", finding_title(finding), fmt::join(finding_details(finding), " | ")), home);
+    result["partialFingerprints"] = {{"trawlFinding/v1", finding.rule + " " + object_text(finding.workload)}};
+    result["codeFlows"] = Json::array({code_flow(finding.trace, home)});
+  }
+
   Json& add_result(const std::string& rule, const std::string& description, const char* level,
                    const std::string& words, const Place& place) {
     const auto index = static_cast<std::size_t>(std::ranges::find(rule_ids_, rule) - rule_ids_.begin());
@@ -161,6 +189,7 @@ class SarifWriter {
   }
 
   void notify(const char* level, const std::string& words) {
+    is_successful_ = is_successful_ && std::string_view(level) == "note";
     notifications_.push_back({{"level", level}, {"message", message(words)}});
   }
 
@@ -168,6 +197,7 @@ class SarifWriter {
   Json rules_ = Json::array();
   Json results_ = Json::array();
   Json notifications_ = Json::array();
+  bool is_successful_ = true;
 };
 
 }  // namespace
@@ -180,6 +210,12 @@ std::string sarif_report(const Suites& results) {
   for (const verify::RejectedModel& model : results.rejected) {
     writer.add(model);
   }
+  return writer.document();
+}
+
+std::string manifests_sarif(const ManifestsResult& result) {
+  SarifWriter writer;
+  writer.add(result);
   return writer.document();
 }
 

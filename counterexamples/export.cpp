@@ -74,7 +74,7 @@ void check_trace_path(const std::string& path) {
 
 void export_trace(const std::string& path, const Trace& trace, const Subject& subject,
                   const SavedTraceWriter& saved_trace) {
-  assert(trace.recording && trace.recording->snapshots.size() > trace.steps.size());
+  assert(trace.recording ? trace.recording->snapshots.size() > trace.steps.size() : !path.ends_with(".json"));
   const Format& format = format_of(path);
   write_whole(path, format.write == nullptr ? saved_trace() : format.write(trace, subject));
 }

@@ -208,6 +208,22 @@ class Director {
   std::vector<Cast> casts_;
 };
 
+/// A trace that is only told has no states to look into: each step's `instance` is its lane.
+Storyboard storyboard_from_words(const Trace& trace) {
+  Storyboard board;
+  for (const Step& step : trace.steps) {
+    const auto lane =
+        static_cast<std::size_t>(std::ranges::find(board.lanes, step.instance) - board.lanes.begin());
+    if (lane == board.lanes.size()) {
+      board.lanes.push_back(step.instance);
+    }
+    Scene& scene = board.scenes.emplace_back();
+    scene.lane = lane;
+    scene.label = step.action;
+  }
+  return board;
+}
+
 }  // namespace
 
 std::string StaleRead::text() const {
@@ -215,7 +231,7 @@ std::string StaleRead::text() const {
 }
 
 Storyboard storyboard_of(const Trace& trace) {
-  return Director(trace).direct();
+  return trace.recording ? Director(trace).direct() : storyboard_from_words(trace);
 }
 
 }  // namespace trawl::counterexamples

@@ -58,7 +58,9 @@ class Excerpts {
 class PageWriter {
  public:
   explicit PageWriter(const Trace& trace)
-      : trace_(trace), program_(trace.recording->program), board_(storyboard_of(trace)) {}
+      : trace_(trace),
+        program_(trace.recording ? &trace.recording->program : nullptr),
+        board_(storyboard_of(trace)) {}
 
   Json write(const Subject& subject) {
     Json steps = Json::array();
@@ -70,7 +72,7 @@ class PageWriter {
                   {"description", printable(subject.description)},
                   {"origin", printable(origin_of(subject))},
                   {"given", given_text(trace_)},
-                  {"hasClock", program_.time != ir::Time::None},
+                  {"hasClock", program_ != nullptr && program_->time != ir::Time::None},
                   {"lanes", board_.lanes},
                   {"passiveLanes", board_.passive_lanes},
                   {"initialNotes", printable_list(trace_.initial_notes)},
@@ -111,12 +113,15 @@ class PageWriter {
   }
 
   [[nodiscard]] const model::Source* source_named(const std::string& path) const {
-    for (const model::SourcePtr& source : program_.imports) {
+    if (program_ == nullptr) {
+      return nullptr;
+    }
+    for (const model::SourcePtr& source : program_->imports) {
       if (source->path() == path) {
         return source.get();
       }
     }
-    return program_.source->path() == path ? program_.source.get() : nullptr;
+    return program_->source->path() == path ? program_->source.get() : nullptr;
   }
 
   Json failure_json() {
@@ -153,7 +158,7 @@ class PageWriter {
                        {"truth", or_null(slot.truth)}});
     }
     std::vector<std::pair<std::string, std::vector<Part>>> latest(board_.slots.size());
-    for (std::size_t moment = 0; moment <= trace_.steps.size(); ++moment) {
+    for (std::size_t moment = 0; !latest.empty() && moment <= trace_.steps.size(); ++moment) {
       Snapshot snapshot = trace_.recording->snapshots[moment];
       for (std::size_t position = 0; position < board_.slots.size(); ++position) {
         const Slot& slot = board_.slots[position];
@@ -169,7 +174,8 @@ class PageWriter {
   }
 
   const Trace& trace_;
-  const ir::Program& program_;
+  /// Null for a trace that is only told.
+  const ir::Program* program_;
   Storyboard board_;
   Excerpts excerpts_;
 };

@@ -46,7 +46,8 @@ void note_unknown_fields(Metadata& meta, const Field& map, std::string_view know
     if (field.key().starts_with('$')) {
       throw UnusableObject{fmt::format("{} makes it a patch fragment", field.path())};
     }
-    if (field && std::ranges::find(names, field.key()) == names.end()) {
+    // By custom, a key that starts with "x-" only holds an anchor.
+    if (field && !field.key().starts_with("x-") && std::ranges::find(names, field.key()) == names.end()) {
       const std::string guess = model::did_you_mean(field.key(), names);
       note_unmodelled(meta, field, "Trawl does not know this field" + (guess.empty() ? "" : "; " + guess));
     }

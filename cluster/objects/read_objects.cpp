@@ -7,6 +7,7 @@
 
 #include "cluster/objects/input.h"
 #include "cluster/objects/kinds.h"
+#include "model/diagnostic.h"
 
 namespace trawl::cluster {
 namespace {
@@ -43,6 +44,22 @@ const std::map<std::string, Versions>& known_kinds() {
 std::string custom_group(const std::string& api_version) {
   const std::string group = api_version.substr(0, api_version.find('/'));
   return group.find('.') == std::string::npos || group == "storage.k8s.io" ? "" : group;
+}
+
+/// A misspelt Deployment must not pass as one more kind that is skipped.
+void check_spelling(const Field& field, const std::string& kind, const std::string& api_version) {
+  std::vector<std::string> kinds;
+  for (const auto& [name, versions] : known_kinds()) {
+    if (std::ranges::count(versions.served, api_version) != 0 && !kind.ends_with("List")) {
+      kinds.push_back(name);
+    }
+  }
+  const std::string guess = model::did_you_mean(kind, kinds);
+  const bool is_word =
+      std::ranges::all_of(kind, [](unsigned char letter) { return std::isalnum(letter) != 0; });
+  if (!guess.empty() || (!is_word && !kinds.empty())) {
+    field.reject(fmt::format("is '{:.60}', which {} does not have", kind, api_version), guess);
+  }
 }
 
 /// Helm starts each document that it renders with `---` and `# Source: chart/templates/web.yaml`.
@@ -113,6 +130,7 @@ class ObjectReader {
     } else if (known_kinds().contains(kind)) {
       add_known(object, kind, api_version);
     } else {
+      check_spelling(object["kind"], kind, api_version);
       ++objects_.skipped[kind];
       if (api_version == "v1" && (kind == "Namespace" || kind == "LimitRange")) {
         (kind == "Namespace" ? objects_.namespaces : objects_.limit_ranges)

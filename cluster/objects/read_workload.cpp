@@ -187,6 +187,8 @@ Workload read_workload(const Field& object, Metadata meta, const std::string& ap
   workload.kind = kinds.at(meta.kind);
   workload.meta = std::move(meta);
   workload.strategy_place = workload.max_surge.place = workload.max_unavailable.place = spec.place();
+  note_unknown_fields(workload.meta, object, "apiVersion kind metadata spec status");
+  note_unknown_fields(workload.meta, spec["template"], "metadata spec");
   read_replicas(spec, workload);
   switch (workload.kind) {
     case Pod:

@@ -22,6 +22,7 @@ using model::Source;
 using model::Span;
 
 constexpr std::size_t nowhere = std::string_view::npos;
+constexpr std::string_view no_break_space = "\xC2\xA0";
 
 Span span_at(const Source& source, std::size_t offset, std::size_t length = 1) {
   const std::size_t size = source.text().size();
@@ -39,6 +40,23 @@ void reject_tab_in(const Source& source, std::size_t line) {
   if (tab != nowhere) {
     throw InputError({span_at(source, start_of_line(source, line) + tab), "this line is indented with a tab",
                       "YAML allows only spaces there"});
+  }
+}
+
+/// What comes along when YAML is copied from a page.
+void reject_pasted_text_in(const Source& source, std::size_t line) {
+  const std::string_view text = source.line_text(line);
+  const std::size_t start = start_of_line(source, line);
+  if (const std::size_t at = text.find(no_break_space); at != nowhere) {
+    throw InputError(
+        {span_at(source, start + at), "this is a no-break space", "replace it with a plain space"});
+  }
+  if (text.starts_with("```")) {
+    throw InputError({span_at(source, start, 3), "this is the fence of a Markdown block", "remove the line"});
+  }
+  if (const std::size_t at = text.find_first_not_of(' ');
+      at != nowhere && text.substr(at).starts_with("//")) {
+    throw InputError({span_at(source, start + at, 2), "a comment starts with '#', not '//'"});
   }
 }
 
@@ -265,6 +283,9 @@ class Reader {
       reject_template_near(source_, key.span.line());
       throw InputError({key.span, "a key must be text, not a list or a map"});
     }
+    if (key.is_plain && key.text.starts_with(no_break_space)) {
+      reject_pasted_text_in(source_, key.span.line());
+    }
     if (has_tabs_ && !is_in_flow) {
       reject_tab_in(source_, key.span.line());
     }
@@ -277,6 +298,9 @@ class Reader {
         error == nullptr || error->fyt == nullptr ? nullptr : fy_token_start_mark(error->fyt);
     const Span span = span_at(source_, mark == nullptr ? offset_ : base_ + mark->input_pos);
     reject_template_near(source_, span.line());
+    for (const std::size_t line : {span.line(), span_at(source_, offset_).line()}) {
+      reject_pasted_text_in(source_, line);
+    }
     if (open_.empty() || !open_.back().is_flow) {
       reject_tab_in(source_, span.line());
     }
@@ -296,6 +320,23 @@ class Reader {
   std::map<std::string, Built> anchors_;
   std::vector<Open> open_;
 };
+
+/// The parser may hold all the tokens of a line before it gives the first, at some 250 bytes each.
+void check_lines(const Source& source) {
+  const std::string& text = source.text();
+  std::size_t separators = 0;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '\n') {
+      separators = 0;
+    } else if ((text[at] == ',' || text[at] == '[' || text[at] == '{') &&
+               ++separators > limits::line_separators) {
+      throw InputError(
+          {span_at(source, at),
+           fmt::format("this line is over the limit of {} commas and brackets", limits::line_separators),
+           "break it into lines, as 'jq .' does"});
+    }
+  }
+}
 
 /// The length of the JSON object at the start of `text`, or 0 if there is none.
 std::size_t json_object_length(std::string_view text) {
@@ -342,6 +383,7 @@ bool Value::is_null() const {
 }
 
 void read_documents(const Source& source, const std::function<void(const Value&)>& take) {
+  check_lines(source);
   Reader reader(source, take);
   for (const std::string_view stream : streams_of(source.text())) {
     reader.read(stream);

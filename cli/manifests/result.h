@@ -1,0 +1,76 @@
+// What `trawl manifests` has to say, once ignoring and `--fail-on` are applied, and its reports.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cli/commands.h"
+#include "cluster/manifests/report.h"
+#include "cluster/objects/objects.h"
+#include "counterexamples/trace_text.h"
+
+namespace trawl::cli {
+
+struct IgnoredFinding {
+  cluster::Finding finding;
+  std::string reason;
+};
+
+/// Where to look: in a Helm template if the input names one, and else in the input.
+struct Location {
+  std::string file;
+  std::size_t line = 0;
+  std::string input_file;
+  std::size_t input_line = 0;
+
+  /// "web.yaml:12", or "web/templates/web.yaml:12 (<stdin>:340)".
+  [[nodiscard]] std::string text() const;
+};
+
+struct ManifestsResult {
+  /// Without the findings that are ignored.
+  cluster::ManifestReport report;
+  std::vector<IgnoredFinding> ignored;
+  std::map<std::string, int> skipped;
+  std::vector<cluster::RenderedTemplate> templates;
+  bool fails_on_warning = false;
+
+  [[nodiscard]] Location locate(const std::string& file, std::size_t line) const;
+  [[nodiscard]] bool fails(const cluster::Finding& finding) const;
+  [[nodiscard]] ExitCode exit_code() const;
+  /// "holds", "violated" or "incomplete".
+  [[nodiscard]] const char* verdict() const;
+  /// "1 error, 2 warnings; 3 objects checked on 3 nodes in 3 zones".
+  [[nodiscard]] std::string summary() const;
+  /// What was not checked, skipped or ignored, and the notices and assumptions: lists of lines under titles.
+  [[nodiscard]] std::vector<std::pair<std::string, std::vector<std::string>>> fine_print() const;
+};
+
+/// What a report starts with when its exit code is BadInput.
+constexpr const char* nothing_checked =
+    "Nothing could be checked: the input has no workload that Trawl can model";
+
+/// "Deployment default/web".
+std::string object_text(const cluster::ObjectName& object);
+/// "Deployment default/web, outage: the reason".
+std::string not_checked_text(const cluster::NotChecked& entry);
+const char* severity_name(const cluster::Finding& finding);
+const char* when_name(const cluster::Finding& finding);
+/// "rollout-stuck (always): Deployment default/web".
+std::string finding_title(const cluster::Finding& finding);
+/// The cluster, and what makes it pass: a line for each.
+std::vector<std::string> finding_details(const cluster::Finding& finding);
+/// The details and the trace.
+std::string finding_story(const cluster::Finding& finding, const counterexamples::Colours& colours);
+std::string fine_print_text(const ManifestsResult& result, const counterexamples::Colours& colours);
+
+std::string manifests_text(const ManifestsResult& result, const counterexamples::Colours& colours);
+// These stand beside the reports of the other commands in the same format.
+std::string manifests_json(const ManifestsResult& result);
+std::string manifests_markdown(const ManifestsResult& result);
+std::string manifests_junit(const ManifestsResult& result);
+std::string manifests_sarif(const ManifestsResult& result);
+
+}  // namespace trawl::cli
