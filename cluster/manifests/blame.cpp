@@ -63,7 +63,8 @@ Blame held_claim(const Failure& failure, std::size_t index) {
     return {fmt::format("claim {} is ReadWriteOncePod, and another pod holds it", mount.claim),
             mount.access_place};
   }
-  if (is_out_of_reach || (is_tied && (mount.is_per_ordinal || mount.access != scenarios::Access::OneNode))) {
+  if (is_out_of_reach || mount.is_placed_early ||
+      (is_tied && (mount.is_per_ordinal || mount.access != scenarios::Access::OneNode))) {
     return {
         fmt::format("the volume of claim {} is tied to a node or zone where the pod cannot run", mount.claim),
         mount.reach_place};

@@ -13,6 +13,7 @@
 #include "cluster/manifests/blame.h"
 #include "cluster/manifests/remedies.h"
 #include "cluster/manifests/rules.h"
+#include "cluster/manifests/storage.h"
 #include "cluster/manifests/tables.h"
 
 namespace trawl::cluster {
@@ -50,7 +51,7 @@ std::vector<Batch> batches_of(const std::vector<Tables>& tables) {
   return batches;
 }
 
-Finding finding_of(const Failure& failure, scenarios::Decider& decider) {
+Finding finding_of(const Failure& failure) {
   const RuleDescription& rule = description_of(failure.rule);
   Finding finding;
   finding.rule = rule.name;
@@ -62,8 +63,7 @@ Finding finding_of(const Failure& failure, scenarios::Decider& decider) {
   set_place(finding, blamed.place);
   finding.cluster = failure.cluster.description();
   finding.trace = failure.decision.trace;
-  finding.fix = find_fix(failure, decider);
-  finding.turns = find_turn(failure, decider);
+
   return finding;
 }
 
@@ -83,44 +83,70 @@ class Judge {
     const Member& member = group.members[index];
     Judgement judgement;
     judgement.position = member.position;
-    std::vector<std::pair<Rule, scenarios::Decision>> failed;
     for (const Rule rule : rules_) {
       if (const auto why = member.undecidable.find(rule); why != member.undecidable.end()) {
         judgement.not_checked.push_back(undecided(member, rule, why->second));
         continue;
       }
-      scenarios::Decision decision = decider_.decide(tables.problem, tables.names, index, rule);
-      const Result result = decision.result;
-      if (result == Result::Skipped || result == Result::OverBudget) {
-        judgement.not_checked.push_back(undecided(member, rule, decision.reason));
-        judgement.not_checked.back().is_over_budget = result == Result::OverBudget;
-      }
-      if (result == Result::Passes || result == Result::Fails) {
-        judgement.is_checked = true;
-      }
-      if (result == Result::Fails) {
-        failed.emplace_back(rule, std::move(decision));
+      const scenarios::Decision decision = decider_.decide(tables.problem, tables.names, index, rule);
+      record(decision, member, rule, judgement);
+      if (decision.result == Result::Fails) {
+        const Failure failure{group, cluster_, tables, index, rule, decision};
+        Finding& finding = judgement.findings.emplace_back(finding_of(failure));
+        finding.fix = find_fix(failure, decider_);
+        finding.turns = find_turn(failure, decider_);
+        // The models of the changes that were tried are not the input's.
+        decider_.take_models();
+      } else if (decision.result == Result::Passes &&
+                 (rule == Rule::NeverReady || rule == Rule::VolumeConflict)) {
+        judge_early_volumes(group, index, rule, judgement);
       }
     }
     if (judgement.not_checked.empty()) {
       judgement.is_checked = true;
     }
-
-    const Metadata& meta = member.workload.meta;
-    for (scenarios::WrittenModel& model : decider_.take_models()) {
-      judgement.models.push_back(
-          {fmt::format("{}-{}-{}-{}", meta.name_space, meta.kind, meta.name, model.label),
-           std::move(model.text)});
-    }
-    for (const auto& [rule, decision] : failed) {
-      judgement.findings.push_back(finding_of({group, cluster_, tables, index, rule, decision}, decider_));
-    }
-    // The models of the changes that were tried are not the input's.
-    decider_.take_models();
     return judgement;
   }
 
  private:
+  /// Notes all but a finding.
+  void record(const scenarios::Decision& decision, const Member& member, Rule rule, Judgement& judgement) {
+    const Result result = decision.result;
+    if (result == Result::Skipped || result == Result::OverBudget) {
+      judgement.not_checked.push_back(undecided(member, rule, decision.reason));
+      judgement.not_checked.back().is_over_budget = result == Result::OverBudget;
+    }
+    if (result == Result::Passes || result == Result::Fails) {
+      judgement.is_checked = true;
+    }
+    const Metadata& meta = member.workload.meta;
+    for (scenarios::WrittenModel& model : decider_.take_models()) {
+      if (std::ranges::find(judgement.models, model.text, &EmittedModel::text) != judgement.models.end()) {
+        continue;
+      }
+      const std::string name = fmt::format("{}-{}-{}-{}", meta.name_space, meta.kind, meta.name, model.label);
+      judgement.models.push_back({name, std::move(model.text)});
+    }
+  }
+
+  /// For a rule that passes if volumes bind at first use.
+  void judge_early_volumes(const Group& group, std::size_t index, Rule rule, Judgement& judgement) {
+    for (const Group& placed : early_placements(group, index, cluster_)) {
+      const Tables tables = tabulate(placed, cluster_);
+      scenarios::Decision decision = decider_.decide(tables.problem, tables.names, index, rule);
+      record(decision, group.members[index], rule, judgement);
+      if (decision.result == Result::Passes) {
+        continue;
+      }
+      if (decision.result == Result::Fails) {
+        decision.is_always = false;
+        judgement.findings.push_back(finding_of({placed, cluster_, tables, index, rule, decision}));
+        judgement.findings.back().fix = "with volumeBindingMode: WaitForFirstConsumer this passes";
+      }
+      return;
+    }
+  }
+
   const Cluster& cluster_;
   const std::vector<Rule>& rules_;
   scenarios::Decider decider_;

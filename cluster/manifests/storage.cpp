@@ -10,8 +10,6 @@
 #include <string>
 #include <utility>
 
-#include "cluster/manifests/nodes.h"
-
 namespace trawl::cluster {
 namespace {
 
@@ -100,6 +98,32 @@ bool is_choosy(const Member& member) {
          pod.node_affinity || !pod.affinity.empty() || !pod.anti_affinity.empty() || !pod.spread.empty();
 }
 
+/// The values of the mount's topology key, on the nodes where its volume may be made.
+std::vector<std::string> domains_of(const Mount& mount, const Cluster& cluster) {
+  std::set<std::string> domains;
+  for (const Node& node : cluster.nodes) {
+    const auto label = node.meta.labels.find(mount.topology_key);
+    if (label != node.meta.labels.end() && (!mount.reach || any_matches(*mount.reach, node))) {
+      domains.insert(label->second);
+    }
+  }
+  return {domains.begin(), domains.end()};
+}
+
+void place_volume(Group& group, const std::string& name_space, const std::string& claim,
+                  const std::string& domain) {
+  for (Member& member : group.members) {
+    for (Mount& mount : member.mounts) {
+      if (member.workload.meta.name_space != name_space || mount.claim != claim || mount.is_per_ordinal) {
+        continue;
+      }
+      NodeTerm there;
+      there.labels.requirements.push_back({mount.topology_key, Requirement::Operator::In, {domain}});
+      mount.reach = std::vector{there};
+    }
+  }
+}
+
 class Resolver {
  public:
   Resolver(const Objects& objects, std::vector<NotChecked>& omissions)
@@ -123,7 +147,8 @@ class Resolver {
         add_claim(use, member);
       }
     }
-    const auto early = std::ranges::find_if(member.mounts, &Mount::is_placed_early);
+    const auto early = std::ranges::find_if(
+        member.mounts, [](const Mount& mount) { return mount.is_placed_early && mount.is_per_ordinal; });
     if (early != member.mounts.end() && is_choosy(member)) {
       const std::string reason = fmt::format(
           "volumeBindingMode Immediate may put the volume of claim {} where its pod cannot run; it was taken "
@@ -251,6 +276,32 @@ void resolve_storage(const Objects& objects, std::vector<Member>& members,
     resolver.resolve(member);
   }
   resolver.list_unused();
+}
+
+std::vector<Group> early_placements(const Group& group, std::size_t member, const Cluster& cluster) {
+  const Member& user = group.members[member];
+  std::vector<std::pair<std::string, std::vector<std::string>>> choices;
+  std::size_t count = 0;
+  for (const Mount& mount : user.mounts) {
+    if (!mount.is_placed_early || mount.is_per_ordinal) {
+      continue;
+    }
+    std::vector<std::string> domains = domains_of(mount, cluster);
+    if (domains.size() < 2) {
+      continue;
+    }
+    count = std::max(count, domains.size());
+    choices.emplace_back(mount.claim, std::move(domains));
+  }
+  std::vector<Group> placements(count, group);
+  for (std::size_t first = 0; first < count; ++first) {
+    // Each further volume goes to the next zone, since apart is worse than together.
+    std::size_t next = first;
+    for (const auto& [claim, domains] : choices) {
+      place_volume(placements[first], user.workload.meta.name_space, claim, domains[next++ % domains.size()]);
+    }
+  }
+  return placements;
 }
 
 }  // namespace trawl::cluster
