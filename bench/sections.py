@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from manifests import manifests
 from measure import BenchError
 from tables import ABSENT, Table, bytes_per_state, cost, memory_ratio, states, states_per_second, time_ratio
 from tools import Run, System, Tools
@@ -157,5 +158,5 @@ def library(tools: Tools, quick: bool) -> Table:
 
 SECTIONS: dict[str, Callable[[Tools, bool], Table]] = {
     section.__name__: section
-    for section in (peers, threads, latency, symmetry, progress, symbolic, library)
+    for section in (peers, threads, latency, symmetry, progress, symbolic, library, manifests)
 }

@@ -1,0 +1,108 @@
+"""Measures `trawl manifests` on generated inputs."""
+
+from __future__ import annotations
+
+import json
+import sys
+from typing import Any
+
+from measure import measure
+from tables import ABSENT, Table, cost
+from tools import ROOT, THREADS, Run, Tools, failure
+
+Object = dict[str, Any]
+HOSTNAME = "kubernetes.io/hostname"
+ZONE = "topology.kubernetes.io/zone"
+
+
+def selector(name: str) -> Object:
+    return {"matchLabels": {"app": name}}
+
+
+def workload(name: str, replicas: int, kind: str = "Deployment", **pod: object) -> Object:
+    template = {
+        "metadata": {"labels": {"app": name}},
+        "spec": {"containers": [{"name": "main", "image": "registry.example/main:1"}], **pod},
+    }
+    spec = {"replicas": replicas, "selector": selector(name), "template": template}
+    return {"apiVersion": "apps/v1", "kind": kind, "metadata": {"name": name}, "spec": spec}
+
+
+def budget(name: str) -> Object:
+    spec = {"maxUnavailable": 1, "selector": selector(name)}
+    return {"apiVersion": "policy/v1", "kind": "PodDisruptionBudget", "metadata": {"name": name}, "spec": spec}
+
+
+def fleet(size: int) -> list[Object]:
+    """Workloads of 1 to 5 replicas: some StatefulSets, some with a budget, some with anti-affinity."""
+    objects = []
+    for index in range(size):
+        name, replicas = f"app-{index}", 1 + index % 5
+        pod = {}
+        if index % 7 == 0 and replicas <= 3:
+            term = {"topologyKey": HOSTNAME, "labelSelector": selector(name)}
+            pod["affinity"] = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
+        objects.append(workload(name, replicas, "StatefulSet" if index % 4 == 0 else "Deployment", **pod))
+        if index % 3 == 0:
+            objects.append(budget(name))
+    return objects
+
+
+def spread_out(replicas: int) -> list[Object]:
+    constraint = {
+        "maxSkew": 1,
+        "topologyKey": ZONE,
+        "whenUnsatisfiable": "DoNotSchedule",
+        "labelSelector": selector("web"),
+    }
+    return [workload("web", replicas, topologySpreadConstraints=[constraint]), budget("web")]
+
+
+def release() -> list[Object]:
+    """Like an operator's release: a few workloads, and 2 MB of schemas."""
+    fields = {f"field{index}": {"type": "string", "description": "Some words. " * 8} for index in range(1400)}
+    schemas = [
+        {
+            "apiVersion": "apiextensions.k8s.io/v1",
+            "kind": "CustomResourceDefinition",
+            "metadata": {"name": f"things{index}.example.com"},
+            "spec": {"versions": [{"schema": {"openAPIV3Schema": {"properties": fields}}}]},
+        }
+        for index in range(10)
+    ]
+    return schemas + fleet(8)
+
+
+def check(tools: Tools, title: str, objects: list[Object], nodes: int) -> Run:
+    print(f"running Trawl on {title}", file=sys.stderr, flush=True)
+    path = tools.folder / "manifests.yaml"
+    path.write_text("\n---\n".join(json.dumps(each) for each in objects))
+    line = [str(tools.program.resolve()), "manifests", str(path), "--nodes", str(nodes)]
+    line += ["--format", "json", "--threads", str(THREADS)]
+    measurements = []
+    for _ in range(tools.runs):
+        measured = measure(line, ROOT, tools.time_cap)
+        if measured.capped:
+            return Run(measured)
+        if measured.status not in (0, 1, 3):
+            raise failure(line, measured)
+        measurements.append(measured)
+    median = sorted(measurements, key=lambda measured: measured.seconds)[tools.runs // 2]
+    return Run(median, report=json.loads(median.output))
+
+
+def manifests(tools: Tools, quick: bool) -> Table:
+    table = Table(
+        "Manifests",
+        "`trawl manifests` on generated inputs, with every rule. Undecided counts pairs of workload and rule.",
+        ["input", "nodes", "Trawl", "findings", "undecided"],
+    )
+    inputs = [("a 2 MB release with 8 workloads", release(), 3)]
+    inputs += [(f"{size:,} workloads", fleet(size), 3) for size in ([20] if quick else [500, 1000, 2000])]
+    for replicas, nodes in [(4, 3)] if quick else [(20, 10), (200, 50)]:
+        inputs.append((f"{replicas} replicas with a budget and a spread constraint", spread_out(replicas), nodes))
+    for title, objects, nodes in inputs:
+        run = check(tools, title, objects, nodes)
+        counts = [len(run.report[key]) if run.report else ABSENT for key in ("findings", "not_checked")]
+        table.add(title, nodes, cost(run), *counts)
+    return table

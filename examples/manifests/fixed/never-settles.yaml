@@ -1,0 +1,27 @@
+# One autoscaler covers the whole range.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: queue
+spec:
+  replicas: 1
+  selector:
+    matchLabels: {app: queue}
+  template:
+    metadata:
+      labels: {app: queue}
+    spec:
+      containers:
+      - name: queue
+        image: registry.example/queue:1
+        resources:
+          requests: {cpu: 500m}
+---
+apiVersion: autoscaling/v2
+kind: HorizontalPodAutoscaler
+metadata:
+  name: queue
+spec:
+  scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: queue}
+  minReplicas: 1
+  maxReplicas: 4

@@ -1,0 +1,16 @@
+# The default rolling update keeps both ready.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: portal
+spec:
+  replicas: 2
+  selector:
+    matchLabels: {app: portal}
+  template:
+    metadata:
+      labels: {app: portal}
+    spec:
+      containers:
+      - name: portal
+        image: registry.example/portal:1

@@ -1,0 +1,23 @@
+# Each revision is spread by itself.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: search
+spec:
+  replicas: 3
+  selector:
+    matchLabels: {app: search}
+  template:
+    metadata:
+      labels: {app: search}
+    spec:
+      topologySpreadConstraints:
+      - maxSkew: 1
+        topologyKey: topology.kubernetes.io/zone
+        whenUnsatisfiable: DoNotSchedule
+        labelSelector:
+          matchLabels: {app: search}
+        matchLabelKeys: [pod-template-hash]
+      containers:
+      - name: search
+        image: registry.example/search:1

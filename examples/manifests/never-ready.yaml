@@ -1,0 +1,26 @@
+# Three pods of 500m, under a quota of one CPU.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: api
+spec:
+  replicas: 3
+  selector:
+    matchLabels: {app: api}
+  template:
+    metadata:
+      labels: {app: api}
+    spec:
+      containers:
+      - name: api
+        image: registry.example/api:1
+        resources:
+          requests: {cpu: 500m}
+---
+apiVersion: v1
+kind: ResourceQuota
+metadata:
+  name: team
+spec:
+  hard:
+    requests.cpu: 1

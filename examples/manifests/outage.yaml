@@ -1,0 +1,17 @@
+# Two replicas, both stopped by each rollout.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: portal
+spec:
+  replicas: 2
+  strategy: {type: Recreate}
+  selector:
+    matchLabels: {app: portal}
+  template:
+    metadata:
+      labels: {app: portal}
+    spec:
+      containers:
+      - name: portal
+        image: registry.example/portal:1

@@ -1,0 +1,152 @@
+"""How objects are resolved against each other, what is left unchecked, and what a finding says."""
+import json
+
+from cli.case import CommandTest
+from manifests.builders import (ZONE, budget, claim, deployment, kubernetes_object, mounting, node, pod_term, quota,
+                                volume)
+from support import report_of
+
+
+class ManifestTest(CommandTest):
+    def run_on(self, objects, *flags, status):
+        self.text = "\n---\n".join(json.dumps(each, indent=1) for each in objects)
+        name = self.write(self.text, "input.yaml")
+        return report_of(self.trawl("manifests", name, "--format", "json", *flags, status=status))
+
+    def found(self, objects, *flags, status):
+        return [(each["rule"], each["name"]) for each in self.run_on(objects, *flags, status=status)["findings"]]
+
+    def blamed(self, finding):
+        return self.text.splitlines()[finding["line"] - 1]
+
+
+class NotCheckedTest(ManifestTest):
+    def assert_left_out(self, objects, name, words):
+        report = self.run_on([*objects, deployment("plain")], status=0)
+        self.assertEqual(report["findings"], [])
+        self.assertIn(words, " ".join(each["reason"] for each in report["not_checked"] if each["name"] == name))
+        return [each["name"] for each in report["checked"]]
+
+    def test_placement_that_the_default_cluster_cannot_judge(self):
+        for pod, words in [({"nodeSelector": {"disk": "ssd"}}, "disk=ssd"),
+                           ({"nodeSelector": {"kubernetes.io/os": "windows"}}, "windows"),
+                           ({"nodeSelector": {ZONE: "zone-1"}}, "zone-1"),
+                           ({"nodeName": "node-1"}, "nodeName"),
+                           ({"affinity": pod_term("podAntiAffinity", "web", "rack")}, "rack"),
+                           ({"affinity": pod_term("podAffinity", "absent")}, "pod affinity")]:
+            with self.subTest(words):
+                self.assertEqual(self.assert_left_out([deployment("web", **pod)], "web", words), ["plain"])
+
+    def test_affinity_to_a_workload_that_was_not_checked(self):
+        objects = [deployment("web", affinity=pod_term("podAffinity", "db")), deployment("db", nodeName="n9")]
+        self.assertEqual(self.assert_left_out(objects, "web", "pod affinity"), ["plain"])
+
+    def test_halves(self):
+        self.assert_left_out([budget("absent", minAvailable=1)], "absent", "no workload")
+        self.assert_left_out([budget("plain", "elsewhere", minAvailable=1)], "plain", "no workload")
+        self.assert_left_out([claim("data")], "data", "no workload")
+        self.assert_left_out([deployment("web", volumes=mounting("data"))], "data", "not in the input")
+
+    def test_a_quota_that_depends_on_a_limit_range(self):
+        defaults = kubernetes_object("v1", "LimitRange", "defaults", spec={"limits": []})
+        self.assert_left_out([quota({"requests.cpu": "4"}), defaults], "team", "LimitRange")
+
+    def test_a_workload_that_its_owner_stands_for(self):
+        replicas = {**deployment("plain-1"), "kind": "ReplicaSet"}
+        replicas["metadata"]["ownerReferences"] = [{"kind": "Deployment", "name": "plain", "controller": True}]
+        self.assertEqual(self.assert_left_out([replicas], "plain-1", "Deployment plain"), ["plain"])
+
+
+class ResolvingTest(ManifestTest):
+    def test_anti_affinity_stays_in_its_namespace(self):
+        def objects(**more):
+            return [deployment("web", affinity=pod_term("podAntiAffinity", "db", **more)), deployment("db", 1, "data")]
+
+        flags = "--nodes", "1", "--rule", "never-ready"
+        self.assertEqual(self.found(objects(), *flags, status=0), [])
+        self.assertIn(("never-ready", "web"), self.found(objects(namespaces=["data"]), *flags, status=1))
+
+    def test_anti_affinity_within_a_revision(self):
+        affinity = pod_term("podAntiAffinity", "web", matchLabelKeys=["pod-template-hash"])
+        self.assertEqual(self.found([deployment("web", 3, affinity=affinity)], status=0), [])
+
+    def test_host_ports_clash_across_namespaces(self):
+        def objects(protocol):
+            port = {"containerPort": 53, "hostPort": 53}
+            return [deployment("one", container={"ports": [port]}),
+                    deployment("two", 1, "other", container={"ports": [{**port, "protocol": protocol}]})]
+
+        flags = "--nodes", "1", "--rule", "never-ready"
+        self.assertEqual(self.found(objects("UDP"), *flags, status=0), [])
+        self.assertEqual(len(self.found(objects("TCP"), *flags, status=1)), 2)
+
+    def test_a_quota_refuses_pods_without_requests(self):
+        self.assertEqual(self.found([quota({"cpu": "4"}), deployment("web")], status=1), [("never-ready", "web")])
+
+    def test_a_quota_keeps_to_its_scope(self):
+        self.assertEqual(self.found([quota({"pods": "0"}, scopes=["Terminating"]), deployment("web")], status=0), [])
+
+    def test_workloads_share_a_quota(self):
+        objects = [deployment(name) for name in ("a", "b", "c")]
+        self.assertEqual(self.found([quota({"pods": "4"}), *objects], status=0), [])
+        self.assertEqual(self.found([quota({"pods": "3"}), *objects], status=1),
+                         [("rollout-stuck", name) for name in ("a", "b", "c")])
+
+    def test_a_resource_that_no_node_has(self):
+        web = deployment("web", container={"resources": {"limits": {"example.com/gpu": "1"}}})
+        self.assertEqual(self.found([node("n1"), web], status=1), [("never-ready", "web")])
+        self.assertEqual(self.found([node("n1", **{"example.com/gpu": "2"}), web], status=0), [])
+
+    def test_a_volume_in_another_zone(self):
+        def objects(zone):
+            web = deployment("web", nodeSelector={ZONE: "east"}, volumes=mounting("data"))
+            return [node("n1"), node("n2", "west"), volume("disk", zone), claim("data", volumeName="disk"), web]
+
+        self.assertEqual(self.found(objects("east"), status=0), [])
+        self.assertEqual(self.found(objects("west"), status=1), [("never-ready", "web"), ("volume-conflict", "web")])
+
+    def test_a_volume_that_is_made_before_its_pod_is_scheduled(self):
+        def objects(mode):
+            disks = kubernetes_object("storage.k8s.io/v1", "StorageClass", "disks",
+                                      provisioner="ebs.csi.aws.com", volumeBindingMode=mode)
+            web = deployment("web", nodeSelector={ZONE: "east"}, volumes=mounting("data"))
+            return [node("n1"), node("n2", "west"), disks, claim("data", storageClassName="disks"), web]
+
+        self.assertEqual(self.found(objects("WaitForFirstConsumer"), status=0), [])
+        self.assertIn(("volume-conflict", "web"), self.found(objects("Immediate"), status=1))
+
+    def test_a_crowd_is_incomplete_unless_it_surely_fits(self):
+        def objects(cpu):
+            container = {"resources": {"requests": {"cpu": cpu}}}
+            crowd = [deployment(f"app-{index}", container=container) for index in range(10)]
+            return [node("n1"), node("n2"), node("n3"), *crowd]
+
+        self.assertEqual(self.run_on(objects("500m"), status=0)["not_checked"], [])
+        self.assertEqual(len(self.run_on(objects("1500m"), status=3)["not_checked"]), 10)
+
+    def test_a_shared_volume(self):
+        objects = [claim("data", "ReadWriteMany"), deployment("web", 2, volumes=mounting("data"))]
+        self.assertEqual(self.found(objects, status=0), [])
+
+
+class FindingTest(ManifestTest):
+    def test_blame_fix_and_turn(self):
+        report = self.run_on([deployment("web", 3, affinity=pod_term("podAntiAffinity", "web"))], status=1)
+        [finding] = report["findings"]
+        self.assertIn("anti-affinity", finding["message"])
+        self.assertEqual(finding["fix"], "with maxUnavailable: 1 this passes")
+        self.assertEqual(finding["turns"], "passes with 4 nodes")
+
+    def test_a_budget_is_blamed_in_its_own_object(self):
+        [finding] = self.run_on([deployment("web", 2), budget("web", minAvailable=2)], status=1)["findings"]
+        self.assertIn("minAvailable", self.blamed(finding))
+
+    def test_equal_problems_keep_their_names_on_any_number_of_threads(self):
+        objects = []
+        for index, name in enumerate(["ant", "bee", "cow", "dog"]):
+            objects += [deployment(name, 1 + index % 2), budget(name, maxUnavailable=0)]
+        one, four = (self.run_on(objects, "--threads", threads, status=1)["findings"] for threads in "14")
+        self.assertEqual(one, four)
+        self.assertEqual([finding["name"] for finding in one], ["ant", "bee", "cow", "dog"])
+        for finding in one:
+            self.assertIn(finding["name"], json.dumps(finding["trace"]))
