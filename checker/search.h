@@ -15,6 +15,9 @@
 
 namespace trawl::checker {
 
+class Checkpoints;
+class Ranks;
+
 enum class EngineChoice : std::uint8_t { Automatic, Native, Interpreter };
 
 struct Limits {
@@ -37,11 +40,17 @@ struct SearchOptions {
   unsigned threads = 0;
   EngineChoice engine = EngineChoice::Automatic;
   bool symmetry = true;
+  /// Allows leaving out orders of independent steps.
+  bool partial_order = false;
   /// Without it, the search ends with the level on which it finds the first violation.
   bool keep_going = false;
   /// Also find each property's Region. Implies `keep_going`.
   bool regions = false;
   Limits limits;
+  /// If set, the search starts from what these hold, and saves itself there.
+  Checkpoints* checkpoints = nullptr;
+  /// If set, these processes share the search. All of them must ask for the same one.
+  Ranks* ranks = nullptr;
   /// Called about ten times a second, never from two threads at once.
   std::function<void(const Progress&)> on_progress;
 };
@@ -121,6 +130,8 @@ struct SearchResult {
   std::vector<bool> premises_held;
   /// The symmetric types whose identities were permuted.
   std::vector<const ir::Type*> reduced_types;
+  /// Whether partial-order reduction took part.
+  bool reduced_orders = false;
   /// Whether native code took part.
   bool ran_native = false;
   std::optional<SolverStatistics> solver;
