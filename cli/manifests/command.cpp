@@ -1,4 +1,6 @@
 // `trawl manifests`. Every path that it will write is checked before the search.
+#include "cli/manifests/command.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -18,8 +20,8 @@ namespace {
 namespace fs = std::filesystem;
 using cluster::Finding;
 
-void check_outputs(const Invocation& invocation, const std::vector<std::string>& inputs) {
-  for (const std::string& path : invocation.traces) {
+void check_outputs(const ManifestsRequest& request, const std::vector<std::string>& inputs) {
+  for (const std::string& path : request.traces) {
     if (path.ends_with(".json")) {
       throw model::InputError(
           {{},
@@ -28,11 +30,10 @@ void check_outputs(const Invocation& invocation, const std::vector<std::string>&
            "--trace' on a model from '--emit-model'"});
     }
   }
-  check_trace_paths(invocation.traces, "");
+  check_trace_paths(request.traces, "");
   for (const std::string& input : inputs) {
-    check_trace_paths(invocation.traces, input);
+    check_trace_paths(request.traces, input);
   }
-  const ManifestsRequest& request = invocation.manifests;
   if (request.baseline) {
     counterexamples::check_writable(*request.baseline);
   }
@@ -110,10 +111,9 @@ void write_models(const std::string& folder, const std::vector<cluster::EmittedM
 
 }  // namespace
 
-ExitCode run_manifests(const Invocation& invocation) {
-  const ManifestsRequest& request = invocation.manifests;
-  const cluster::Objects objects = cluster::read_objects(invocation.paths);
-  check_outputs(invocation, objects.files);
+ExitCode run_manifests(const ManifestsRequest& request) {
+  const cluster::Objects objects = cluster::read_objects(request.paths);
+  check_outputs(request, objects.files);
   std::vector<Excuse> baseline;
   if (std::error_code error; request.baseline && fs::is_regular_file(*request.baseline, error) &&
                              !fs::is_empty(*request.baseline, error)) {
@@ -124,21 +124,21 @@ ExitCode run_manifests(const Invocation& invocation) {
     std::ranges::move(read_ignore_file(path), std::back_inserter(excuses));
   }
   std::ranges::copy(baseline, std::back_inserter(excuses));
-  remove_old_traces(invocation.traces);
+  remove_old_traces(request.traces);
 
   ManifestsResult result = check(objects, request);
   apply_excuses(excuses, result);
   notice_needless(excuses, request.options.rules, result);
   if (result.exit_code() == ExitCode::BadInput) {
-    if (invocation.format != Format::Text) {
+    if (request.format != Format::Text) {
       print_error(fmt::format("trawl: error: {}\n", nothing_checked));
     }
   } else if (request.baseline) {
     write_baseline(*request.baseline, std::move(baseline), result);
   }
-  print_result(report_in(invocation.format, result));
-  if (!invocation.traces.empty()) {
-    write_trace(invocation.traces, result);
+  print_result(report_in(request.format, result));
+  if (!request.traces.empty()) {
+    write_trace(request.traces, result);
   }
   if (request.model_folder) {
     write_models(*request.model_folder, result.report.models);

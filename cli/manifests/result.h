@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/commands.h"
+#include "cli/outcome.h"
 #include "cluster/manifests/report.h"
 #include "cluster/objects/objects.h"
 #include "counterexamples/trace_text.h"

@@ -1,0 +1,119 @@
+#include "cli/flags.h"
+
+#include <fmt/format.h>
+
+#include <CLI/CLI.hpp>
+#include <map>
+
+#include "cli/terminal.h"
+#include "model/diagnostic.h"
+
+namespace trawl::cli {
+namespace {
+
+constexpr unsigned most_threads = 1024;
+
+[[noreturn]] void refuse(const CLI::App& app, const std::exception& error) {
+  const auto commands = app.get_subcommands();
+  const std::string command = commands.empty() ? "trawl" : "trawl " + commands.front()->get_name();
+  throw model::InputError({{}, error.what(), fmt::format("'{} --help' shows the usage", command)});
+}
+
+}  // namespace
+
+void Flags::argument(const std::string& name, Need need, const std::string& help, const Store& store) {
+  command_.add_option_function<std::string>(name, store, help)->required(need == Need::Required);
+}
+
+void Flags::arguments(const std::string& name, Need need, const std::string& help,
+                      std::vector<std::string>& target) {
+  command_.add_option(name, target, help)->required(need == Need::Required);
+}
+
+void Flags::toggle(const std::string& flag, const std::string& help, bool& target) {
+  command_.add_flag(flag, target, help);
+}
+
+void Flags::text(const std::string& flag, const std::string& value, const std::string& help,
+                 std::optional<std::string>& target) {
+  const Store store = [&target](const std::string& given) { target = given; };
+  command_.add_option_function<std::string>(flag, store, help)->option_text(value);
+}
+
+void Flags::repeated(const std::string& flag, const std::string& value, const std::string& help,
+                     const Store& store) {
+  const auto store_each = [store](const std::vector<std::string>& all) { std::ranges::for_each(all, store); };
+  command_.add_option_function<std::vector<std::string>>(flag, store_each, help + "; repeatable")
+      ->allow_extra_args(false)
+      ->option_text(value);
+}
+
+void Flags::repeated(const std::string& flag, const std::string& value, const std::string& help,
+                     std::vector<std::string>& target) {
+  repeated(flag, value, help, [&target](const std::string& given) { target.push_back(given); });
+}
+
+void Flags::count(const std::string& flag, int most, const std::string& help, int& target) {
+  command_.add_option(flag, target, help)->check(CLI::Range(1, most))->option_text("N");
+}
+
+void Flags::quantity(const std::string& flag, const std::string& example, const std::string& help,
+                     const std::function<bool(const std::string&)>& store) {
+  const auto parse = [=](const std::string& given) {
+    if (!store(given)) {
+      throw UsageError(fmt::format("{} expects a value such as {}, not '{}'", flag, example, given));
+    }
+  };
+  command_.add_option_function<std::string>(flag, parse, help)->option_text(example);
+}
+
+void Flags::format(Format last, Format& target) {
+  std::vector<std::pair<std::string, Format>> formats = {{"text", Format::Text},
+                                                         {"json", Format::Json},
+                                                         {"markdown", Format::Markdown},
+                                                         {"junit", Format::Junit},
+                                                         {"sarif", Format::Sarif}};
+  formats.resize(static_cast<std::size_t>(last) + 1);
+  choice("--format", formats, "The form of the report (text)", target);
+}
+
+void Flags::threads(unsigned& target) {
+  command_.add_option("--threads", target, "Threads to search on; by default one for each core")
+      ->check(CLI::Range(1U, most_threads))
+      ->option_text("N");
+}
+
+void Flags::word(const std::string& flag, const std::vector<std::string>& words, const std::string& help,
+                 const Store& store) {
+  command_.add_option_function<std::string>(flag, store, help)
+      ->check(CLI::IsMember(words))
+      ->option_text(fmt::format("{}", fmt::join(words, "|")));
+}
+
+ExitCode parse_and_run(const std::vector<Command>& commands, int argc, char** argv) {
+  CLI::App app("Trawl, a model checker for Kubernetes", "trawl");
+  app.set_version_flag("--version", "trawl " TRAWL_VERSION);
+  std::map<std::string, Run> runs;
+  for (const Command& command : commands) {
+    Flags flags(*app.add_subcommand(command.name, command.job));
+    runs[command.name] = command.declare(flags);
+  }
+  app.require_subcommand(0, 1);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& request) {
+    app.exit(request);
+    return ExitCode::Success;
+  } catch (const CLI::ParseError& error) {
+    refuse(app, error);
+  } catch (const UsageError& error) {
+    refuse(app, error);
+  }
+  if (app.get_subcommands().empty()) {
+    print_error(app.help());
+    return ExitCode::BadInput;
+  }
+  return runs.at(app.get_subcommands().front()->get_name())();
+}
+
+}  // namespace trawl::cli

@@ -1,0 +1,91 @@
+// How a command declares its arguments and flags. CLI11 is slow to compile, so only flags.cpp sees it.
+#pragma once
+
+#include <algorithm>
+#include <functional>
+#include <optional>
+#include <stdexcept>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cli/outcome.h"
+
+namespace CLI {  // NOLINT(readability-identifier-naming)
+class App;
+}
+
+namespace trawl::cli {
+
+/// The flags of one command. Every target must live until the command has run.
+class Flags {
+ public:
+  using Store = std::function<void(const std::string&)>;
+  enum class Need : std::uint8_t { Optional, Required };
+
+  explicit Flags(CLI::App& command) : command_(command) {}
+
+  /// One positional argument.
+  void argument(const std::string& name, Need need, const std::string& help, const Store& store);
+  /// One or more positional arguments.
+  void arguments(const std::string& name, Need need, const std::string& help,
+                 std::vector<std::string>& target);
+
+  /// A flag with no value.
+  void toggle(const std::string& flag, const std::string& help, bool& target);
+  /// `value` is what the usage calls the value, such as FILE.
+  void text(const std::string& flag, const std::string& value, const std::string& help,
+            std::optional<std::string>& target);
+  /// A flag that may be given many times. `store` may throw UsageError.
+  void repeated(const std::string& flag, const std::string& value, const std::string& help,
+                const Store& store);
+  void repeated(const std::string& flag, const std::string& value, const std::string& help,
+                std::vector<std::string>& target);
+  /// A whole number from 1 to `most`.
+  void count(const std::string& flag, int most, const std::string& help, int& target);
+  /// A flag whose value `store` parses, returning whether it could.
+  void quantity(const std::string& flag, const std::string& example, const std::string& help,
+                const std::function<bool(const std::string&)>& store);
+
+  /// A flag that takes one word from a list.
+  template <typename Value>
+  void choice(const std::string& flag, const std::vector<std::pair<std::string, Value>>& choices,
+              const std::string& help, Value& target) {
+    std::vector<std::string> words;
+    std::ranges::transform(choices, std::back_inserter(words), &std::pair<std::string, Value>::first);
+    word(flag, words, help, [&target, choices](const std::string& given) {
+      target = std::ranges::find(choices, given, &std::pair<std::string, Value>::first)->second;
+    });
+  }
+
+  /// `--format`, with each format up to `last`.
+  void format(Format last, Format& target);
+  /// `--threads`.
+  void threads(unsigned& target);
+
+ private:
+  void word(const std::string& flag, const std::vector<std::string>& words, const std::string& help,
+            const Store& store);
+
+  CLI::App& command_;
+};
+
+/// A flag's value is wrong. It is reported with a pointer to the usage.
+class UsageError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
+/// Runs a command once its flags are parsed. It owns what they are stored in.
+using Run = std::function<ExitCode()>;
+
+struct Command {
+  const char* name;
+  const char* job;
+  Run (*declare)(Flags& flags);
+};
+
+/// Runs the command that the arguments name. Throws InputError for bad usage.
+ExitCode parse_and_run(const std::vector<Command>& commands, int argc, char** argv);
+
+}  // namespace trawl::cli

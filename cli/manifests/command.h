@@ -1,0 +1,26 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/outcome.h"
+#include "cluster/manifests/report.h"
+
+namespace trawl::cli {
+
+/// What the command line asks of `manifests`.
+struct ManifestsRequest {
+  std::vector<std::string> paths;
+  cluster::ManifestOptions options;
+  bool fails_on_warning = false;
+  std::vector<std::string> ignore_files;
+  std::optional<std::string> baseline;
+  Format format = Format::Text;
+  std::vector<std::string> traces;
+  std::optional<std::string> model_folder;
+};
+
+ExitCode run_manifests(const ManifestsRequest& request);
+
+}  // namespace trawl::cli

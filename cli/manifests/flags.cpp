@@ -1,0 +1,44 @@
+#include "cli/manifests/flags.h"
+
+#include <memory>
+
+#include "cli/manifests/command.h"
+#include "cli/quantities.h"
+
+namespace trawl::cli {
+namespace {
+
+constexpr int most_nodes = 1000;
+
+void add_options(Flags& flags, cluster::ManifestOptions& options) {
+  flags.count("--nodes", most_nodes, "Workers in the cluster, unless the input has Nodes (3)", options.nodes);
+  flags.repeated("--singleton", "KIND/NAME", "Two pods of this workload must never run at once",
+                 options.singletons);
+  flags.repeated("--rule", "NAME", "Check only this rule", options.rules);
+  flags.quantity("--max-states", "1M", "The budget of states for each workload and rule",
+                 [&options](const std::string& text) {
+                   options.max_states = parse_count(text).value_or(0);
+                   return options.max_states != 0;
+                 });
+  flags.threads(options.threads);
+}
+
+}  // namespace
+
+Run declare_manifests(Flags& flags) {
+  const auto request = std::make_shared<ManifestsRequest>();
+  flags.arguments("PATH", Flags::Need::Required, "Files, folders, or - for standard input", request->paths);
+  add_options(flags, request->options);
+  flags.choice("--fail-on", {{"error", false}, {"warning", true}},
+               "The least finding that gives exit status 1 (error)", request->fails_on_warning);
+  flags.repeated("--ignore", "FILE", "Let the findings that this file lists pass", request->ignore_files);
+  flags.text("--write-baseline", "FILE", "Add today's findings to this file, for --ignore",
+             request->baseline);
+  flags.format(Format::Sarif, request->format);
+  flags.repeated("--trace", "FILE", "Write the first finding's trace as .txt, .md, .html, .mmd or .dot",
+                 request->traces);
+  flags.text("--emit-model", "DIR", "Write the models that were checked there", request->model_folder);
+  return [request] { return run_manifests(*request); };
+}
+
+}  // namespace trawl::cli
