@@ -33,9 +33,6 @@ class Interpreter::Run {
     return operand.is_constant() ? operand.constant : registers[operand.reg];
   }
 
-  /// `fresh` and the renumbering of ranks scan the whole state, but the model itself reads nothing by them.
-  static bool is_bookkeeping(const ir::Function& function) { return function.name.starts_with("scan: "); }
-
   static std::size_t offset_of(const ir::Address& address, const std::int64_t* registers) {
     if (address.index == ir::no_register) {
       return address.base;
@@ -195,7 +192,7 @@ class Interpreter::Run {
       *parameter++ = value_of(argument, registers);
     }
     const bool reported_reads = reports_reads_;
-    reports_reads_ = reported_reads && !is_bookkeeping(program_.functions[instruction.id]);
+    reports_reads_ = reported_reads && !program_.functions[instruction.id].is_bookkeeping;
     const bool returned = call(instruction.id);
     reports_reads_ = reported_reads;
     if (!returned) {

@@ -158,6 +158,8 @@ struct Function {
   /// Starts at block 0; every block is reachable.
   std::vector<Block> blocks;
   Effects effects;
+  /// It scans the whole state, for `fresh` or to renumber ranks. The model itself reads nothing by it.
+  bool is_bookkeeping = false;
 };
 
 }  // namespace trawl::ir

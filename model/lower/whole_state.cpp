@@ -79,9 +79,9 @@ Occurrences marking(Builder& builder, const Type* type, Place held) {
   return {builder, type, on_value, on_key};
 }
 
-/// By the "scan: " in a name, the interpreter knows not to tell a narrator what the function reads.
 void define_held(Context& context, const Type* type, const HeldSet& held) {
-  Builder builder("scan: held " + type->name, context.types);
+  Builder builder("held " + type->name, context.types);
+  builder.function().is_bookkeeping = true;
   builder.clear(held.members);
   for (const ir::Variable& variable : context.program.variables) {
     Occurrences occurrences = marking(builder, type, held.members);
@@ -219,7 +219,8 @@ void mark_held(Builder& builder, const Type* type, Place held, const Datum& valu
 
 void define_whole_state_functions(Context& context) {
   if (context.renumbering) {
-    Builder builder("scan: renumber", context.types);
+    Builder builder("renumber", context.types);
+    builder.function().is_bookkeeping = true;
     for (const Type* type : context.model.ordered_types) {
       renumber(context, builder, type);
     }
