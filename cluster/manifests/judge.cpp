@@ -63,7 +63,13 @@ Finding finding_of(const Failure& failure) {
   set_place(finding, blamed.place);
   finding.cluster = failure.cluster.description();
   finding.trace = failure.decision.trace;
-
+  finding.scenario = failure.decision.scenario;
+  finding.replicas = failure.decision.replicas;
+  for (const Member& member : failure.group.members) {
+    if (member.position != failure.sufferer().position) {
+      finding.companions.push_back(name_of(member.workload.meta));
+    }
+  }
   return finding;
 }
 

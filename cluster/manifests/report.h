@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cluster/scenarios/decide.h"
 #include "counterexamples/trace.h"
 
 namespace trawl::cluster {
@@ -64,6 +65,10 @@ struct Finding {
   std::string fix;
   /// "passes with 4 nodes". Empty if the input has Nodes, or no size that was tried passes.
   std::string turns;
+  /// What the trace plays out, the workload's size in it, and the workloads that may affect it.
+  scenarios::Scenario scenario = scenarios::Scenario::Apply;
+  int replicas = 0;
+  std::vector<ObjectName> companions;
 };
 
 struct NotChecked {

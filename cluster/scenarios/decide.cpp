@@ -252,12 +252,10 @@ class Decider::Searches {
       return known->second;
     }
     verify::CheckRequest request{.source = model::make_source(label_of(scope) + ".trawl", model.text)};
-    if (getenv("DUMP")) { FILE* f = fopen("/tmp/scen/last.trawl", "w"); fputs(model.text.c_str(), f); fclose(f); } //DEBUG
     request.search.threads = 1;
     request.search.limits.states = budget_for(scope);
     request.search.limits.interrupt = options_.interrupt;
     verify::CheckReport report = run(request);
-    if (getenv("DUMP")) fmt::print(stderr, "    [{} {} states {:.3f}s cpu {:.3f} sym {} sim {}]\n", label_of(scope), report.states, report.seconds, clock()/1e6, report.symmetry.size(), report.simulation.has_value()); //DEBUG
     if (const verify::PropertyReport& errors = report.properties.back(); errors.trace) {
       throw std::logic_error("a generated model has an error: " + errors.trace->failure.summary);
     }
