@@ -8,7 +8,12 @@
 namespace trawl::properties {
 namespace {
 
-enum : ir::InstanceId { weak, strong, optional, urgent, urgent_optional, clock };
+constexpr ir::InstanceId weak = 0;
+constexpr ir::InstanceId strong = 1;
+constexpr ir::InstanceId optional = 2;
+constexpr ir::InstanceId urgent = 3;
+constexpr ir::InstanceId urgent_optional = 4;
+constexpr ir::InstanceId clock = 5;
 
 struct Actions {
   ir::Program program = tests::program_of({
