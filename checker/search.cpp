@@ -1,8 +1,10 @@
 #include "checker/search.h"
 
 #include <new>
+#include <utility>
 
 #include "checker/explore/explorer.h"
+#include "checker/partial_order/search.h"
 #include "checker/progress/progress.h"
 #include "checker/symbolic/search.h"
 
@@ -11,9 +13,16 @@ namespace {
 
 SearchResult search_explicitly(const ir::Program& program, const SearchOptions& options) {
   SearchContext context(program, options);
+  std::string obstacle;
+  if (options.partial_order) {
+    if (std::optional<SearchResult> reduced = partial_order::search(context, obstacle)) {
+      return std::move(*reduced);
+    }
+  }
   StateSpace space(context);
   SearchResult result = explore_and_judge(space);
   decide_progress(space, result);
+  result.stop_detail = obstacle;
   return result;
 }
 

@@ -53,9 +53,8 @@ void add_search_options(Flags& flags, checker::SearchOptions& search) {
   add_limits(flags, search.limits);
   flags.choice("--symmetry", {{"on", true}, {"off", false}},
                "Treat symmetric identities as interchangeable (on)", search.symmetry);
-  static bool allows_partial_order = true;
   flags.choice("--por", {{"on", true}, {"off", false}},
-               "Allow partial-order reduction; no search uses it yet", allows_partial_order);
+               "Leave out orders of independent steps, for safety properties (off)", search.partial_order);
   flags.choice("--engine",
                {{"auto", checker::EngineChoice::Automatic},
                 {"native", checker::EngineChoice::Native},

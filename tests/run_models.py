@@ -13,6 +13,7 @@ from support import ROOT, Mismatch, properties_of, report_of, require_equal, run
 UNREDUCED = ["--symmetry", "off", "--por", "off"]
 INTERPRETED = [*UNREDUCED, "--engine", "interpreter", "--threads", "1"]
 NATIVE = [*UNREDUCED, "--engine", "native", "--threads", "2"]
+FEWER_ORDERS = ["--por", "on", "--engine", "interpreter"]
 DIRECTIVE = re.compile(r"// ?(check|domain|expect[\w-]*):(.*)")
 
 
@@ -113,7 +114,7 @@ def check_facts(run, mode, flags):
     report = report_of(done)
     facts = facts_in(report, done.returncode)
     wrong = [f"{key} is {facts.get(key, 'absent')}, expected {value}" for key, value in run.facts
-             if facts.get(key, "absent") != value and (flags or not depends_on_reductions(key))]
+             if facts.get(key, "absent") != value and (flags in (INTERPRETED, NATIVE) or not depends_on_reductions(key))]
     if wrong:
         raise Mismatch(f"{mode}: {'; '.join(wrong)}")
     return report
@@ -147,6 +148,7 @@ def check_run(run):
         raise Mismatch("the run does not say what exit status it expects")
     check_engines_agree(check_facts(run, "interpreted", INTERPRETED), check_facts(run, "native", NATIVE))
     check_facts(run, "by default", [])
+    check_facts(run, "with partial-order reduction", FEWER_ORDERS)
     if run.regions:
         check_regions(run)
 

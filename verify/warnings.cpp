@@ -2,7 +2,35 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace trawl::verify {
+namespace {
+
+void warn_of_partial_order(const ir::Program& program, const checker::SearchResult& result,
+                           std::vector<Warning>& warnings) {
+  const std::string obstacle =
+      program.needs_constraints() ? "the model is searched with constraints" : result.stop_detail;
+  if (!obstacle.empty()) {
+    warnings.push_back(
+        {"por-off", "partial-order reduction is off, because " + obstacle, program.source->path()});
+    return;
+  }
+  const auto warn_of_trace = [&](const checker::Finding& finding, const std::string& name,
+                                 std::string place) {
+    if (finding.status == checker::Status::Refuted && !finding.reason.empty()) {
+      warnings.push_back(
+          {"trace-not-shortest", fmt::format("the trace for {} {}", name, finding.reason), std::move(place)});
+    }
+  };
+  for (std::size_t number = 0; number < result.findings.size(); ++number) {
+    const ir::Property& property = program.properties[number];
+    warn_of_trace(result.findings[number], property.name, property.span.place());
+  }
+  warn_of_trace(result.errors, "no_errors", program.source->path());
+}
+
+}  // namespace
 
 std::vector<Warning> warnings_of(const ir::Program& program, const checker::SearchOptions& options,
                                  const checker::SearchResult& result) {
@@ -14,6 +42,9 @@ std::vector<Warning> warnings_of(const ir::Program& program, const checker::Sear
                                       symmetric.type->name),
                           symmetric.ordered_by->place()});
     }
+  }
+  if (options.partial_order) {
+    warn_of_partial_order(program, result, warnings);
   }
   // "Never" is known only of a search that saw everything.
   if (result.stop != checker::Stop::Exhausted) {

@@ -9,6 +9,7 @@
 
 #include "checker/explore/findings.h"
 #include "checker/explore/judge.h"
+#include "checker/partial_order/guide.h"
 #include "checker/reduce/canonicaliser.h"
 #include "model/interpreter/initial_state.h"
 
@@ -21,13 +22,14 @@ constexpr std::size_t successors_between_reports = 4096;
 /// All that one thread needs to expand states.
 class alignas(2 * cache_line_bytes) Walker {
  public:
-  Walker(StateSpace& space, const Checklist& checklist)
+  Walker(StateSpace& space, const Checklist& checklist, Guide* guide)
       : store_(space.store),
         watchdog_(space.context.watchdog),
         expander_(space.context.engine, watchdog_.flag()),
         judge_(space.context.program, checklist, expander_),
         canonicaliser_(space.context.symmetry, space.pinned),
-        reduces_(!space.context.symmetry.is_trivial()) {
+        reduces_(!space.context.symmetry.is_trivial()),
+        reducer_(guide != nullptr ? guide->new_reducer() : nullptr) {
     attach();
   }
 
@@ -54,7 +56,10 @@ class alignas(2 * cache_line_bytes) Walker {
     for (std::uint64_t number = begin; number < end; ++number) {
       const ir::Word* state = codec_->decode(store_.key(number));
       judge_.begin_state(state, depth);
-      if (!expander_.expand(state, [this](Steps steps) { receive(steps); }) || watchdog_.stopped()) {
+      const auto take = [this](Steps steps) { receive(steps); };
+      const bool finished =
+          reducer_ ? reducer_->expand(expander_, state, take) : expander_.expand(state, take);
+      if (!finished || watchdog_.stopped()) {
         return false;
       }
       judge_.end_state();
@@ -116,6 +121,7 @@ class alignas(2 * cache_line_bytes) Walker {
   std::unique_ptr<StoreWriter> writer_;
   Canonicaliser canonicaliser_;
   bool reduces_;
+  std::unique_ptr<Reducer> reducer_;
   std::size_t unreported_ = 0;
   std::vector<const ir::Word*> successors_;
   std::vector<StateKey> keys_;
@@ -123,14 +129,15 @@ class alignas(2 * cache_line_bytes) Walker {
 
 class Exploration {
  public:
-  Exploration(StateSpace& space, Checklist checklist)
+  Exploration(StateSpace& space, Checklist checklist, Guide* guide = nullptr)
       : space_(space),
         program_(space.context.program),
         watchdog_(space.context.watchdog),
         checklist_(std::move(checklist)),
-        observations_(program_) {
+        observations_(program_),
+        guide_(guide) {
     for (unsigned worker = 0; worker < space.context.workers.count(); ++worker) {
-      walkers_.push_back(std::make_unique<Walker>(space, checklist_));
+      walkers_.push_back(std::make_unique<Walker>(space, checklist_, guide));
     }
   }
 
@@ -140,6 +147,9 @@ class Exploration {
       while (close_level()) {
         if (!keep_going && found_violation()) {
           return Stop::Violation;
+        }
+        if (guide_ != nullptr && !guide_->begin_level()) {
+          return watchdog_.reason().value_or(Stop::StateLimit);
         }
         if (space_.store.wants_reshaping()) {
           reshape_store();
@@ -265,13 +275,14 @@ class Exploration {
   /// Of `init` alone, until `result` merges the walkers' into it.
   Observations observations_;
   Finding init_error_;
+  Guide* guide_;
 };
 
 }  // namespace
 
-SearchResult explore_and_judge(StateSpace& space) {
+SearchResult explore_and_judge(StateSpace& space, Guide* guide) {
   const SearchOptions& options = space.context.options;
-  Exploration exploration(space, Checklist(space.context.program));
+  Exploration exploration(space, Checklist(space.context.program), guide);
   return exploration.result(exploration.run(options.keep_going || options.regions));
 }
 

@@ -8,6 +8,7 @@
 #include "tests/harness/generator/behaviour.h"
 #include "tests/harness/generator/declarations.h"
 #include "tests/harness/generator/properties.h"
+#include "tests/harness/snapshots.h"
 
 namespace harness {
 namespace {
@@ -41,8 +42,21 @@ Property best_property(Draft& draft, const std::vector<naive::Graph>& graphs, bo
       best_score = score;
     }
   }
-  best.name = "p" + std::to_string(draft.model.properties.size());
   return best;
+}
+
+/// A loose model has few, since each makes more steps visible.
+void add_properties(Draft& draft, const std::vector<naive::Graph>& graphs) {
+  Random& random = draft.random;
+  const bool is_loose = draft.style.is_loose;
+  const std::size_t holding_chance = random.pick({30U, 50U, 100U});
+  for (auto count = is_loose ? random.between(1, 2) : random.between(2, 4); count > 0; --count) {
+    Property property = is_loose && random.percent(70)
+                            ? rare_snapshot(draft, graphs.front())
+                            : best_property(draft, graphs, random.percent(holding_chance));
+    property.name = "p" + std::to_string(draft.model.properties.size());
+    draft.model.properties.push_back(property);
+  }
 }
 
 bool is_worth_checking(const std::vector<naive::Graph>& graphs, Profile profile, std::size_t fewest_states) {
@@ -68,13 +82,10 @@ Model generate(Profile profile, std::uint64_t seed) {
     Draft draft = declare(random, profile);
     write_behaviour(draft);
     const std::vector<naive::Graph> graphs = naive::explore(draft.model, state_limit);
-    if (!is_worth_checking(graphs, profile, fewest_states)) {
+    if (!is_worth_checking(graphs, draft.style.profile, fewest_states)) {
       continue;
     }
-    const std::size_t holding_chance = random.pick({30U, 50U, 100U});
-    for (auto count = random.between(2, 4); count > 0; --count) {
-      draft.model.properties.push_back(best_property(draft, graphs, random.percent(holding_chance)));
-    }
+    add_properties(draft, graphs);
     return draft.model;
   }
 }

@@ -172,7 +172,7 @@ class Examiner {
     const bool has_cut =
         std::ranges::any_of(answers_, [](const Answer& answer) { return answer.graph.has_cut; });
     expect("cuts", report.cuts.empty() ? "none" : "some", has_cut ? "some" : "none");
-    if (is_timed() || setup_.symmetry || uses(model_, {Op::Yield, Op::Fresh})) {
+    if (is_timed() || setup_.symmetry || setup_.partial_order || uses(model_, {Op::Yield, Op::Fresh})) {
       return;
     }
     const std::vector<naive::Vertex>& vertices = answers_.front().graph.vertices;
@@ -188,7 +188,7 @@ class Examiner {
 
 void note_symmetry(const Setup& setup, const CheckReport& report, std::uint64_t& unreduced_states,
                    Comparison& result) {
-  if (!setup.keep_going || setup.time == trawl::model::TimeChoice::Constraints) {
+  if (!setup.keep_going || setup.partial_order || setup.time == trawl::model::TimeChoice::Constraints) {
     return;
   }
   if (!setup.symmetry) {
@@ -200,18 +200,55 @@ void note_symmetry(const Setup& setup, const CheckReport& report, std::uint64_t&
       std::ranges::count(report.warnings, "symmetry-off", &trawl::verify::Warning::kind) > 0;
 }
 
+/// What a search to the end says besides its verdicts, and a reduction must leave alone.
+std::string spell_remarks(const CheckReport& report) {
+  std::string text;
+  for (const trawl::verify::CutReport& cut : report.cuts) {
+    text += fmt::format("cut: {}\n", cut.reason);
+  }
+  for (const trawl::verify::Warning& warning : report.warnings) {
+    text += warning.kind == "por-off" ? "" : warning.message + "\n";
+  }
+  return text;
+}
+
+/// `full` is the report of the same search without partial-order reduction.
+void examine_partial_order(const CheckReport& report, const CheckReport& full, Examiner& examiner,
+                           Comparison& result) {
+  const bool was_refused = std::ranges::count(report.warnings, "por-off", &trawl::verify::Warning::kind) > 0;
+  if (was_refused && report.states > full.states) {
+    examiner.disagree("states", "there are more of them, though the reduction is said to be off");
+  }
+  if (spell_remarks(report) != spell_remarks(full)) {
+    examiner.disagree("remarks", fmt::format("it reports\n{}but without the reduction\n{}",
+                                             spell_remarks(report), spell_remarks(full)));
+  }
+  result.partial_order_was_refused |= was_refused;
+  result.partial_order_saved_states |= report.states < full.states;
+  result.both_reductions_saved_states |= report.states < full.states && result.symmetry_saved_states;
+}
+
+/// Whether `only_setup` is compared with `setup`.
+bool is_reference_for(Setup setup, const std::string& only_setup) {
+  if (setup.engine != trawl::checker::EngineChoice::Interpreter) {
+    return false;
+  }
+  const bool asks_the_same = only_setup.starts_with(setup.question());
+  setup.partial_order = true;
+  return asks_the_same || only_setup.starts_with(setup.question());
+}
+
 }  // namespace
 
 Comparison compare(const Model& model, const std::vector<Answer>& answers, std::uint64_t seed,
                    const std::optional<std::string>& only_setup) {
   const std::string text = print(model);
   Comparison result;
-  std::map<std::string, std::string> reports;
+  std::map<std::string, CheckReport> reports;
   std::uint64_t unreduced_states = 0;
   for (const Setup& setup : setups_for(model, answers.size(), seed)) {
     const bool is_reference = setup.engine == trawl::checker::EngineChoice::Interpreter;
-    if (only_setup && *only_setup != setup.name() &&
-        !(is_reference && only_setup->starts_with(setup.question()))) {
+    if (only_setup && *only_setup != setup.name() && !is_reference_for(setup, *only_setup)) {
       continue;
     }
     const std::span<const Answer> all = answers;
@@ -221,7 +258,12 @@ Comparison compare(const Model& model, const std::vector<Answer>& answers, std::
       examiner.examine(report);
       result.fell_back |= setup.time == trawl::model::TimeChoice::Constraints && !report.solver;
       note_symmetry(setup, report, unreduced_states, result);
-      const std::string& first = reports.try_emplace(setup.question(), spell(report)).first->second;
+      if (setup.partial_order && setup.keep_going) {
+        Setup unreduced = setup;
+        unreduced.partial_order = false;
+        examine_partial_order(report, reports.at(unreduced.question()), examiner, result);
+      }
+      const std::string first = spell(reports.try_emplace(setup.question(), report).first->second);
       if (!is_reference && first != spell(report)) {
         examiner.disagree("engines",
                           fmt::format("it reports\n{}but the interpreter\n{}", spell(report), first));

@@ -18,7 +18,7 @@ namespace harness {
 namespace {
 
 constexpr const char* usage =
-    "usage: trawl_harness [--profile safety|progress|timed] [--first-seed N] [--count N] [--print] "
+    "usage: trawl_harness [--profile safety|progress|timed|loose] [--first-seed N] [--count N] [--print] "
     "[--no-shrink]\n";
 
 struct Options {
@@ -32,8 +32,10 @@ struct Options {
 
 /// Throws std::logic_error for bad usage.
 Options parse(const std::vector<std::string>& arguments) {
-  const std::map<std::string, Profile> profiles{
-      {"safety", Profile::Safety}, {"progress", Profile::Progress}, {"timed", Profile::Timed}};
+  const std::map<std::string, Profile> profiles{{"safety", Profile::Safety},
+                                                {"progress", Profile::Progress},
+                                                {"timed", Profile::Timed},
+                                                {"loose", Profile::Loose}};
   Options options;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const std::string& flag = arguments[i];
@@ -106,10 +108,12 @@ int run(const Options& options) {
   if (options.print) {
     return 0;
   }
-  fmt::print("{}{}{} passed, {} failed\n", tally.summary(),
-             tally.gave_up_too_often() ? "the product gave up too often\n" : "", options.count - failed,
+  const bool is_toothless = options.profile == Profile::Loose && tally.seldom_left_out_orders();
+  fmt::print("{}{}{}{} passed, {} failed\n", tally.summary(),
+             tally.gave_up_too_often() ? "the product gave up too often\n" : "",
+             is_toothless ? "partial-order reduction saved states too seldom\n" : "", options.count - failed,
              failed);
-  return failed > 0 || tally.gave_up_too_often() ? 1 : 0;
+  return failed > 0 || tally.gave_up_too_often() || is_toothless ? 1 : 0;
 }
 
 }  // namespace

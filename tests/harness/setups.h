@@ -16,6 +16,7 @@ struct Setup {
   trawl::checker::EngineChoice engine = trawl::checker::EngineChoice::Interpreter;
   unsigned threads = 1;
   bool symmetry = false;
+  bool partial_order = false;
   bool keep_going = true;
   bool regions = false;
   trawl::model::TimeChoice time = trawl::model::TimeChoice::Automatic;

@@ -35,6 +35,7 @@ Scope scope_with_effects(Routine& routine, bool yields) {
 
 Function write_function(Draft& draft) {
   Random& random = draft.random;
+  draft.move_on();
   Function function{.has_effects = random.percent(60)};
   function.yields = function.has_effects && draft.style.yields && random.percent(60);
   // Properties borrow guards, so pure functions stay at the top level.
@@ -93,7 +94,7 @@ Node further_condition(Draft& draft, Routine& code) {
       guards.push_back(other.guard);
     }
   }
-  if (!guards.empty() && draft.random.percent(50)) {
+  if (!guards.empty() && draft.random.percent(draft.style.is_loose ? 25 : 50)) {
     return draft.random.pick(guards);
   }
   Scope scope = Scope::of(code);
@@ -130,6 +131,7 @@ void add_action(Draft& draft, const Routine& signature, const Move& move) {
 /// One action, and often another that undoes it, so that there are cycles.
 void write_actions(Draft& draft) {
   Random& random = draft.random;
+  draft.move_on();
   Routine signature = new_routine(draft, 50);
   while (signature.parameter_count < 2 && random.percent(signature.parameter_count == 0 ? 60 : 12)) {
     add_parameter(signature, random.pick(draft.small_types));
@@ -156,7 +158,8 @@ void write_behaviour(Draft& draft) {
     draft.model.functions.push_back(write_function(draft));
   }
   write_init(draft);
-  const std::size_t count = 3 + draft.random.below(draft.style.profile == Profile::Timed ? 3 : 4);
+  const std::size_t fewest = draft.style.is_loose ? 5 : 3;
+  const std::size_t count = fewest + draft.random.below(draft.style.profile == Profile::Timed ? 3 : 4);
   while (draft.model.actions.size() < count) {
     write_actions(draft);
   }

@@ -117,7 +117,8 @@ void declare_variables(Draft& draft) {
     const std::size_t count = draft.model.components.size();
     return count > 0 && random.percent(50) ? std::optional(random.below(count)) : std::nullopt;
   };
-  const auto count = static_cast<std::size_t>(is_timed ? random.between(1, 3) : random.between(2, 4));
+  const auto count = static_cast<std::size_t>((is_timed ? random.between(1, 3) : random.between(2, 4)) +
+                                              (draft.style.is_loose ? 2 : 0));
   const std::size_t wide_at = random.below(count * 4);
   for (std::size_t i = 0; i < count; ++i) {
     if (i == wide_at) {
@@ -172,13 +173,18 @@ TypePtr random_type(Draft& draft, int depth) {
 
 Draft declare(Random& random, Profile profile) {
   Draft draft{.random = random};
+  const bool is_loose = profile == Profile::Loose;
+  if (is_loose) {
+    profile = random.percent(25) ? Profile::Timed : Profile::Safety;
+  }
   draft.style = {.profile = profile,
+                 .is_loose = is_loose,
                  .carelessness = random.percent(35) ? 20U : 0U,
                  .yields = random.percent(50),
                  .cuts = random.percent(20)};
   Model& model = draft.model;
   declare_types(draft);
-  if (profile == Profile::Timed) {
+  if (profile == Profile::Timed && !is_loose) {
     declare_symbols(draft);
   }
   if (random.percent(40)) {

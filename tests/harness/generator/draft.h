@@ -11,11 +11,14 @@
 
 namespace harness {
 
-enum class Profile : std::uint8_t { Safety, Progress, Timed };
+enum class Profile : std::uint8_t { Safety, Progress, Timed, Loose };
 
 /// Drawn once for each model. Leaving features out of some models lets the others go deep.
 struct Style {
+  /// Never Loose: a loose model is a Safety or a Timed one.
   Profile profile = Profile::Safety;
+  /// Whether each piece of code keeps to a few variables, so that many steps are independent.
+  bool is_loose = false;
   /// The percentage of operations that are written without the check that keeps them from failing.
   std::size_t carelessness = 0;
   bool yields = false;
@@ -30,6 +33,19 @@ struct Draft {
   Model model;
   /// The types that keys, parameters and binders are drawn from.
   std::vector<TypePtr> small_types;
+  /// The variables that the code in hand may use; if empty, all.
+  std::set<std::size_t> neighbourhood;
+
+  /// Call it before each piece of code.
+  void move_on() {
+    neighbourhood.clear();
+    for (int count = style.is_loose ? random.pick({1, 1, 1, 2, 2}) : 0; count > 0; --count) {
+      neighbourhood.insert(random.below(model.variables.size()));
+    }
+  }
+  [[nodiscard]] bool is_near(std::size_t variable) const {
+    return neighbourhood.empty() || neighbourhood.contains(variable);
+  }
 
   bool careless() { return random.percent(style.carelessness); }
   /// The language leaves open what some loops, calls and partial stores hold, so those avoid such types.

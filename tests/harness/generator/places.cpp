@@ -31,10 +31,11 @@ bool Expressions::can_make(const Type& type) const {
   if (type.kind != Kind::Symmetric && type.kind != Kind::Array && type.kind != Kind::Queue) {
     return type.kind != Kind::Timer;
   }
-  const auto has_type = [&](const Variable& variable) {
-    return variable.type->name == type.name && !variable.component;
-  };
-  const bool is_stored = !locals_of(type).empty() || std::ranges::any_of(draft_.model.variables, has_type);
+  bool is_stored = !locals_of(type).empty();
+  for (std::size_t i = 0; i < draft_.model.variables.size(); ++i) {
+    const Variable& variable = draft_.model.variables[i];
+    is_stored = is_stored || (variable.type->name == type.name && !variable.component && draft_.is_near(i));
+  }
   return is_stored && !type.mentions(*timer_type());
 }
 
@@ -72,7 +73,7 @@ std::optional<Node> Expressions::place(const TypeFilter& wanted, bool for_writin
   }
   for (std::size_t i = 0; i < draft_.model.variables.size(); ++i) {
     const Variable& variable = draft_.model.variables[i];
-    if (!for_writing || (scope_.effects && !variable.is_constant)) {
+    if (draft_.is_near(i) && (!for_writing || (scope_.effects && !variable.is_constant))) {
       add_routes({numbered_node(Op::Variable, variable.type, i)}, wanted, routes);
     }
   }

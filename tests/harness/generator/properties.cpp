@@ -52,6 +52,9 @@ Claim random_claim(Draft& draft) {
   using enum Claim;
   Random& random = draft.random;
   const Profile profile = draft.style.profile;
+  if (draft.style.is_loose) {
+    return random.pick({Invariant, Reachable, Step, Final});
+  }
   if (profile == Profile::Timed && random.percent(20)) {
     return random.pick({Within, Rate});
   }
@@ -63,6 +66,7 @@ Claim random_claim(Draft& draft) {
 
 Property random_property(Draft& draft, Claim claim) {
   Random& random = draft.random;
+  draft.move_on();
   Property property{.claim = claim, .duration = fixed_duration(draft)};
   if (claim == Claim::Rate) {
     property.action = draft.model.actions[random.below(draft.model.actions.size())].name;
