@@ -15,3 +15,18 @@ set_source_files_properties(native/jit.cpp PROPERTIES
 target_link_libraries(trawl_checker PRIVATE ${CMAKE_DL_LIBS})
 target_include_directories(trawl_checker SYSTEM PRIVATE ${Z3_INCLUDE_DIR})
 target_link_libraries(trawl_checker PRIVATE ${Z3_LIBRARY})
+
+# MPI is optional, and only this plug-in links it; `trawl` loads it when a launcher has started several ranks.
+option(TRAWL_MPI "Build the plug-in that shares a search among MPI ranks, if MPI is found" ON)
+if(TRAWL_MPI)
+  set(MPI_CXX_SKIP_MPICXX ON)
+  find_package(MPI COMPONENTS CXX)
+endif()
+if(TRAWL_MPI AND MPI_CXX_FOUND)
+  add_library(trawl_mpi MODULE distributed/mpi/main.cpp)
+  target_include_directories(trawl_mpi PRIVATE ${PROJECT_SOURCE_DIR})
+  target_link_libraries(trawl_mpi PRIVATE MPI::MPI_CXX)
+  set_target_properties(trawl_mpi PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_dependencies(trawl_checker trawl_mpi)
+  install(TARGETS trawl_mpi LIBRARY DESTINATION lib/trawl COMPONENT mpi)
+endif()

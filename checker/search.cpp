@@ -3,6 +3,8 @@
 #include <new>
 #include <utility>
 
+#include "checker/checkpoint/checkpoints.h"
+#include "checker/distributed/shared_search.h"
 #include "checker/explore/explorer.h"
 #include "checker/partial_order/search.h"
 #include "checker/progress/progress.h"
@@ -22,6 +24,9 @@ SearchResult search_explicitly(const ir::Program& program, const SearchOptions& 
   StateSpace space(context);
   SearchResult result = explore_and_judge(space);
   decide_progress(space, result);
+  if (options.checkpoints != nullptr) {
+    options.checkpoints->save_last(space, result.stop);
+  }
   result.stop_detail = obstacle;
   return result;
 }
@@ -38,6 +43,9 @@ SearchResult out_of_memory(const ir::Program& program) {
 }  // namespace
 
 SearchResult search(const ir::Program& program, const SearchOptions& options) {
+  if (options.ranks != nullptr) {
+    return search_together(program, options);
+  }
   try {
     if (program.needs_constraints()) {
       return symbolic::search(program, options);

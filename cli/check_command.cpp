@@ -1,4 +1,7 @@
+#include "checker/checkpoint/checkpoints.h"
+#include "cli/checkpoints.h"
 #include "cli/commands.h"
+#include "cli/launcher.h"
 #include "cli/report_json.h"
 #include "cli/report_markdown.h"
 #include "cli/report_text.h"
@@ -32,9 +35,15 @@ std::string check_report(const verify::CheckReport& report, Format format) {
 
 ExitCode run_check(Invocation invocation) {
   verify::CheckRequest& request = invocation.request;
+  share_with_ranks(invocation);
   request.source = model::read_source(invocation.paths.front());
+  if (!is_reporter()) {
+    return exit_code_of(verify::check(request).verdict);
+  }
   check_trace_paths(invocation.traces, invocation.paths.front());
   const model::Model model = model::compile(request.source, request.settings, {request.time});
+  const std::unique_ptr<checker::Checkpoints> checkpoints = open_checkpoints(invocation, model);
+  request.search.checkpoints = checkpoints.get();
   if (invocation.graph) {
     write_state_graph(*invocation.graph, invocation.traces, request);
   }
@@ -47,6 +56,10 @@ ExitCode run_check(Invocation invocation) {
   print_result(shows_regions ? solve_text(report, output_colours())
                              : check_report(report, invocation.format));
   write_traces(invocation.traces, report);
+  // Scripts take "incomplete" as the cue to resume, and would repeat the same stretch for ever.
+  if (checkpoints && checkpoints->lost_work() && report.verdict == verify::Verdict::Unknown) {
+    return ExitCode::BadInput;
+  }
   return exit_code_of(report.verdict);
 }
 

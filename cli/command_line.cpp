@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "checker/distributed/ranks.h"
+#include "cli/launcher.h"
 #include "cli/manifests/flags.h"
 #include "cli/model_flags.h"
 #include "cli/terminal.h"
@@ -23,25 +25,32 @@ std::vector<Command> all_commands() {
   };
 }
 
+Ending attempt(const Run& work) {
+  try {
+    return {work()};
+  } catch (const model::InputError& error) {
+    return {ExitCode::BadInput, error.what()};
+  } catch (const OutputError& error) {
+    return {ExitCode::BadInput, fmt::format("trawl: error: {}\n", error.what())};
+  } catch (const std::bad_alloc&) {
+    return {ExitCode::Incomplete, "trawl: incomplete: out of memory\n"};
+  } catch (const checker::RankLeft&) {
+    // The rank that left has the reason.
+    return {ExitCode::InternalError};
+  } catch (const std::exception& error) {
+    return {ExitCode::InternalError,
+            fmt::format("trawl: internal error: {}\nThis is a bug in Trawl, not a finding about the model.\n",
+                        error.what())};
+  }
+}
+
 }  // namespace
 
 ExitCode run(int argc, char** argv) {
-  try {
+  return finish(attempt([&] {
+    join_launch(argc > 1 ? argv[1] : "");
     return parse_and_run(all_commands(), argc, argv);
-  } catch (const model::InputError& error) {
-    print_error(error.what());
-    return ExitCode::BadInput;
-  } catch (const OutputError& error) {
-    print_error(fmt::format("trawl: error: {}\n", error.what()));
-    return ExitCode::BadInput;
-  } catch (const std::bad_alloc&) {
-    print_error("trawl: incomplete: out of memory\n");
-    return ExitCode::Incomplete;
-  } catch (const std::exception& error) {
-    print_error(fmt::format(
-        "trawl: internal error: {}\nThis is a bug in Trawl, not a finding about the model.\n", error.what()));
-    return ExitCode::InternalError;
-  }
+  }));
 }
 
 }  // namespace trawl::cli

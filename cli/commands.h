@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <optional>
 #include <string>
 #include <vector>
@@ -8,6 +9,13 @@
 #include "verify/simulate.h"
 
 namespace trawl::cli {
+
+/// `--checkpoint`, `--checkpoint-every` and `--resume`.
+struct CheckpointRequest {
+  std::optional<std::string> path;
+  std::optional<std::chrono::nanoseconds> interval;
+  bool resumes = false;
+};
 
 /// What the command line asks for. The request has no source yet.
 struct Invocation {
@@ -20,6 +28,7 @@ struct Invocation {
   /// `--traces`.
   std::optional<std::string> trace_folder;
   verify::SimulationOptions simulation;
+  CheckpointRequest checkpoint;
 };
 
 ExitCode run_check(Invocation invocation);

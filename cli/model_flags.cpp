@@ -5,6 +5,7 @@
 #include <charconv>
 #include <memory>
 
+#include "cli/checkpoints.h"
 #include "cli/commands.h"
 #include "cli/quantities.h"
 #include "cli/terminal.h"
@@ -124,6 +125,7 @@ Run declare_check(Flags& flags) {
   command.add_traces();
   flags.text("--graph", "FILE.dot", "Draw every state of a small model for Graphviz",
              command.invocation().graph);
+  add_checkpoint_flags(flags, command.invocation().checkpoint);
   return command.running(run_check);
 }
 

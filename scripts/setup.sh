@@ -8,10 +8,10 @@ packages_for() {
     build)
       echo g++ cmake ninja-build ccache mold python3
       echo llvm-14-dev libz3-dev libtbb-dev libboost-graph-dev libfmt-dev libfyaml-dev
-      echo doctest-dev nlohmann-json3-dev libcli11-dev
+      echo doctest-dev nlohmann-json3-dev libcli11-dev libopenmpi-dev
       ;;
     test)
-      echo z3 graphviz cmark-gfm chromium fonts-liberation
+      echo z3 openmpi-bin graphviz cmark-gfm chromium fonts-liberation
       # A Node.js that is not Debian's brings its own npm, and conflicts with Debian's.
       command -v npm >/dev/null || echo npm
       ;;

@@ -7,11 +7,11 @@
 #include <new>
 #include <utility>
 
+#include "checker/checkpoint/checkpoints.h"
 #include "checker/explore/findings.h"
 #include "checker/explore/judge.h"
 #include "checker/partial_order/guide.h"
 #include "checker/reduce/canonicaliser.h"
-#include "model/interpreter/initial_state.h"
 
 namespace trawl::checker {
 namespace {
@@ -129,12 +129,17 @@ class alignas(2 * cache_line_bytes) Walker {
 
 class Exploration {
  public:
-  Exploration(StateSpace& space, Checklist checklist, Guide* guide = nullptr)
+  /// With `checkpoints`, it starts from what they hold.
+  Exploration(StateSpace& space, Checklist checklist, Guide* guide = nullptr,
+              Checkpoints* checkpoints = nullptr)
       : space_(space),
         program_(space.context.program),
         watchdog_(space.context.watchdog),
         checklist_(std::move(checklist)),
-        observations_(program_),
+        checkpoints_(checkpoints),
+        beginning_(program_),
+        start_(checkpoints != nullptr ? checkpoints->restore(space) : Position{.tally = Tally(program_)}),
+        expanded_(start_.expanded),
         guide_(guide) {
     for (unsigned worker = 0; worker < space.context.workers.count(); ++worker) {
       walkers_.push_back(std::make_unique<Walker>(space, checklist_, guide));
@@ -143,7 +148,9 @@ class Exploration {
 
   Stop run(bool keep_going) {
     try {
-      add_initial_states();
+      beginning_.run(program_, watchdog_, [this](ir::Word* state) { walkers_.front()->add_initial(state); });
+      // A restored search may be in the middle of a level.
+      expand_last_level();
       while (close_level()) {
         if (!keep_going && found_violation()) {
           return Stop::Violation;
@@ -163,52 +170,27 @@ class Exploration {
   }
 
   SearchResult result(Stop stop) {
-    SearchResult result{.stop = stop,
-                        .errors = init_error_,
-                        .actions_ran = std::vector<bool>(program_.actions.size()),
-                        .premises_held = std::vector<bool>(program_.premises.size()),
-                        .reduced_types = space_.context.symmetry.reduced_types(),
-                        .ran_native = space_.context.engine.native() != nullptr};
-    for (const auto& walker : walkers_) {
-      observations_.merge(walker->judge().observations());
-      walker->expander().mark_actions_ran(result.actions_ran);
-      walker->expander().mark_premises_held(result.premises_held);
-    }
-    result.cuts = observations_.cuts;
-    measure(result);
-    draw_findings(space_, observations_, result);
-    return result;
+    return conclude(space_, stop, beginning_, tally(), {space_.level_ends, space_.store.size()});
   }
 
  private:
-  void add_initial_states() {
-    model::Interpreter interpreter(program_, watchdog_.flag());
-    model::Choices choices;
-    ir::Bits state;
-    bool all_dropped = true;
-    do {
-      state = program_.blank_state;
-      const model::Outcome outcome = interpreter.run(program_.init, {}, state.data(), choices);
-      all_dropped = all_dropped && outcome.end == model::End::Dropped;
-      if (outcome.end == model::End::Done) {
-        model::require_assigned(program_, state.data());
-        walkers_.front()->add_initial(state.data());
-      } else if (outcome.end == model::End::Cut) {
-        ++observations_.cuts[outcome.site];
-      } else if (outcome.end == model::End::Failed && init_error_.status != Status::Refuted) {
-        init_error_ = {.status = Status::Refuted, .path = {.init_choices = choices.values()}};
-      }
-    } while (!watchdog_.stopped() && choices.advance());
-    if (all_dropped && !watchdog_.stopped()) {
-      model::reject_missing_initial_state(program_);
+  [[nodiscard]] Tally tally() const {
+    Tally total = start_.tally;
+    for (const auto& walker : walkers_) {
+      total.merge(walker->judge(), walker->expander());
+    }
+    return total;
+  }
+
+  void flush() {
+    for (const auto& walker : walkers_) {
+      walker->flush();
     }
   }
 
   /// Makes a level of the states that have arrived. Returns whether there is one to expand.
   bool close_level() {
-    for (const auto& walker : walkers_) {
-      walker->flush();
-    }
+    flush();
     const std::uint64_t end = space_.store.size();
     const std::size_t depth = space_.level_ends.size();
     if (end == space_.level_begin(depth)) {
@@ -230,12 +212,23 @@ class Exploration {
     }
   }
 
+  /// With checkpoints it pauses after each stride, since only a search at rest can be saved.
   void expand_last_level() {
-    const std::size_t depth = space_.level_ends.size() - 1;
-    space_.context.workers.share(space_.level_begin(depth), space_.level_ends[depth],
-                                 [this, depth](unsigned worker, std::uint64_t begin, std::uint64_t end) {
-                                   return walk(*walkers_[worker], begin, end, depth);
-                                 });
+    const std::size_t levels = space_.level_ends.size();
+    const std::uint64_t level_end = space_.level_begin(levels);
+    while (expanded_ < level_end && !watchdog_.stopped()) {
+      const std::uint64_t stride_end =
+          checkpoints_ != nullptr ? std::min(level_end, expanded_ + checkpoints_->stride()) : level_end;
+      space_.context.workers.share(expanded_, stride_end,
+                                   [this, levels](unsigned worker, std::uint64_t begin, std::uint64_t end) {
+                                     return walk(*walkers_[worker], begin, end, levels - 1);
+                                   });
+      expanded_ = stride_end;
+      if (checkpoints_ != nullptr && !watchdog_.stopped()) {
+        flush();
+        checkpoints_->reach(space_, {levels, expanded_, space_.store.size(), tally()});
+      }
+    }
   }
 
   bool walk(Walker& walker, std::uint64_t begin, std::uint64_t end, std::size_t depth) {
@@ -249,32 +242,20 @@ class Exploration {
   }
 
   [[nodiscard]] bool found_violation() const {
-    return init_error_.status == Status::Refuted || std::ranges::any_of(walkers_, [](const auto& walker) {
-             return walker->judge().found_violation();
-           });
-  }
-
-  void measure(SearchResult& result) const {
-    if (result.stop == Stop::Violation) {
-      // The level after a violating state's was stored, but nothing in it was judged.
-      result.depth = observations_.shortest_violation().value_or(0);
-      result.states = space_.level_ends[result.depth];
-      return;
-    }
-    result.depth = std::max<std::size_t>(space_.level_ends.size(), 1) - 1;
-    // Threads run a little past the limit before they notice it.
-    result.states =
-        std::min(space_.store.size(), space_.context.options.limits.states.value_or(space_.store.size()));
+    return beginning_.fails() || start_.tally.observations.shortest_violation().has_value() ||
+           std::ranges::any_of(walkers_,
+                               [](const auto& walker) { return walker->judge().found_violation(); });
   }
 
   StateSpace& space_;
   const ir::Program& program_;
   Watchdog& watchdog_;
   Checklist checklist_;
+  Checkpoints* checkpoints_;
+  Beginning beginning_;
+  Position start_;
+  std::uint64_t expanded_;
   std::vector<std::unique_ptr<Walker>> walkers_;
-  /// Of `init` alone, until `result` merges the walkers' into it.
-  Observations observations_;
-  Finding init_error_;
   Guide* guide_;
 };
 
@@ -282,8 +263,13 @@ class Exploration {
 
 SearchResult explore_and_judge(StateSpace& space, Guide* guide) {
   const SearchOptions& options = space.context.options;
-  Exploration exploration(space, Checklist(space.context.program), guide);
-  return exploration.result(exploration.run(options.keep_going || options.regions));
+  Exploration exploration(space, Checklist(space.context.program), guide, options.checkpoints);
+  const Stop stop = exploration.run(options.keep_going || options.regions);
+  // Before the traces, which may take longer than whoever sent SIGTERM will wait.
+  if (options.checkpoints != nullptr) {
+    options.checkpoints->save_last(space, stop);
+  }
+  return exploration.result(stop);
 }
 
 bool explore(StateSpace& space) {

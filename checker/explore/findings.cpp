@@ -29,13 +29,24 @@ ir::Move last_move(const SearchContext& context, const Evidence& evidence, ir::I
   return find_move_to(context.program, route.state.data(), actual, successor.data());
 }
 
-void refute(StateSpace& space, const std::vector<Refutation>& refutations) {
+void refute(StateSpace& space, const std::vector<Refutation>& refutations, Stop& stop) {
   std::vector<Destination> destinations;
   destinations.reserve(refutations.size());
   for (const Refutation& refutation : refutations) {
     destinations.push_back({refutation.evidence->depth, refutation.evidence->state});
   }
-  std::vector<Route> routes = routes_to(space, destinations);
+  // An interrupt that ended the search asked for what it had learnt, and that includes the traces.
+  const std::atomic<bool>* interrupt =
+      stop == Stop::Interrupted ? nullptr : space.context.options.limits.interrupt;
+  std::vector<Route> routes = routes_to(space, destinations, interrupt);
+  if (routes.size() != refutations.size()) {
+    stop = Stop::Interrupted;
+    space.context.watchdog.stop(stop);
+    for (const Refutation& refutation : refutations) {
+      *refutation.finding = {.status = Status::Undecided,
+                             .reason = "a counterexample was found, but tracing it was interrupted"};
+    }
+  }
   for (std::size_t index = 0; index < routes.size(); ++index) {
     const auto& [evidence, property, finding] = refutations[index];
     Route& route = routes[index];
@@ -95,14 +106,13 @@ Finding reachability(const SearchContext& context, std::size_t property, const O
           .cuts_met = cuts_met(context.program, observations.cuts)};
 }
 
-}  // namespace
-
+/// An error that `result` already has stands.
 void draw_findings(StateSpace& space, const Observations& observations, SearchResult& result) {
   const std::vector<ir::Property>& properties = space.context.program.properties;
   const bool exhausted = result.stop == Stop::Exhausted;
   std::vector<Refutation> refutations;
-  const auto conclude = [&](const std::optional<Evidence>& evidence, const ir::Property* property,
-                            Finding& finding) {
+  const auto decide = [&](const std::optional<Evidence>& evidence, const ir::Property* property,
+                          Finding& finding) {
     if (evidence) {
       refutations.push_back({&*evidence, property, &finding});
     } else if (exhausted) {
@@ -114,13 +124,44 @@ void draw_findings(StateSpace& space, const Observations& observations, SearchRe
     if (properties[index].kind == ir::PropertyKind::Reachable) {
       result.findings[index] = reachability(space.context, index, observations, exhausted);
     } else if (properties[index].kind != ir::PropertyKind::Progress) {
-      conclude(observations.violations[index], &properties[index], result.findings[index]);
+      decide(observations.violations[index], &properties[index], result.findings[index]);
     }
   }
   if (result.errors.status != Status::Refuted) {
-    conclude(observations.error, nullptr, result.errors);
+    decide(observations.error, nullptr, result.errors);
   }
-  refute(space, refutations);
+  refute(space, refutations, result.stop);
+}
+
+void measure(const Observations& observations, Extent extent, const Limits& limits, SearchResult& result) {
+  if (result.stop == Stop::Violation) {
+    // The level after a violating state's was stored, but nothing in it was judged.
+    result.depth = observations.shortest_violation().value_or(0);
+    result.states = extent.level_ends[result.depth];
+    return;
+  }
+  result.depth = std::max<std::size_t>(extent.level_ends.size(), 1) - 1;
+  // Threads run a little past the limit before they notice it.
+  result.states = std::min(extent.stored, limits.states.value_or(extent.stored));
+}
+
+}  // namespace
+
+SearchResult conclude(StateSpace& space, Stop stop, const Beginning& beginning, Tally tally, Extent extent) {
+  Observations& observations = tally.observations;
+  for (std::size_t site = 0; site < beginning.cuts.size(); ++site) {
+    observations.cuts[site] += beginning.cuts[site];
+  }
+  SearchResult result{.stop = stop,
+                      .errors = beginning.error,
+                      .cuts = observations.cuts,
+                      .actions_ran = std::move(tally.actions_ran),
+                      .premises_held = std::move(tally.premises_held),
+                      .reduced_types = space.context.symmetry.reduced_types(),
+                      .ran_native = space.context.engine.native() != nullptr};
+  measure(observations, extent, space.context.options.limits, result);
+  draw_findings(space, observations, result);
+  return result;
 }
 
 }  // namespace trawl::checker

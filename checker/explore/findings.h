@@ -1,13 +1,22 @@
 #pragma once
 
-#include "checker/explore/judge.h"
+#include <cstdint>
+#include <span>
+
+#include "checker/explore/beginning.h"
 #include "checker/explore/state_space.h"
+#include "checker/explore/tally.h"
 #include "checker/search.h"
 
 namespace trawl::checker {
 
-/// Sets the findings of `result`, whose `stop` is known, for the safety properties and for `no_errors`. An
-/// error that `result` already has stands.
-void draw_findings(StateSpace& space, const Observations& observations, SearchResult& result);
+/// How far a search got. If ranks share it, these count the states of all of them.
+struct Extent {
+  std::span<const std::uint64_t> level_ends;
+  std::uint64_t stored = 0;
+};
+
+/// The result of a search that has ended, with findings for the safety properties and for `no_errors`.
+SearchResult conclude(StateSpace& space, Stop stop, const Beginning& beginning, Tally tally, Extent extent);
 
 }  // namespace trawl::checker

@@ -24,6 +24,8 @@ struct Evidence {
 
 /// What judging some states has shown. Merging gives the same, however the states were shared out.
 struct Observations {
+  /// Of no program; for reading some into.
+  Observations() = default;
   explicit Observations(const ir::Program& program);
 
   void merge(const Observations& other);

@@ -4,12 +4,12 @@
 #include "checker/explore/paths.h"
 
 #include <algorithm>
-#include <cassert>
 #include <memory>
 #include <optional>
 #include <stdexcept>
 #include <utility>
 
+#include "checker/distributed/ranks.h"
 #include "checker/explore/expander.h"
 #include "checker/reduce/canonicaliser.h"
 
@@ -26,6 +26,12 @@ bool holds(const ir::Bits& state, const ir::Word* words) {
 /// Empty stands for no state yet.
 bool improves_on(const ir::Bits& best, const ir::Word* state) {
   return best.empty() || std::ranges::lexicographical_compare(std::span(state, best.size()), best);
+}
+
+void keep_least(ir::Bits& best, const ir::Bits& found) {
+  if (!found.empty() && improves_on(best, found.data())) {
+    best = found;
+  }
 }
 
 /// One thread's share of the search for parents.
@@ -72,14 +78,15 @@ struct alignas(cache_line_bytes) ParentFinder {
 
 class Router {
  public:
-  explicit Router(StateSpace& space) : space_(space), program_(space.context.program) {
+  Router(StateSpace& space, const std::atomic<bool>* interrupt)
+      : space_(space), program_(space.context.program), interrupt_(interrupt) {
     for (unsigned worker = 0; worker < space.context.workers.count(); ++worker) {
       finders_.push_back(std::make_unique<ParentFinder>(space));
     }
   }
 
-  /// Fills in the states above `depth`'s, in the chains that reach so far.
-  void find_parents(std::vector<Chain>& chains, std::size_t depth) {
+  /// Fills in the states above `depth`'s, in the chains that reach so far. Returns false if interrupted.
+  bool find_parents(std::vector<Chain>& chains, std::size_t depth) {
     std::vector<const ir::Bits*> children;
     std::vector<ir::Bits*> parents;
     for (Chain& chain : chains) {
@@ -96,17 +103,26 @@ class Router {
                                    for (std::uint64_t number = begin; number < end; ++number) {
                                      finders_[worker]->consider(space_.store.key(number), children);
                                    }
-                                   return true;
+                                   return !is_interrupted();
                                  });
+    if (any_rank_is_interrupted()) {
+      return false;
+    }
     for (std::size_t index = 0; index < parents.size(); ++index) {
       for (const auto& finder : finders_) {
-        const ir::Bits& found = finder->parents[index];
-        if (!found.empty() && improves_on(*parents[index], found.data())) {
-          *parents[index] = found;
+        keep_least(*parents[index], finder->parents[index]);
+      }
+      // Each rank has looked through its own part of the level.
+      if (Ranks* ranks = space_.context.options.ranks) {
+        for (const ir::Bits& found : ranks->gather(*parents[index])) {
+          keep_least(*parents[index], found);
         }
       }
-      assert(!parents[index]->empty());
+      if (parents[index]->empty()) {
+        throw std::logic_error("a stored state has no parent");
+      }
     }
+    return true;
   }
 
   Route follow(const Chain& chain) {
@@ -118,6 +134,17 @@ class Router {
   }
 
  private:
+  [[nodiscard]] bool is_interrupted() const { return interrupt_ != nullptr && *interrupt_; }
+
+  [[nodiscard]] bool any_rank_is_interrupted() const {
+    Ranks* ranks = space_.context.options.ranks;
+    if (ranks == nullptr) {
+      return is_interrupted();
+    }
+    const ir::Bits yes = {1};
+    return std::ranges::count(ranks->gather(is_interrupted() ? yes : ir::Bits()), yes) != 0;
+  }
+
   /// If `stored` stands for `state`, the renaming from the one to the other.
   std::optional<Permutation> renaming_from(const ir::Bits& stored, const ir::Word* state) {
     ir::Bits representative(state, state + stored.size());
@@ -169,12 +196,14 @@ class Router {
 
   StateSpace& space_;
   const ir::Program& program_;
+  const std::atomic<bool>* interrupt_;
   std::vector<std::unique_ptr<ParentFinder>> finders_;
 };
 
 }  // namespace
 
-std::vector<Route> routes_to(StateSpace& space, std::span<const Destination> destinations) {
+std::vector<Route> routes_to(StateSpace& space, std::span<const Destination> destinations,
+                             const std::atomic<bool>* interrupt) {
   if (destinations.empty()) {
     return {};
   }
@@ -184,9 +213,11 @@ std::vector<Route> routes_to(StateSpace& space, std::span<const Destination> des
     chains.emplace_back(destination.depth).push_back(destination.state);
     deepest = std::max(deepest, destination.depth);
   }
-  Router router(space);
+  Router router(space, interrupt);
   for (std::size_t depth = deepest; depth > 0; --depth) {
-    router.find_parents(chains, depth);
+    if (!router.find_parents(chains, depth)) {
+      return {};
+    }
   }
   std::vector<Route> routes;
   routes.reserve(chains.size());

@@ -1,6 +1,7 @@
 // Rebuilds runs from the kept levels, so that no state needs to remember where it came from.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <functional>
 #include <span>
@@ -27,8 +28,10 @@ struct Route {
 };
 
 /// A shortest route to each destination, chosen by the contents of the states alone. It expands the levels
-/// above the deepest once more, and no limit stops it, so ask for all destinations at once.
-std::vector<Route> routes_to(StateSpace& space, std::span<const Destination> destinations);
+/// above the deepest once more, and no limit stops it, so ask for all destinations at once. Once
+/// `interrupt`, which may be null, is set, it gives up and returns no routes.
+std::vector<Route> routes_to(StateSpace& space, std::span<const Destination> destinations,
+                             const std::atomic<bool>* interrupt = nullptr);
 
 /// Says whether a path, given how it ended and the state that it left, is the one that is wanted.
 using PathTest = std::function<bool(const model::Outcome&, const ir::Word* successor)>;

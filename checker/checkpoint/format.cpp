@@ -1,0 +1,191 @@
+#include "checker/checkpoint/format.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstring>
+#include <functional>
+#include <limits>
+
+namespace trawl::checker {
+namespace {
+
+constexpr std::uint64_t format_version = 1;
+constexpr std::uint64_t byte_bits = 8;
+constexpr std::uint64_t most_state_bits = std::uint64_t{1} << 32;
+
+void write_evidence(ByteWriter& writer, const std::optional<Evidence>& evidence) {
+  writer.number(evidence ? 1 : 0);
+  if (evidence) {
+    writer.number(evidence->depth);
+    writer.numbers(evidence->state);
+    writer.number(evidence->instance ? std::uint64_t{*evidence->instance} + 1 : 0);
+    writer.numbers(evidence->successor);
+    writer.number(evidence->binding);
+  }
+}
+
+std::optional<Evidence> read_evidence(ByteReader& reader) {
+  if (reader.number() == 0) {
+    return std::nullopt;
+  }
+  Evidence evidence;
+  evidence.depth = reader.number();
+  evidence.state = reader.numbers();
+  if (const std::uint64_t instance = reader.number(); instance != 0) {
+    require_intact(instance <= std::numeric_limits<ir::InstanceId>::max(), "it names no action");
+    evidence.instance = static_cast<ir::InstanceId>(instance - 1);
+  }
+  evidence.successor = reader.numbers();
+  evidence.binding = reader.number();
+  return evidence;
+}
+
+/// Returns what lies between the version and the checksum.
+std::string_view verified_body(std::string_view bytes) {
+  if (!bytes.starts_with(checkpoint_magic)) {
+    throw BadBytes(bytes.empty() ? "it is empty" : "it is not a checkpoint, or its start is damaged");
+  }
+  ByteReader reader(bytes.substr(checkpoint_magic.size()));
+  const std::uint64_t version = reader.number();
+  if (version > format_version) {
+    throw BadBytes(
+        fmt::format("it is from a newer Trawl, or damaged: its format is {}, and the newest known is {}",
+                    version, format_version));
+  }
+  require_intact(version != 0, "it has no format version");
+  require_intact(reader.rest().size() >= number_bytes, "it ends too soon");
+  const std::size_t covered = bytes.size() - number_bytes;
+  require_intact(checksum(bytes.substr(0, covered)) == ByteReader(bytes.substr(covered)).number(),
+                 "its checksum is wrong");
+  return reader.rest().substr(0, reader.rest().size() - number_bytes);
+}
+
+bool levels_are_in_order(const CheckpointHeader& header) {
+  const std::vector<std::uint64_t>& ends = header.level_ends;
+  const Position& position = header.position;
+  if (ends.empty()) {
+    return position.expanded == 0 && position.stored == 0;
+  }
+  const std::uint64_t last_begin = ends.size() == 1 ? 0 : ends[ends.size() - 2];
+  return ends.front() != 0 && std::ranges::adjacent_find(ends, std::greater_equal()) == ends.end() &&
+         last_begin <= position.expanded && position.expanded <= ends.back() &&
+         ends.back() <= position.stored;
+}
+
+bool fits(const std::optional<Evidence>& evidence, std::size_t bindings, std::size_t levels,
+          const ir::Program& program) {
+  if (!evidence) {
+    return true;
+  }
+  const std::size_t words = program.state_words();
+  return evidence->depth < levels && evidence->binding < bindings && evidence->state.size() == words &&
+         (evidence->successor.empty() || evidence->successor.size() == words) &&
+         (!evidence->instance || *evidence->instance < program.instances.size());
+}
+
+bool fits(const Position& position, const ir::Program& program) {
+  const Observations& seen = position.tally.observations;
+  const Observations blank(program);
+  if (position.tally.actions_ran.size() != program.actions.size() ||
+      position.tally.premises_held.size() != program.premises.size() ||
+      seen.cuts.size() != blank.cuts.size() || seen.violations.size() != blank.violations.size()) {
+    return false;
+  }
+  for (std::size_t index = 0; index < program.properties.size(); ++index) {
+    const std::size_t bindings = program.properties[index].parameters.binding_count();
+    if (seen.witnessed[index].size() != blank.witnessed[index].size() ||
+        !fits(seen.violations[index], bindings, position.levels, program)) {
+      return false;
+    }
+  }
+  return fits(seen.error, 1, position.levels, program);
+}
+
+}  // namespace
+
+std::size_t CheckpointHeader::bytes_per_state() const {
+  return std::max<std::size_t>((state_bits + byte_bits - 1) / byte_bits, 1);
+}
+
+void Checkpoint::unpack(std::uint64_t number, ir::Word* state) const {
+  const std::size_t size = header.bytes_per_state();
+  const std::size_t last = model::words_for(header.state_bits) - 1;
+  state[last] = 0;
+  std::memcpy(state, &states[number * size], size);
+  state[last] &= model::low_mask(header.state_bits - last * model::word_bits);
+}
+
+std::string header_bytes(const CheckpointHeader& header) {
+  ByteWriter writer;
+  writer.number(format_version);
+  writer.number(header.origin.sources);
+  writer.text(header.origin.settings);
+  writer.number(header.code_fingerprint);
+  writer.number(header.step_fingerprint);
+  writer.number(header.state_bits);
+  writer.numbers(header.level_ends);
+  writer.number(header.position.expanded);
+  writer.number(header.position.stored);
+  write_tally(writer, header.position.tally);
+  return std::string(checkpoint_magic) + writer.bytes();
+}
+
+Checkpoint read_checkpoint(std::string_view bytes) {
+  ByteReader reader(verified_body(bytes));
+  Checkpoint checkpoint;
+  CheckpointHeader& header = checkpoint.header;
+  header.origin.sources = reader.number();
+  header.origin.settings = reader.text();
+  header.code_fingerprint = reader.number();
+  header.step_fingerprint = reader.number();
+  header.state_bits = reader.number();
+  header.level_ends = reader.numbers();
+  header.position.levels = header.level_ends.size();
+  header.position.expanded = reader.number();
+  header.position.stored = reader.number();
+  header.position.tally = read_tally(reader);
+  checkpoint.states = reader.rest();
+  checkpoint.checksum = ByteReader(bytes.substr(bytes.size() - number_bytes)).number();
+
+  require_intact(header.state_bits <= most_state_bits, "its states are too wide");
+  require_intact(levels_are_in_order(header), "its levels are out of order");
+  require_intact(checkpoint.states.size() % header.bytes_per_state() == 0 &&
+                     checkpoint.states.size() / header.bytes_per_state() == header.position.stored,
+                 "it does not hold as many states as it says");
+  return checkpoint;
+}
+
+void require_fit(const CheckpointHeader& header, const ir::Program& program) {
+  require_intact(header.state_bits == program.state_bits && fits(header.position, program),
+                 "its contents do not suit the model");
+}
+
+void write_tally(ByteWriter& writer, const Tally& tally) {
+  const Observations& seen = tally.observations;
+  writer.number(seen.violations.size());
+  for (std::size_t property = 0; property < seen.violations.size(); ++property) {
+    write_evidence(writer, seen.violations[property]);
+    writer.flags(seen.witnessed[property]);
+  }
+  write_evidence(writer, seen.error);
+  writer.numbers(seen.cuts);
+  writer.flags(tally.actions_ran);
+  writer.flags(tally.premises_held);
+}
+
+Tally read_tally(ByteReader& reader) {
+  Tally tally;
+  Observations& seen = tally.observations;
+  for (std::size_t left = reader.length(2 * number_bytes); left != 0; --left) {
+    seen.violations.push_back(read_evidence(reader));
+    seen.witnessed.push_back(reader.flags());
+  }
+  seen.error = read_evidence(reader);
+  seen.cuts = reader.numbers();
+  tally.actions_ran = reader.flags();
+  tally.premises_held = reader.flags();
+  return tally;
+}
+
+}  // namespace trawl::checker

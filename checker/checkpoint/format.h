@@ -1,0 +1,70 @@
+// The bytes of a checkpoint. docs/internals/checkpoints.md has the layout, which must stay readable for good.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "checker/checkpoint/bytes.h"
+#include "checker/explore/tally.h"
+
+namespace trawl::checker {
+
+inline constexpr std::string_view checkpoint_magic = "TRAWLCKP";
+
+/// What the user asked for. Every release describes the same request alike.
+struct Origin {
+  /// A checksum of the model and of the files that it imports, the library aside.
+  std::uint64_t sources = 0;
+  /// The flags that shape the search, in a fixed order; those at their defaults are left out.
+  std::string settings;
+};
+
+/// A moment of a search at which no thread was at work. States are only ever added, so it stays true of the
+/// first `stored` however the search goes on.
+struct Position {
+  /// How many levels were closed.
+  std::size_t levels = 0;
+  /// All levels but the last, and some or all of that.
+  std::uint64_t expanded = 0;
+  std::uint64_t stored = 0;
+  /// Of the expanded states.
+  Tally tally;
+};
+
+struct CheckpointHeader {
+  Origin origin;
+  /// What the release that wrote it made of the request; see fingerprint.h.
+  std::uint64_t code_fingerprint = 0;
+  std::uint64_t step_fingerprint = 0;
+  std::uint64_t state_bits = 0;
+  std::vector<std::uint64_t> level_ends;
+  Position position;
+
+  [[nodiscard]] std::size_t bytes_per_state() const;
+};
+
+struct Checkpoint {
+  CheckpointHeader header;
+  /// `position.stored` of them, end to end, within the bytes that were read.
+  std::string_view states;
+  std::uint64_t checksum = 0;
+
+  /// Writes the state numbered `number` to its words.
+  void unpack(std::uint64_t number, ir::Word* state) const;
+};
+
+/// All that comes before the states. After them comes the checksum of everything else.
+std::string header_bytes(const CheckpointHeader& header);
+
+/// Takes any bytes at all. Throws BadBytes.
+Checkpoint read_checkpoint(std::string_view bytes);
+
+/// Throws BadBytes unless every size and index in `header` suits `program`.
+void require_fit(const CheckpointHeader& header, const ir::Program& program);
+
+void write_tally(ByteWriter& writer, const Tally& tally);
+Tally read_tally(ByteReader& reader);
+
+}  // namespace trawl::checker

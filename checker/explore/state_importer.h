@@ -1,0 +1,29 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "checker/store/state_store.h"
+
+namespace trawl::checker {
+
+/// Stores states that come from elsewhere: a file, or another process. One for each thread, and none may
+/// exist while the store is reshaped.
+class StateImporter {
+ public:
+  StateImporter(StateStore& store, std::size_t state_words)
+      : codec_(store.nodes()), writer_(store), state_words_(state_words) {}
+
+  /// `states` lie end to end. They are in the store by the next `flush`. Throws std::bad_alloc.
+  void add(std::span<const model::Word> states);
+  void flush() { writer_.flush(); }
+
+ private:
+  StateCodec codec_;
+  StoreWriter writer_;
+  std::size_t state_words_;
+  std::vector<const model::Word*> batch_;
+  std::vector<StateKey> keys_;
+};
+
+}  // namespace trawl::checker
