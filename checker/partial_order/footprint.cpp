@@ -17,6 +17,8 @@ using model::TypeKind;
 
 /// A few seconds.
 constexpr std::uint64_t most_work = 300'000'000;
+/// High enough that the limit on work also limits memory.
+constexpr std::uint64_t work_to_keep_store = 40;
 /// Of a field that is worth splitting an instance on.
 constexpr std::int64_t most_deciding_codes = 16;
 constexpr std::size_t most_deciding_fields = 8;
@@ -298,7 +300,7 @@ class Surveyor::Survey {
     }
     for_each_field(frame, instruction.address, instruction.width, [&](Field field) {
       footprint.writes.add_range(field.offset, field.width);
-      footprint.stores.insert({field, codes});
+      surveyor_.charge(footprint.stores.insert({field, codes}).second ? work_to_keep_store : 0);
       for (std::size_t number = 0; number < tests_.size(); ++number) {
         if (tests_[number].field.overlaps(field)) {
           frame.spoilt |= Spoilt{1} << number;
@@ -406,7 +408,7 @@ void Surveyor::add_renumbering(ir::FunctionId function, Footprint& footprint) {
     renumbering_ = std::make_unique<Footprint>(std::move(survey.footprint));
   }
   if (footprint.writes.meets(renumbering_->reads)) {
-    charge(4 * renumbering_->stores.size());
+    charge(work_to_keep_store * renumbering_->stores.size());
     footprint.reads.add_all(renumbering_->reads);
     footprint.writes.add_all(renumbering_->writes);
     footprint.stores.insert(renumbering_->stores.begin(), renumbering_->stores.end());

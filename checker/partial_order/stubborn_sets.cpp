@@ -137,6 +137,10 @@ bool StubbornSets::close(std::size_t seed, std::size_t most_movers) {
     if (!pending_active_.empty()) {
       const std::size_t number = pending_active_.back();
       pending_active_.pop_back();
+      // These need nothing more: none can apply until one of its rivals has run.
+      const BitSet& excluded = dependence_.relations[number].excluded;
+      members_.add_all(excluded);
+      pending_idle_.remove_all(excluded);
       add(needs_of(actives_[place_of_[number]]));
     } else if (const std::optional<std::size_t> number = take_first(pending_idle_)) {
       keep_idle(*number);
@@ -176,8 +180,6 @@ const BitSet& StubbornSets::needs_of(Active& active) {
         add_conflicts(active, step.successor());
       }
     }
-    // None of them can apply until one of its rivals has run.
-    active.needs.remove_all(relations.excluded);
     active.has_needs = true;
   }
   return active.needs;
