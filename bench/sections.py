@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from manifests import manifests
 from measure import BenchError
+from partial_order import partial_order
 from tables import ABSENT, Table, bytes_per_state, cost, memory_ratio, states, states_per_second, time_ratio
 from tools import Run, System, Tools
 
@@ -158,5 +159,5 @@ def library(tools: Tools, quick: bool) -> Table:
 
 SECTIONS: dict[str, Callable[[Tools, bool], Table]] = {
     section.__name__: section
-    for section in (peers, threads, latency, symmetry, progress, symbolic, library, manifests)
+    for section in (peers, threads, latency, symmetry, partial_order, progress, symbolic, library, manifests)
 }
