@@ -113,8 +113,9 @@ def check_facts(run, mode, flags):
     done = run.execute("check", "--keep-going", *flags)
     report = report_of(done)
     facts = facts_in(report, done.returncode)
+    is_unreduced = flags in (INTERPRETED, NATIVE)
     wrong = [f"{key} is {facts.get(key, 'absent')}, expected {value}" for key, value in run.facts
-             if facts.get(key, "absent") != value and (flags in (INTERPRETED, NATIVE) or not depends_on_reductions(key))]
+             if facts.get(key, "absent") != value and (is_unreduced or not depends_on_reductions(key))]
     if wrong:
         raise Mismatch(f"{mode}: {'; '.join(wrong)}")
     return report

@@ -133,7 +133,8 @@ class PartialOrderTest(CommandTest):
             var served: bool
             init { deadline.start(1) }
             action request when !busy && !served { busy = true }
-            urgent action serve when busy { assert deadline.running; busy = false; served = true }""", status=1)
+            urgent action serve when busy { assert deadline.running; busy = false; served = true }
+            """, status=1)
 
     def test_renumbering_ranks_is_a_write(self):
         self.assert_saves(BYSTANDER + """
@@ -171,13 +172,15 @@ class PartialOrderTest(CommandTest):
         self.assertIn("someone_is_low", self.warning(report, "trace-not-shortest"))
 
     def test_it_is_off_for_progress(self):
-        self.assert_off(COUNTERS + "progress full: eventually n[0] == 3", "full is a progress property", status=0)
+        model = COUNTERS + "progress full: eventually n[0] == 3"
+        self.assert_off(model, "full is a progress property", status=0)
 
     def test_it_is_off_under_constraints(self):
         self.assert_off(LEASE, "constraints", status=1)
 
     def test_it_is_off_for_a_step_property_that_forbids_standing_still(self):
-        self.assert_off(COUNTERS + "step nothing_after_it: old(n[3]) < 3", "a step that changes nothing", status=1)
+        model = COUNTERS + "step nothing_after_it: old(n[3]) < 3"
+        self.assert_off(model, "a step that changes nothing", status=1)
 
     def test_it_is_off_when_a_premise_may_hold_only_in_an_order_left_out(self):
         model = COUNTERS + "step idle: old(n[3]) == 1 && n[3] == 1 implies n[3] > 0"

@@ -141,7 +141,9 @@ Node Expressions::duration() {
     return random_.percent(20) ? arithmetic(Op::Add, {symbol, integer(1)}) : symbol;
   }
   if (random_.percent(15)) {
-    return pure().value(range_type(draft_.careless() ? -1 : 0, 3), 1);
+    // A duration has no range to check: a negative upper bound only makes `lo..hi` empty.
+    const Node computed = pure().value(range_type(draft_.careless() ? -1 : 0, 3), 1);
+    return computed.op == Op::Check ? computed.children[0] : computed;
   }
   return integer(random_.pick({0, 1, 1, 2, 2, 3, 4}));
 }
