@@ -7,6 +7,7 @@
 #include <climits>
 #include <cmath>
 
+#include "cluster/objects/limits.h"
 #include "cluster/objects/quantity.h"
 #include "model/diagnostic.h"
 
@@ -131,6 +132,9 @@ std::string Field::name(std::string_view otherwise) const {
   std::string result = text(otherwise);
   if (value_ != nullptr && result.find("{{") != std::string::npos) {
     yaml::reject_template(value_->span);
+  }
+  if (result.size() > limits::name_bytes) {
+    reject(fmt::format("is over the limit of {} bytes for a name", limits::name_bytes));
   }
   return result;
 }

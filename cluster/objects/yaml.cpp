@@ -261,6 +261,10 @@ class Reader {
       anchors_[anchor] = built;
     }
     if (open_.empty()) {
+      if (++documents_ > limits::file_documents) {
+        throw InputError({built.value->span, fmt::format("this file is over the limit of {} documents",
+                                                         limits::file_documents)});
+      }
       take_(*built.value);
       anchors_.clear();
       values_.clear();
@@ -316,24 +320,32 @@ class Reader {
   std::size_t base_ = 0;
   std::size_t offset_ = 0;
   std::size_t alias_bytes_ = 0;
+  std::size_t documents_ = 0;
   std::deque<Value> values_;
   std::map<std::string, Built> anchors_;
   std::vector<Open> open_;
 };
 
-/// The parser may hold all the tokens of a line before it gives the first, at some 250 bytes each.
-void check_lines(const Source& source) {
-  const std::string& text = source.text();
-  std::size_t separators = 0;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '\n') {
-      separators = 0;
-    } else if ((text[at] == ',' || text[at] == '[' || text[at] == '{') &&
-               ++separators > limits::line_separators) {
-      throw InputError(
-          {span_at(source, at),
-           fmt::format("this line is over the limit of {} commas and brackets", limits::line_separators),
-           "break it into lines, as 'jq .' does"});
+/// Within brackets the parser may hold every token before it gives the first, at some 250 bytes each. So the
+/// marks that start tokens are counted beforehand. `stream` is a part of the source.
+void check_marks(const Source& source, std::string_view stream) {
+  std::size_t marks = 0;
+  bool line_has_bracket = false;
+  char previous = '\n';
+  for (std::size_t at = 0; at < stream.size(); previous = stream[at++]) {
+    const char byte = stream[at];
+    const bool is_bracket = byte == '[' || byte == '{';
+    line_has_bracket = is_bracket || (line_has_bracket && byte != '\n');
+    const bool starts_word = previous == ' ' || previous == '\n' || previous == '\t';
+    const bool is_property = starts_word && (byte == '!' || byte == '&' || byte == '*' || byte == '?');
+    const bool is_mark = is_bracket || is_property || byte == ',' || (byte == ':' && line_has_bracket);
+    if (previous == '\n' && stream.substr(at).starts_with("---")) {
+      marks = 0;
+    } else if (is_mark && ++marks > limits::document_marks) {
+      throw InputError({span_at(source, static_cast<std::size_t>(stream.data() - source.text().data()) + at),
+                        fmt::format("this document is over the limit of {} commas, brackets and the like",
+                                    limits::document_marks),
+                        "split it, as \"jq '.items[]'\" does"});
     }
   }
 }
@@ -364,8 +376,8 @@ std::size_t json_object_length(std::string_view text) {
 /// kubectl takes JSON objects one after another, as `jq` prints them. YAML does not, so they are read apart.
 std::vector<std::string_view> streams_of(std::string_view whole) {
   std::vector<std::string_view> objects;
-  for (std::size_t at = whole.find_first_not_of(" \t\n"); at != nowhere;
-       at = whole.find_first_not_of(" \t\n", at)) {
+  for (std::size_t at = whole.find_first_not_of(" \t\n");
+       at != nowhere && objects.size() <= limits::file_documents; at = whole.find_first_not_of(" \t\n", at)) {
     const std::size_t length = json_object_length(whole.substr(at));
     if (length == 0) {
       return {whole};
@@ -383,9 +395,9 @@ bool Value::is_null() const {
 }
 
 void read_documents(const Source& source, const std::function<void(const Value&)>& take) {
-  check_lines(source);
   Reader reader(source, take);
   for (const std::string_view stream : streams_of(source.text())) {
+    check_marks(source, stream);
     reader.read(stream);
   }
 }

@@ -180,7 +180,9 @@ class RefusalsTest(ManifestsTest):
         for text, limit in [(bomb, "16 MiB for aliases"), (chain, "200 levels"),
                             ("[" * 10_000, "200 levels"), ("[" * 2_000_000, "1000000 commas"),
                             ('{"a":' * 10_000, "200 levels"), ("- " * 10_000, "200 levels"),
-                            ("#" * (65 << 20), "64 MiB")]:
+                            ("[\n" * 2_000_000, "1000000 commas"), ("!a " * 2_000_000, "1000000 commas"),
+                            ("[" + "a: " * 2_000_000, "1000000 commas"), ("---\n" * 200_000, "100000 documents"),
+                            (FINE.replace("web", "w" * 2000), "1024 bytes"), ("#" * (65 << 20), "64 MiB")]:
             with self.subTest(text[:20]):
                 self.assertIn(limit, self.manifests(text, status=2).stderr)
 
