@@ -206,6 +206,10 @@ function everChanges(variable) {
 
 /** @param {Stop} stop */
 function drawState(stop) {
+  // A finding in manifests is told in words alone.
+  if (variables.length === 0) {
+    return;
+  }
   const moment = stop.to === 0 ? "at the start" : `after step ${stop.to}`;
   const changing = tablesOf(variables.filter(everChanges), stop);
   const constant = tablesOf(variables.filter((variable) => !everChanges(variable)), stop);
