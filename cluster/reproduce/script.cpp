@@ -1,0 +1,269 @@
+// A script is its usage, the finding as shell variables, the objects to create, and then the functions of
+// shell/, which are the same in every script. The input's text appears only in quotes, JSON and comments.
+#include "cluster/reproduce/script.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+
+#include "cluster/reproduce/shell.h"
+#include "cluster/reproduce/stand_ins.h"
+#include "model/source.h"
+
+namespace trawl::cluster::reproduce {
+namespace {
+
+using Words = std::vector<std::string>;
+
+constexpr const char* usage = R"(#!/usr/bin/env bash
+# Tries this finding of `trawl manifests` on a test cluster:
+#   {title}
+#   {message}
+#
+# It needs {shape}.
+# It creates idle stand-ins for the workloads in a namespace of its own, {action}
+# It removes all that it made, even after Ctrl-C, and never evicts a pod that is not its own.
+#
+# usage: bash SCRIPT --context NAME [OPTION...]
+#   --context NAME        the kubectl context of the cluster; there is no default
+#   --selector LABELS     use only the nodes that have these labels
+#   --storage-class NAME  the class of any claims (the cluster's default)
+#   --image IMAGE         what the stand-ins run (Kubernetes' pause image)
+#   --attempts N          how often to try (3)
+#   --quiet SECONDS       how long a standstill must last to count as for ever (30)
+#   --timeout SECONDS     the longest wait for any one thing (600)
+#   --await-node-loss     if the trace loses a node, wait for you to cut it off, rather than evict
+#
+# exit status:
+#   0  the failure did not appear      3  inconclusive, or it cannot be tried safely
+#   1  the failure appeared            4  the cleanup failed; it says what is left
+#   2  bad usage, or the cluster has the wrong shape; nothing was changed
+
+set -o pipefail
+
+# The finding.
+
+)";
+
+constexpr std::array scenario_names{"apply", "rollout", "drain", "node-loss"};
+constexpr std::array scenario_actions{"and watches them start.", "and changes their pod template.",
+                                      "cordons one node, and evicts them from it.",
+                                      "cordons one node, and evicts them from it; or waits for its loss."};
+
+/// One word for bash, in printable ASCII.
+std::string shell_word(const std::string& text) {
+  std::string word;
+  bool has_escapes = false;
+  for (const char byte : text) {
+    const bool is_plain =
+        byte >= ' ' && byte <= '~' && std::string_view("'\\$`").find(byte) == std::string::npos;
+    word += is_plain ? std::string(1, byte) : fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
+    has_escapes |= !is_plain;
+  }
+  return fmt::format("{}'{}'", has_escapes ? "$" : "", word);
+}
+
+std::string joined(const Words& words, std::string_view separator) {
+  return fmt::format("{}", fmt::join(words, separator));
+}
+
+std::string array(const char* name, Words words) {
+  std::ranges::transform(words, words.begin(), shell_word);
+  return fmt::format("{}=({})\n", name, joined(words, " "));
+}
+
+/// JSON has no line that could end the here-document.
+std::string function_printing(const char* name, const std::string& json) {
+  return fmt::format("\n{}() {{\n  cat <<'END'\n{}\nEND\n}}\n", name, json);
+}
+
+/// How many ready pods make the workload healthy.
+std::int64_t size_of(const Workload& workload, const Stage& stage) {
+  if (workload.kind == WorkloadKind::Job || workload.kind == WorkloadKind::CronJob) {
+    // A stand-in never finishes, so it may never make room for the others.
+    return stage.finding.scenario == scenarios::Scenario::Apply ? 1 : workload.replicas;
+  }
+  if (workload.kind != WorkloadKind::DaemonSet) {
+    return workload.replicas;
+  }
+  return std::ranges::count_if(stage.cluster.nodes, [&](const Node& node) {
+    const scenarios::Fit fit = fit_of(workload, node);
+    return fit.is_selected && fit.is_tolerated;
+  });
+}
+
+/// "1|0 2|0 1 -": the greatest skew, the workloads that count, and each node's domain.
+std::string spread_text(const SpreadConstraint& spread, const Stage& stage) {
+  const Workload& subject = stage.workloads.front();
+  std::vector<std::size_t> counted;
+  for (std::size_t index = 0; index < stage.workloads.size(); ++index) {
+    const Workload& other = stage.workloads[index];
+    if (other.meta.name_space == subject.meta.name_space && spread.selector &&
+        spread.selector->matches(other.pod.labels)) {
+      counted.push_back(index);
+    }
+  }
+  std::map<std::string, std::size_t> numbers;
+  Words domains;
+  for (const Node& node : stage.cluster.nodes) {
+    const scenarios::Fit fit = fit_of(subject, node);
+    const auto label = node.meta.labels.find(spread.topology_key);
+    const bool counts = label != node.meta.labels.end() && (fit.is_selected || !spread.honor_node_affinity) &&
+                        (fit.is_tolerated || !spread.honor_taints);
+    domains.push_back(counts ? std::to_string(numbers.emplace(label->second, numbers.size()).first->second)
+                             : "-");
+  }
+  return fmt::format("{}|{}|{}", spread.max_skew, fmt::join(counted, " "), joined(domains, " "));
+}
+
+std::string workload_variables(const Stage& stage) {
+  const Workload& subject = stage.workloads.front();
+  Words names;
+  Words sizes;
+  for (const Workload& workload : stage.workloads) {
+    names.push_back(stand_in_name(workload));
+    sizes.push_back(std::to_string(size_of(workload, stage)));
+  }
+  Words spreads;
+  for (const SpreadConstraint& spread : subject.pod.spread) {
+    spreads.push_back(spread_text(spread, stage));
+  }
+  std::int64_t most_replicas = size_of(subject, stage);
+  for (const Autoscaler* autoscaler : stage.autoscalers) {
+    most_replicas = std::max<std::int64_t>(most_replicas, autoscaler->max_replicas);
+  }
+  return array("workload_names", names) + array("sizes", sizes) + array("spreads", spreads) +
+         fmt::format("most_replicas={}\npartition={}\nhas_autoscalers={}\nhas_quotas={}\n", most_replicas,
+                     subject.partition, !stage.autoscalers.empty(), !stage.quotas.empty());
+}
+
+/// The cluster that the script needs, as variables and in words.
+class Shape {
+ public:
+  explicit Shape(const Stage& stage) : stage_(stage), keys_(stage.node_label_keys()) {
+    for (const Claim* claim : stage.all_claims()) {
+      if (const Storage storage = stage.storage_of(*claim);
+          !storage.is_static && binding_mode_ != "Immediate") {
+        binding_mode_ = storage.waits_for_consumer ? "WaitForFirstConsumer" : "Immediate";
+      }
+    }
+    if (stage.cluster.is_default) {
+      // The names of the default nodes and zones are made up.
+      keys_.erase(hostname_label);
+      if (keys_.erase(zone_label) != 0) {
+        std::set<std::string> zones;
+        for (const Node& node : stage.cluster.nodes) {
+          zones.insert(node.meta.labels.at(zone_label));
+        }
+        zone_count_ = zones.size();
+      }
+    }
+  }
+
+  [[nodiscard]] std::string words() const {
+    const std::vector<Node>& nodes = stage_.cluster.nodes;
+    const std::string storage =
+        binding_mode_.empty()
+            ? ""
+            : fmt::format("; and a storage class with volumeBindingMode {} that deletes its volumes",
+                          binding_mode_);
+    if (!stage_.cluster.is_default) {
+      return fmt::format("the Nodes of the input ({}), with their labels, taints and room{}",
+                         joined(for_each_node([](const Node& node) { return node.meta.name; }), ", "),
+                         storage);
+    }
+    const std::string labels = labels_of(nodes.front());
+    return fmt::format("{} ready, untainted and uncordoned node{}{}{}{}", nodes.size(),
+                       nodes.size() == 1 ? "" : "s",
+                       zone_count_ > 1 ? fmt::format(", spread evenly over {} zones", zone_count_) : "",
+                       labels.empty() ? "" : ", with " + labels, storage);
+  }
+
+  [[nodiscard]] std::string variables() const {
+    const auto named = [this](const auto& describe) {
+      return stage_.cluster.is_default ? Words() : for_each_node(describe);
+    };
+    const Words labels = stage_.cluster.is_default
+                             ? Words{labels_of(stage_.cluster.nodes.front())}
+                             : named([this](const Node& node) { return labels_of(node); });
+    return fmt::format("shape={}\nnode_count={}\nzone_count={}\n", shell_word(model::printable(words())),
+                       stage_.cluster.nodes.size(), zone_count_) +
+           array("node_labels", labels) +
+           array("node_names", named([](const Node& node) { return node.meta.name; })) +
+           array("node_cordons",
+                 named([](const Node& node) { return fmt::format("{}", node.unschedulable); })) +
+           array("node_taints", named(taints_of)) +
+           array("node_room", named([this](const Node& node) { return room_of(node); })) +
+           fmt::format("binding_mode={}\ncluster_kinds='namespaces,priorityclasses{}'\n",
+                       shell_word(binding_mode_),
+                       stage_.volumes.empty() ? "" : ",storageclasses,persistentvolumes");
+  }
+
+ private:
+  template <typename Describe>
+  [[nodiscard]] Words for_each_node(const Describe& describe) const {
+    Words words;
+    std::ranges::transform(stage_.cluster.nodes, std::back_inserter(words), describe);
+    return words;
+  }
+
+  /// A selector for the labels that matter, and for the absence of those that it lacks.
+  [[nodiscard]] std::string labels_of(const Node& node) const {
+    Words terms;
+    for (const std::string& key : keys_) {
+      const auto label = node.meta.labels.find(key);
+      terms.push_back(label == node.meta.labels.end() ? "!" + key : key + "=" + label->second);
+    }
+    return joined(terms, ",");
+  }
+
+  static std::string taints_of(const Node& node) {
+    constexpr std::array effects{"NoSchedule", "PreferNoSchedule", "NoExecute"};
+    Words taints;
+    for (const Taint& taint : node.taints) {
+      taints.push_back(fmt::format("{}={}:{}", taint.key, taint.value,
+                                   effects.at(static_cast<std::size_t>(taint.effect))));
+    }
+    return joined(taints, " ");
+  }
+
+  /// Its cpu, memory and pods in thousandths, or "-" for what does not matter.
+  [[nodiscard]] std::string room_of(const Node& node) const {
+    Words amounts;
+    for (const std::string resource : {"cpu", "memory", "pods"}) {
+      const auto asks = [&](const Workload& workload) { return workload.pod.requests.contains(resource); };
+      const bool matters = resource == "pods" || std::ranges::any_of(stage_.workloads, asks);
+      const auto amount = node.allocatable.find(resource);
+      amounts.push_back(matters && amount != node.allocatable.end() ? std::to_string(amount->second) : "-");
+    }
+    return joined(amounts, " ");
+  }
+
+  const Stage& stage_;
+  std::set<std::string> keys_;
+  std::size_t zone_count_ = 0;
+  std::string binding_mode_;
+};
+
+}  // namespace
+
+std::string script_for(const Finding& finding, const Objects& objects, const ManifestOptions& options) {
+  const Stage stage = stage_for(finding, objects, options);
+  const Shape shape(stage);
+  const StandIns stand_ins = stand_ins_for(stage);
+  const auto scenario = static_cast<std::size_t>(finding.scenario);
+  const std::string title = model::printable(
+      fmt::format("{} ({}) for {} {}/{}", finding.rule, finding.always ? "always" : "sometimes",
+                  finding.workload.kind, finding.workload.name_space, finding.workload.name));
+  return fmt::format(usage, fmt::arg("title", title), fmt::arg("message", model::printable(finding.message)),
+                     fmt::arg("shape", model::printable(shape.words())),
+                     fmt::arg("action", scenario_actions.at(scenario))) +
+         fmt::format("title={}\nrule={}\nscenario={}\n", shell_word(title), shell_word(finding.rule),
+                     shell_word(scenario_names.at(scenario))) +
+         workload_variables(stage) + shape.variables() +
+         function_printing("surroundings", stand_ins.surroundings) +
+         function_printing("workloads", stand_ins.workloads) + std::string(shell_functions);
+}
+
+}  // namespace trawl::cluster::reproduce

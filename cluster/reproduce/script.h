@@ -1,0 +1,13 @@
+// A bash script that tries a finding on a real cluster. docs/reproducing.md says what it promises.
+#pragma once
+
+#include <string>
+
+#include "cluster/manifests/report.h"
+
+namespace trawl::cluster::reproduce {
+
+/// `finding` must come from checking `objects` with `options`.
+std::string script_for(const Finding& finding, const Objects& objects, const ManifestOptions& options);
+
+}  // namespace trawl::cluster::reproduce

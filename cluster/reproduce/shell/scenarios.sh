@@ -1,0 +1,94 @@
+# shellcheck shell=bash disable=SC2034,SC2154 # The tests check the parts joined, with their variables.
+# The scenarios. Each fails if it comes to a standstill before its end.
+
+is_ready() {
+  (($(count_pods "workload == $1 && is_ready") >= sizes[$1]))
+}
+
+is_healthy() {
+  local index
+  for index in "${!sizes[@]}"; do
+    is_ready "$index" || return 1
+  done
+}
+
+is_up_to_date() {
+  is_ready 0 && (($(count_pods 'workload == 0') == sizes[0])) &&
+    (($(count_pods 'workload == 0 && revision == 1') <= partition))
+}
+
+# For the rules that one moment can break.
+has_failed() {
+  read_history
+  case $rule in
+    outage) ((fewest_ready == 0)) ;;
+    singleton-overlap) ((most_running > 1)) ;;
+    *) false ;;
+  esac
+}
+
+has_failed_or() {
+  has_failed || "$@"
+}
+
+roll_out() {
+  kube patch "${workload_names[0]}" --namespace "$run" --type merge \
+    --patch '{"spec": {"template": {"metadata": {"annotations": {"trawl/revision": "2"}}}}}' ||
+    give_up 'cannot change the pod template'
+  wait_until has_failed_or is_up_to_date
+}
+
+# Sets `target` to a node that holds a pod of workload 0: another one at each attempt.
+choose_target() {
+  local holders=() node
+  while read -r node; do
+    holders+=("$node")
+  done < <(pods 'workload == 0 && is_ready' | cut -d'|' -f6 | sort -u)
+  ((${#holders[@]})) || give_up 'no node holds a pod of the workload'
+  target=${holders[(attempt - 1) % ${#holders[@]}]}
+}
+
+# Asks again for each pod of `evictees` that is not yet leaving, and succeeds once all are gone.
+evict() {
+  local uid namespace name workload deleted answer remaining=0
+  refusals=''
+  while IFS='|' read -r _ uid namespace name workload _ _ _ deleted _; do
+    [[ $evictees == *"$uid"* ]] || continue
+    remaining=$((remaining + 1))
+    [[ -z $deleted ]] || continue
+    answer=$(printf '{"apiVersion": "policy/v1", "kind": "Eviction", "metadata": {"name": "%s"}, %s}' \
+      "$name" "\"deleteOptions\": {\"preconditions\": {\"uid\": \"$uid\"}}" |
+      kube create --raw "/api/v1/namespaces/$namespace/pods/$name/eviction" --filename - 2>&1) && continue
+    case $answer in
+      *'disruption budget'* | *PodDisruptionBudget*)
+        ((workload != 0)) || refusals+="${refusals:+$'\n'}Eviction|$name|$answer"
+        ;;
+      *NotFound* | *Conflict*) ;;
+      *) give_up "cannot evict pod $name: $answer" ;;
+    esac
+  done < <(pods "node == \"$target\"")
+  ((remaining == 0))
+}
+
+# As `kubectl drain`, but only for the pods of this run.
+drain() {
+  local uid workload
+  choose_target
+  cordon "$target"
+  evictees=''
+  while IFS='|' read -r _ uid _ _ workload _; do
+    [[ ${workload_names[workload]} == daemonset/* ]] || evictees+=" $uid"
+  done < <(pods "node == \"$target\"")
+  say "Evicting this run's pods from node $target."
+  wait_until has_failed_or evict
+}
+
+lose_node() {
+  choose_target
+  say "Now cut node $target off from the control plane, or stop its kubelet. Its pods are replaced"
+  say "after about 6 minutes. Bring it back once there is a verdict, so that the cleanup can finish."
+  local deadline=$((SECONDS + timeout_seconds))
+  until wait_until has_failed; do
+    ((SECONDS < deadline)) || give_up "no pod of node $target was replaced within $timeout_seconds s"
+  done
+}
