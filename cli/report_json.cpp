@@ -1,22 +1,12 @@
 #include "cli/report_json.h"
 
-#include <nlohmann/json.hpp>
-
-#include "cli/manifests/result.h"
+#include "cli/json_document.h"
 #include "cli/report_text.h"
 #include "cli/review_words.h"
 #include "counterexamples/trace_json.h"
 
 namespace trawl::cli {
 namespace {
-
-using Json = nlohmann::ordered_json;
-
-constexpr int schema = 1;
-
-std::string dump(const Json& json) {
-  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
 
 Json property_json(const verify::PropertyReport& property) {
   Json json = {{"name", property.name}, {"kind", property.kind}, {"verdict", verdict_name(property.verdict)}};
@@ -164,41 +154,6 @@ Json design_json(const verify::Design& design) {
   return json;
 }
 
-Json object_json(const cluster::ObjectName& object) {
-  return {{"kind", object.kind}, {"namespace", object.name_space}, {"name", object.name}};
-}
-
-Json location_json(const Location& location) {
-  return {{"file", location.file},
-          {"line", location.line},
-          {"input_file", location.input_file},
-          {"input_line", location.input_line}};
-}
-
-Json finding_json(const cluster::Finding& finding, const ManifestsResult& result) {
-  const auto if_any = [](const std::string& text) { return text.empty() ? Json() : Json(text); };
-  Json json = {{"rule", finding.rule}};
-  json.update(object_json(finding.workload));
-  json["severity"] = severity_name(finding);
-  json["when"] = when_name(finding);
-  json.update(location_json(result.locate(finding.file, finding.line)));
-  json["message"] = finding.message;
-  json["cluster"] = finding.cluster;
-  json["fix"] = if_any(finding.fix);
-  json["turns"] = if_any(finding.turns);
-  json["trace"] = counterexamples::trace_json(finding.trace);
-  return json;
-}
-
-Json not_checked_json(const cluster::NotChecked& entry, const ManifestsResult& result) {
-  Json json = object_json(entry.object);
-  json["rule"] = entry.rule.empty() ? Json() : Json(entry.rule);
-  json["reason"] = entry.reason;
-  json["incomplete"] = entry.is_over_budget;
-  json.update(location_json(result.locate(entry.file, entry.line)));
-  return json;
-}
-
 }  // namespace
 
 std::string check_json(const verify::CheckReport& report) {
@@ -262,33 +217,6 @@ std::string review_json(const verify::ReviewReport& report) {
                {"verdict", run_verdict_name(report.verdict)},
                {"baseline", report.designs.front().variant.name},
                {"variants", variants}});
-}
-
-std::string manifests_json(const ManifestsResult& result) {
-  const cluster::ManifestReport& report = result.report;
-  Json json = {{"schema", schema}, {"verdict", result.verdict()}, {"cluster", report.cluster}};
-  for (const char* list : {"findings", "checked", "not_checked", "ignored", "notices"}) {
-    json[list] = Json::array();
-  }
-  for (const cluster::Finding& finding : report.findings) {
-    json["findings"].push_back(finding_json(finding, result));
-  }
-  for (const cluster::ObjectName& object : report.checked) {
-    json["checked"].push_back(object_json(object));
-  }
-  for (const cluster::NotChecked& entry : report.not_checked) {
-    json["not_checked"].push_back(not_checked_json(entry, result));
-  }
-  for (const IgnoredFinding& entry : result.ignored) {
-    json["ignored"].emplace_back(finding_json(entry.finding, result))["reason"] = entry.reason;
-  }
-  for (const cluster::Notice& notice : report.notices) {
-    json["notices"].emplace_back(location_json(result.locate(notice.file, notice.line)))["message"] =
-        notice.message;
-  }
-  json["skipped"] = result.skipped;
-  json["assumptions"] = report.assumptions;
-  return dump(json);
 }
 
 }  // namespace trawl::cli

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cli/manifests/result.h"
+#include "cli/markdown_parts.h"
 #include "cli/quantities.h"
 #include "cli/report_text.h"
 #include "cli/review_words.h"
@@ -19,52 +19,10 @@ using verify::CheckReport;
 using verify::Outcome;
 using verify::PropertyReport;
 
-/// GitHub refuses a comment of more than 65,536 characters.
-constexpr std::size_t most_bytes_with_traces = 60'000;
-
-/// Folded traces, as many as there is room for.
-class Appendix {
- public:
-  void add(const std::string& owner, const PropertyReport& property) {
-    if (property.trace) {
-      add((owner.empty() ? "" : "In " + owner + ", ") + violation_title(property), *property.trace);
-    }
+void add_trace(Appendix& appendix, const std::string& owner, const PropertyReport& property) {
+  if (property.trace) {
+    appendix.add((owner.empty() ? "" : "In " + owner + ", ") + violation_title(property), *property.trace);
   }
-
-  void add(const std::string& title, const counterexamples::Trace& trace) {
-    sections_.push_back(
-        fmt::format("**{}**\n\n<details><summary>The trace, of {}</summary>\n\n{}\n</details>\n\n",
-                    markdown_text(title), counted(trace.steps.size(), "step"), trace_markdown(trace)));
-  }
-
-  [[nodiscard]] std::string after(std::string text) const {
-    std::size_t left_out = 0;
-    text += sections_.empty() ? "" : "### Traces\n\n";
-    for (const std::string& section : sections_) {
-      const bool fits = text.size() + section.size() <= most_bytes_with_traces;
-      text += fits ? section : "";
-      left_out += fits ? 0 : 1;
-    }
-    if (left_out != 0) {
-      text += fmt::format("{} did not fit in a comment; `--trace` writes any.\n", counted(left_out, "trace"));
-    }
-    return text;
-  }
-
- private:
-  std::vector<std::string> sections_;
-};
-
-std::string row(const std::vector<std::string>& cells) {
-  return fmt::format("| {} |\n", fmt::join(cells, " | "));
-}
-
-std::string table_head(const std::vector<std::string>& cells) {
-  return row(cells) + row(std::vector<std::string>(cells.size(), "---"));
-}
-
-std::string cell(const std::string& text, bool is_alarming) {
-  return is_alarming ? "**" + markdown_text(text) + "**" : markdown_text(text);
 }
 
 std::string fine_print_list(const CheckReport& report) {
@@ -144,7 +102,7 @@ std::string check_markdown(const CheckReport& report) {
     text += row({markdown_text(property.name),
                  cell(standing_text(property), property.verdict == verify::Verdict::Violated),
                  markdown_text(property.description)});
-    appendix.add("", property);
+    add_trace(appendix, "", property);
   }
   return appendix.after(text + "\n" + fine_print_list(report));
 }
@@ -167,7 +125,7 @@ std::string test_markdown(const verify::TestReport& report) {
     for (const Case& entry : suite.cases) {
       if (entry.outcome != Outcome::Met) {
         details += fmt::format("- {}\n", cell(entry.message, true));
-        appendix.add(suite.name, *entry.property);
+        add_trace(appendix, suite.name, *entry.property);
       }
     }
     details += is_met ? "" : fine_print_list(*suite.check);
@@ -199,42 +157,13 @@ std::string review_markdown(const verify::ReviewReport& report) {
   for (const verify::Design& design : std::span(report.designs).subspan(1)) {
     text += design_section(design, false);
     for (const PropertyReport& property : design.variant.check.properties) {
-      appendix.add(design.variant.name, property);
+      add_trace(appendix, design.variant.name, property);
     }
   }
   for (const PropertyReport& property : baseline.check.properties) {
-    appendix.add(baseline.name, property);
+    add_trace(appendix, baseline.name, property);
   }
   return appendix.after(text + design_section(report.designs.front(), true));
-}
-
-std::string manifests_markdown(const ManifestsResult& result) {
-  const bool is_empty = result.exit_code() == ExitCode::BadInput;
-  std::string text = fmt::format("## Trawl manifests: {}\n\n{}.\n\n", result.verdict(),
-                                 is_empty ? nothing_checked : markdown_text(result.summary()));
-  Appendix appendix;
-  if (!result.report.findings.empty()) {
-    text += table_head({"Severity", "Rule", "Workload", "Place", "What happens"});
-  }
-  for (const cluster::Finding& finding : result.report.findings) {
-    std::vector<std::string> details = finding_details(finding);
-    std::ranges::transform(details, details.begin(), markdown_text);
-    text += row({cell(severity_name(finding), result.fails(finding)),
-                 markdown_text(fmt::format("{} ({})", finding.rule, when_name(finding))),
-                 markdown_text(object_text(finding.workload)),
-                 markdown_text(result.locate(finding.file, finding.line).text()),
-                 fmt::format("{}", fmt::join(details, "<br>"))});
-    appendix.add(finding_title(finding), finding.trace);
-  }
-  text += result.report.findings.empty() ? "" : "\n";
-  for (const auto& [title, lines] : result.fine_print()) {
-    text += fmt::format("### {}\n\n", title);
-    for (const std::string& line : lines) {
-      text += fmt::format("- {}\n", markdown_text(line));
-    }
-    text += "\n";
-  }
-  return appendix.after(text);
 }
 
 }  // namespace trawl::cli

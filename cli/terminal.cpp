@@ -1,8 +1,10 @@
 #include "cli/terminal.h"
 
 #include <fmt/format.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
@@ -42,6 +44,12 @@ void print_error(std::string_view text) {
 counterexamples::Colours output_colours() {
   const bool wants_colour = is_terminal(STDOUT_FILENO) && std::getenv("NO_COLOR") == nullptr;
   return wants_colour ? counterexamples::Colours::for_terminal() : counterexamples::Colours();
+}
+
+std::size_t output_width() {
+  constexpr std::size_t readable = 120;
+  winsize size{};
+  return ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 ? std::min<std::size_t>(size.ws_col, readable) : 0;
 }
 
 const std::atomic<bool>& catch_interrupts() {

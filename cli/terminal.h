@@ -21,6 +21,8 @@ void print_result(std::string_view text);
 void print_error(std::string_view text);
 /// None unless standard output is a terminal.
 counterexamples::Colours output_colours();
+/// The columns to break prose at; 0 unless standard output is a terminal.
+std::size_t output_width();
 
 /// From now on the first SIGINT or SIGTERM sets the flag, and a second ends the process.
 const std::atomic<bool>& catch_interrupts();

@@ -7,10 +7,12 @@
 #include <filesystem>
 
 #include "cli/manifests/ignoring.h"
+#include "cli/manifests/reports.h"
+#include "cli/manifests/traces.h"
 #include "cli/quantities.h"
 #include "cli/terminal.h"
 #include "cli/trace_files.h"
-#include "counterexamples/export.h"
+#include "cluster/objects/read_objects.h"
 #include "counterexamples/files.h"
 #include "model/diagnostic.h"
 
@@ -21,19 +23,7 @@ namespace fs = std::filesystem;
 using cluster::Finding;
 
 void check_outputs(const ManifestsRequest& request, const std::vector<std::string>& inputs) {
-  for (const std::string& path : request.traces) {
-    if (path.ends_with(".json")) {
-      throw model::InputError(
-          {{},
-           fmt::format("cannot write '{}': a trace in JSON belongs to a model", path),
-           "'--format json' has each finding's trace; for one to replay, run 'trawl check "
-           "--trace' on a model from '--emit-model'"});
-    }
-  }
-  check_trace_paths(request.traces, "");
-  for (const std::string& input : inputs) {
-    check_trace_paths(request.traces, input);
-  }
+  check_finding_trace_paths(request.traces, inputs);
   if (request.baseline) {
     counterexamples::check_writable(*request.baseline);
   }
@@ -79,26 +69,7 @@ std::string report_in(Format format, const ManifestsResult& result) {
     case Format::Text:
       break;
   }
-  return manifests_text(result, output_colours());
-}
-
-/// That of the first error, or else of the first warning.
-void write_trace(const std::vector<std::string>& paths, const ManifestsResult& result) {
-  const std::vector<Finding>& findings = result.report.findings;
-  const std::string names = model::printable(fmt::format("{}", fmt::join(paths, ", ")));
-  if (findings.empty()) {
-    print_error(fmt::format("trawl: there is no trace to write to {}\n", names));
-    return;
-  }
-  const Finding& finding = *std::ranges::max_element(findings, {}, &Finding::severity);
-  const counterexamples::Subject subject{
-      .model = result.locate(finding.file, finding.line).file,
-      .property = fmt::format("{} for {}", finding.rule, object_text(finding.workload)),
-      .description = fmt::format("{}", fmt::join(finding_details(finding), " | "))};
-  for (const std::string& path : paths) {
-    counterexamples::export_trace(path, finding.trace, subject, {});
-  }
-  print_error(fmt::format("trawl: wrote the trace of {} to {}\n", model::printable(subject.property), names));
+  return manifests_text(result, {output_colours(), output_width()});
 }
 
 void write_models(const std::string& folder, const std::vector<cluster::EmittedModel>& models) {
@@ -112,7 +83,8 @@ void write_models(const std::string& folder, const std::vector<cluster::EmittedM
 }  // namespace
 
 ExitCode run_manifests(const ManifestsRequest& request) {
-  const cluster::Objects objects = cluster::read_objects(request.paths);
+  std::vector<model::SourcePtr> sources;
+  const cluster::Objects objects = cluster::read_objects(request.paths, sources);
   check_outputs(request, objects.files);
   std::vector<Excuse> baseline;
   if (std::error_code error; request.baseline && fs::is_regular_file(*request.baseline, error) &&
@@ -127,6 +99,7 @@ ExitCode run_manifests(const ManifestsRequest& request) {
   remove_old_traces(request.traces);
 
   ManifestsResult result = check(objects, request);
+  result.sources = std::move(sources);
   apply_excuses(excuses, result);
   notice_needless(excuses, request.options.rules, result);
   if (result.exit_code() == ExitCode::BadInput) {
@@ -138,7 +111,7 @@ ExitCode run_manifests(const ManifestsRequest& request) {
   }
   print_result(report_in(request.format, result));
   if (!request.traces.empty()) {
-    write_trace(request.traces, result);
+    write_finding_traces(request, objects, result);
   }
   if (request.model_folder) {
     write_models(*request.model_folder, result.report.models);

@@ -18,6 +18,7 @@ struct ManifestsRequest {
   std::optional<std::string> baseline;
   Format format = Format::Text;
   std::vector<std::string> traces;
+  std::optional<std::string> traced_workload;
   std::optional<std::string> model_folder;
 };
 

@@ -35,8 +35,12 @@ Run declare_manifests(Flags& flags) {
   flags.text("--write-baseline", "FILE", "Add today's findings to this file, for --ignore",
              request->baseline);
   flags.format(Format::Sarif, request->format);
-  flags.repeated("--trace", "FILE", "Write the first finding's trace as .txt, .md, .html, .mmd or .dot",
-                 request->traces);
+  flags.repeated(
+      "--trace", "FILE",
+      "Write a finding's trace as .txt, .md, .html, .mmd or .dot, or as .sh to try it on a cluster",
+      request->traces);
+  flags.text("--trace-of", "KIND/NAME", "The workload whose finding --trace writes (the first error)",
+             request->traced_workload);
   flags.text("--emit-model", "DIR", "Write the models that were checked there", request->model_folder);
   return [request] { return run_manifests(*request); };
 }

@@ -3,15 +3,32 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <span>
+#include <tuple>
 
 #include "cli/quantities.h"
-#include "model/source.h"
 
 namespace trawl::cli {
 
 using cluster::Finding;
-using counterexamples::Colours;
-using model::printable;
+
+namespace {
+
+/// "Deployment default/web, outage, drain-blocked: the reason", for entries that differ only in their rule.
+std::string not_checked_text(std::span<const cluster::NotChecked> entries) {
+  std::string text = object_text(entries.front().object);
+  for (const cluster::NotChecked& entry : entries) {
+    text += entry.rule.empty() ? "" : ", " + entry.rule;
+  }
+  return text + ": " + entries.front().reason;
+}
+
+bool have_one_cause(const cluster::NotChecked& left, const cluster::NotChecked& right) {
+  return std::tie(left.object, left.reason, left.file, left.line) ==
+         std::tie(right.object, right.reason, right.file, right.line);
+}
+
+}  // namespace
 
 std::string Location::text() const {
   const std::string input = fmt::format("{}:{}", input_file, input_line);
@@ -64,8 +81,11 @@ std::vector<std::pair<std::string, std::vector<std::string>>> ManifestsResult::f
     return line == 0 ? words : fmt::format("{}: {}", locate(file, line).text(), words);
   };
   std::vector<std::string> not_checked;
-  for (const cluster::NotChecked& entry : report.not_checked) {
-    not_checked.push_back(placed(not_checked_text(entry), entry.file, entry.line));
+  for (auto first = report.not_checked.begin(); first != report.not_checked.end();) {
+    const auto last = std::find_if_not(first, report.not_checked.end(),
+                                       [&](const auto& entry) { return have_one_cause(*first, entry); });
+    not_checked.push_back(placed(not_checked_text({first, last}), first->file, first->line));
+    first = last;
   }
   std::vector<std::string> kinds;
   for (const auto& [kind, count] : skipped) {
@@ -86,7 +106,7 @@ std::vector<std::pair<std::string, std::vector<std::string>>> ManifestsResult::f
       {"Not checked", not_checked},
       {"Ignored", excuses},
       {"Notices", notices},
-      {"Assumed", report.checked.empty() ? std::vector<std::string>() : report.assumptions}};
+      {assumptions_title, report.checked.empty() ? std::vector<std::string>() : report.assumptions}};
   std::erase_if(sections, [](const auto& section) { return section.second.empty(); });
   return sections;
 }
@@ -94,11 +114,6 @@ std::vector<std::pair<std::string, std::vector<std::string>>> ManifestsResult::f
 std::string object_text(const cluster::ObjectName& object) {
   return fmt::format("{} {}{}{}", object.kind, object.name_space, object.name_space.empty() ? "" : "/",
                      object.name);
-}
-
-std::string not_checked_text(const cluster::NotChecked& entry) {
-  return fmt::format("{}{}: {}", object_text(entry.object), entry.rule.empty() ? "" : ", " + entry.rule,
-                     entry.reason);
 }
 
 const char* severity_name(const Finding& finding) {
@@ -123,38 +138,13 @@ std::vector<std::string> finding_details(const Finding& finding) {
   return lines;
 }
 
-std::string finding_story(const Finding& finding, const Colours& colours) {
+std::string finding_paragraph(const Finding& finding) {
   std::string text;
-  for (const std::string& line : finding_details(finding)) {
-    text += fmt::format("  {}\n", printable(line));
-  }
-  return text + "\n" + trace_text(finding.trace, colours);
-}
-
-std::string fine_print_text(const ManifestsResult& result, const Colours& colours) {
-  std::string text;
-  for (const auto& [title, lines] : result.fine_print()) {
-    text += fmt::format("{}{}:{}\n", colours.strong, title, colours.reset);
-    for (const std::string& line : lines) {
-      text += fmt::format("  {}\n", printable(line));
-    }
+  for (std::string sentence : finding_details(finding)) {
+    sentence[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(sentence[0])));
+    text += fmt::format("{}{}.", text.empty() ? "" : " ", sentence);
   }
   return text;
-}
-
-std::string manifests_text(const ManifestsResult& result, const Colours& colours) {
-  const ExitCode code = result.exit_code();
-  std::string text = code == ExitCode::BadInput ? fmt::format("{}.\n", nothing_checked) : "";
-  for (const Finding& finding : result.report.findings) {
-    text += fmt::format(
-        "{}: {}{}{}: {}{}{}\n{}\n", printable(result.locate(finding.file, finding.line).text()),
-        result.fails(finding) ? colours.bad : colours.unsure, severity_name(finding), colours.reset,
-        colours.strong, printable(finding_title(finding)), colours.reset, finding_story(finding, colours));
-  }
-  const std::string& alarm = code == ExitCode::Violation ? colours.bad : colours.unsure;
-  return fmt::format("{}{}{}{}{} ({})\n", text, fine_print_text(result, colours),
-                     code == ExitCode::Success ? colours.good : alarm, result.verdict(), colours.reset,
-                     printable(result.summary()));
 }
 
 }  // namespace trawl::cli

@@ -1,4 +1,4 @@
-// What `trawl manifests` has to say, once ignoring and `--fail-on` are applied, and its reports.
+// What `trawl manifests` has to say, once ignoring and `--fail-on` are applied.
 #pragma once
 
 #include <cstdint>
@@ -9,7 +9,7 @@
 #include "cli/outcome.h"
 #include "cluster/manifests/report.h"
 #include "cluster/objects/objects.h"
-#include "counterexamples/trace_text.h"
+#include "model/source.h"
 
 namespace trawl::cli {
 
@@ -35,6 +35,7 @@ struct ManifestsResult {
   std::vector<IgnoredFinding> ignored;
   std::map<std::string, int> skipped;
   std::vector<cluster::RenderedTemplate> templates;
+  std::vector<model::SourcePtr> sources;
   bool fails_on_warning = false;
 
   [[nodiscard]] Location locate(const std::string& file, std::size_t line) const;
@@ -48,29 +49,21 @@ struct ManifestsResult {
   [[nodiscard]] std::vector<std::pair<std::string, std::vector<std::string>>> fine_print() const;
 };
 
+constexpr const char* assumptions_title = "Assumed";
+
 /// What a report starts with when its exit code is BadInput.
 constexpr const char* nothing_checked =
     "Nothing could be checked: the input has no workload that Trawl can model";
 
 /// "Deployment default/web".
 std::string object_text(const cluster::ObjectName& object);
-/// "Deployment default/web, outage: the reason".
-std::string not_checked_text(const cluster::NotChecked& entry);
 const char* severity_name(const cluster::Finding& finding);
 const char* when_name(const cluster::Finding& finding);
 /// "rollout-stuck (always): Deployment default/web".
 std::string finding_title(const cluster::Finding& finding);
-/// The cluster, and what makes it pass: a line for each.
+/// What happens, on which cluster, and what makes it pass: a line for each.
 std::vector<std::string> finding_details(const cluster::Finding& finding);
-/// The details and the trace.
-std::string finding_story(const cluster::Finding& finding, const counterexamples::Colours& colours);
-std::string fine_print_text(const ManifestsResult& result, const counterexamples::Colours& colours);
-
-std::string manifests_text(const ManifestsResult& result, const counterexamples::Colours& colours);
-// These stand beside the reports of the other commands in the same format.
-std::string manifests_json(const ManifestsResult& result);
-std::string manifests_markdown(const ManifestsResult& result);
-std::string manifests_junit(const ManifestsResult& result);
-std::string manifests_sarif(const ManifestsResult& result);
+/// The same as sentences.
+std::string finding_paragraph(const cluster::Finding& finding);
 
 }  // namespace trawl::cli

@@ -1,9 +1,12 @@
 // Sorts documents into kinds: unpacks lists, follows removed API versions, and lets a later object replace an
 // earlier one of the same name, as `kubectl apply` would.
+#include "cluster/objects/read_objects.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>
+#include <utility>
 
 #include "cluster/objects/input.h"
 #include "cluster/objects/kinds.h"
@@ -87,12 +90,13 @@ void find_templates(const model::Source& source, std::vector<RenderedTemplate>& 
 
 class ObjectReader {
  public:
-  void read(const InputFile& file) {
-    const model::SourcePtr source = read_text(file.path);
-    is_from_folder_ = file.is_from_folder;
+  model::SourcePtr read(const InputFile& file) {
+    model::SourcePtr source = read_text(file.path);
+    notices_stranger_ = !file.is_from_folder;
     yaml::read_documents(*source, [this](const yaml::Value& document) { add_document(Field(document)); });
     find_templates(*source, objects_.templates);
     objects_.files.push_back(source->path());
+    return source;
   }
 
   Objects take() { return std::move(objects_); }
@@ -139,14 +143,14 @@ class ObjectReader {
     }
   }
 
-  /// Folders hold values.yaml and the like, which deserve no notice.
+  /// Folders hold values.yaml and the like, which deserve no notice. Another file gets one at most.
   void skip_stranger(const Field& document) {
     if (document.is_map() && document["metadata"] && (document["apiVersion"] || document["spec"])) {
       document["kind"].reject(document["kind"] ? "must be a string" : "is missing",
                               "every object needs an apiVersion and a kind");
     }
     ++objects_.skipped["(no kind)"];
-    if (!is_from_folder_) {
+    if (std::exchange(notices_stranger_, false)) {
       objects_.notices.push_back({document.place(), "this is not a Kubernetes object, since it has no kind"});
     }
   }
@@ -228,17 +232,22 @@ class ObjectReader {
   std::map<Key, std::size_t> positions_;
   /// How often each `generateName` was used.
   std::map<Key, int> generated_;
-  bool is_from_folder_ = false;
+  bool notices_stranger_ = false;
 };
 
 }  // namespace
 
-Objects read_objects(const std::vector<std::string>& paths) {
+Objects read_objects(const std::vector<std::string>& paths, std::vector<model::SourcePtr>& sources) {
   ObjectReader reader;
   for (const InputFile& file : input_files(paths)) {
-    reader.read(file);
+    sources.push_back(reader.read(file));
   }
   return reader.take();
+}
+
+Objects read_objects(const std::vector<std::string>& paths) {
+  std::vector<model::SourcePtr> sources;
+  return read_objects(paths, sources);
 }
 
 }  // namespace trawl::cluster

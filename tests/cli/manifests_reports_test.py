@@ -1,11 +1,15 @@
 """The exit statuses, reports, traces and ignoring of `trawl manifests`."""
 import json
+import resource
+import signal
+import subprocess
 from xml.etree import ElementTree
 
 from cli.manifests_case import FINE, RECREATED, STUCK, WEB, ManifestsTest
-from support import ROOT
+from support import ROOT, TRAWL
 
 FORMAT_1 = (ROOT / "tests/cli/fixtures/ignore_format_1.yaml").read_text()
+HOSTILE = '<img src=x> [a](b) *c* | "\\ ```\n# d\n::error::e \x85\u2028\ufeff\uffff'
 GATED = FINE.replace("web", "gated") + "      schedulingGates: [{name: quota}]\n"
 
 
@@ -81,6 +85,27 @@ class ReportsTest(ManifestsTest):
         self.assertNotIn("<script>\\", (self.folder / "t.html").read_text())
         ElementTree.fromstring(self.manifests(text, "--format", "junit", status=1).stdout)
 
+    def test_names_make_no_markup(self):
+        text = STUCK.replace("  name: web\nspec", f"  name: {json.dumps(HOSTILE)}\nspec")
+        report = self.manifests(text, "--format", "markdown", "--trace", "t.md", status=1).stdout
+        for markdown in (report, (self.folder / "t.md").read_text()):
+            page = subprocess.run(["cmark-gfm", "--unsafe", "-e", "table", "-e", "autolink"], input=markdown,
+                                  capture_output=True, encoding="utf-8", check=True).stdout
+            self.assertNotRegex(page, "<(img|a|h1|em)[ >]")
+        self.assertNotRegex(self.manifests(text, status=1).stdout, "(?m)^(# |::)")
+        self.assertEqual(self.result(text, status=1)["findings"][0]["name"], HOSTILE)
+        (result,) = json.loads(self.manifests(text, "--format", "sarif", status=1).stdout)["runs"][0]["results"]
+        self.assertNotIn("](", result["message"]["text"])
+
+    def test_the_text_shows_the_blamed_line_and_a_line_for_each_step(self):
+        text = self.manifests(STUCK, status=1).stdout
+        self.assertRegex(text, r"^web.yaml:(\d+): error: rollout-stuck .*\n +\1 \| - topologyKey: ")
+        self.assertRegex(text, r"\n +1\. kubectl +changes the pod template")
+
+    def test_a_long_line_of_the_input_is_not_shown(self):
+        text = STUCK.replace("hostname\n", f"hostname # {'secret ' * 20}\n")
+        self.assertNotIn("secret", self.manifests(text, status=1).stdout)
+
     def test_traces_are_written_and_stale_ones_removed(self):
         names = ["t.txt", "t.md", "t.html", "t.mmd", "t.dot"]
         flags = [word for name in names for word in ("--trace", name)]
@@ -123,6 +148,24 @@ class IgnoringTest(ManifestsTest):
         self.assertTrue((self.folder / "ignore.yaml").read_text().startswith(FORMAT_1))
         result = self.result(f"{both}---\n{STUCK.replace('web', 'new')}", "--ignore", "ignore.yaml", status=1)
         self.assertEqual([each["name"] for each in result["findings"]], ["new"])
+
+    def test_a_baseline_holds_any_name(self):
+        text = STUCK.replace("  name: web\nspec", f"  name: {json.dumps(HOSTILE)}\nspec")
+        self.manifests(text, "--write-baseline", "ignore.yaml", status=0)
+        self.assertEqual(self.result(text, "--ignore", "ignore.yaml", status=0)["ignored"][0]["name"], HOSTILE)
+
+    def test_a_baseline_that_cannot_be_written_whole_leaves_the_old_one(self):
+        def limit_files():
+            signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+            resource.setrlimit(resource.RLIMIT_FSIZE, (len(FORMAT_1), len(FORMAT_1)))
+
+        arguments = [self.write(STUCK.replace("web", "api"), "api.yaml"), "--rule", "rollout-stuck",
+                     "--write-baseline", self.write(FORMAT_1, "ignore.yaml")]
+        done = subprocess.run([TRAWL, "manifests", *arguments], cwd=self.folder, capture_output=True,
+                              preexec_fn=limit_files)
+        self.assertEqual(done.returncode, 2)
+        self.assertEqual((self.folder / "ignore.yaml").read_text(), FORMAT_1)
+        self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["api.yaml", "ignore.yaml"])
 
     def test_a_newer_or_damaged_file_is_refused_and_left_alone(self):
         for text, cause in [(FORMAT_1.replace("format: 1", "format: 2"), "newer Trawl"),

@@ -1,0 +1,107 @@
+#include "cli/manifests/traces.h"
+
+#include <fmt/format.h>
+#include <strings.h>
+
+#include <algorithm>
+#include <array>
+#include <filesystem>
+
+#include "cli/terminal.h"
+#include "cluster/reproduce/script.h"
+#include "counterexamples/export.h"
+#include "counterexamples/files.h"
+#include "model/diagnostic.h"
+
+namespace trawl::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using cluster::Finding;
+using model::printable;
+
+constexpr std::string_view script_ending = ".sh";
+constexpr std::array<std::string_view, 6> endings = {".txt", ".md", ".html", ".mmd", ".dot", script_ending};
+
+void check_ending(const std::string& path) {
+  if (path.ends_with(".json")) {
+    throw model::InputError({{},
+                             fmt::format("cannot write '{}': a trace in JSON belongs to a model", path),
+                             "'--format json' has each finding's trace; for one to replay, run 'trawl check "
+                             "--trace' on a model from '--emit-model'"});
+  }
+  if (std::ranges::none_of(endings, [&](std::string_view ending) { return path.ends_with(ending); })) {
+    throw model::InputError({{},
+                             fmt::format("the ending of '{}' names no format for a trace", printable(path)),
+                             fmt::format("use one of {}", fmt::join(endings, " "))});
+  }
+}
+
+/// `wanted` is KIND/NAME or KIND/NAMESPACE/NAME, with the kind in any case.
+bool is_named(const cluster::ObjectName& workload, const std::string& wanted) {
+  const std::size_t slash = wanted.find('/');
+  const std::string rest = wanted.substr(slash + 1);
+  return strcasecmp(wanted.substr(0, slash).c_str(), workload.kind.c_str()) == 0 &&
+         (rest == workload.name || rest == workload.name_space + "/" + workload.name);
+}
+
+const Finding* chosen_finding(const ManifestsRequest& request, const std::vector<Finding>& findings) {
+  const Finding* chosen = nullptr;
+  for (const Finding& finding : findings) {
+    const bool is_wanted = !request.traced_workload || is_named(finding.workload, *request.traced_workload);
+    if (is_wanted && (chosen == nullptr || finding.severity > chosen->severity)) {
+      chosen = &finding;
+    }
+  }
+  return chosen;
+}
+
+void write_script(const std::string& path, const std::string& script) {
+  counterexamples::write_whole(path, script);
+  // Where the file system has no such bit, `bash FILE` still runs it.
+  std::error_code ignored;
+  fs::permissions(path, fs::perms::owner_exec, fs::perm_options::add, ignored);
+}
+
+}  // namespace
+
+void check_finding_trace_paths(const std::vector<std::string>& paths,
+                               const std::vector<std::string>& inputs) {
+  for (const std::string& path : paths) {
+    check_ending(path);
+    counterexamples::check_writable(path);
+    const auto is_the_same = [&path](const std::string& input) {
+      std::error_code either_is_missing;
+      return fs::equivalent(path, input, either_is_missing);
+    };
+    if (std::ranges::any_of(inputs, is_the_same)) {
+      throw model::InputError({{}, fmt::format("cannot write '{}': it is the input", printable(path))});
+    }
+  }
+}
+
+void write_finding_traces(const ManifestsRequest& request, const cluster::Objects& objects,
+                          const ManifestsResult& result) {
+  const std::string names = printable(fmt::format("{}", fmt::join(request.traces, ", ")));
+  const Finding* finding = chosen_finding(request, result.report.findings);
+  if (finding == nullptr) {
+    const std::string whose = request.traced_workload ? " of " + printable(*request.traced_workload) : "";
+    print_error(fmt::format("trawl: there is no trace{} to write to {}\n", whose, names));
+    return;
+  }
+  const Location location = result.locate(finding->file, finding->line);
+  const counterexamples::Subject subject{
+      .model = fmt::format("{}:{}", location.file, location.line),
+      .property = fmt::format("{} for {}", finding->rule, object_text(finding->workload)),
+      .description = finding_paragraph(*finding)};
+  for (const std::string& path : request.traces) {
+    if (path.ends_with(script_ending)) {
+      write_script(path, cluster::reproduce::script_for(*finding, objects, request.options));
+    } else {
+      counterexamples::export_trace(path, finding->trace, subject, {});
+    }
+  }
+  print_error(fmt::format("trawl: wrote the trace of {} to {}\n", printable(subject.property), names));
+}
+
+}  // namespace trawl::cli
