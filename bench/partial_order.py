@@ -50,7 +50,7 @@ def partial_order(tools: Tools, quick: bool) -> Table:
     for name, variant, durations, properties in INCIDENTS:
         system = System(f"../../examples/incidents/{name}", durations)
         add_row(table, tools, f"`{name}` {variant}", system, ["--variant", variant, *only(properties)])
-    for system, properties in [
+    systems: list[tuple[System, list[str]]] = [
         (System("two_phase", {"N": 5 if quick else 20}), []),
         (System("filter_lock", {"N": 3 if quick else 4}), ["exclusive"]),
         (System("replicas", {"P": 2 if quick else 3}), []),
@@ -58,6 +58,7 @@ def partial_order(tools: Tools, quick: bool) -> Table:
         (System("replica_scaling", {"changes": 0} if quick else {"Web.crash": 1}), []),
         (System("stateful_rollout", {"replicas": 1} if quick else {"Set.crash": 1}), []),
         (System("tenants", {"tenants": 3 if quick else 7}), []),
-    ]:
+    ]
+    for system, properties in systems:
         add_row(table, tools, system, system, only(properties))
     return table
