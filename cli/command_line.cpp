@@ -3,10 +3,13 @@
 #include <fmt/format.h>
 
 #include "checker/distributed/ranks.h"
+#include "cli/editing/commands.h"
 #include "cli/launcher.h"
+#include "cli/lsp/command.h"
 #include "cli/manifests/flags.h"
 #include "cli/model_flags.h"
 #include "cli/terminal.h"
+#include "cli/usage/commands.h"
 #include "model/diagnostic.h"
 
 namespace trawl::cli {
@@ -22,6 +25,11 @@ std::vector<Command> all_commands() {
       {"replay", "Run a saved trace again, on the same or a changed model", declare_replay},
       {"simulate", "Take random runs of a model that is too large to exhaust", declare_simulate},
       {"manifests", "Check Kubernetes YAML or JSON, with no model to write", declare_manifests},
+      {"new", "Write a working model of an operator, to start from", declare_new},
+      {"fmt", "Give models the standard layout", declare_fmt},
+      {"lsp", "Serve an editor on standard input and output", declare_lsp},
+      {"completion", "Print a script that completes commands and flags in a shell", declare_completion},
+      {"man", "Print the manual page", declare_man},
   };
 }
 

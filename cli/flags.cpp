@@ -19,7 +19,28 @@ constexpr unsigned most_threads = 1024;
   throw model::InputError({{}, error.what(), fmt::format("'{} --help' shows the usage", command)});
 }
 
+Usage usage_of(const CLI::App& command) {
+  Usage usage{.name = command.get_name(), .job = command.get_description()};
+  for (const CLI::Option* option : command.get_options()) {
+    const bool is_positional = option->get_positional();
+    (is_positional ? usage.arguments : usage.flags)
+        .push_back({.flag = is_positional ? "" : option->get_name(),
+                    .value = is_positional ? option->get_name() : option->get_option_text(),
+                    .help = option->get_description(),
+                    .is_required = option->get_required(),
+                    .repeats = option->get_expected_max() > 1});
+  }
+  for (const CLI::App* subcommand : command.get_subcommands({})) {
+    usage.commands.push_back(usage_of(*subcommand));
+  }
+  return usage;
+}
+
 }  // namespace
+
+Usage Flags::program_usage() const {
+  return usage_of(*command_.get_parent());
+}
 
 void Flags::argument(const std::string& name, Need need, const std::string& help, const Store& store) {
   command_.add_option_function<std::string>(name, store, help)->required(need == Need::Required);

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "cli/outcome.h"
+#include "cli/usage/usage.h"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)
 class App;
@@ -62,6 +63,9 @@ class Flags {
   void format(Format last, Format& target);
   /// `--threads`.
   void threads(unsigned& target);
+
+  /// Of the whole program, and so complete only once every command is declared.
+  [[nodiscard]] Usage program_usage() const;
 
  private:
   void word(const std::string& flag, const std::vector<std::string>& words, const std::string& help,

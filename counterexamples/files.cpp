@@ -2,11 +2,13 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cerrno>
 #include <filesystem>
 #include <random>
+#include <tuple>
 
 #include "model/diagnostic.h"
 
@@ -14,6 +16,8 @@ namespace trawl::counterexamples {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr mode_t for_everyone = 0666;
 
 [[noreturn]] void refuse(const std::string& path, const std::string& reason) {
   throw model::InputError({{}, fmt::format("cannot write '{}': {}", model::printable(path), reason)});
@@ -53,6 +57,15 @@ std::error_code write_and_close(int file, std::string_view text) {
   return error;
 }
 
+/// Only root can give a file away, and some file systems have no modes, so neither failure is an error.
+void copy_owner_and_mode(const fs::path& original, int file) {
+  struct stat status{};
+  if (::stat(original.c_str(), &status) == 0) {
+    std::ignore = ::fchown(file, status.st_uid, status.st_gid);
+    std::ignore = ::fchmod(file, status.st_mode & ACCESSPERMS);
+  }
+}
+
 }  // namespace
 
 void check_writable(const std::string& path) {
@@ -74,17 +87,28 @@ void write_whole(const std::string& path, std::string_view text) {
   check_writable(path);
   const fs::path place = destination(path);
   const fs::path draft = place.parent_path() / fmt::format(".trawl-{:08x}.tmp", std::random_device()());
-  constexpr mode_t for_everyone = 0666;
   const int file = ::open(draft.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, for_everyone);
   if (file < 0) {
     refuse(path, last_error().message());
   }
+  copy_owner_and_mode(place, file);
   std::error_code error = write_and_close(file, text);
   if (!error) {
     fs::rename(draft, place, error);
   }
   if (error) {
     ::unlink(draft.c_str());
+    refuse(path, error.message());
+  }
+}
+
+void write_new(const std::string& path, std::string_view text) {
+  const int file = ::open(path.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, for_everyone);
+  if (file < 0) {
+    refuse(path, errno == EEXIST ? "it exists already" : last_error().message());
+  }
+  if (const std::error_code error = write_and_close(file, text)) {
+    ::unlink(path.c_str());
     refuse(path, error.message());
   }
 }

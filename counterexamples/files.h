@@ -9,8 +9,12 @@ namespace trawl::counterexamples {
 /// Finds out early that `write_whole` would fail. Changes nothing.
 void check_writable(const std::string& path);
 
-/// A reader sees the old file or the new one, never a part. A symbolic link is followed.
+/// A reader sees the old file or the new one, never a part. A symbolic link is followed, and a file that
+/// is replaced keeps its mode.
 void write_whole(const std::string& path, std::string_view text);
+
+/// Makes a file, and refuses if anything is at `path` already.
+void write_new(const std::string& path, std::string_view text);
 
 /// Removes what an earlier run left at `path`, if anything, so that it is not taken for this run's.
 void remove_stale(const std::string& path);

@@ -47,7 +47,8 @@ std::string render(const Diagnostic& diagnostic) {
   return text;
 }
 
-std::string render_all(std::vector<Diagnostic> diagnostics) {
+/// Sorts them, and drops repeats.
+std::string render_all(std::vector<Diagnostic>& diagnostics) {
   const auto position = [](const Diagnostic& diagnostic) {
     const Span span = diagnostic.span;
     return std::pair(span.source == nullptr ? std::string_view() : span.source->path(), span.begin);
@@ -94,10 +95,15 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 
 }  // namespace
 
-InputError::InputError(const Diagnostic& diagnostic) : std::runtime_error(render(diagnostic)) {}
+InputError::InputError(const Diagnostic& diagnostic) : InputError(std::vector{diagnostic}) {}
 
-InputError::InputError(std::vector<Diagnostic> diagnostics)
-    : std::runtime_error(render_all(std::move(diagnostics))) {}
+InputError::InputError(std::vector<Diagnostic> diagnostics) : std::runtime_error(render_all(diagnostics)) {
+  diagnostics.resize(std::min(diagnostics.size(), limits::reported_errors));
+  for (const auto& [span, message, hint] : diagnostics) {
+    const std::string path = span.source == nullptr ? "" : span.source->path();
+    problems_.push_back({path, span.begin, span.end, span.line(), span.column(), message, hint});
+  }
+}
 
 std::string did_you_mean(std::string_view name, const std::vector<std::string>& candidates) {
   constexpr std::size_t longest_name = 100;

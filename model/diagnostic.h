@@ -15,11 +15,30 @@ struct Diagnostic {
   std::string hint;
 };
 
+/// A diagnostic that outlives its source.
+struct Problem {
+  /// Empty when it has no place.
+  std::string path;
+  /// In bytes, after any byte order mark.
+  std::uint32_t begin = 0;
+  std::uint32_t end = 0;
+  std::size_t line = 0;
+  std::size_t column = 0;
+  std::string message;
+  std::string hint;
+};
+
 /// Bad input. `what()` is the finished text: each error with its place, source line and hint.
 class InputError : public std::runtime_error {
  public:
   explicit InputError(const Diagnostic& diagnostic);
   explicit InputError(std::vector<Diagnostic> diagnostics);
+
+  /// The errors that `what()` shows.
+  [[nodiscard]] const std::vector<Problem>& problems() const { return problems_; }
+
+ private:
+  std::vector<Problem> problems_;
 };
 
 /// "did you mean 'x'?" for the candidate nearest to `name`, or nothing when none is near.

@@ -12,6 +12,7 @@ packages_for() {
       ;;
     test)
       echo z3 openmpi-bin graphviz cmark-gfm chromium fonts-liberation
+      echo zsh fish neovim groff-base
       # A Node.js that is not Debian's brings its own npm, and conflicts with Debian's.
       command -v npm >/dev/null || echo npm
       ;;

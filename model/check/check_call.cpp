@@ -6,6 +6,7 @@
 
 #include "model/check/body_checker.h"
 #include "model/check/conversions.h"
+#include "model/check/indexer.h"
 #include "model/limits.h"
 #include "model/types/nodes.h"
 
@@ -158,6 +159,9 @@ ExprPtr BodyChecker::call_function(const Meaning& callee, const syntax::Expr& te
   }
   std::size_t argument = 1;
   for (const std::size_t position : match_arguments(text, shapes, routine.function->name)) {
+    resolver_.indexer().use_local(text.labels[argument - 1].span,
+                                  routine.declaration->parameters[position].name,
+                                  *parameters[first + position]);
     pass(first + position, value_as(text.operands[argument++], parameters[first + position]->type));
   }
   for (std::size_t position = first; position < parameters.size(); ++position) {
@@ -218,6 +222,7 @@ ExprPtr BodyChecker::construct(const Type* type, const syntax::Expr& text, bool 
       reject(value.span, "the fields of a struct are given by name",
              fmt::format("write '{}: …'", field.name));
     }
+    resolver_.indexer().use_member(type, text.labels[argument]);
     record.operands.push_back(filling(value, field.type));
     record.positions.push_back(field.offset);
     ++argument;

@@ -9,6 +9,7 @@
 #include "model/check/body_checker.h"
 #include "model/check/check_variants.h"
 #include "model/check/conversions.h"
+#include "model/check/indexer.h"
 #include "model/types/loop_order.h"
 #include "model/types/nodes.h"
 #include "model/types/start_up.h"
@@ -51,11 +52,11 @@ ir::ProgressForm progress_form_of(PropertyForm form) {
 
 class ModelChecker {
  public:
-  ModelChecker(const syntax::Files& files, const Overrides& overrides, CheckedModel& result)
+  ModelChecker(const syntax::Files& files, const Overrides& overrides, CheckedModel& result, Indexer& indexer)
       : overrides_(overrides),
         result_(result),
         model_(result.model),
-        resolver_(files, overrides, result.model) {}
+        resolver_(files, overrides, result.model, indexer) {}
 
   void run(const model::Settings& settings) {
     Scope& root = resolver_.root();
@@ -210,6 +211,7 @@ class ModelChecker {
       reject(decl.name.span, "'no_errors' is built in", "give this property another name");
     }
     property_names_[scope.name].add(decl.name);
+    resolver_.indexer().declare_property(scope.qualify(decl.name.text), decl);
     BodyChecker checker(resolver_, scope);
     typed::Property property{.parameters = checker.countable_parameters(decl.parameters)};
     property.header = {.name = scope.qualify(decl.name.text),
@@ -297,10 +299,11 @@ class ModelChecker {
 }  // namespace
 
 CheckedModel check_model(const syntax::Files& files, const Overrides& overrides,
-                         const model::Settings& settings, std::int64_t longest_duration) {
+                         const model::Settings& settings, std::int64_t longest_duration, NameIndex* index) {
   CheckedModel result;
   result.model.types = std::make_shared<model::TypeTable>(longest_duration);
-  ModelChecker(files, overrides, result).run(settings);
+  Indexer indexer(index);
+  ModelChecker(files, overrides, result, indexer).run(settings);
   return result;
 }
 

@@ -9,6 +9,8 @@
 
 namespace trawl::check {
 
+class NameIndex;
+
 struct CheckedModel {
   typed::Model model;
   std::vector<model::Bound> bounds;
@@ -19,7 +21,9 @@ struct CheckedModel {
 };
 
 /// Resolves and checks a whole model. Timers get room for `longest_duration`. Throws InputError.
+/// An `index` gets the names that could be resolved, even then.
 CheckedModel check_model(const syntax::Files& files, const Overrides& overrides,
-                         const model::Settings& settings, std::int64_t longest_duration);
+                         const model::Settings& settings, std::int64_t longest_duration,
+                         NameIndex* index = nullptr);
 
 }  // namespace trawl::check

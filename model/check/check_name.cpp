@@ -5,6 +5,7 @@
 
 #include "model/check/body_checker.h"
 #include "model/check/conversions.h"
+#include "model/check/indexer.h"
 #include "model/types/nodes.h"
 
 namespace trawl::check {
@@ -145,6 +146,7 @@ const typed::Local* BodyChecker::declare(const syntax::Name& name, typed::Local 
   }
   local.name = name.text;
   locals_.push_back({name, new_local(std::move(local))});
+  resolver_.indexer().use_local(name.span, name, *locals_.back().local);
   return locals_.back().local;
 }
 
@@ -182,11 +184,13 @@ Meaning BodyChecker::name_meaning(const syntax::Name& name, const Type* expected
     if (named < locals_.data() + constant_floor_.value_or(0)) {
       require_not_constant(name.span, "is a local");
     }
+    resolver_.indexer().use_local(name.span, named->name, *named->local);
     return {.value = typed::make_local(named->local, name.span)};
   }
   Symbol* symbol = resolver_.find(scope_, name.text);
   if (symbol == nullptr || symbol->owner != nullptr) {
     if (auto member = find_enum_member(plain_type(expected), name.text)) {
+      resolver_.indexer().use_member(member->type->tag(), name);
       return *member;
     }
   }
@@ -210,6 +214,7 @@ Meaning BodyChecker::name_meaning(const syntax::Name& name, const Type* expected
 
 Meaning BodyChecker::symbol_meaning(Symbol& symbol, Span use, const ExprPtr& instance) {
   Meaning result = resolver_.resolve(symbol, use);
+  resolver_.indexer().use_symbol(use, symbol);
   if (result.kind != MeaningKind::Value) {
     result.value = instance ? instance : result.value;
     return result;
@@ -246,6 +251,7 @@ Meaning BodyChecker::member_meaning(const Meaning& owner, const syntax::Expr& te
   }
   if (owner.kind == MeaningKind::Type && owner.type->tag() != nullptr) {
     if (auto member = find_enum_member(owner.type, text.name.text)) {
+      resolver_.indexer().use_member(owner.type->tag(), text.name);
       return *member;
     }
     reject_member(owner.type->name, text.name, owner.type->tag()->members);
@@ -291,6 +297,7 @@ ExprPtr BodyChecker::value_member(const ExprPtr& owner, const syntax::Expr& text
     reject_member(type.name, text.name, members);
   }
   if (type.kind == TypeKind::Struct) {
+    resolver_.indexer().use_member(&type, text.name);
     return typed::make_field(value, position, text.span);
   }
   if (name == "len") {

@@ -3,6 +3,7 @@
 
 #include "model/check/body_checker.h"
 #include "model/check/conversions.h"
+#include "model/check/indexer.h"
 #include "model/types/nodes.h"
 
 namespace trawl::check {
@@ -94,6 +95,7 @@ void BodyChecker::match(const syntax::Stmt& text, Block& out) {
         reject(name.span, fmt::format("{} has no '{}'", type->name, name.text),
                model::did_you_mean(name.text, tag_type->members));
       }
+      resolver_.indexer().use_member(tag_type, name);
       if (std::erase(missing, name.text) == 0) {
         reject(name.span, fmt::format("'{}' is matched twice", name.text));
       }

@@ -4,6 +4,7 @@
 
 #include "model/check/body_checker.h"
 #include "model/check/conversions.h"
+#include "model/check/indexer.h"
 #include "model/types/nodes.h"
 
 namespace trawl::check {
@@ -82,7 +83,10 @@ void BodyChecker::function(Routine& routine) {
   typed::Expr handler_call{.kind = ExprKind::Call};
   for (const typed::Local* parameter : function.parameters) {
     if (scope_.component == nullptr || parameter != scope_.component->index) {
-      locals_.push_back({{parameter->name, decl.span}, parameter});
+      const std::size_t position = locals_.size();
+      const syntax::Name& name = decl.names.empty() ? decl.parameters[position].name : decl.names[position];
+      locals_.push_back({name, parameter});
+      resolver_.indexer().use_local(name.span, name, *parameter);
     }
     handler_call.positions.push_back(handler_call.operands.size());
     handler_call.operands.push_back(typed::make_local(parameter, decl.span));

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/check/body_checker.h"
+#include "model/check/indexer.h"
 
 namespace trawl::check {
 namespace {
@@ -42,9 +43,11 @@ class VariantChecker {
       resolver_.attempt(resolver_.root(), [&] {
         if (member.kind == DeclKind::Setting || member.kind == DeclKind::Override) {
           settings.add(member.name);
+          resolver_.indexer().use_setting(member.name);
           check_setting(member);
         } else if (member.kind == DeclKind::ExpectViolated || member.kind == DeclKind::ExpectHolds) {
           expectations.add(member.name);
+          resolver_.indexer().use_property(member.name);
           check_expectation(member, is_chosen);
         } else if (member.kind == DeclKind::Assume && !mentions_dormant(*member.value)) {
           condition_on_symbolics(resolver_, resolver_.root(), *member.value);
@@ -103,6 +106,7 @@ class VariantChecker {
       expectation.causes.emplace();
       for (const syntax::Name& fault : decl.names) {
         require_declared(fault, faults_, "fault");
+        resolver_.indexer().use_setting(fault);
         expectation.causes->push_back(fault.text);
       }
     }

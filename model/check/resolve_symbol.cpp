@@ -5,6 +5,7 @@
 
 #include "model/check/body_checker.h"
 #include "model/check/conversions.h"
+#include "model/check/indexer.h"
 #include "model/check/resolver.h"
 #include "model/limits.h"
 #include "model/types/format.h"
@@ -102,6 +103,7 @@ void Resolver::record_settable(const Symbol& symbol, const Type* type, BoundKind
   const bool is_chosen = !symbol.name.span.in_library() || setting_for(symbol) != nullptr ||
                          (symbol.argument != nullptr && !symbol.argument->span.in_library());
   const bool is_notable = kind != BoundKind::Constant || (is_chosen && type->is_scalar);
+  indexer_.declare_setting(name, symbol);
   settables_[name] = {type, {kind, name, std::move(value)}, is_notable};
 }
 
@@ -131,7 +133,9 @@ const Type* Resolver::define_struct(Scope& scope, std::string name,
     }
     typed_fields.push_back({field.name.text, BodyChecker(*this, scope).type(field.type)});
   }
-  return within_limits(types().new_struct(std::move(name), std::move(typed_fields)), span);
+  const Type* type = types().new_struct(std::move(name), std::move(typed_fields));
+  indexer_.declare_fields(*type, fields);
+  return within_limits(type, span);
 }
 
 Meaning Resolver::define_enum(Symbol& symbol) {
@@ -142,6 +146,7 @@ Meaning Resolver::define_enum(Symbol& symbol) {
     names.push_back(member.name.text);
   }
   const Type* tag = types().new_enum(symbol.scope->qualify(decl.name.text), std::move(names));
+  indexer_.declare_members(*tag, decl.enum_members);
   if (std::ranges::all_of(decl.enum_members, [](const auto& member) { return member.payload.empty(); })) {
     return type_meaning(tag);
   }
@@ -257,6 +262,7 @@ Meaning Resolver::define_function(Symbol& symbol) {
   if (symbol.scope->is_public && !symbol.name.span.in_library() &&
       symbol.declaration->kind == DeclKind::Function) {
     overridable_.push_back(name);
+    indexer_.declare_setting(name, symbol);
     if (const Decl* replacement = overrides_.function_for(name)) {
       const typed::Function& original = *routine->function;
       routine = &new_routine(*symbol.scope, *replacement, name);
@@ -347,7 +353,9 @@ Meaning Resolver::define_instance(Symbol& symbol) {
       reject(call.operands[argument + 1].span, "the arguments of a module have names",
              fmt::format("write '{}: …'", shapes[positions[argument]].name));
     }
-    scope.symbols.at(shapes[positions[argument]].name)->argument = &call.operands[argument + 1];
+    Symbol& parameter = *scope.symbols.at(shapes[positions[argument]].name);
+    parameter.argument = &call.operands[argument + 1];
+    indexer_.use_symbol(call.labels[argument].span, parameter);
   }
   declare_all(scope, definition.members);
   return {.kind = MeaningKind::Scope, .scope = &scope};

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/check/body_checker.h"
+#include "model/check/indexer.h"
 #include "model/limits.h"
 
 namespace trawl::check {
@@ -80,8 +81,9 @@ void require_allowed(const Scope& scope, const Decl& decl, bool is_conditional) 
 
 }  // namespace
 
-Resolver::Resolver(const syntax::Files& files, const Overrides& overrides, typed::Model& model)
-    : files_(files), overrides_(overrides), model_(model) {
+Resolver::Resolver(const syntax::Files& files, const Overrides& overrides, typed::Model& model,
+                   Indexer& indexer)
+    : files_(files), overrides_(overrides), model_(model), indexer_(indexer) {
   root_ = &open_scope({.kind = ScopeKind::Root, .declarations = &files.root().declarations});
   declare_all(*root_, *root_->declarations);
 }
@@ -159,6 +161,7 @@ void Resolver::declare_import(Scope& scope, const Decl& decl) {
                model::did_you_mean(name.text, offered));
       }
       local.imported = target;
+      indexer_.use_symbol(name.span, *target);
       local.resolution = Resolution::Pending;
       if (target->declaration != nullptr) {
         for (const syntax::EnumMember& member : target->declaration->enum_members) {
@@ -250,6 +253,7 @@ const Meaning& Resolver::resolve(Symbol& symbol, Span use) {
     symbol.resolution = Resolution::InProgress;
     const bool succeeded = attempt(*symbol.scope, [&] { symbol.meaning = define(symbol); });
     symbol.resolution = succeeded ? Resolution::Done : Resolution::Failed;
+    indexer_.use_symbol(symbol.name.span, symbol);
   }
   if (symbol.resolution == Resolution::Failed) {
     throw CheckError{};

@@ -14,6 +14,8 @@
 
 namespace trawl::check {
 
+class Indexer;
+
 /// Something that a variant or -D may set.
 struct Settable {
   const Type* type = nullptr;
@@ -25,10 +27,11 @@ struct Settable {
 /// Methods throw CheckError unless they say otherwise.
 class Resolver {
  public:
-  Resolver(const syntax::Files& files, const Overrides& overrides, typed::Model& model);
+  Resolver(const syntax::Files& files, const Overrides& overrides, typed::Model& model, Indexer& indexer);
 
   [[nodiscard]] typed::Model& model() { return model_; }
   [[nodiscard]] model::TypeTable& types() { return *model_.types; }
+  [[nodiscard]] Indexer& indexer() { return indexer_; }
   [[nodiscard]] Scope& root() { return *root_; }
   /// Those of the user's own files.
   [[nodiscard]] std::vector<Scope*> imported_scopes() const;
@@ -100,6 +103,7 @@ class Resolver {
   const syntax::Files& files_;
   const Overrides& overrides_;
   typed::Model& model_;
+  Indexer& indexer_;
   std::deque<Scope> scopes_;
   std::deque<Symbol> symbols_;
   std::deque<Routine> routines_;

@@ -11,7 +11,7 @@ Decl parse_declaration(Tokens& tokens);
 
 std::vector<Decl> parse_members(Tokens& tokens, Decl (*parse_member)(Tokens&)) {
   const Tokens::Nested nested(tokens);
-  tokens.expect("{");
+  tokens.open_block();
   std::vector<Decl> members;
   while (!tokens.accept("}")) {
     if (!tokens.accept(";") && !tokens.accept(",")) {
@@ -107,8 +107,9 @@ void parse_identities(Tokens& tokens, Decl& decl) {
 
 void parse_struct(Tokens& tokens, Decl& decl) {
   parse_name(tokens, decl);
-  tokens.expect("{");
+  tokens.open_block();
   while (!tokens.accept("}")) {
+    tokens.mark(Role::Item);
     decl.parameters.push_back(parse_parameter(tokens));
     if (!tokens.accept(",")) {
       tokens.accept(";");
@@ -301,12 +302,14 @@ void parse_expectation(Tokens& tokens, Decl& decl) {
   decl.kind = DeclKind::ExpectViolated;
   decl.has_causes = tokens.accept_keyword("by");
   if (decl.has_causes) {
+    tokens.mark(Role::Operand);
     tokens.expect("{");
     decl.names = parse_names(tokens, "}");
   }
 }
 
 Decl parse_variant_member(Tokens& tokens) {
+  tokens.mark(Role::Item);
   Decl decl{.kind = DeclKind::Setting, .span = tokens.peek().span};
   if (tokens.accept_keyword("expect")) {
     parse_expectation(tokens, decl);
@@ -407,6 +410,7 @@ bool accept_modifier(Tokens& tokens, Decl& decl) {
 }
 
 Decl parse_declaration(Tokens& tokens) {
+  tokens.mark(Role::Item);
   Decl decl{.span = tokens.peek().span};
   while (accept_modifier(tokens, decl)) {
   }
@@ -456,17 +460,14 @@ Tokens tokens_of(const model::Source& source) {
   return tokens;
 }
 
-}  // namespace
-
-File parse_file(const model::SourcePtr& source) {
-  Tokens tokens = tokens_of(*source);
-  File file{.source = source};
+std::vector<Decl> parse_declarations(Tokens& tokens) {
+  std::vector<Decl> declarations;
   std::vector<model::Diagnostic> errors;
   while (!tokens.at_end() && errors.size() <= model::limits::reported_errors) {
     const std::size_t start = tokens.position();
     try {
       if (!tokens.accept(";")) {
-        file.declarations.push_back(parse_declaration(tokens));
+        declarations.push_back(parse_declaration(tokens));
       }
     } catch (const SyntaxError& error) {
       errors.push_back(error.diagnostic);
@@ -476,7 +477,20 @@ File parse_file(const model::SourcePtr& source) {
   if (!errors.empty()) {
     throw model::InputError(std::move(errors));
   }
-  return file;
+  return declarations;
+}
+
+}  // namespace
+
+File parse_file(const model::SourcePtr& source) {
+  Tokens tokens = tokens_of(*source);
+  return {source, parse_declarations(tokens)};
+}
+
+std::vector<Token> parsed_tokens(const model::Source& source) {
+  Tokens tokens = tokens_of(source);
+  parse_declarations(tokens);
+  return tokens.all();
 }
 
 Expr parse_lone_expression(const model::Source& source) {

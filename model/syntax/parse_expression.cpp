@@ -104,6 +104,7 @@ Expr parse_quantifier(Tokens& tokens) {
     loops.emplace_back(tokens);
     parse_binder(tokens, quantifier);
   }
+  tokens.mark_last(Role::Body);
   adopt(quantifier, parse_expression(tokens));
   tokens.accept(",");
   tokens.expect(")");
@@ -134,6 +135,9 @@ Expr parse_primary(Tokens& tokens) {
   }
   if (tokens.accept("none")) {
     return {.kind = ExprKind::None, .span = first.span};
+  }
+  if (tokens.at("(") || tokens.at("{") || tokens.at("[")) {
+    tokens.mark(Role::Operand);
   }
   if (tokens.accept("(")) {
     Expr inner = parse_expression(tokens);
@@ -174,6 +178,9 @@ bool at_try(const Tokens& tokens) {
 Expr parse_unary(Tokens& tokens) {
   const Tokens::Nested nested(tokens);
   const Span first = tokens.peek().span;
+  if (tokens.at("!") || tokens.at("-")) {
+    tokens.mark(Role::Prefix);
+  }
   if (tokens.at("-") && tokens.peek(1).kind == TokenKind::Number) {
     tokens.next();
     return parse_number(tokens, first, "-");
@@ -257,12 +264,15 @@ Expr parse_plain_type(Tokens& tokens) {
   const Tokens::Nested nested(tokens);
   const Token& first = tokens.peek();
   if (tokens.accept("?")) {
+    tokens.mark_last(Role::Prefix);
     Expr element = parse_plain_type(tokens);
     return make_node(tokens, ExprKind::OptionalType, first.span, std::move(element));
   }
   if (tokens.accept("[")) {
+    tokens.mark_last(Role::Operand);
     Expr key = parse_type(tokens);
     tokens.expect("]");
+    tokens.mark_last(Role::Prefix);
     Expr element = parse_plain_type(tokens);
     return make_node(tokens, ExprKind::ArrayType, first.span, std::move(key), std::move(element));
   }
@@ -285,6 +295,7 @@ Expr parse_expression(Tokens& tokens) {
   const Tokens::Nested nested(tokens);
   Expr if_true = parse_expression(tokens);
   tokens.expect(":");
+  tokens.mark_last(Role::Otherwise);
   Expr if_false = parse_expression(tokens);
   const Span first = condition.span;
   return make_node(tokens, ExprKind::Conditional, first, std::move(condition), std::move(if_true),

@@ -89,11 +89,12 @@ void parse_either(Tokens& tokens, Stmt& statement) {
 
 void parse_match(Tokens& tokens, Stmt& statement) {
   parse_operand(tokens, statement);
-  tokens.expect("{");
+  tokens.open_block();
   // Each arm is the `else` of the one before it.
   std::list<Tokens::Nested> arms;
   while (!tokens.accept("}")) {
     arms.emplace_back(tokens);
+    tokens.mark(Role::Item);
     MatchArm& arm = statement.arms.emplace_back();
     if (!tokens.accept("else")) {
       do {
@@ -268,12 +269,13 @@ void parse_assignment_or_call(Tokens& tokens, Stmt& statement) {
 
 Block parse_block(Tokens& tokens) {
   const Tokens::Nested nested(tokens);
-  tokens.expect("{");
+  tokens.open_block();
   Block block;
   while (!tokens.accept("}")) {
     if (tokens.accept(";")) {
       continue;
     }
+    tokens.mark(Role::Item);
     Stmt& statement = block.emplace_back();
     const Span first = tokens.peek().span;
     if (const StatementForm* form = find_form(tokens)) {

@@ -70,6 +70,11 @@ void Tokens::expect(std::string_view text) {
   }
 }
 
+void Tokens::open_block() {
+  expect("{");
+  mark_last(Role::Block);
+}
+
 Name Tokens::expect_name(std::string_view what) {
   if (!at_word() || is_reserved(peek().text)) {
     fail_expected(what, at_word() ? fmt::format("'{}' is reserved", peek().text) : "");

@@ -25,6 +25,11 @@ class Tokens {
   [[nodiscard]] bool at_end() const { return peek().kind == TokenKind::End; }
   [[nodiscard]] std::size_t position() const { return position_; }
   void rewind(std::size_t position) { position_ = position; }
+  /// Gives the next token its role.
+  void mark(Role role) { tokens_[position_].role = role; }
+  /// Gives the last token taken its role.
+  void mark_last(Role role) { tokens_[position_ - 1].role = role; }
+  [[nodiscard]] const std::vector<Token>& all() const { return tokens_; }
   /// From `first` to the last token taken.
   [[nodiscard]] Span since(Span first) const;
 
@@ -43,6 +48,8 @@ class Tokens {
   bool accept(std::string_view text);
   bool accept_keyword(std::string_view word);
   void expect(std::string_view text);
+  /// Takes the `{` of a block.
+  void open_block();
   /// `what` completes "expected …".
   Name expect_name(std::string_view what);
   /// A name that may have dots.
@@ -73,6 +80,9 @@ class Tokens {
   std::size_t position_ = 0;
   std::size_t depth_ = 0;
 };
+
+/// The tokens of a whole file with their roles, and then End. Throws InputError if it does not parse.
+std::vector<Token> parsed_tokens(const model::Source& source);
 
 bool is_reserved(std::string_view word);
 [[noreturn]] void fail_too_deep(Span span);

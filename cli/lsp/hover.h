@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "model/check/name_index.h"
+
+namespace trawl::cli::lsp {
+
+/// Markdown: the signature, and the comment that goes with the declaration.
+std::string hover_text(const check::Entity& entity);
+
+}  // namespace trawl::cli::lsp

@@ -1,0 +1,36 @@
+// Places as the protocol writes them.
+#pragma once
+
+#include <cstddef>
+#include <string>
+
+#include "model/source.h"
+
+namespace trawl::cli::lsp {
+
+/// Both count from 0, and characters in UTF-16 units.
+struct Position {
+  std::size_t line = 0;
+  std::size_t character = 0;
+};
+
+struct Range {
+  Position start;
+  Position end;
+};
+
+struct Location {
+  std::string uri;
+  Range range;
+};
+
+Position position_of(const model::Source& source, std::size_t offset);
+Range range_of(const model::Source& source, std::size_t begin, std::size_t end);
+/// A position past the end of its line, or of the text, means that end.
+std::size_t offset_of(const model::Source& source, Position position);
+
+std::string uri_of(const std::string& path);
+/// What is not a file, such as a buffer that was never saved, is called by its URI.
+std::string path_of(const std::string& uri);
+
+}  // namespace trawl::cli::lsp

@@ -1,0 +1,114 @@
+#include <fmt/format.h>
+
+#include "cli/usage/usage.h"
+
+namespace trawl::cli {
+namespace {
+
+constexpr std::string_view opening = R"(.SH DESCRIPTION
+Trawl tries every interleaving of a model of Kubernetes controllers, and shows the shortest story that breaks a
+property.
+Models are written in a small language like Go, on a library that supplies the API server, caches, crashes and the
+stock components.
+Manifests are checked with no model to write.
+.PP
+Results go to standard output, and progress and errors to standard error.
+)";
+
+constexpr std::string_view closing = R"(.SH EXIT STATUS
+.TP
+.B 0
+Everything holds, or the command did its job.
+.TP
+.B 1
+A violation, an unmet expectation, or a file that is not formatted.
+.TP
+.B 2
+Bad input or usage, or output that could not be written.
+.TP
+.B 3
+Incomplete: nothing was found violated, but part was left undecided.
+.TP
+.B 4
+A bug in Trawl.
+.SH ENVIRONMENT
+.TP
+.B NO_COLOR
+Turns colour off.
+.TP
+.B XDG_CACHE_HOME
+Where
+.B trawl lsp
+keeps a copy of the library for editors to open; by default
+.IR \(ti/.cache .
+.SH EXAMPLES
+.EX
+trawl manifests deploy/
+trawl new operator.trawl
+trawl check operator.trawl \-\-variant shipped \-\-trace story.html
+trawl test .
+.EE
+.SH SEE ALSO
+The manual and the examples are in
+.I share/doc/trawl
+under the prefix of the installation, such as
+.IR /usr .
+)";
+
+/// Text that roff shows as it is.
+std::string roff(std::string_view text) {
+  std::string result = text.starts_with('.') || text.starts_with('\'') ? "\\&" : "";
+  for (const char character : text) {
+    result += character == '\\' || character == '-' ? "\\" : "";
+    result += character == '\\' ? 'e' : character;
+  }
+  return result;
+}
+
+std::string synopsis(const Usage& command) {
+  std::string text = "trawl " + command.name;
+  for (const Parameter& argument : command.arguments) {
+    const std::string value = argument.value + (argument.repeats ? "..." : "");
+    text += argument.is_required ? " " + value : " [" + value + "]";
+  }
+  return roff(text);
+}
+
+std::string entry(const Parameter& parameter) {
+  const std::string flag = parameter.flag.empty() ? "" : fmt::format("\\fB{}\\fR", roff(parameter.flag));
+  const std::string value = parameter.value.empty() ? "" : fmt::format("\\fI{}\\fR", roff(parameter.value));
+  return fmt::format(".TP\n{}{}{}\n{}\n", flag, flag.empty() || value.empty() ? "" : " ", value,
+                     roff(parameter.help));
+}
+
+}  // namespace
+
+std::string man_page(const Usage& program) {
+  std::string text = R"(.TH TRAWL 1 "" "trawl )" TRAWL_VERSION R"(" "User Commands"
+.SH NAME
+trawl \- a model checker for Kubernetes
+.SH SYNOPSIS
+.B trawl
+.I COMMAND
+.RI [ FLAG ...]
+.RI [ ARGUMENT ...]
+)";
+  text += opening;
+  text += ".SH OPTIONS\n";
+  for (const Parameter& flag : program.flags) {
+    text += entry(flag);
+  }
+  text += ".SH COMMANDS\n";
+  for (const Usage& command : program.commands) {
+    text += fmt::format(".SS {}\n{}.\n", synopsis(command), roff(command.job));
+    for (const Parameter& argument : command.arguments) {
+      text += entry(argument);
+    }
+    for (const Parameter& flag : command.flags) {
+      text += flag.flag == "--help" ? "" : entry(flag);
+    }
+  }
+  return text.append(closing);
+}
+
+}  // namespace trawl::cli

@@ -1,0 +1,1 @@
+autocmd BufRead,BufNewFile *.trawl setlocal filetype=trawl

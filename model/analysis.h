@@ -1,0 +1,22 @@
+#pragma once
+
+#include <vector>
+
+#include "model/check/name_index.h"
+#include "model/diagnostic.h"
+
+namespace trawl::model {
+
+/// What an editor needs to know of a model, which may be wrong or half written.
+struct Analysis {
+  /// Those of the model as it stands, or else those that only some variant has.
+  std::vector<Problem> problems;
+  /// The model's own text, then all that it imports. Empty if one of them does not parse.
+  std::vector<SourcePtr> sources;
+  check::NameIndex names;
+};
+
+/// `stand_ins` are imported in place of the files at their paths.
+Analysis analyse(const SourcePtr& source, const std::vector<SourcePtr>& stand_ins);
+
+}  // namespace trawl::model
