@@ -19,10 +19,11 @@ def selector(name: str) -> Object:
     return {"matchLabels": {"app": name}}
 
 
-def workload(name: str, replicas: int, kind: str = "Deployment", **pod: object) -> Object:
-    template = {
+def workload(name: str, replicas: int, kind: str = "Deployment", **pod: Any) -> Object:
+    container: Object = {"name": "main", "image": "registry.example/main:1"}
+    template: Object = {
         "metadata": {"labels": {"app": name}},
-        "spec": {"containers": [{"name": "main", "image": "registry.example/main:1"}], **pod},
+        "spec": {"containers": [container], **pod},
     }
     spec = {"replicas": replicas, "selector": selector(name), "template": template}
     return {"apiVersion": "apps/v1", "kind": kind, "metadata": {"name": name}, "spec": spec}
@@ -30,7 +31,8 @@ def workload(name: str, replicas: int, kind: str = "Deployment", **pod: object) 
 
 def budget(name: str) -> Object:
     spec = {"maxUnavailable": 1, "selector": selector(name)}
-    return {"apiVersion": "policy/v1", "kind": "PodDisruptionBudget", "metadata": {"name": name}, "spec": spec}
+    return {"apiVersion": "policy/v1", "kind": "PodDisruptionBudget", "metadata": {"name": name},
+            "spec": spec}
 
 
 def fleet(size: int) -> list[Object]:
@@ -38,7 +40,7 @@ def fleet(size: int) -> list[Object]:
     objects = []
     for index in range(size):
         name, replicas = f"app-{index}", 1 + index % 5
-        pod = {}
+        pod: Object = {}
         if index % 7 == 0 and replicas <= 3:
             term = {"topologyKey": HOSTNAME, "labelSelector": selector(name)}
             pod["affinity"] = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
@@ -48,10 +50,10 @@ def fleet(size: int) -> list[Object]:
     return objects
 
 
-def spread_out(replicas: int) -> list[Object]:
+def spread_out(replicas: int, key: str) -> list[Object]:
     constraint = {
         "maxSkew": 1,
-        "topologyKey": ZONE,
+        "topologyKey": key,
         "whenUnsatisfiable": "DoNotSchedule",
         "labelSelector": selector("web"),
     }
@@ -94,13 +96,15 @@ def check(tools: Tools, title: str, objects: list[Object], nodes: int) -> Run:
 def manifests(tools: Tools, quick: bool) -> Table:
     table = Table(
         "Manifests",
-        "`trawl manifests` on generated inputs, with every rule. Undecided counts pairs of workload and rule.",
+        "`trawl manifests` on generated inputs, with every rule. Undecided is in pairs of rule and workload.",
         ["input", "nodes", "Trawl", "findings", "undecided"],
     )
     inputs = [("a 2 MB release with 8 workloads", release(), 3)]
     inputs += [(f"{size:,} workloads", fleet(size), 3) for size in ([20] if quick else [500, 1000, 2000])]
     for replicas, nodes in [(4, 3)] if quick else [(20, 10), (200, 50)]:
-        inputs.append((f"{replicas} replicas with a budget and a spread constraint", spread_out(replicas), nodes))
+        for domain, key in [("zone", ZONE), ("node", HOSTNAME)]:
+            title = f"{replicas} replicas with a budget, spread by {domain}"
+            inputs.append((title, spread_out(replicas, key), nodes))
     for title, objects, nodes in inputs:
         run = check(tools, title, objects, nodes)
         counts = [len(run.report[key]) if run.report else ABSENT for key in ("findings", "not_checked")]

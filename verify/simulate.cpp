@@ -190,9 +190,11 @@ class Simulator {
       PropertyReport& property = report_.properties[violation.property];
       if (property.verdict != Verdict::Violated) {
         property.verdict = Verdict::Violated;
-        const Counterexample shorter = shorten(violation.model->program, std::move(violation.counterexample),
-                                               request_.search.limits.interrupt);
-        attach_trace(request_, *violation.model, shorter, property);
+        Counterexample found = std::move(violation.counterexample);
+        if (options_.shortens) {
+          found = shorten(violation.model->program, std::move(found), request_.search.limits.interrupt);
+        }
+        attach_trace(request_, *violation.model, found, property);
       }
     }
   }

@@ -14,6 +14,8 @@ struct SimulationOptions {
   std::optional<std::uint64_t> runs;
   /// The most steps in one run.
   std::uint64_t depth = 1000;
+  /// Whether steps that a counterexample can do without are searched for and left out.
+  bool shortens = true;
 };
 
 /// The result is the same on any number of threads, unless time, memory or an interrupt ends it. Its `states`

@@ -75,8 +75,23 @@ Blame held_claim(const Failure& failure, std::size_t index) {
 }
 
 Blame strict_budget(const Failure& failure, const DisruptionBudget& budget) {
+  if (!budget.min_available && !budget.max_unavailable) {
+    return {
+        fmt::format("PodDisruptionBudget {} has neither minAvailable nor maxUnavailable, so it refuses every "
+                    "eviction",
+                    budget.meta.name),
+        budget.meta.place};
+  }
   const bool is_maximum = budget.max_unavailable.has_value();
   const IntOrPercent amount = budget.max_unavailable.value_or(budget.min_available.value_or(IntOrPercent{}));
+  if (is_maximum || amount.percent) {
+    const WorkloadKind kind = failure.workload().kind;
+    if (kind == WorkloadKind::Pod || failure.sufferer().is_job()) {
+      return {fmt::format("PodDisruptionBudget {} needs a number of replicas to work from, which a {} lacks",
+                          budget.meta.name, failure.workload().meta.kind),
+              amount.place};
+    }
+  }
   const bool is_scaled = !failure.sufferer().autoscalers.empty();
   return {fmt::format("PodDisruptionBudget {} ({}: {}) refuses the eviction at {}{}", budget.meta.name,
                       is_maximum ? "maxUnavailable" : "minAvailable", amount.text(),
@@ -184,6 +199,12 @@ Blame overlap(const Failure& failure) {
   }
   if (failure.decision.scenario == Scenario::Rollout) {
     return {"a rolling update starts the new pod before the old one has stopped", workload.strategy_place};
+  }
+  if (failure.decision.scenario == Scenario::NodeLoss && failure.sufferer().runs_overlap()) {
+    return {fmt::format(
+                "concurrencyPolicy: {} starts the next run while a pod of the last is left on a lost node",
+                workload.job.concurrency_policy),
+            workload.job.concurrency_place};
   }
   const char* event = failure.decision.scenario == Scenario::NodeLoss ? "a node's loss" : "an eviction";
   return {

@@ -1,6 +1,7 @@
 #include "cluster/manifests/group.h"
 
 #include <algorithm>
+#include <cctype>
 #include <utility>
 
 namespace trawl::cluster {
@@ -18,6 +19,21 @@ std::int64_t Member::most_replicas(std::size_t nodes) const {
 
 bool Member::is_job() const {
   return workload.kind == WorkloadKind::Job || workload.kind == WorkloadKind::CronJob;
+}
+
+bool Member::runs_overlap() const {
+  return workload.kind == WorkloadKind::CronJob && workload.job.concurrency_policy != "Forbid";
+}
+
+bool QuotaLine::limits_claims() const {
+  return resource.ends_with("requests.storage") || resource.ends_with("persistentvolumeclaims");
+}
+
+std::string lower_case(std::string text) {
+  for (char& letter : text) {
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  }
+  return text;
 }
 
 ObjectName name_of(const Metadata& meta) {

@@ -47,6 +47,8 @@ struct Member {
   /// The most replicas that it can be asked for, if it can run on so many nodes.
   [[nodiscard]] std::int64_t most_replicas(std::size_t nodes) const;
   [[nodiscard]] bool is_job() const;
+  /// Whether it is a CronJob that starts a run while pods of the last one are left.
+  [[nodiscard]] bool runs_overlap() const;
 };
 
 /// One line of a ResourceQuota.
@@ -62,6 +64,11 @@ struct QuotaLine {
   /// What each member holds when it is healthy. It is set only if all fit at once, so that they can be
   /// checked apart, each against what the others leave.
   std::map<std::size_t, std::int64_t> held;
+
+  /// Whether it limits claims rather than pods.
+  [[nodiscard]] bool limits_claims() const;
+  /// Whether it charges for an object as long as that exists.
+  [[nodiscard]] bool counts_objects() const { return resource == "count/pods" || limits_claims(); }
 };
 
 struct Group {
@@ -80,6 +87,7 @@ void set_place(Entry& entry, const Place& place) {
   entry.line = static_cast<std::size_t>(place.line);
 }
 
+std::string lower_case(std::string text);
 ObjectName name_of(const Metadata& meta);
 /// "Deployment web".
 std::string title_of(const Metadata& meta);

@@ -79,6 +79,18 @@ NotChecked undecided(const Member& member, Rule rule, const std::string& reason)
   return entry;
 }
 
+/// Whether its priority could settle a contest for a node.
+bool may_preempt(const Group& group, const Member& member) {
+  const PodSpec& pod = member.workload.pod;
+  const auto is_rival = [&](const Member& other) {
+    const PodSpec& theirs = other.workload.pod;
+    const bool is_contested = !group.scarce.empty() || !pod.host_ports.empty() ||
+                              !pod.anti_affinity.empty() || !theirs.anti_affinity.empty();
+    return is_contested && theirs.priority_class != pod.priority_class;
+  };
+  return !pod.priority_class.empty() && std::ranges::any_of(group.members, is_rival);
+}
+
 /// The work of one thread.
 class Judge {
  public:
@@ -110,6 +122,10 @@ class Judge {
     }
     if (judgement.not_checked.empty()) {
       judgement.is_checked = true;
+    }
+    if (may_preempt(group, member)) {
+      judgement.not_checked.push_back(not_checked(
+          member.workload.meta, "priorityClassName is not modelled: no pod is taken to preempt another"));
     }
     return judgement;
   }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <limits>
 #include <set>
 #include <utility>
 
@@ -26,7 +27,8 @@ struct Change {
 using Changes = std::vector<Change>;
 
 Change rolling(std::string text, IntOrPercent surge, IntOrPercent unavailable) {
-  return {std::move(text), [surge, unavailable](Group&, Member& member) {
+  return {std::move(text),
+          [surge = std::move(surge), unavailable = std::move(unavailable)](Group&, Member& member) {
             member.workload.strategy = Strategy::RollingUpdate;
             member.workload.max_surge = surge;
             member.workload.max_unavailable = unavailable;
@@ -99,6 +101,44 @@ void add_for_autoscalers(const Member& sufferer, Changes& changes) {
                      [](Group&, Member& member) { member.autoscalers.pop_back(); }});
 }
 
+void add_for_quota(const Failure& failure, std::size_t index, Changes& changes) {
+  const QuotaLine& line = failure.group.quotas.at(index);
+  const auto charge = line.charges.find(failure.sufferer().position);
+  if (charge == line.charges.end() || std::ranges::binary_search(line.unset, charge->first)) {
+    return;
+  }
+  const std::int64_t each = charge->second;
+  const std::int64_t missing = std::max<std::int64_t>(failure.decision.replicas - line.hard / each, 1);
+  // A rollout may need room for one more.
+  for (const std::int64_t pods : {missing, missing + 1}) {
+    if (each > (std::numeric_limits<std::int64_t>::max() - line.hard) / pods) {
+      return;
+    }
+    changes.push_back(
+        {fmt::format("with room for {} more pod{} in ResourceQuota {}", pods, pods == 1 ? "" : "s",
+                     line.quota),
+         [index, more = pods * each](Group& group, Member&) { group.quotas[index].hard += more; }});
+  }
+}
+
+void add_for_claim(const Failure& failure, const Mount& held, Changes& changes) {
+  // Disks that are tied to a node or a zone cannot be shared.
+  if (held.is_per_ordinal || held.reach || !held.topology_key.empty()) {
+    return;
+  }
+  const auto share = [claim = held.claim, name_space = failure.workload().meta.name_space](Group& group,
+                                                                                           Member&) {
+    for (Member& member : group.members) {
+      for (Mount& mount : member.mounts) {
+        if (mount.claim == claim && member.workload.meta.name_space == name_space) {
+          mount.access = scenarios::Access::ManyNodes;
+        }
+      }
+    }
+  };
+  changes.push_back({fmt::format("with claim {} on ReadWriteMany storage", held.claim), share});
+}
+
 void add_for_cause(const Failure& failure, const scenarios::Cause& cause, Changes& changes) {
   const std::size_t index = cause.index;
   if (cause.obstacle == Obstacle::Budget) {
@@ -113,7 +153,14 @@ void add_for_cause(const Failure& failure, const scenarios::Cause& cause, Change
            group.budgets.erase(group.budgets.begin() + static_cast<std::ptrdiff_t>(index));
          }});
   }
-  if (cause.obstacle == Obstacle::Spread && !failure.cluster.is_default) {
+  if (cause.obstacle == Obstacle::Quota) {
+    add_for_quota(failure, index, changes);
+  }
+  if (cause.obstacle == Obstacle::Claim) {
+    add_for_claim(failure, failure.tables.mounts.at(index), changes);
+  }
+  if (cause.obstacle == Obstacle::Spread &&
+      (!failure.cluster.is_default || failure.decision.scenario == Scenario::Drain)) {
     changes.push_back({"with nodeTaintsPolicy: Honor", [index](Group&, Member& member) {
                          member.workload.pod.spread.at(index).honor_taints = true;
                        }});
@@ -124,11 +171,21 @@ void add_for_cause(const Failure& failure, const scenarios::Cause& cause, Change
   }
 }
 
-Changes for_overlap(const Workload& workload) {
-  if (workload.kind == WorkloadKind::Job || workload.kind == WorkloadKind::CronJob) {
-    return {{"with podReplacementPolicy: Failed",
-             [](Group&, Member& member) { member.workload.job.replaces_terminating = false; }}};
+Changes for_overlapping_job(const Member& sufferer) {
+  std::vector<std::string> fields;
+  if (sufferer.runs_overlap()) {
+    fields.emplace_back("concurrencyPolicy: Forbid");
   }
+  if (sufferer.workload.job.replaces_terminating) {
+    fields.emplace_back("podReplacementPolicy: Failed");
+  }
+  return {{fmt::format("with {}", fmt::join(fields, " and ")), [](Group&, Member& member) {
+             member.workload.job.concurrency_policy = "Forbid";
+             member.workload.job.replaces_terminating = false;
+           }}};
+}
+
+Changes for_overlap(const Workload& workload) {
   if (workload.kind != WorkloadKind::Deployment) {
     return {};
   }
@@ -161,7 +218,7 @@ Change per_revision() {
 Changes candidates(const Failure& failure) {
   const Workload& workload = failure.workload();
   if (failure.rule == Rule::SingletonOverlap) {
-    return for_overlap(workload);
+    return failure.sufferer().is_job() ? for_overlapping_job(failure.sufferer()) : for_overlap(workload);
   }
   if (failure.rule == Rule::Outage) {
     return for_outage(failure);

@@ -1,4 +1,4 @@
-// Finds the quotas and node resources that can run out. The others would tie workloads together for nothing.
+// Finds the node resources that can run out. The others would tie workloads together for nothing.
 #pragma once
 
 #include <string>
@@ -8,10 +8,6 @@
 #include "cluster/manifests/nodes.h"
 
 namespace trawl::cluster {
-
-/// The lines that may refuse a pod. Those that matter and are not modelled are added to `omissions`.
-std::vector<QuotaLine> tight_quotas(const Objects& objects, const std::vector<Member>& members,
-                                    const Cluster& cluster, std::vector<NotChecked>& omissions);
 
 std::vector<std::string> scarce_resources(const std::vector<Member>& members, const Cluster& cluster);
 

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 #include <set>
 #include <stdexcept>
 
+#include "cluster/manifests/quotas.h"
 #include "cluster/manifests/scarcity.h"
 #include "cluster/manifests/selection.h"
 #include "cluster/manifests/storage.h"
@@ -30,13 +30,6 @@ void list_fields(const std::vector<Object>& objects, Omissions& omissions) {
       omissions.push_back(field_not_checked(object.meta, field));
     }
   }
-}
-
-std::string lower_case(std::string text) {
-  for (char& letter : text) {
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  }
-  return text;
 }
 
 void mark_singleton(const Objects& objects, const std::string& wanted, std::vector<Member>& members) {
@@ -227,9 +220,6 @@ class Screen {
     if (covered.empty()) {
       return "it selects the pods of no workload in the input";
     }
-    if (!budget.min_available && !budget.max_unavailable) {
-      return "it has neither minAvailable nor maxUnavailable";
-    }
     for (const std::size_t index : covered) {
       if (!exclusions_[index]) {
         continue;
@@ -244,12 +234,10 @@ class Screen {
     for (const UnmodelledField& field : workload.meta.unmodelled) {
       omissions_.push_back(field_not_checked(workload.meta, field));
     }
-    if (member.is_singleton && workload.kind == WorkloadKind::CronJob &&
-        workload.job.concurrency_policy != "Forbid") {
-      const std::string reason =
-          fmt::format("concurrencyPolicy {} lets one run overlap the next; only a single run was checked",
-                      workload.job.concurrency_policy);
-      omissions_.push_back(not_checked(workload.meta, reason, workload.job.concurrency_place));
+    if (workload.paused) {
+      omissions_.push_back(
+          not_checked(workload.meta,
+                      "it was taken to be paused once it runs; if it is created paused, it makes no pods"));
     }
   }
 

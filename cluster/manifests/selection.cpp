@@ -96,7 +96,10 @@ std::string per_pod_key(const std::optional<Selector>& selector, const std::vect
 
 PodAffinityTerm as_term(const SpreadConstraint& spread) {
   PodAffinityTerm term;
-  term.selector = spread.selector;
+  // Unlike affinity, a spread constraint counts no pods if its selector is empty.
+  if (spread.selector && (!spread.selector->requirements.empty() || !spread.match_label_keys.empty())) {
+    term.selector = spread.selector;
+  }
   term.topology_key = spread.topology_key;
   term.match_label_keys = spread.match_label_keys;
   term.place = spread.place;

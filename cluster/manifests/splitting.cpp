@@ -16,28 +16,28 @@ namespace {
 using Indices = std::vector<std::size_t>;
 using Components = boost::disjoint_sets_with_storage<>;
 
-void tie(Components& components, std::size_t one, const Indices& others) {
+void unite(Components& components, std::size_t one, const Indices& others) {
   for (const std::size_t other : others) {
     components.union_set(one, other);
   }
 }
 
-void tie(Components& components, const Indices& all) {
+void unite(Components& components, const Indices& all) {
   if (!all.empty()) {
-    tie(components, all.front(), all);
+    unite(components, all.front(), all);
   }
 }
 
 void tie_by_placement(const Group& all, const PodIndex& index, Components& components) {
   for (std::size_t owner = 0; owner < all.members.size(); ++owner) {
     const PodSpec& pod = all.members[owner].workload.pod;
-    tie(components, owner, index.attracting(owner));
-    tie(components, owner, index.port_clashes(owner));
+    unite(components, owner, index.attracting(owner));
+    unite(components, owner, index.port_clashes(owner));
     for (const auto& term : pod.anti_affinity) {
-      tie(components, owner, index.selected(owner, term));
+      unite(components, owner, index.selected(owner, term));
     }
     for (const auto& spread : pod.spread) {
-      tie(components, owner, index.selected(owner, as_term(spread)));
+      unite(components, owner, index.selected(owner, as_term(spread)));
     }
   }
 }
@@ -55,7 +55,7 @@ void tie_by_claims(const Group& all, Components& components) {
     }
   }
   for (const auto& [claim, indices] : users) {
-    tie(components, indices);
+    unite(components, indices);
   }
 }
 
@@ -73,7 +73,7 @@ void tie_by_limits(const Group& all, Components& components) {
       const auto member = std::ranges::lower_bound(all.members, position, {}, &Member::position);
       charged.push_back(static_cast<std::size_t>(member - all.members.begin()));
     }
-    tie(components, charged);
+    unite(components, charged);
   }
   if (!all.shares_nodes) {
     return;
@@ -85,7 +85,7 @@ void tie_by_limits(const Group& all, Components& components) {
         users.push_back(index);
       }
     }
-    tie(components, users);
+    unite(components, users);
   }
 }
 
@@ -120,7 +120,7 @@ std::vector<Group> split(Group all) {
   tie_by_claims(all, components);
   tie_by_limits(all, components);
   for (const DisruptionBudget& budget : all.budgets) {
-    tie(components, index.selected(budget));
+    unite(components, index.selected(budget));
   }
 
   std::map<std::size_t, std::size_t> numbers;

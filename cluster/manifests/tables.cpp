@@ -59,6 +59,7 @@ scenarios::Workload controller_of(const Member& member) {
     row.completions = workload.job.completions.value_or(0);
     row.backoff_limit = workload.job.backoff_limit;
     row.waits_for_termination = !workload.job.replaces_terminating;
+    row.runs_overlap = member.runs_overlap();
   }
   row.is_singleton = member.is_singleton;
   for (const Autoscaler& autoscaler : member.autoscalers) {
@@ -93,7 +94,10 @@ class Tabulator {
       tables_.names.nodes.push_back(node.meta.name);
     }
     for (std::size_t member = 0; member < group_.members.size(); ++member) {
-      tables_.names.workloads.push_back(group_.members[member].workload.meta.name);
+      const Workload& workload = group_.members[member].workload;
+      tables_.names.workloads.push_back(workload.meta.name);
+      tables_.names.kinds.push_back(lower_case(workload.meta.kind));
+      tables_.names.first_ordinals.push_back(workload.first_ordinal);
       problem.workloads.push_back(workload_row(member));
       for (const Mount& mount : group_.members[member].mounts) {
         add_mount(member, mount);
@@ -191,11 +195,13 @@ class Tabulator {
   [[nodiscard]] scenarios::Budget budget_row(const DisruptionBudget& budget) const {
     const IntOrPercent amount =
         budget.max_unavailable.value_or(budget.min_available.value_or(IntOrPercent{}));
-    return {index_.selected(budget), amount_of(amount), budget.max_unavailable.has_value()};
+    // A budget with neither amount expects no pods, and then allows no eviction.
+    return {index_.selected(budget), amount_of(amount), budget.max_unavailable || !budget.min_available};
   }
 
   [[nodiscard]] scenarios::Quota quota_row(const QuotaLine& line) const {
     scenarios::Quota quota;
+    quota.counts_objects = line.counts_objects();
     std::vector<std::size_t> refused;
     for (const Member& member : group_.members) {
       const auto found = line.charges.find(member.position);

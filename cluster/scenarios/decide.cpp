@@ -1,110 +1,40 @@
-// A rule is judged in each of its scenarios, and one model serves all the rules of a scenario. A failure is
-// then tried again from the start at which it was found, to tell "always" from "sometimes".
+// A rule is judged in each of its scenarios, at each of the workload's sizes, and one model serves all the
+// rules of a scenario. A failure is then tried again from single starts, to tell "always" from "sometimes".
 #include "cluster/scenarios/decide.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
-#include <map>
-#include <stdexcept>
-#include <unordered_map>
 
+#include "cluster/scenarios/applicability.h"
+#include "cluster/scenarios/counting.h"
 #include "cluster/scenarios/retell.h"
+#include "cluster/scenarios/searches.h"
+#include "cluster/scenarios/starts.h"
 #include "cluster/scenarios/write_model.h"
-#include "verify/check.h"
-#include "verify/simulate.h"
 
 namespace trawl::cluster::scenarios {
 namespace {
 
 using verify::Verdict;
 
-constexpr std::int64_t most_pods = 128;
-constexpr std::size_t most_nodes = 128;
-/// A model with room for no more pods than this gets the whole budget.
-constexpr std::int64_t cheap_pods = 8;
-constexpr std::uint64_t random_runs = 8;
-
 constexpr std::array all_scenarios{Scenario::Apply, Scenario::Rollout, Scenario::Drain, Scenario::NodeLoss};
-constexpr std::array scenario_labels{"apply", "rollout", "drain", "node-loss"};
+/// Of the sizes that an autoscaler allows, how many are judged, and how many of the large ones by a model.
+constexpr int most_sizes = 10'000;
+constexpr int most_large_models = 10;
 
-bool mounts_conflicting_claim(const Problem& problem, std::size_t subject) {
-  return std::ranges::any_of(problem.claims, [&](const Claim& claim) {
-    return can_conflict(claim) && contains(claim.workloads, subject);
-  });
+bool is_costly(const Scope& scope) {
+  constexpr std::int64_t few_pods = 16;
+  constexpr std::size_t few_nodes = 8;
+  return is_large(scope) || pod_room(scope) > few_pods || scope.nodes.size() > few_nodes;
 }
 
-bool has_scenario(const Workload& workload, Scenario scenario) {
-  const bool can_roll = workload.kind == Kind::Deployment || workload.kind == Kind::StatefulSet ||
-                        workload.kind == Kind::DaemonSet;
-  switch (scenario) {
-    case Scenario::Rollout:
-      return can_roll && workload.strategy != Strategy::None;
-    case Scenario::Drain:
-      return workload.kind != Kind::DaemonSet;
-    case Scenario::NodeLoss:
-      // A successor on the same node could not start.
-      return !workload.node;
-    default:
-      return true;
-  }
-}
-
-/// Whether the rule speaks of the workload in this scenario.
-bool applies(const Workload& workload, Rule rule, Scenario scenario) {
-  if (!has_scenario(workload, scenario)) {
-    return false;
-  }
-  switch (rule) {
-    case Rule::NeverReady:
-    case Rule::NeverSettles:
-      return scenario == Scenario::Apply;
-    case Rule::RolloutStuck:
-      return scenario == Scenario::Rollout;
-    case Rule::DrainBlocked:
-      return scenario == Scenario::Drain;
-    case Rule::SingletonOverlap:
-      return workload.is_singleton && scenario != Scenario::Apply;
-    case Rule::VolumeConflict:
-      return scenario != Scenario::NodeLoss;
-    case Rule::Outage:
-      return (scenario == Scenario::Rollout || scenario == Scenario::Drain) && workload.kind != Kind::Job &&
-             healthy_sizes(workload).most >= 2;
-    case Rule::SpreadSkew:
-      return scenario == Scenario::Rollout && !workload.spread.empty() && workload.kind != Kind::DaemonSet;
-  }
-  return false;
-}
-
-/// Whether the subject has what it takes to break the rule: no drain is blocked without a budget, say.
-bool can_fail(const Scope& scope, Rule rule) {
-  const Problem& problem = *scope.problem;
-  const auto covers = [&](const Budget& budget) { return contains(budget.workloads, scope.subject); };
-  switch (rule) {
-    case Rule::DrainBlocked:
-      return std::ranges::any_of(problem.budgets, covers);
-    case Rule::VolumeConflict:
-      return mounts_conflicting_claim(problem, scope.subject);
-    case Rule::NeverSettles:
-      return scope.may_churn();
-    default:
-      return true;
-  }
-}
-
-/// The rules that share a model with this one. Skew has its own, since it needs to know where every pod is.
-std::vector<Rule> rules_beside(const Scope& scope, Rule rule) {
-  if (rule == Rule::SpreadSkew) {
-    return {rule};
-  }
-  std::vector<Rule> rules{Rule::NeverReady,       Rule::RolloutStuck,   Rule::DrainBlocked,
-                          Rule::SingletonOverlap, Rule::VolumeConflict, Rule::Outage,
-                          Rule::NeverSettles};
-  std::erase_if(rules, [&](Rule each) {
-    return !applies(scope.workload(scope.subject), each, scope.scenario) || !can_fail(scope, each);
-  });
-  return rules;
+/// Whether it can turn on where the pods start that every schedule breaks the rule.
+bool depends_on_start(const Scope& scope, Rule rule) {
+  const bool is_a_wait =
+      rule == Rule::RolloutStuck || rule == Rule::DrainBlocked || rule == Rule::VolumeConflict;
+  return is_a_wait && !is_costly(scope);
 }
 
 /// If new pods are counted only against each other and nothing else holds them up, they end as if just
@@ -121,7 +51,7 @@ Decision undecided(Result result, std::string reason) {
   return {.result = result, .reason = std::move(reason)};
 }
 
-/// Which of two scenarios' decisions stands for the rule.
+/// Which of two decisions stands for the rule.
 int weight(const Decision& decision) {
   constexpr std::array by_weight{Result::DoesNotApply, Result::Skipped, Result::Passes, Result::OverBudget,
                                  Result::Fails};
@@ -142,30 +72,66 @@ std::string heading(const Scope& scope, const Names& names) {
 
 }  // namespace
 
-class Decider::Searches {
+class Decider::Scenarios {
  public:
-  explicit Searches(DeciderOptions options) : options_(options) {}
+  explicit Scenarios(DeciderOptions options) : keeps_models_(options.keeps_models), searches_(options) {}
 
   Decision decide(const Problem& problem, const Names& names, std::size_t subject, Rule rule,
                   Scenario scenario) {
-    const Sizes sizes = healthy_sizes(problem.workloads[subject]);
-    if (sizes.is_empty() && (scenario != Scenario::Apply || rule != Rule::NeverSettles)) {
+    if (healthy_sizes(problem.workloads[subject]).is_empty() && rule != Rule::NeverSettles) {
       return undecided(Result::Skipped, "its autoscalers agree on no size");
     }
-    const Scope scope = scope_of(problem, subject, scenario, rule == Rule::SpreadSkew);
-    if (scope.sizes.most == 0 || !can_fail(scope, rule)) {
-      return {};
+    const Sizes sizes = starting_sizes(problem.workloads[subject], scenario);
+    Decision decision{.result = Result::DoesNotApply};
+    int large_models = 0;
+    // The small sizes share a model, and each of the others is judged alone.
+    Sizes part{sizes.least, std::max(sizes.least, std::min(sizes.most, largest_small_size))};
+    while (true) {
+      const Scope scope = scope_of(problem, subject, scenario, rule == Rule::SpreadSkew, part);
+      std::optional<Decision> next = without_model(scope, rule);
+      if ((!next && is_large(scope) && ++large_models > most_large_models) ||
+          part.most - sizes.least > most_sizes) {
+        return undecided(Result::OverBudget,
+                         fmt::format("it passes with fewer than {} replicas, but its "
+                                     "autoscaler allows too many sizes to search them all",
+                                     part.most));
+      }
+      if (!next) {
+        next = with_model(scope, names, rule);
+      }
+      // Where these pods find no healthy state, more will find none.
+      const bool is_last = next->result != Result::Passes || part.most == sizes.most;
+      if (weight(*next) > weight(decision)) {
+        decision = std::move(*next);
+      }
+      if (is_last) {
+        return decision;
+      }
+      part = {part.most + 1, part.most + 1};
+    }
+  }
+
+  std::vector<WrittenModel> take_models() { return std::exchange(models_, {}); }
+
+ private:
+  static std::optional<Decision> without_model(const Scope& scope, Rule rule) {
+    if (scope.sizes.most == 0 || !can_fail(scope, rule) ||
+        (is_costly(scope) && passes_by_counting(scope, rule))) {
+      return Decision{};
     }
     if (scope.nodes.empty()) {
       return undecided(Result::Skipped, "the cluster has no nodes");
     }
-    if (pod_room(scope) > most_pods || scope.nodes.size() > most_nodes) {
-      return undecided(Result::OverBudget,
-                       fmt::format("its model needs {} pods on {} nodes, and at most {} on {} are searched",
-                                   pod_room(scope), scope.nodes.size(), most_pods, most_nodes));
+    if (std::optional<std::string> reason = why_too_large(scope)) {
+      return undecided(Result::OverBudget, std::move(*reason));
     }
+    return std::nullopt;
+  }
+
+  Decision with_model(const Scope& scope, const Names& names, Rule rule) {
     if (rule == Rule::SpreadSkew && spreads_as_if_applied(scope)) {
-      Decision applied = judge(scope_of(problem, subject, Scenario::Apply, true), names, rule);
+      Decision applied =
+          judge(scope_of(*scope.problem, scope.subject, Scenario::Apply, true, scope.sizes), names, rule);
       if (applied.result == Result::Passes) {
         return applied;
       }
@@ -173,47 +139,64 @@ class Decider::Searches {
     return judge(scope, names, rule);
   }
 
-  std::vector<WrittenModel> take_models() { return std::exchange(models_, {}); }
-
- private:
   Decision judge(const Scope& scope, const Names& names, Rule rule) {
     const ScenarioModel model = write_model(scope, rules_beside(scope, rule));
     keep(scope, names, rule == Rule::SpreadSkew ? "-skew" : "", model);
-    const std::string property = property_name(rule);
-    const verify::CheckReport& report = search(scope, model, property);
-    const verify::PropertyReport& found = *report.find(property);
+    const verify::CheckReport& report = searches_.decide(scope, model.text, property_name(rule));
+    const verify::PropertyReport& found = *report.find(property_name(rule));
     if (found.verdict == Verdict::Unknown) {
       return undecided(Result::OverBudget,
-                       fmt::format("the search of its {} is incomplete: {}", label_of(scope),
+                       fmt::format("the search of its {} is incomplete: {}", label_of(scope.scenario),
                                    join(report.incomplete_because, "; ", found.reason)));
     }
-    if (found.verdict == Verdict::Holds) {
-      const verify::PropertyReport* healthy = report.find("healthy");
-      if (healthy != nullptr && healthy->verdict == Verdict::Violated) {
-        return undecided(Result::Skipped,
-                         scope.workloads.size() == 1
-                             ? "it has no healthy state"
-                             : "it has no healthy state beside the workloads that affect it");
-      }
-      return {};
+    if (found.verdict == Verdict::Violated) {
+      return graded(retell(found.trace.value(), scope, names, rule, model.obstacles), scope, names, rule);
     }
-    Retelling told = retell(found.trace.value(), scope, names, rule, model.obstacles);
+    const verify::PropertyReport* healthy = report.find("healthy");
+    if (healthy != nullptr && healthy->verdict == Verdict::Violated) {
+      return undecided(Result::Skipped, scope.workloads.size() == 1
+                                            ? "it has no healthy state"
+                                            : "it has no healthy state beside the workloads that affect it");
+    }
+    return {};
+  }
+
+  /// The failure as it was found, or else one from a start at which it is certain.
+  Decision graded(Retelling told, const Scope& scope, const Names& names, Rule rule) {
+    if (rule == Rule::SpreadSkew && is_large(scope)) {
+      // Too many schedules end skewed for a random run to miss, and too many to search them all.
+      return std::move(told.decision);
+    }
+    const std::string suffix = "-always-" + property_name(rule);
     const ScenarioModel again = write_model_from(scope, rule, told.start);
-    keep(scope, names, "-always-" + property, again);
-    told.decision.is_always =
-        search(scope, again, "always_fails").find("always_fails")->verdict == Verdict::Holds;
+    keep(scope, names, suffix, again);
+    told.decision.is_always = searches_.always_fails(scope, again.text);
+    if (told.decision.is_always || !depends_on_start(scope, rule)) {
+      return std::move(told.decision);
+    }
+    for (const Start& start : other_starts(scope, told.start)) {
+      const ScenarioModel certain = write_model_from(scope, rule, start);
+      if (!searches_.always_fails(scope, certain.text)) {
+        continue;
+      }
+      keep(scope, names, suffix, certain);
+      const ScenarioModel example = write_example_from(scope, rule, start);
+      const auto& trace =
+          searches_.decide(scope, example.text, property_name(rule)).find(property_name(rule))->trace;
+      if (trace) {
+        told = retell(*trace, scope, names, rule, example.obstacles);
+      }
+      told.decision.is_always = true;
+      break;
+    }
     return std::move(told.decision);
   }
 
-  static std::string label_of(const Scope& scope) {
-    return scenario_labels.at(static_cast<std::size_t>(scope.scenario));
-  }
-
   void keep(const Scope& scope, const Names& names, const std::string& suffix, const ScenarioModel& model) {
-    if (!options_.keeps_models) {
+    if (!keeps_models_) {
       return;
     }
-    WrittenModel written{label_of(scope) + suffix, heading(scope, names) + model.text};
+    WrittenModel written{label_of(scope.scenario) + suffix, heading(scope, names) + model.text};
     if (std::ranges::find(models_, written.text, &WrittenModel::text) != models_.end()) {
       return;
     }
@@ -223,64 +206,12 @@ class Decider::Searches {
     models_.push_back(std::move(written));
   }
 
-  /// A report that decides `property`, if the budget allows.
-  const verify::CheckReport& search(const Scope& scope, const ScenarioModel& model,
-                                    const std::string& property) {
-    // A large rollout ends too deep for a search to get there, but a random run does.
-    const bool is_deep =
-        is_large(scope) && (scope.pods_compete() || scope.has_spread || property == "always_fails");
-    if (is_deep && scope.scenario == Scenario::Rollout) {
-      const verify::CheckReport& sampled = remembered(samples_, scope, model, [](const auto& request) {
-        return verify::simulate(request, {.runs = random_runs});
-      });
-      if (sampled.find(property)->verdict == Verdict::Violated) {
-        return sampled;
-      }
-    }
-    return remembered(reports_, scope, model, [&](verify::CheckRequest request) {
-      request.search.keep_going = property != "always_fails";
-      return verify::check(request);
-    });
-  }
-
-  using Reports = std::unordered_map<std::string, verify::CheckReport>;
-
-  template <typename Run>
-  const verify::CheckReport& remembered(Reports& reports, const Scope& scope, const ScenarioModel& model,
-                                        Run run) {
-    if (const auto known = reports.find(model.text); known != reports.end()) {
-      return known->second;
-    }
-    verify::CheckRequest request{.source = model::make_source(label_of(scope) + ".trawl", model.text)};
-    request.search.threads = 1;
-    request.search.limits.states = budget_for(scope);
-    request.search.limits.interrupt = options_.interrupt;
-    verify::CheckReport report = run(request);
-    if (const verify::PropertyReport& errors = report.properties.back(); errors.trace) {
-      throw std::logic_error("a generated model has an error: " + errors.trace->failure.summary);
-    }
-    for (verify::PropertyReport& property : report.properties) {
-      property.saved.reset();
-      if (property.trace) {
-        property.trace->recording.reset();
-      }
-    }
-    return reports.emplace(model.text, std::move(report)).first->second;
-  }
-
-  /// The work for each state grows with the square of the pods.
-  [[nodiscard]] std::uint64_t budget_for(const Scope& scope) const {
-    const auto pods = static_cast<std::uint64_t>(std::max(pod_room(scope), cheap_pods));
-    return std::max<std::uint64_t>(options_.states * cheap_pods * cheap_pods / (pods * pods), 1);
-  }
-
-  DeciderOptions options_;
-  Reports reports_;
-  Reports samples_;
+  bool keeps_models_;
+  Searches searches_;
   std::vector<WrittenModel> models_;
 };
 
-Decider::Decider(DeciderOptions options) : searches_(std::make_unique<Searches>(options)) {}
+Decider::Decider(DeciderOptions options) : scenarios_(std::make_unique<Scenarios>(options)) {}
 
 Decider::~Decider() = default;
 
@@ -290,7 +221,7 @@ Decision Decider::decide(const Problem& problem, const Names& names, std::size_t
     if (decision.is_always || !applies(problem.workloads[workload], rule, scenario)) {
       continue;
     }
-    Decision next = searches_->decide(problem, names, workload, rule, scenario);
+    Decision next = scenarios_->decide(problem, names, workload, rule, scenario);
     if (weight(next) > weight(decision)) {
       decision = std::move(next);
     }
@@ -299,7 +230,7 @@ Decision Decider::decide(const Problem& problem, const Names& names, std::size_t
 }
 
 std::vector<WrittenModel> Decider::take_models() {
-  return searches_->take_models();
+  return scenarios_->take_models();
 }
 
 std::vector<std::string> assumptions() {

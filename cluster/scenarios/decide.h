@@ -31,6 +31,9 @@ enum class Scenario : std::uint8_t { Apply, Rollout, Drain, NodeLoss };
 struct Names {
   std::vector<std::string> workloads;
   std::vector<std::string> nodes;
+  /// Both may be empty. For each workload, its kind as kubectl writes it, and the number of its first pod.
+  std::vector<std::string> kinds{};
+  std::vector<int> first_ordinals{};
 };
 
 enum class Obstacle : std::uint8_t {
@@ -121,8 +124,8 @@ class Decider {
   std::vector<WrittenModel> take_models();
 
  private:
-  class Searches;
-  std::unique_ptr<Searches> searches_;
+  class Scenarios;
+  std::unique_ptr<Scenarios> scenarios_;
 };
 
 }  // namespace trawl::cluster::scenarios

@@ -39,6 +39,8 @@ struct Quota {
   /// For each workload, what one pod is charged: 0 if it is out of scope, over `hard` if it is always
   /// refused.
   std::vector<std::int64_t> charges;
+  /// Otherwise a pod is not charged once its grace period is over.
+  bool counts_objects = false;
   bool operator==(const Quota&) const = default;
 };
 
@@ -105,6 +107,8 @@ struct Workload {
   int completions = 1;
   int backoff_limit = 6;
   bool waits_for_termination = false;
+  /// A CronJob whose concurrencyPolicy lets its next run start while a pod of this one is left.
+  bool runs_overlap = false;
 
   bool is_singleton = false;
   std::vector<Autoscaler> autoscalers;

@@ -96,13 +96,20 @@ class Reteller {
 
  private:
   void say(std::string_view actor, std::string_view action, std::string words) {
+    // A whole rollout is long, and skew depends only on where pods come and go.
+    if (rule_ == Rule::SpreadSkew && action != "apply" && action != "Scheduled" &&
+        action != "SuccessfulDelete") {
+      return;
+    }
     decision_.trace.steps.push_back({.action = fmt::format("{}.{}", actor, action),
                                      .instance = std::string(actor),
                                      .notes = {std::move(words)}});
   }
 
   [[nodiscard]] std::string object(std::size_t workload) const {
-    return fmt::format("{}/{}", resource_of(scope_.workload(workload).kind), names_.workloads[workload]);
+    const std::string_view kind =
+        names_.kinds.empty() ? resource_of(scope_.workload(workload).kind) : names_.kinds[workload];
+    return fmt::format("{}/{}", kind, names_.workloads[workload]);
   }
 
   [[nodiscard]] std::string controller(std::size_t workload) const {
@@ -124,7 +131,7 @@ class Reteller {
       positions_[words[1]] = std::stoul(words[2]);
     } else if (tag == "@placed") {
       start_.nodes.push_back(positions_.at(words[2]));
-      placed_[std::stoul(words[1])].push_back(node_name(words[2]));
+      ++placed_[std::stoul(words[1])][start_.nodes.back()];
     } else if (tag == "@begin") {
       begin(std::stoi(words[1]));
     } else if (tag == "@was" || tag == "@is") {
@@ -132,6 +139,9 @@ class Reteller {
           PodState{words[1], words[2], words[3] == "true", words[4] == "true"};
     } else if (tag == "@pod") {
       read_pod(words);
+    } else if (tag == "@run") {
+      say("cronjob-controller", "SuccessfulCreate",
+          fmt::format("starts the next run of {}", object(scope_.subject)));
     } else if (tag == "@state") {
       state_ = words;
     } else if (tag == "@cordon" || tag == "@lost" || tag == "@tainted") {
@@ -145,10 +155,16 @@ class Reteller {
 
   void begin(int size) {
     start_.size = size;
-    for (const auto& [app, nodes] : placed_) {
-      decision_.trace.initial_notes.push_back(fmt::format("{0} has {1}/{1} pods ready, on {2}",
-                                                          object(scope_.workloads[app]), nodes.size(),
-                                                          fmt::join(nodes, ", ")));
+    for (const auto& [app, counts] : placed_) {
+      Words nodes;
+      int pods = 0;
+      for (const auto& [position, count] : counts) {
+        const std::string& node = names_.nodes[scope_.nodes[position]];
+        nodes.push_back(count == 1 ? node : fmt::format("{} ({})", node, count));
+        pods += count;
+      }
+      decision_.trace.initial_notes.push_back(fmt::format(
+          "{0} has {1}/{1} pods ready, on {2}", object(scope_.workloads[app]), pods, fmt::join(nodes, ", ")));
     }
     available_ = scope_.scenario == Scenario::Apply ? 0 : size;
     if (scope_.scenario == Scenario::Rollout) {
@@ -191,7 +207,8 @@ class Reteller {
       return "pod/" + name;
     }
     if (ordinal != "none") {
-      return fmt::format("pod/{}-{}", name, ordinal);
+      const std::int64_t first = names_.first_ordinals.empty() ? 0 : names_.first_ordinals[workload];
+      return fmt::format("pod/{}-{}", name, first + std::stoi(ordinal));
     }
     std::string stem = "pod/" + name;
     if (scope_.scenario == Scenario::Rollout && workload == scope_.subject) {
@@ -409,7 +426,8 @@ class Reteller {
   /// By the model's identities.
   std::map<std::string, std::size_t> positions_;
   std::map<std::string, Pod> pods_;
-  std::map<std::size_t, Words> placed_;
+  /// For each app, how many pods start on each node.
+  std::map<std::size_t, std::map<std::size_t, int>> placed_;
   std::map<std::string, int> named_;
   std::optional<PodState> before_;
   std::optional<PodState> after_;

@@ -26,10 +26,12 @@ int applied_size(const Workload& workload) {
 }
 
 /// The most pods that it can have at once, terminating ones included.
-int peak(const Scope& scope, std::size_t index) {
+std::int64_t peak(const Scope& scope, std::size_t index) {
   const bool is_replaced =
       scope.scenario == Scenario::Drain || (scope.scenario != Scenario::Apply && index == scope.subject);
-  return scope.size_of(index) * (is_replaced ? 2 : 1);
+  // A StatefulSet's pod holds its name until it has gone.
+  const bool overlaps = is_replaced && scope.workload(index).kind != Kind::StatefulSet;
+  return std::int64_t{scope.size_of(index)} * (overlaps ? 2 : 1);
 }
 
 /// Sums are only compared with limits, and may exceed 64 bits.
@@ -40,7 +42,8 @@ Demand demand_on(const Scope& scope, const Resource& resource, std::size_t node)
   for (std::size_t index = 0; index < resource.requests.size(); ++index) {
     const Workload& workload = scope.workload(index);
     if (may_go(workload, node) && scope.size_of(index) > 0) {
-      const int pods = peak(scope, index) / (workload.kind == Kind::DaemonSet ? scope.size_of(index) : 1);
+      const std::int64_t pods =
+          peak(scope, index) / (workload.kind == Kind::DaemonSet ? scope.size_of(index) : 1);
       demand += static_cast<Demand>(resource.requests[index]) * pods;
     }
   }
@@ -201,27 +204,6 @@ class Growth {
   std::set<std::pair<std::size_t, std::size_t>> weighed_;
 };
 
-/// One constraint alone always lets a pod into the emptiest domain, so it blocks only if that has no usable
-/// node.
-bool spread_can_block(const Problem& problem, const Workload& workload) {
-  if (workload.spread.size() != 1) {
-    return !workload.spread.empty();
-  }
-  const Spread& spread = workload.spread.front();
-  std::set<std::optional<int>> counted;
-  std::set<std::optional<int>> usable;
-  for (std::size_t node = 0; node < problem.nodes; ++node) {
-    if (counts_for(problem, workload, spread, node)) {
-      const std::optional<int> domain = problem.topologies[spread.term.topology].domains[node];
-      counted.insert(domain);
-      if (may_go(workload, node)) {
-        usable.insert(domain);
-      }
-    }
-  }
-  return usable != counted || std::ssize(counted) < std::max(spread.min_domains, 1);
-}
-
 bool is_pinned(const Workload& workload) {
   return workload.kind == Kind::DaemonSet || workload.node;
 }
@@ -270,19 +252,31 @@ Indices placing_order(const Scope& scope) {
   return order;
 }
 
-/// Where pods ignore each other, one node of a kind will do, or one for each pod and a spare if a node is to
-/// go.
-Indices needed_nodes(const Scope& scope) {
-  if (scope.pods_compete() || scope.has_spread ||
-      scope.any_workload([](const Workload& workload) { return workload.kind == Kind::DaemonSet; })) {
-    return scope.nodes;
-  }
-  int most = 1;
-  if (scope.scenario == Scenario::Drain || scope.scenario == Scenario::NodeLoss) {
-    for (const std::size_t index : scope.workloads) {
-      most += scope.size_of(index);
+/// How many nodes of one kind can stand for any number of them.
+std::int64_t enough_twins(const Scope& scope) {
+  const bool loses_node = scope.scenario == Scenario::Drain || scope.scenario == Scenario::NodeLoss;
+  const bool pods_interact = scope.pods_compete() || scope.has_spread;
+  // Where pods ignore each other, one will do unless it is to go. Otherwise one must be left when all are
+  // placed.
+  std::int64_t enough = 1;
+  for (const std::size_t index : scope.workloads) {
+    if (pods_interact) {
+      enough += std::int64_t{scope.size_of(index)} * 2;
+    } else if (loses_node) {
+      enough += scope.size_of(index);
+    }
+    for (const Spread& spread : scope.workload(index).spread) {
+      enough += pods_interact ? spread.min_domains : 0;
     }
   }
+  return enough;
+}
+
+Indices needed_nodes(const Scope& scope) {
+  if (scope.any_workload([](const Workload& workload) { return workload.kind == Kind::DaemonSet; })) {
+    return scope.nodes;
+  }
+  const std::int64_t most = enough_twins(scope);
   const Indices twins = scope.first_twins();
   std::map<std::size_t, int> taken;
   Indices needed;
@@ -295,7 +289,7 @@ Indices needed_nodes(const Scope& scope) {
 }
 
 /// All that a model can know of the node.
-std::vector<std::int64_t> traits_of(const Scope& scope, std::size_t node) {
+std::vector<std::int64_t> traits_of(const Scope& scope, const Indices& shared_topologies, std::size_t node) {
   const Problem& problem = *scope.problem;
   std::vector<std::int64_t> traits;
   const auto note = [&](bool fact) { traits.push_back(fact ? 1 : 0); };
@@ -316,7 +310,7 @@ std::vector<std::int64_t> traits_of(const Scope& scope, std::size_t node) {
   for (const std::size_t index : scope.topologies()) {
     const Topology& topology = problem.topologies[index];
     note(topology.domains[node].has_value());
-    traits.push_back(is_per_node(topology) ? 0 : topology.domains[node].value_or(0));
+    traits.push_back(contains(shared_topologies, index) ? topology.domains[node].value_or(0) : 0);
   }
   return traits;
 }
@@ -365,25 +359,34 @@ Indices Scope::topologies() const {
 
 Indices Scope::first_twins() const {
   std::map<std::vector<std::int64_t>, std::size_t> firsts;
+  Indices shared = topologies();
+  std::erase_if(shared, [&](std::size_t index) { return is_per_node(problem->topologies[index]); });
   Indices twins;
   for (const std::size_t node : nodes) {
-    twins.push_back(firsts.emplace(traits_of(*this, node), twins.size()).first->second);
+    twins.push_back(firsts.emplace(traits_of(*this, shared, node), twins.size()).first->second);
   }
   return twins;
 }
 
 Scope scope_of(const Problem& problem, std::size_t subject, Scenario scenario, bool judges_spread) {
-  const Workload& workload = problem.workloads[subject];
-  Scope seed{.problem = &problem, .subject = subject, .scenario = scenario, .sizes = healthy_sizes(workload)};
-  if (scenario == Scenario::Apply) {
-    seed.sizes = {applied_size(workload), applied_size(workload)};
-  }
+  return scope_of(problem, subject, scenario, judges_spread,
+                  starting_sizes(problem.workloads[subject], scenario));
+}
+
+Scope scope_of(const Problem& problem, std::size_t subject, Scenario scenario, bool judges_spread,
+               Sizes sizes) {
+  Scope seed{.problem = &problem, .subject = subject, .scenario = scenario, .sizes = sizes};
   seed.nodes.resize(problem.nodes);
   std::iota(seed.nodes.begin(), seed.nodes.end(), 0);
   Scope scope = grown(std::move(seed), judges_spread);
   scope.workloads = placing_order(scope);
   scope.nodes = needed_nodes(scope);
   return scope;
+}
+
+Sizes starting_sizes(const Workload& workload, Scenario scenario) {
+  const int applied = applied_size(workload);
+  return scenario == Scenario::Apply ? Sizes{applied, applied} : healthy_sizes(workload);
 }
 
 Sizes healthy_sizes(const Workload& workload) {
@@ -424,6 +427,26 @@ bool counts_for(const Problem& problem, const Workload& workload, const Spread& 
   };
   return std::ranges::all_of(workload.spread, has_key) && (fit.is_selected || !spread.honors_affinity) &&
          (fit.is_tolerated || !spread.honors_taints);
+}
+
+bool spread_can_block(const Problem& problem, const Workload& workload) {
+  // One constraint alone always lets a pod into the emptiest domain, unless that has no usable node.
+  if (workload.spread.size() != 1) {
+    return !workload.spread.empty();
+  }
+  const Spread& spread = workload.spread.front();
+  std::set<std::optional<int>> counted;
+  std::set<std::optional<int>> usable;
+  for (std::size_t node = 0; node < problem.nodes; ++node) {
+    if (counts_for(problem, workload, spread, node)) {
+      const std::optional<int> domain = problem.topologies[spread.term.topology].domains[node];
+      counted.insert(domain);
+      if (may_go(workload, node)) {
+        usable.insert(domain);
+      }
+    }
+  }
+  return usable != counted || std::ssize(counted) < std::max(spread.min_domains, 1);
 }
 
 bool is_per_node(const Topology& topology) {

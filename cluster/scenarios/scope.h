@@ -59,13 +59,19 @@ struct Scope {
 
 /// With `judges_spread`, spread constraints stay even if they can keep no pod waiting.
 Scope scope_of(const Problem& problem, std::size_t subject, Scenario scenario, bool judges_spread);
+/// The same, for some of its `starting_sizes`.
+Scope scope_of(const Problem& problem, std::size_t subject, Scenario scenario, bool judges_spread,
+               Sizes sizes);
 
+Sizes starting_sizes(const Workload& workload, Scenario scenario);
 Sizes healthy_sizes(const Workload& workload);
 bool contains(const Indices& indices, std::size_t index);
 /// Whether the scheduler, or `nodeName`, may put a pod on the node when it is empty.
 bool may_go(const Workload& workload, std::size_t node);
 /// Whether the node is in one of the constraint's domains.
 bool counts_for(const Problem& problem, const Workload& workload, const Spread& spread, std::size_t node);
+/// Whether its spread constraints can keep a pod waiting while no node is cordoned.
+bool spread_can_block(const Problem& problem, const Workload& workload);
 /// Whether no two nodes share a domain.
 bool is_per_node(const Topology& topology);
 /// Whether the claim can ever keep a pod waiting.

@@ -241,14 +241,18 @@ fn $name_is_near(pod: Spec, node: Node) -> bool {
 
   void write_quota(const std::string& name, std::size_t index) {
     const Quota& quota = problem_.quotas[index];
+    // Only on a lost node does a pod outlast its grace period.
+    const std::string overdue = scope_.scenario == Scenario::NodeLoss && !quota.counts_objects
+                                    ? " || (other.deleting && K.machines[other.spec.node] != Up)"
+                                    : "";
     model_.write(R"(
 // Terminating pods are charged too.
 fn $name_exceeded(pod: Spec) -> bool {
-  let used = sum(other in K.Pods.stored: K.is_finished(other) ? 0 : $name_charges[other.spec.app])
+  let used = sum(other in K.Pods.stored: K.is_finished(other)$overdue ? 0 : $name_charges[other.spec.app])
   return $name_charges[pod.app] > 0 && used + $name_charges[pod.app] > $hard
 }
 )",
-                 {{"name", name}, {"hard", amount(quota.hard)}});
+                 {{"name", name}, {"hard", amount(quota.hard)}, {"overdue", overdue}});
     model_.app_table(name + "_charges", amount_type,
                      [&](std::size_t workload) { return amount(quota.charges[workload]); });
     causes_.push_back({name, {Obstacle::Quota, index}});

@@ -13,7 +13,6 @@
 namespace trawl::cluster::scenarios {
 namespace {
 
-constexpr int largest_small_size = 6;
 constexpr int largest_amount = 1000;
 constexpr int whole = 100;
 
@@ -37,10 +36,14 @@ bool names_node(const Workload& workload) {
 
 class ModelWriter {
  public:
-  ModelWriter(const Scope& scope, const Start* start)
+  /// Whether a rule is asked to fail on some schedule, or on every one.
+  enum class Question : std::uint8_t { Ever, Always };
+
+  ModelWriter(const Scope& scope, const Start* start, Question question = Question::Ever)
       : scope_(scope),
         subject_(scope.workload(scope.subject)),
         start_(start),
+        question_(question),
         model_(scope, start != nullptr && scope.scenario != Scenario::Apply) {}
 
   ScenarioModel run(const std::vector<Rule>& rules) {
@@ -49,14 +52,14 @@ class ModelWriter {
       write_controller(index);
     }
     write_scenario();
-    if (start_ == nullptr) {
+    if (question_ == Question::Ever) {
       write_rules(model_, rules);
     } else {
       write_always_fails(model_, rules.front());
     }
     std::vector<NamedCause> obstacles = write_limits(model_);
     write_scene();
-    write_pacing();
+    write_pacing(question_ == Question::Always && is_momentary(rules.front()));
     write_trace_notes(model_);
     return {model_.text(), std::move(obstacles)};
   }
@@ -75,8 +78,8 @@ class ModelWriter {
     }
     model_.write(R"(import kubernetes {
   Amount, Capacity, Cluster, DaemonSet, Deployment, DeploymentStrategy, Drain, Evictions, Finalizer,
-  HorizontalPodAutoscaler, HostPorts, Job, JobOutcome, Kubelet, NodeLifecycle, Phase, ReplicaSet, Scheduler,
-  StatefulSet, Taint, TaintEviction, Topology,
+  HorizontalPodAutoscaler, HostPorts, Job, JobOutcome, Kubelet, Machine, NodeLifecycle, Phase, ReplicaSet,
+  Scheduler, StatefulSet, Taint, TaintEviction, Topology,
 }
 
 type App = 0..$lastapp
@@ -122,8 +125,16 @@ fn available(app: App) -> int { return count(pod in K.Pods.stored: pod.spec.app 
                               [&](const Workload& each) { return is_daemon(each) || each.*tolerates; });
   }
 
+  /// A Job cannot end while its pod is on a lost node, so its CronJob's next run is sure to come first.
+  [[nodiscard]] bool awaits_next_run() const {
+    return scope_.scenario == Scenario::NodeLoss && subject_.runs_overlap;
+  }
+
   /// In a rollout or a node's loss, the other workloads' pods only take room.
   [[nodiscard]] bool has_controller(std::size_t index) const {
+    if (awaits_next_run()) {
+      return false;
+    }
     return index == scope_.subject || is_apply() || scope_.scenario == Scenario::Drain;
   }
 
@@ -202,10 +213,25 @@ action create$app when has_begun && !is_created$app {
         model_.write("\ncomponent Lifecycle = NodeLifecycle(cluster: K)\n");
         model_.write("component TaintManager = TaintEviction(cluster: K)\n");
         write_victims();
+        write_next_run();
         write_begin(
             "  choose node in Node where is_victim(node)\n  K.disconnect(node)\n  note \"@lost {node}\"\n");
         break;
     }
+  }
+
+  void write_next_run() {
+    if (!awaits_next_run()) {
+      return;
+    }
+    model_.write(R"(
+var has_run_again: bool
+action next_run when has_begun && !has_run_again && within_quota(Spec(app: subject)) {
+  has_run_again = true
+  note "@run"
+  K.Pods.create_now(new_pod(subject))
+}
+)");
   }
 
   void write_begin(const std::string& event) {
@@ -333,15 +359,17 @@ action label when labelled() < K.nodes {
   }
 
   void write_healthy_state() {
-    std::string choice;
+    std::vector<std::string> tests;
     if (start_ != nullptr) {
       model_.write("\nconst start: [0..$last]NodeKind = [$nodes]\n",
                    {{"last", std::to_string(start_->nodes.size() - 1)},
                     {"nodes", fmt::format("{}", fmt::join(start_->nodes, ", "))}});
-      choice = " where kind[node] == start[sum(each in App: active(each))]";
-    } else if (scope_.scenario == Scenario::Drain) {
-      choice = " where all(other in homes: pods_on(app, node) <= pods_on(app, other))";
+      tests.emplace_back("kind[node] == start[sum(each in App: active(each))]");
     }
+    if (scope_.scenario == Scenario::Drain) {
+      tests.emplace_back("all(other in homes: pods_on(app, node) <= pods_on(app, other))");
+    }
+    const std::string choice = tests.empty() ? "" : " where " + join(tests, " && ", "");
     model_.write(R"(
 fn is_scene_set() -> bool { return labelled() == K.nodes && all(app in App: active(app) == wanted(app)) }
 fn pods_on(app: App, node: Node) -> int { return count(pod in K.Pods.stored: pod.spec.app == app && pod.spec.node == node) }
@@ -407,7 +435,7 @@ action place when !has_begun && labelled() == K.nodes {
            hides_terminating_pods() && !scope_.has_spread && !subject_.node;
   }
 
-  void write_pacing() {
+  void write_pacing(bool ends_at_failure) {
     std::vector<std::string> steps = prompt_steps();
     if (scope_.any_workload(names_node) || scope_.any_workload(is_job)) {
       steps.emplace_back("is_garbage(pod)");
@@ -427,19 +455,21 @@ fn exits(pod: Spec) -> set[Phase] { return {phase in Phase where phase == Succee
     model_.write(
         R"(
 // Steps whose timing no rule can observe come first.
-fn controllers_may_act() -> bool { return has_begun && !any(pod in K.Pods.stored: has_prompt_step(pod)) }
+fn controllers_may_act() -> bool { return has_begun$unfailed && !any(pod in K.Pods.stored: has_prompt_step(pod)) }
 fn has_prompt_step(pod: K.Pods.Object) -> bool {
   return $steps
 }
 fn can_start(pod: Spec) -> bool { return can_attach(pod)$idle }
 )",
-        {{"steps", join(steps, "\n    || ", "false")},
+        {{"unfailed", ends_at_failure ? " && !has_failed" : ""},
+         {"steps", join(steps, "\n    || ", "false")},
          {"idle", starts_last() ? fmt::format(" && App{}.is_idle()", model_.app(scope_.subject)) : ""}});
   }
 
   const Scope& scope_;
   const Workload& subject_;
   const Start* start_;
+  Question question_;
   ModelText model_;
 };
 
@@ -450,6 +480,10 @@ ScenarioModel write_model(const Scope& scope, const std::vector<Rule>& rules) {
 }
 
 ScenarioModel write_model_from(const Scope& scope, Rule rule, const Start& start) {
+  return ModelWriter(scope, &start, ModelWriter::Question::Always).run({rule});
+}
+
+ScenarioModel write_example_from(const Scope& scope, Rule rule, const Start& start) {
   return ModelWriter(scope, &start).run({rule});
 }
 

@@ -10,6 +10,8 @@
 
 namespace trawl::cluster::scenarios {
 
+inline constexpr int largest_small_size = 6;
+
 struct ScenarioModel {
   std::string text;
   std::vector<NamedCause> obstacles;
@@ -18,8 +20,11 @@ struct ScenarioModel {
 /// It has a property for each of `rules`, and outside Apply the `reachable` property `healthy`.
 ScenarioModel write_model(const Scope& scope, const std::vector<Rule>& rules);
 
-/// Its one property, `always_fails`, holds if every schedule from `start` breaks the rule.
+/// Its properties hold if `start` is healthy, and every schedule from it breaks the rule.
 ScenarioModel write_model_from(const Scope& scope, Rule rule, const Start& start);
+
+/// As `write_model`, from one start.
+ScenarioModel write_example_from(const Scope& scope, Rule rule, const Start& start);
 
 std::string property_name(Rule rule);
 

@@ -11,10 +11,6 @@
 namespace trawl::cluster::scenarios {
 namespace {
 
-bool is_momentary(Rule rule) {
-  return rule == Rule::Outage || rule == Rule::SingletonOverlap;
-}
-
 /// A create that a quota refuses is retried for ever.
 bool may_loop(const Scope& scope) {
   return scope.may_churn() || !scope.quotas.empty();
@@ -129,6 +125,10 @@ void write_failure(ModelText& model, Rule rule) {
 
 }  // namespace
 
+bool is_momentary(Rule rule) {
+  return rule == Rule::Outage || rule == Rule::SingletonOverlap;
+}
+
 std::string property_name(Rule rule) {
   constexpr std::array names{"never_ready",     "rollout_stuck", "drain_blocked", "singleton_overlap",
                              "volume_conflict", "outage",        "spread_skew",   "never_settles"};
@@ -170,6 +170,7 @@ final always_fails: is_under_way() implies has_failed || fails_$name()
     pattern = "progress always_fails: eventually always (is_under_way() implies fails_$name())\n";
   }
   model.write(pattern, {{"name", property_name(rule)}});
+  model.write("reachable starts: is_under_way()\n");
 }
 
 void write_trace_notes(ModelText& model) {

@@ -7,6 +7,9 @@
 
 namespace trawl::cluster::scenarios {
 
+/// Whether one moment breaks the rule, rather than a wait that never ends.
+bool is_momentary(Rule rule);
+
 void write_rules(ModelText& model, const std::vector<Rule>& rules);
 void write_always_fails(ModelText& model, Rule rule);
 void write_trace_notes(ModelText& model);

@@ -53,3 +53,91 @@ def volume(name, zone):
             "csi": {"driver": "disk.example", "volumeHandle": name},
             "nodeAffinity": {"required": {"nodeSelectorTerms": [term]}}}
     return {"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": name}, "spec": spec}
+
+
+def workload(kind, name, replicas=None, spec=None, **pod):
+    """Any kind with a selector and a template."""
+    made = {**deployment(name, replicas, **pod), "kind": kind}
+    if replicas is None:
+        del made["spec"]["replicas"]
+    made["spec"].update(spec or {})
+    return made
+
+
+def rolling(name, replicas, surge, unavailable, **pod):
+    strategy = {"rollingUpdate": {"maxSurge": surge, "maxUnavailable": unavailable}}
+    return workload("Deployment", name, replicas, {"strategy": strategy}, **pod)
+
+
+def recreated(name, replicas, **pod):
+    return workload("Deployment", name, replicas, {"strategy": {"type": "Recreate"}}, **pod)
+
+
+def daemon_set(name, surge=0, unavailable=1, **pod):
+    strategy = {"rollingUpdate": {"maxSurge": surge, "maxUnavailable": unavailable}}
+    return workload("DaemonSet", name, spec={"updateStrategy": strategy}, **pod)
+
+
+def stateful_set(name, replicas, storage_class=None, spec=None, **pod):
+    templates = [claim("data", storageClassName=storage_class)] if storage_class else []
+    return workload("StatefulSet", name, replicas, {"volumeClaimTemplates": templates, **(spec or {})}, **pod)
+
+
+def job(name, spec=None, **pod):
+    template = deployment(name, restartPolicy="Never", **pod)["spec"]["template"]
+    return kubernetes_object("batch/v1", "Job", name, spec={"template": template, **(spec or {})})
+
+
+def cron_job(name, policy, **job_spec):
+    spec = {"schedule": "0 * * * *", "concurrencyPolicy": policy,
+            "jobTemplate": {"spec": job(name, job_spec)["spec"]}}
+    return kubernetes_object("batch/v1", "CronJob", name, spec=spec)
+
+
+def bare_pod(name, **pod):
+    template = deployment(name, **pod)["spec"]["template"]
+    made = kubernetes_object("v1", "Pod", name, spec=template["spec"])
+    made["metadata"].update(template["metadata"])
+    return made
+
+
+def singleton(made):
+    made["metadata"]["annotations"] = {"trawl/singleton": "true"}
+    return made
+
+
+def autoscaler(target, least, most, name=None):
+    spec = {"scaleTargetRef": {"apiVersion": "apps/v1", "kind": "Deployment", "name": target},
+            "minReplicas": least, "maxReplicas": most}
+    return kubernetes_object("autoscaling/v2", "HorizontalPodAutoscaler", name or target, spec=spec)
+
+
+def apart(app, key=HOSTNAME, **more):
+    return {"affinity": pod_term("podAntiAffinity", app, key, **more)}
+
+
+def beside(app, key=HOSTNAME):
+    return {"affinity": pod_term("podAffinity", app, key)}
+
+
+def spread(app, key=HOSTNAME, **more):
+    constraint = {"maxSkew": 1, "topologyKey": key, "whenUnsatisfiable": "DoNotSchedule",
+                  "labelSelector": selector(app), **more}
+    return {"topologySpreadConstraints": [constraint]}
+
+
+def host_port(number=80):
+    return {"container": {"ports": [{"containerPort": number, "hostPort": number}]}}
+
+
+def requesting(**amounts):
+    return {"container": {"resources": {"requests": amounts}}}
+
+
+def tainted(made, effect):
+    return {**made, "spec": {"taints": [{"key": "dedicated", "effect": effect}]}}
+
+
+def zonal_class(mode="WaitForFirstConsumer"):
+    return kubernetes_object("storage.k8s.io/v1", "StorageClass", "disks", provisioner="ebs.csi.aws.com",
+                             volumeBindingMode=mode)

@@ -1,4 +1,4 @@
-"""Each entry of cases/expected.json gives the findings that a file must have, and the rules that it must pass."""
+"""Each entry of cases/expected.json gives a file's findings, and the rules that it must pass."""
 import json
 import unittest
 from pathlib import Path
@@ -20,7 +20,8 @@ class CasesTest(unittest.TestCase):
         findings = report["findings"]
         self.assertTrue(report["checked"])
         for wanted in case["must"]:
-            self.assertTrue(any(wanted.items() <= finding.items() for finding in findings), f"no finding {wanted}")
+            self.assertTrue(any(wanted.items() <= finding.items() for finding in findings),
+                            f"no finding {wanted}")
         for finding in findings:
             self.assertNotIn(finding["rule"], case["must_not"])
             self.assertGreater(finding["line"], 0)

@@ -1,30 +1,18 @@
 """How objects are resolved against each other, what is left unchecked, and what a finding says."""
 import json
 
-from cli.case import CommandTest
-from manifests.builders import (ZONE, budget, claim, deployment, kubernetes_object, mounting, node, pod_term, quota,
+from manifests.builders import (ZONE, budget, claim, deployment, kubernetes_object, mounting, node, pod_term,
+                                quota,
                                 volume)
-from support import report_of
-
-
-class ManifestTest(CommandTest):
-    def run_on(self, objects, *flags, status):
-        self.text = "\n---\n".join(json.dumps(each, indent=1) for each in objects)
-        name = self.write(self.text, "input.yaml")
-        return report_of(self.trawl("manifests", name, "--format", "json", *flags, status=status))
-
-    def found(self, objects, *flags, status):
-        return [(each["rule"], each["name"]) for each in self.run_on(objects, *flags, status=status)["findings"]]
-
-    def blamed(self, finding):
-        return self.text.splitlines()[finding["line"] - 1]
+from manifests.case import ManifestTest
 
 
 class NotCheckedTest(ManifestTest):
     def assert_left_out(self, objects, name, words):
         report = self.run_on([*objects, deployment("plain")], status=0)
         self.assertEqual(report["findings"], [])
-        self.assertIn(words, " ".join(each["reason"] for each in report["not_checked"] if each["name"] == name))
+        self.assertIn(words, " ".join(each["reason"]
+                                      for each in report["not_checked"] if each["name"] == name))
         return [each["name"] for each in report["checked"]]
 
     def test_placement_that_the_default_cluster_cannot_judge(self):
@@ -53,14 +41,16 @@ class NotCheckedTest(ManifestTest):
 
     def test_a_workload_that_its_owner_stands_for(self):
         replicas = {**deployment("plain-1"), "kind": "ReplicaSet"}
-        replicas["metadata"]["ownerReferences"] = [{"kind": "Deployment", "name": "plain", "controller": True}]
+        replicas["metadata"]["ownerReferences"] = [{"kind": "Deployment", "name": "plain",
+                                                    "controller": True}]
         self.assertEqual(self.assert_left_out([replicas], "plain-1", "Deployment plain"), ["plain"])
 
 
 class ResolvingTest(ManifestTest):
     def test_anti_affinity_stays_in_its_namespace(self):
         def objects(**more):
-            return [deployment("web", affinity=pod_term("podAntiAffinity", "db", **more)), deployment("db", 1, "data")]
+            return [deployment("web", affinity=pod_term("podAntiAffinity", "db", **more)),
+                    deployment("db", 1, "data")]
 
         flags = "--nodes", "1", "--rule", "never-ready"
         self.assertEqual(self.found(objects(), *flags, status=0), [])
@@ -81,10 +71,12 @@ class ResolvingTest(ManifestTest):
         self.assertEqual(len(self.found(objects("TCP"), *flags, status=1)), 2)
 
     def test_a_quota_refuses_pods_without_requests(self):
-        self.assertEqual(self.found([quota({"cpu": "4"}), deployment("web")], status=1), [("never-ready", "web")])
+        self.assertEqual(self.found([quota({"cpu": "4"}), deployment("web")], status=1),
+                         [("never-ready", "web")])
 
     def test_a_quota_keeps_to_its_scope(self):
-        self.assertEqual(self.found([quota({"pods": "0"}, scopes=["Terminating"]), deployment("web")], status=0), [])
+        self.assertEqual(self.found([quota({"pods": "0"}, scopes=["Terminating"]), deployment("web")],
+                                    status=0), [])
 
     def test_workloads_share_a_quota(self):
         objects = [deployment(name) for name in ("a", "b", "c")]
@@ -100,10 +92,12 @@ class ResolvingTest(ManifestTest):
     def test_a_volume_in_another_zone(self):
         def objects(zone):
             web = deployment("web", nodeSelector={ZONE: "east"}, volumes=mounting("data"))
-            return [node("n1"), node("n2", "west"), volume("disk", zone), claim("data", volumeName="disk"), web]
+            return [node("n1"), node("n2", "west"), volume("disk", zone), claim("data", volumeName="disk"),
+                    web]
 
         self.assertEqual(self.found(objects("east"), status=0), [])
-        self.assertEqual(self.found(objects("west"), status=1), [("never-ready", "web"), ("volume-conflict", "web")])
+        self.assertEqual(self.found(objects("west"), status=1),
+                         [("never-ready", "web"), ("volume-conflict", "web")])
 
     def test_a_volume_that_is_made_before_its_pod_is_scheduled(self):
         def objects(mode):
