@@ -136,7 +136,15 @@ class Decider::Scenarios {
         return applied;
       }
     }
-    return judge(scope, names, rule);
+    Decision decision = judge(scope, names, rule);
+    if (decision.result != Result::Skipped || scope.workloads.back() == scope.subject) {
+      return decision;
+    }
+    // Its pods, spread evenly, may leave the others no room. Then it takes what they leave.
+    Scope yielding = scope;
+    std::ranges::stable_partition(yielding.workloads,
+                                  [&](std::size_t index) { return index != scope.subject; });
+    return judge(yielding, names, rule);
   }
 
   Decision judge(const Scope& scope, const Names& names, Rule rule) {

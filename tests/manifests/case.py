@@ -30,7 +30,7 @@ class ManifestTest(CommandTest):
                               wanted in zip(got, findings)] + got[len(findings):],
                              list(findings))
             self.assertTrue(report["checked"])
-            self.assertNotIn("incomplete", json.dumps(report["not_checked"]))
+            self.assertEqual([entry for entry in report["not_checked"] if entry["incomplete"]], [])
             return report
         return None
 
