@@ -59,9 +59,11 @@ void merge(Assembly& out, const Value& address, const Value& mask, const Value& 
   out.line("store i64 {}, i64* {}, align 8", out.value("or i64 {}, {}", kept, bits), address);
 }
 
-/// What shifting `bits` left pushes out of the word.
-Value overflow_of(Assembly& out, const Value& bits, const Value& shift) {
-  return out.value("call i64 @llvm.fshl.i64(i64 0, i64 {}, i64 {})", bits, shift);
+/// Shifts by 64 less `shift`, which may be 0. LLVM's funnel shifts would do, but its quick code generator
+/// falls back on the slow one for each.
+Value shift_by_rest(Assembly& out, std::string_view direction, const Value& bits, const Value& shift) {
+  const Value once = out.value("{} i64 {}, 1", direction, bits);
+  return out.value("{} i64 {}, {}", direction, once, out.value("xor i64 {}, 63", shift));
 }
 
 BitPlace further(BitPlace place, std::size_t bits) {
@@ -83,10 +85,11 @@ std::uint64_t are_same(const model::Word* left, std::size_t left_offset, const m
 
 Value emit_load(Assembly& out, const BitPlace& place, std::size_t width) {
   const Location location = locate(out, place, width);
-  const Value low = load_word(out, location.first);
-  const Value shifted = location.last.empty() ? out.value("lshr i64 {}, {}", low, location.shift)
-                                              : out.value("call i64 @llvm.fshr.i64(i64 {}, i64 {}, i64 {})",
-                                                          load_word(out, location.last), low, location.shift);
+  Value shifted = out.value("lshr i64 {}, {}", load_word(out, location.first), location.shift);
+  if (!location.last.empty()) {
+    const Value high = shift_by_rest(out, "shl", load_word(out, location.last), location.shift);
+    shifted = out.value("or i64 {}, {}", shifted, high);
+  }
   return out.value("and i64 {}, {}", shifted, mask_of(width));
 }
 
@@ -96,8 +99,8 @@ void emit_store(Assembly& out, const BitPlace& place, std::size_t width, const V
   const Value low_mask = out.value("shl i64 {}, {}", mask, location.shift);
   merge(out, location.first, low_mask, out.value("shl i64 {}, {}", value, location.shift));
   if (!location.last.empty()) {
-    const Value high_mask = overflow_of(out, mask, location.shift);
-    merge(out, location.last, high_mask, overflow_of(out, value, location.shift));
+    const Value high_mask = shift_by_rest(out, "lshr", mask, location.shift);
+    merge(out, location.last, high_mask, shift_by_rest(out, "lshr", value, location.shift));
   }
 }
 

@@ -18,11 +18,13 @@ namespace {
 using Clock = std::chrono::steady_clock;
 
 // In IR instructions.
-constexpr std::size_t least_compiled_twice = 2500;
+constexpr std::size_t least_compiled_twice = 600;
 constexpr std::size_t most_compiled_well = 300'000;
 /// Good code takes some ten times as long as quick code, so it is made only for a search that has lasted a
 /// while.
 constexpr int patience = 2;
+/// A search that goes on this long with its best code may need the compiler's memory.
+constexpr std::chrono::milliseconds long_search{200};
 constexpr std::chrono::milliseconds poll_interval{5};
 
 std::atomic<int> running_jobs = 0;
@@ -92,11 +94,17 @@ class Compilation::Job {
     if (size >= least_compiled_twice) {
       const Clock::time_point start = Clock::now();
       compile(lock, Effort::Quick);
-      if (size > most_compiled_well || !rest(lock, patience * (Clock::now() - start))) {
+      if (!rest(lock, patience * (Clock::now() - start))) {
         return;
       }
     }
-    compile(lock, Effort::Thorough);
+    if (size <= most_compiled_well) {
+      compile(lock, Effort::Thorough);
+    }
+    if (rest(lock, long_search)) {
+      lock.unlock();
+      release_compiler_memory();
+    }
   }
 
   /// Returns false if the job is cancelled.

@@ -334,8 +334,6 @@ void emit_declarations(Assembly& out, const ir::Bits& constants) {
   for (const std::string_view operation : {"add", "sub", "mul"}) {
     out.line("declare {{i64, i1}} @llvm.s{}.with.overflow.i64(i64, i64)", operation);
   }
-  out.line("declare i64 @llvm.fshl.i64(i64, i64, i64)");
-  out.line("declare i64 @llvm.fshr.i64(i64, i64, i64)");
   out.line("declare i64 @llvm.ctpop.i64(i64)");
   std::string words;
   for (const ir::Word word : constants) {

@@ -1,14 +1,20 @@
 #include "checker/native/jit.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/IRReader.h>
 #include <llvm-c/LLJIT.h>
 #include <llvm-c/Transforms/PassBuilder.h>
 #include <llvm/Config/llvm-config.h>
+#include <malloc.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include <memory>
+#include <span>
 #include <stdexcept>
+#include <string_view>
 
 namespace trawl::checker {
 namespace {
@@ -94,7 +100,32 @@ void optimise(LLVMModuleRef module, Effort effort) {
                                   machine.get(), options.get()));
 }
 
+/// For `dl_iterate_phdr`. Pages that were never written come back from the file if they are needed again.
+int drop_read_only_pages(dl_phdr_info* object, std::size_t /*size*/, void* /*data*/) {
+  if (std::string_view(object->dlpi_name) != TRAWL_LLVM_LIBRARY) {
+    return 0;
+  }
+  const auto page_bytes = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
+  for (const auto& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): the loader gives addresses as numbers.
+    void* start = reinterpret_cast<void*>(object->dlpi_addr + segment.p_vaddr);
+    std::size_t bytes = segment.p_filesz;
+    const bool is_read_only = segment.p_type == PT_LOAD && (segment.p_flags & PF_W) == 0;
+    if (is_read_only && std::align(page_bytes, page_bytes, start, bytes) != nullptr) {
+      madvise(start, bytes - bytes % page_bytes, MADV_DONTNEED);
+    }
+  }
+  return 1;
+}
+
 }  // namespace
+
+void release_compiler_memory() {
+  dl_iterate_phdr(&drop_read_only_pages, nullptr);
+#ifdef __GLIBC__
+  malloc_trim(0);
+#endif
+}
 
 Jit::Jit(Effort effort) : effort_(effort) {
   LLVMOrcLLJITBuilderRef builder = TRAWL_LLVM(LLVMOrcCreateLLJITBuilder)();

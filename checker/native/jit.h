@@ -37,4 +37,8 @@ class Jit {
   LLVMOrcOpaqueLLJIT* jit_ = nullptr;
 };
 
+/// Gives back the memory that compiling has left behind, which is mostly LLVM's own code. The next
+/// compilation starts a little slower for it.
+void release_compiler_memory();
+
 }  // namespace trawl::checker
