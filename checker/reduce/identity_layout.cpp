@@ -147,7 +147,7 @@ void IdentityLayout::index_cells() {
   for (std::size_t index = 0; index < cells_.size(); ++index) {
     Cell& cell = cells_[index];
     cell.keys = std::span(keys_).subspan(key_starts_[index], key_starts_[index + 1] - key_starts_[index]);
-    cell.salt = scramble(1 + cell.destination(first_of_type.data()));
+    cell.salt = signature_hash(1 + cell.destination(first_of_type.data()));
   }
   std::ranges::sort(cells_, {}, &Cell::offset);
 

@@ -21,7 +21,7 @@ using Slot = std::uint32_t;
 inline constexpr ir::Word odd_multiplier = 0x9e3779b97f4a7c15;
 
 /// Signatures are sums of these, so it must be far from linear. A collision can only cost states.
-inline ir::Word scramble(ir::Word value) {
+inline ir::Word signature_hash(ir::Word value) {
   value *= odd_multiplier;
   value ^= value >> 32U;
   value *= odd_multiplier;

@@ -43,7 +43,7 @@ std::size_t StateGraph::load(const Word* state) {
   layout_->for_each_nonzero(state, [&](const Cell& cell, Word value) {
     *fact++ = {&cell, value};
     const bool names_identity = cell.codes.contains(value);
-    const Word hash = names_identity ? cell.salt : scramble(cell.salt + value);
+    const Word hash = names_identity ? cell.salt : signature_hash(cell.salt + value);
     if (cell.keys.size() + (names_identity ? 1 : 0) == 1) {
       signatures[names_identity ? cell.codes.slot_of(value) : cell.keys.front().slot].hash += hash;
       return;
@@ -85,7 +85,7 @@ std::size_t StateGraph::sign_ties(const Ranking& ranking, std::size_t live_links
     if (tied_members == 0) {
       continue;
     }
-    Word share = scramble(hash);
+    Word share = signature_hash(hash);
     for (const Slot slot : link.members) {
       signatures[slot].hash += share;
       signatures[slot].entangled |= tied_members > 1;
