@@ -1,3 +1,4 @@
+find_package(Boost REQUIRED)
 find_package(TBB REQUIRED)
 find_path(Z3_INCLUDE_DIR z3++.h PATH_SUFFIXES z3 REQUIRED)
 find_library(Z3_LIBRARY z3 REQUIRED)
@@ -13,7 +14,7 @@ set_source_files_properties(native/jit.cpp PROPERTIES
   COMPILE_OPTIONS "-isystem;${TRAWL_LLVM_INCLUDE_DIR}"
   COMPILE_DEFINITIONS TRAWL_LLVM_LIBRARY="${llvm_library}")
 target_link_libraries(trawl_checker PRIVATE ${CMAKE_DL_LIBS})
-target_include_directories(trawl_checker SYSTEM PRIVATE ${Z3_INCLUDE_DIR})
+target_include_directories(trawl_checker SYSTEM PRIVATE ${Boost_INCLUDE_DIRS} ${Z3_INCLUDE_DIR})
 target_link_libraries(trawl_checker PRIVATE ${Z3_LIBRARY})
 
 # MPI is optional, and only this plug-in links it; `trawl` loads it when a launcher has started several ranks.

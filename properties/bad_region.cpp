@@ -5,7 +5,10 @@
 
 #include <algorithm>
 #include <cassert>
+#include <span>
 #include <utility>
+
+#include "properties/huge_pages.h"
 
 namespace trawl::properties {
 namespace {
@@ -30,25 +33,30 @@ bool awaits(const Valuation& valuation, bool awaited_before, Vertex vertex) {
 /// Adds to `members` all that they reach while the goal is false.
 void spread(const Digraph& graph, const Valuation& valuation, std::vector<bool>& members, const Poll& poll) {
   Pacer pacer(poll);
-  // Sweeping in order reads the edges in order; only what joins behind the sweep needs the stack.
+  // Sweeping in order reads the edges in order; only what joins behind the sweep needs the stack. Bytes are
+  // quicker than bits to set at every edge, and that is quicker than asking whether there is a need.
+  std::vector<std::uint8_t> is_reached = filled_on_huge_pages<std::uint8_t>(graph.vertex_count());
   std::vector<Vertex> behind;
+  const auto spread_from = [&](Vertex vertex, Vertex sweep) {
+    pacer.tick();
+    members[vertex] = true;
+    std::uint8_t* const reached = is_reached.data();
+    const Vertex* const targets = graph.targets.data();
+    for (const Vertex target : std::span(targets + graph.begin(vertex), targets + graph.end(vertex))) {
+      if (target < sweep && reached[target] == 0 && !members[target] && !valuation.goal[target]) {
+        behind.push_back(target);
+      }
+      reached[target] = 1;
+    }
+  };
   for (Vertex sweep = 0; sweep < graph.vertex_count(); ++sweep) {
-    if (members[sweep]) {
-      behind.push_back(sweep);
+    if (members[sweep] || (is_reached[sweep] != 0 && !valuation.goal[sweep])) {
+      spread_from(sweep, sweep);
     }
     while (!behind.empty()) {
-      pacer.tick();
       const Vertex vertex = behind.back();
       behind.pop_back();
-      for (Edge edge = graph.begin(vertex); edge < graph.end(vertex); ++edge) {
-        const Vertex target = graph.targets[edge];
-        if (!members[target] && !valuation.goal[target]) {
-          members[target] = true;
-          if (target < sweep) {
-            behind.push_back(target);
-          }
-        }
-      }
+      spread_from(vertex, sweep);
     }
   }
 }
@@ -99,8 +107,9 @@ BadRegion::BadRegion(const Digraph& graph, const Valuation& valuation, Poll poll
 std::optional<Stem> BadRegion::shortest_stem(const std::function<bool(Vertex)>& is_end) const {
   constexpr Node unseen = no_vertex;
   const bool from_the_start = valuation_.form == ProgressForm::Eventually;
-  std::vector<Node> parents(2 * graph_.vertex_count(), unseen);
+  std::vector<Node> parents = filled_on_huge_pages(2 * graph_.vertex_count(), unseen);
   std::vector<Node> queue;
+  reserve_on_huge_pages(queue, parents.size());
   const auto discover = [&](Vertex vertex, bool awaited, Node parent) {
     const Node node = 2 * vertex + (awaited ? 1 : 0);
     if (parents[node] == unseen && (awaited || !from_the_start)) {

@@ -29,23 +29,19 @@ class ComponentFinder {
   ComponentFinder(const Digraph& graph, Poll poll, const std::vector<bool>* usable = nullptr);
 
   /// The strongly connected components among `vertices` that have a cycle, each in the order of `vertices`.
-  [[nodiscard]] Partition cyclic_components(std::vector<Vertex> vertices);
+  [[nodiscard]] Partition cyclic_components(std::span<const Vertex> vertices);
 
   /// Whether it follows `edge`.
   [[nodiscard]] bool is_usable(Edge edge) const { return usable_ == nullptr || (*usable_)[edge]; }
 
  private:
-  class EdgeIterator;
-
-  void peel(std::vector<Vertex>& vertices);
-  [[nodiscard]] std::vector<Vertex> number_components(std::span<const Vertex> vertices);
-  [[nodiscard]] bool has_loop(Vertex vertex) const;
+  std::vector<Vertex> mark_components(std::span<const Vertex> vertices);
 
   const Digraph& graph_;
   Poll poll_;
   const std::vector<bool>* usable_;
-  /// A number for each vertex of the subgraph at hand, and `no_vertex` for the rest.
-  std::vector<Vertex> scratch_;
+  /// How far the search has got with each vertex of the subgraph at hand, and `no_vertex` for the rest.
+  std::vector<Vertex> marks_;
 };
 
 /// The positions at which `set` is true, ascending.

@@ -9,6 +9,8 @@
 #include <cassert>
 #include <utility>
 
+#include "properties/huge_pages.h"
+
 namespace trawl::properties {
 namespace {
 
@@ -22,16 +24,16 @@ class Refinement {
         inside_(shape_.vertex_count()),
         taken_in_round_(search.fairness.obligation_count()) {}
 
-  std::vector<Component> among(std::vector<Vertex> vertices) {
-    return of(finder_.cyclic_components(std::move(vertices)));
+  std::vector<Component> among(std::span<const Vertex> vertices) {
+    return of(finder_.cyclic_components(vertices));
   }
 
   std::vector<Component> of(const Partition& connected) {
     judge_all(connected);
     while (!remainders_.empty()) {
-      std::vector<Vertex> remainder = std::move(remainders_.back());
+      const std::vector<Vertex> remainder = std::move(remainders_.back());
       remainders_.pop_back();
-      judge_all(finder_.cyclic_components(std::move(remainder)));
+      judge_all(finder_.cyclic_components(remainder));
     }
     std::sort(fair_.begin(), fair_.end(), [](const Component& left, const Component& right) {
       return left.vertices.front() < right.vertices.front();
@@ -71,7 +73,7 @@ class Refinement {
     }
     Component& component = fair_.emplace_back();
     component.vertices.assign(part.begin(), part.end());
-    component.edges.reserve(edge_count);
+    reserve_on_huge_pages(component.edges, edge_count);
     for_each_edge(part, [&](Edge edge) { component.edges.push_back(edge); });
   }
 
@@ -147,7 +149,7 @@ std::vector<Component> FairCycles::components_within(std::span<const Edge> edges
       sources.push_back(graph.shape().source(edge));
     }
   }
-  return Refinement(*this, &usable).among(std::move(sources));
+  return Refinement(*this, &usable).among(sources);
 }
 
 std::vector<Vertex> stuck_vertices(const LabelledGraph& graph, const BadRegion& region) {

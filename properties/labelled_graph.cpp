@@ -2,6 +2,8 @@
 
 #include <cassert>
 
+#include "properties/huge_pages.h"
+
 namespace trawl::properties {
 namespace {
 
@@ -39,10 +41,10 @@ Edge LabelledGraph::add_edge(Vertex target, TakenId taken) {
 }
 
 void LabelledGraph::reserve(std::size_t vertices, std::size_t edges) {
-  shape_.first_edge.reserve(vertices + 1);
-  vertex_labels_.reserve(vertices);
-  shape_.targets.reserve(edges);
-  edge_labels_.reserve(edges);
+  reserve_on_huge_pages(shape_.first_edge, vertices + 1);
+  reserve_on_huge_pages(vertex_labels_, vertices);
+  reserve_on_huge_pages(shape_.targets, edges);
+  reserve_on_huge_pages(edge_labels_, edges);
 }
 
 }  // namespace trawl::properties

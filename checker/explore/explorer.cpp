@@ -18,6 +18,8 @@ namespace {
 
 /// How many successors a thread makes between looks at the limit on states.
 constexpr std::size_t successors_between_reports = 4096;
+/// How many states ahead the parts of wide ones are fetched.
+constexpr std::uint64_t lookahead = 2;
 
 /// All that one thread needs to expand states.
 class alignas(2 * cache_line_bytes) Walker {
@@ -54,6 +56,9 @@ class alignas(2 * cache_line_bytes) Walker {
   /// Expands the states numbered `begin` up to `end`. Returns false if the watchdog stopped it.
   bool walk(std::uint64_t begin, std::uint64_t end, std::size_t depth) {
     for (std::uint64_t number = begin; number < end; ++number) {
+      if (!codec_->is_narrow() && number + 2 * lookahead < end) {
+        codec_->expect(store_.key(number + lookahead), store_.key(number + 2 * lookahead));
+      }
       const ir::Word* state = codec_->decode(store_.key(number));
       judge_.begin_state(state, depth);
       const auto take = [this](Steps steps) { receive(steps); };
@@ -67,7 +72,11 @@ class alignas(2 * cache_line_bytes) Walker {
     return true;
   }
 
-  void flush() { writer_->flush(); }
+  void flush() {
+    add_wide_successors();
+    writer_->flush();
+  }
+
   [[nodiscard]] const Expander& expander() const { return expander_; }
   [[nodiscard]] const Judge& judge() const { return judge_; }
 
@@ -75,7 +84,6 @@ class alignas(2 * cache_line_bytes) Walker {
   void receive(Steps steps) {
     const bool is_narrow = codec_->is_narrow();
     std::size_t count = 0;
-    successors_.clear();
     for (const Step step : steps) {
       judge_.see_step(step);
       if (step.end() != StepEnd::Changed) {
@@ -87,20 +95,15 @@ class alignas(2 * cache_line_bytes) Walker {
       }
       if (is_narrow) {
         writer_->add(*step.successor());
-      } else {
-        successors_.push_back(step.successor());
+      } else if (codec_->enqueue(step.successor())) {
+        add_wide_successors();
       }
-    }
-    if (!successors_.empty()) {
-      add_wide_successors();
     }
     count_successors(count);
   }
 
   void add_wide_successors() {
-    keys_.resize(successors_.size());
-    codec_->encode(successors_, keys_.data());
-    for (const StateKey key : keys_) {
+    for (const StateKey key : codec_->encode_queue()) {
       writer_->add(key);
     }
   }
@@ -123,8 +126,6 @@ class alignas(2 * cache_line_bytes) Walker {
   bool reduces_;
   std::unique_ptr<Reducer> reducer_;
   std::size_t unreported_ = 0;
-  std::vector<const ir::Word*> successors_;
-  std::vector<StateKey> keys_;
 };
 
 class Exploration {

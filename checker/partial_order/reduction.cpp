@@ -12,7 +12,6 @@ namespace {
 
 /// A state whose steps take more room than this keeps them all.
 constexpr std::size_t most_held_words = std::size_t{1} << 20;
-constexpr unsigned greatest_log_size = 40;
 
 }  // namespace
 
@@ -103,7 +102,7 @@ Reduction::Reduction(StateSpace& space, const Dependence& dependence)
     : space_(space),
       dependence_(dependence),
       checklist_(space.context.program),
-      closed_(space.context.watchdog.memory(), greatest_log_size) {}
+      closed_(space.context.watchdog.memory(), model::word_bits, Thrift::Memory) {}
 
 std::unique_ptr<Reducer> Reduction::new_reducer() {
   return std::make_unique<StepFilter>(*this);

@@ -7,6 +7,9 @@
 #include <string>
 #include <unordered_map>
 
+#include "checker/progress/screening.h"
+#include "properties/huge_pages.h"
+
 namespace trawl::checker::progress {
 namespace {
 
@@ -15,18 +18,24 @@ using properties::Partition;
 using properties::ReadyInstance;
 using properties::TakenId;
 
-Partition witnessed_components(const StateGraph& states, const properties::BadRegion& region) {
-  const Charge charge(states.memory(), 2 * sizeof(Vertex) * states.shape().vertex_count());
+/// Those that have a cycle and a witness, and are not plainly unfair.
+Partition suspect_components(StateGraph& states, const properties::BadRegion& region,
+                             const Renamings& renamings) {
+  const Charge charge(states.memory(), 3 * sizeof(Vertex) * states.shape().vertex_count());
   const Partition cyclic = properties::ComponentFinder(states.shape(), states.poll())
                                .cyclic_components(properties::vertices_in(region.members()));
-  Partition witnessed;
-  witnessed.vertices.reserve(cyclic.vertices.size());
+  const std::vector<std::uint8_t> is_unfair = renamings.can_move_instances()
+                                                  ? std::vector<std::uint8_t>(cyclic.size())
+                                                  : plainly_unfair(states, cyclic);
+  const auto is_witness = [&](Vertex vertex) { return region.witnesses()[vertex]; };
+  Partition suspects;
+  properties::reserve_on_huge_pages(suspects.vertices, cyclic.vertices.size());
   for (std::size_t index = 0; index < cyclic.size(); ++index) {
-    if (std::ranges::any_of(cyclic[index], [&](Vertex vertex) { return region.witnesses()[vertex]; })) {
-      witnessed.add(cyclic[index]);
+    if (is_unfair[index] == 0 && std::ranges::any_of(cyclic[index], is_witness)) {
+      suspects.add(cyclic[index]);
     }
   }
-  return witnessed;
+  return suspects;
 }
 
 struct Arc {
@@ -60,7 +69,7 @@ class Labeller {
         fairness_(fairness),
         part_(part),
         charge_(states.memory(), sizeof(Vertex) * states.shape().vertex_count()),
-        positions_(states.shape().vertex_count(), no_vertex),
+        positions_(properties::filled_on_huge_pages(states.shape().vertex_count(), no_vertex)),
         desks_(states.space().context.workers.count()) {
     std::size_t likely_edges = 0;
     for (Vertex vertex = 0; vertex < part.origins.size(); ++vertex) {
@@ -208,8 +217,8 @@ class Labeller {
 
 CyclicPart::CyclicPart(StateGraph& states, const properties::BadRegion& region,
                        const properties::Fairness& fairness)
-    : components(witnessed_components(states, region)),
-      renamings(states.program(), states.symmetry(), states.space().pinned),
+    : renamings(states.program(), states.symmetry(), states.space().pinned),
+      components(suspect_components(states, region, renamings)),
       charge(states.memory(),
              components.vertices.size() * (2 * sizeof(Vertex) + sizeof(Edge) + sizeof(DemandsId))) {
   if (components.size() == 0) {

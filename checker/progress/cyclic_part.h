@@ -9,8 +9,8 @@
 
 namespace trawl::checker::progress {
 
-/// The components of a bad region that have a cycle and a witness, labelled for fairness. Labels name
-/// instances as the source of the step does, and no edge leads from one component to another.
+/// The components of a bad region that may hold a fair cycle through a witness, labelled for fairness. Labels
+/// name instances as the source of the step does, and no edge leads from one component to another.
 struct CyclicPart {
   /// Expands their states once more. May throw Stopped or std::bad_alloc.
   CyclicPart(StateGraph& states, const properties::BadRegion& region, const properties::Fairness& fairness);
@@ -20,6 +20,7 @@ struct CyclicPart {
     return edge_renamings.empty() ? RenamingId::Identity : edge_renamings[edge];
   }
 
+  Renamings renamings;
   properties::LabelledGraph graph;
   properties::Partition components;
   /// For each vertex, its vertex in the StateGraph.
@@ -27,7 +28,6 @@ struct CyclicPart {
   std::vector<bool> witnesses;
   /// Whether anything is owed that is not firmly owed.
   bool has_doubts = false;
-  Renamings renamings;
   /// Empty unless renamings can move instances.
   std::vector<RenamingId> edge_renamings;
   Charge charge;

@@ -3,17 +3,37 @@
 #include <new>
 #include <numeric>
 
+#include "properties/huge_pages.h"
+
 namespace trawl::checker::progress {
 namespace {
 
+constexpr std::size_t edge_bytes = sizeof(Vertex) + sizeof(Mover);
+
 /// Reserved room that is never written takes no memory, and saves copying the edges as they grow.
-void reserve_generously(std::vector<Vertex>& targets, std::uint64_t vertices, const MemoryBudget& budget) {
+template <typename T>
+void reserve_generously(std::vector<T>& of_edges, std::uint64_t vertices, const MemoryBudget& budget) {
   constexpr std::uint64_t ample_degree = 32;
+  const std::uint64_t most_edges = (budget.limit() - budget.used()) / edge_bytes;
   try {
-    targets.reserve(std::min(vertices * ample_degree, (budget.limit() - budget.used()) / sizeof(Vertex)));
+    properties::reserve_on_huge_pages(of_edges, std::min(vertices * ample_degree, most_edges));
   } catch (const std::bad_alloc&) {
-    targets.reserve(vertices);
+    of_edges.reserve(vertices);
   }
+}
+
+/// The vertices of a run at which the sides of a property are true.
+struct Truths {
+  std::vector<Vertex> goal;
+  std::vector<Vertex> trigger;
+};
+
+Truth truth_of(Expander& expander, ir::FunctionId side, const ir::Arguments& binding, const ir::Word* state) {
+  const Truth truth = expander.evaluate(side, binding, state);
+  if (truth == Truth::Interrupted) {
+    throw Stopped{};
+  }
+  return truth;
 }
 
 }  // namespace
@@ -22,6 +42,7 @@ void reserve_generously(std::vector<Vertex>& targets, std::uint64_t vertices, co
 struct StateGraph::Rows {
   std::vector<Edge> degrees;
   std::vector<Vertex> targets;
+  std::vector<Mover> movers;
   std::vector<Vertex> quiescent;
   bool is_closed = true;
 };
@@ -50,7 +71,12 @@ StateGraph::StateGraph(StateSpace& space, Watchdog& watchdog)
   }
 
   list_initial();
-  shape_.first_edge.reserve(count + 1);
+  for (ir::InstanceId instance = 0; instance < program().instances.size(); ++instance) {
+    const ir::Action& action = program().action_of(instance);
+    is_obliged_.push_back(!action.is_optional && action.role != ir::ActionRole::Clock ? 1 : 0);
+  }
+  properties::reserve_on_huge_pages(shape_.first_edge, count + 1);
+  reserve_generously(movers_, count, memory());
   reserve_generously(shape_.targets, count, memory());
   map_in_order(
       count,
@@ -83,13 +109,18 @@ void StateGraph::list_initial() {
 StateGraph::Rows StateGraph::expand(Successors& successors, Vertex begin, Vertex end) const {
   Rows rows;
   rows.degrees.reserve(end - begin);
+  const bool has_timers = !program().timers.empty();
   for (Vertex vertex = begin; vertex < end; ++vertex) {
     bool is_busy = false;
     const std::size_t degree = successors.expand(vertex, [&](Step step, const ir::Word* state) {
-      is_busy = is_busy || prevents_quiescence(program(), step, state);
+      const bool obliges = step.makes_ready() && is_obliged_[step.instance()] != 0;
+      is_busy = is_busy || obliges || prevents_quiescence(program(), step, state);
+      if (step.end() == StepEnd::Changed) {
+        rows.movers.emplace_back(step.instance(), obliges);
+      }
     });
     rows.degrees.push_back(static_cast<Edge>(degree));
-    if (!is_busy && !program().any_timer_runs(successors.state(vertex))) {
+    if (!is_busy && !(has_timers && program().any_timer_runs(successors.state(vertex)))) {
       rows.quiescent.push_back(vertex);
     }
   }
@@ -105,7 +136,8 @@ StateGraph::Rows StateGraph::expand(Successors& successors, Vertex begin, Vertex
       const Vertex target = rows.targets[read];
       if (target == no_vertex) {
         rows.is_closed = false;
-      } else if (target != previous) {
+      } else if (target != previous || rows.movers[read] != rows.movers[kept - 1]) {
+        rows.movers[kept] = rows.movers[read];
         rows.targets[kept++] = target;
         previous = target;
       }
@@ -113,6 +145,7 @@ StateGraph::Rows StateGraph::expand(Successors& successors, Vertex begin, Vertex
     degree = static_cast<Edge>(kept - first);
   }
   rows.targets.resize(kept);
+  rows.movers.resize(kept);
   return rows;
 }
 
@@ -120,47 +153,45 @@ void StateGraph::append(const Rows& rows) {
   if (shape_.targets.size() + rows.targets.size() > properties::max_edges) {
     throw std::bad_alloc();
   }
-  charge_.add((rows.targets.size() + rows.quiescent.size()) * sizeof(Vertex));
+  charge_.add(rows.targets.size() * edge_bytes + rows.quiescent.size() * sizeof(Vertex));
   shape_.targets.insert(shape_.targets.end(), rows.targets.begin(), rows.targets.end());
-  for (const Edge degree : rows.degrees) {
-    shape_.first_edge.push_back(shape_.first_edge.back() + degree);
-  }
+  movers_.insert(movers_.end(), rows.movers.begin(), rows.movers.end());
+  const Edge first = shape_.first_edge.back();
+  const auto ends =
+      shape_.first_edge.insert(shape_.first_edge.end(), rows.degrees.begin(), rows.degrees.end());
+  std::inclusive_scan(ends, shape_.first_edge.end(), ends, std::plus(), first);
   quiescent_.insert(quiescent_.end(), rows.quiescent.begin(), rows.quiescent.end());
   is_closed_ = is_closed_ && rows.is_closed;
 }
 
 properties::Valuation StateGraph::evaluate(const ir::Property& property, const ir::Arguments& binding) {
-  properties::Valuation valuation{.form = property.form, .goal = truths(property.condition, binding, true)};
-  if (property.trigger) {
-    valuation.trigger = truths(*property.trigger, binding, false);
-  }
-  return valuation;
-}
-
-std::vector<bool> StateGraph::truths(ir::FunctionId function, const ir::Arguments& binding,
-                                     bool if_it_fails) {
-  std::vector<bool> result(shape_.vertex_count());
-  const auto find_true = [&](unsigned worker, Vertex begin, Vertex end) {
-    Successors& successors = successors_[worker];
-    std::vector<Vertex> found;
-    found.reserve(end - begin);
+  const std::size_t count = shape_.vertex_count();
+  properties::Valuation valuation{.form = property.form,
+                                  .goal = std::vector<bool>(count),
+                                  .trigger = std::vector<bool>(property.trigger ? count : 0)};
+  const auto find_truths = [&](unsigned worker, Vertex begin, Vertex end) {
+    Expander& expander = successors_[worker].expander();
+    Truths truths;
     for (Vertex vertex = begin; vertex < end; ++vertex) {
-      const Truth truth = successors.expander().evaluate(function, binding, successors.state(vertex));
-      if (truth == Truth::Interrupted) {
-        throw Stopped{};
+      const ir::Word* state = successors_[worker].state(vertex);
+      if (truth_of(expander, property.condition, binding, state) != Truth::False) {
+        truths.goal.push_back(vertex);
       }
-      if (truth == Truth::True || (truth == Truth::Failed && if_it_fails)) {
-        found.push_back(vertex);
+      if (property.trigger && truth_of(expander, *property.trigger, binding, state) == Truth::True) {
+        truths.trigger.push_back(vertex);
       }
     }
-    return found;
+    return truths;
   };
-  map_in_order(result.size(), find_true, [&](const std::vector<Vertex>& found) {
-    for (const Vertex vertex : found) {
-      result[vertex] = true;
+  map_in_order(count, find_truths, [&](const Truths& truths) {
+    for (const Vertex vertex : truths.goal) {
+      valuation.goal[vertex] = true;
+    }
+    for (const Vertex vertex : truths.trigger) {
+      valuation.trigger[vertex] = true;
     }
   });
-  return result;
+  return valuation;
 }
 
 }  // namespace trawl::checker::progress

@@ -9,12 +9,13 @@
 #include <type_traits>
 #include <vector>
 
+#include "checker/progress/mover.h"
 #include "checker/progress/successors.h"
 #include "properties/bad_region.h"
 
 namespace trawl::checker::progress {
 
-/// The steps between the states of a space, without labels. A vertex is a state's number in the store.
+/// The steps between the states of a space. A vertex is a state's number in the store.
 /// Everything here may throw Stopped or std::bad_alloc.
 class StateGraph {
  public:
@@ -28,6 +29,7 @@ class StateGraph {
   [[nodiscard]] const properties::Poll& poll() const { return poll_; }
 
   [[nodiscard]] const properties::Digraph& shape() const { return shape_; }
+  [[nodiscard]] const Mover& mover(Edge edge) const { return movers_[edge]; }
   [[nodiscard]] const std::vector<Vertex>& quiescent() const { return quiescent_; }
   /// Whether no step was left out.
   [[nodiscard]] bool is_closed() const { return is_closed_; }
@@ -37,26 +39,36 @@ class StateGraph {
   /// For work on the calling thread, use worker 0.
   [[nodiscard]] Successors& successors(unsigned worker) { return successors_[worker]; }
 
-  /// Calls `produce(worker, begin, end)` in parallel for runs of the numbers below `count`, and then
-  /// `consume` on the calling thread with the result of each run, in order. Few results wait at a time.
+  /// Calls `produce(worker, begin, end)` in parallel for runs of the numbers below `count`, and `consume`
+  /// with the result of each run, in order. That is on one thread at a time, while the others go on
+  /// producing. Few results wait at a time.
   template <typename Produce, typename Consume>
   void map_in_order(std::uint64_t count, Produce produce, Consume consume) {
     constexpr std::uint64_t block = std::uint64_t{1} << 16U;
+    using Result = std::invoke_result_t<Produce, unsigned, Vertex, Vertex>;
+    struct Run {
+      std::uint64_t end;
+      Result result;
+    };
     std::mutex mutex;
-    std::map<std::uint64_t, std::invoke_result_t<Produce, unsigned, Vertex, Vertex>> results;
+    std::map<std::uint64_t, Run> waiting;
+    std::uint64_t consumed = 0;
     const Workers::Task task = [&](unsigned worker, std::uint64_t begin, std::uint64_t end) {
-      auto result = produce(worker, static_cast<Vertex>(begin), static_cast<Vertex>(end));
-      const std::scoped_lock lock(mutex);
-      results.emplace(begin, std::move(result));
+      Run run{end, produce(worker, static_cast<Vertex>(begin), static_cast<Vertex>(end))};
+      std::unique_lock lock(mutex);
+      waiting.emplace(begin, std::move(run));
+      // While one thread consumes, the run that is due is not among those that wait.
+      while (const auto due = waiting.extract(consumed)) {
+        lock.unlock();
+        consume(due.mapped().result);
+        lock.lock();
+        consumed = due.mapped().end;
+      }
       return true;
     };
     for (std::uint64_t first = 0; first < count; first += block) {
       poll_();
       space_.context.workers.share(first, std::min(first + block, count), task);
-      for (auto& [begin, result] : results) {
-        consume(result);
-      }
-      results.clear();
     }
   }
 
@@ -66,7 +78,6 @@ class StateGraph {
   void list_initial();
   Rows expand(Successors& successors, Vertex begin, Vertex end) const;
   void append(const Rows& rows);
-  std::vector<bool> truths(ir::FunctionId function, const ir::Arguments& binding, bool if_it_fails);
 
   StateSpace& space_;
   properties::Poll poll_;
@@ -74,6 +85,9 @@ class StateGraph {
   std::deque<Successors> successors_;
   Charge charge_;
   properties::Digraph shape_;
+  std::vector<Mover> movers_;
+  /// For each instance, whether fairness obliges it whenever it is ready.
+  std::vector<std::uint8_t> is_obliged_;
   std::vector<Vertex> quiescent_;
   bool is_closed_ = true;
 };

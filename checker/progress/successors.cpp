@@ -1,5 +1,8 @@
 #include "checker/progress/successors.h"
 
+#include <span>
+#include <utility>
+
 namespace trawl::checker::progress {
 
 static_assert(StateNumbers::absent == no_vertex);
@@ -15,37 +18,33 @@ Successors::Successors(StateSpace& space, const StateNumbers& numbers, const Wat
   }
 }
 
-void Successors::queue_changed(std::vector<Permutation>* renamings) {
-  if (canonicaliser_) {
-    for (ir::Word* successor : changed_) {
-      if (renamings != nullptr) {
-        canonicaliser_->canonicalise(successor, renamings->emplace_back());
-      } else {
-        canonicaliser_->canonicalise(successor);
-      }
-    }
-  }
-  if (codec_.is_narrow()) {
-    for (const ir::Word* successor : changed_) {
-      keys_.push_back(*successor);
-    }
+void Successors::canonicalise(Canonicaliser& canonicaliser, ir::Word* successor,
+                              std::vector<Permutation>* renamings) {
+  if (renamings != nullptr) {
+    canonicaliser.canonicalise(successor, renamings->emplace_back());
   } else {
-    const std::size_t first = keys_.size();
-    keys_.resize(first + changed_.size());
-    codec_.encode(changed_, keys_.data() + first);
+    canonicaliser.canonicalise(successor);
   }
 }
 
-std::vector<Vertex> Successors::take_targets() {
-  constexpr std::size_t lookahead = 24;
-  std::vector<Vertex> targets(keys_.size());
-  for (std::size_t index = 0; index < keys_.size(); ++index) {
-    if (index + lookahead < keys_.size()) {
-      numbers_.prefetch(keys_[index + lookahead]);
-    }
-    targets[index] = numbers_.number_of(keys_[index]);
+void Successors::add_wide_keys() {
+  for (const StateKey key : codec_.encode_queue()) {
+    add_key(key);
   }
-  keys_.clear();
+}
+
+void Successors::look_up_keys() {
+  const std::span keys = std::span(keys_).first(std::exchange(key_count_, 0));
+  const std::size_t first = targets_.size();
+  targets_.resize(first + keys.size());
+  numbers_.look_up(keys, targets_.data() + first);
+}
+
+std::vector<Vertex> Successors::take_targets() {
+  add_wide_keys();
+  look_up_keys();
+  std::vector<Vertex> targets = targets_;
+  targets_.clear();
   return targets;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <optional>
 #include <vector>
@@ -33,21 +34,20 @@ class alignas(cache_line_bytes) Successors {
   template <typename Visit>
   std::size_t expand(Vertex vertex, Visit visit, std::vector<Permutation>* renamings = nullptr) {
     const ir::Word* from = state(vertex);
-    const std::size_t queued_before = keys_.size();
+    std::size_t queued = 0;
     const bool finished = expander_.expand(from, [&](Steps steps) {
-      changed_.clear();
       for (const Step step : steps) {
         visit(step, from);
         if (step.end() == StepEnd::Changed) {
-          changed_.push_back(step.successor());
+          enqueue(step.successor(), renamings);
+          ++queued;
         }
       }
-      queue_changed(renamings);
     });
     if (!finished || watchdog_.stopped()) {
       throw Stopped{};
     }
-    return keys_.size() - queued_before;
+    return queued;
   }
 
   /// The vertex of each queued successor, or `no_vertex` if a limit kept it out of the store. Empties the
@@ -57,7 +57,31 @@ class alignas(cache_line_bytes) Successors {
   [[nodiscard]] Expander& expander() { return expander_; }
 
  private:
-  void queue_changed(std::vector<Permutation>* renamings);
+  static constexpr std::size_t batch_size = 128;
+
+  void enqueue(ir::Word* successor, std::vector<Permutation>* renamings) {
+    if (canonicaliser_) {
+      canonicalise(*canonicaliser_, successor, renamings);
+    }
+    if (codec_.is_narrow()) {
+      add_key(*successor);
+    } else if (codec_.enqueue(successor)) {
+      add_wide_keys();
+    }
+  }
+
+  void add_key(StateKey key) {
+    numbers_.prefetch(key);
+    keys_[key_count_++] = key;
+    if (key_count_ == keys_.size()) {
+      look_up_keys();
+    }
+  }
+
+  static void canonicalise(Canonicaliser& canonicaliser, ir::Word* successor,
+                           std::vector<Permutation>* renamings);
+  void add_wide_keys();
+  void look_up_keys();
 
   const StateStore& store_;
   const StateNumbers& numbers_;
@@ -65,8 +89,10 @@ class alignas(cache_line_bytes) Successors {
   Expander expander_;
   StateCodec codec_;
   std::optional<Canonicaliser> canonicaliser_;
-  std::vector<ir::Word*> changed_;
-  std::vector<StateKey> keys_;
+  /// The queue: those that have been looked up, those whose slots are being fetched, and then the codec's.
+  std::vector<Vertex> targets_;
+  std::array<StateKey, batch_size> keys_{};
+  std::uint32_t key_count_ = 0;
 };
 
 }  // namespace trawl::checker::progress

@@ -1,44 +1,62 @@
 // Growth. The thread that finds the table too full raises `growing_` and waits for every visit to end. It and
 // each thread that arrives meanwhile then move the entries, a part each. So no entry is added during a move.
+// Entries keep their order, so each part has a share of the new table to itself, and needs no atomic writes.
 #include "checker/store/slot_table.h"
 
 #include <algorithm>
+#include <array>
 #include <new>
+#include <span>
 #include <thread>
 #include <utility>
 
 namespace trawl::checker {
 namespace {
 
-constexpr unsigned first_log_size = 12;
-/// Smaller tables grow fourfold, since their memory matters less than the time to move them.
-constexpr unsigned large_log_size = 21;
-constexpr std::uint64_t least_reservation = 1024;
-constexpr std::size_t part_slots = Pages::huge_page_bytes / sizeof(model::Word);
+using model::Word;
 
-constexpr std::uint64_t bytes_at(unsigned log_size) {
-  return sizeof(model::Word) << log_size;
+constexpr std::size_t first_lines = 512;
+/// Smaller tables grow fourfold, since their memory matters less than the time to move them.
+constexpr std::size_t large_lines = std::size_t{1} << 17;
+constexpr std::size_t greatest_growth = 4;
+constexpr std::uint64_t least_reservation = 1024;
+constexpr std::size_t part_lines = Pages::huge_page_bytes / cache_line_bytes;
+/// A part has a few dozen at most, unless the table is nearly full.
+constexpr std::size_t ample_strays_of_part = 1024;
+
+constexpr std::size_t lines_after(std::size_t lines, Thrift thrift) {
+  if (lines < large_lines) {
+    return lines * greatest_growth;
+  }
+  const std::size_t parts = lines / part_lines;
+  const bool doubles = thrift == Thrift::Time || lines == large_lines;
+  return (parts + (doubles ? parts : (parts + 1) / 2)) * part_lines;
 }
 
-constexpr std::uint64_t usual_capacity(unsigned log_size) {
-  return (std::uint64_t{1} << log_size) / 4 * 3;
+constexpr std::uint64_t bytes_of(std::size_t lines) {
+  return lines * cache_line_bytes;
+}
+
+constexpr std::uint64_t usual_capacity(std::size_t lines, Thrift thrift) {
+  const std::uint64_t slots = lines * Slots::line_slots;
+  return thrift == Thrift::Time ? slots / 4 * 3 : slots / 5 * 4;
 }
 
 /// For a table that cannot grow: slower, but better than giving up.
-constexpr std::uint64_t greatest_capacity(unsigned log_size) {
-  return (std::uint64_t{1} << log_size) / 16 * 15;
+constexpr std::uint64_t greatest_capacity(std::size_t lines) {
+  return lines * Slots::line_slots / 16 * 15;
 }
 
 }  // namespace
 
-SlotTable::SlotTable(MemoryBudget& budget, unsigned greatest_log_size)
+SlotTable::SlotTable(MemoryBudget& budget, unsigned hash_bits, Thrift thrift)
     : budget_(budget),
-      charge_(budget, bytes_at(first_log_size)),
-      pages_(bytes_at(first_log_size)),
-      slots_(pages_.as<model::Word>(), first_log_size),
-      log_size_(first_log_size),
-      greatest_log_size_(greatest_log_size),
-      capacity_(usual_capacity(first_log_size)) {}
+      charge_(budget, bytes_of(first_lines)),
+      thrift_(thrift),
+      hash_mask_(~model::low_mask(model::word_bits - hash_bits)),
+      pages_(bytes_of(first_lines)),
+      slots_(pages_.as<Word>(), first_lines, hash_mask_),
+      capacity_(usual_capacity(first_lines, thrift)) {}
 
 void SlotTable::reserve(std::uint64_t entries) {
   const std::uint64_t needed = reserved_ += entries;
@@ -60,28 +78,28 @@ void SlotTable::reserve(std::uint64_t entries) {
 }
 
 void SlotTable::grow() {
-  const unsigned log_size = log_size_ + (log_size_ + 2 <= large_log_size ? 2 : 1);
-  if (log_size > greatest_log_size_ || !budget_.has_room_for(bytes_at(log_size))) {
-    if (capacity_ == greatest_capacity(log_size_)) {
+  const std::size_t lines = lines_after(slots_.lines(), thrift_);
+  if (!budget_.has_room_for(bytes_of(lines))) {
+    if (capacity_ == greatest_capacity(slots_.lines())) {
       throw std::bad_alloc();
     }
-    capacity_ = greatest_capacity(log_size_);
+    capacity_ = greatest_capacity(slots_.lines());
     return;
   }
-  Pages pages(bytes_at(log_size));
-  charge_.add(bytes_at(log_size));
-  const Slots target(pages.as<model::Word>(), log_size);
-  start_moving(target);
-  while (moved_ < slots_.size()) {
+  strays_.reserve((slots_.lines() / part_lines + 1) * ample_strays_of_part);
+  Pages pages(bytes_of(lines));
+  charge_.add(bytes_of(lines));
+  start_moving(Slots(pages.as<Word>(), lines, hash_mask_));
+  while (moved_ < slots_.lines()) {
     if (!move_one_part()) {
       std::this_thread::yield();
     }
   }
-  charge_.remove(bytes_at(log_size_));
+  place_strays();
+  charge_.remove(bytes_of(slots_.lines()));
   pages_ = std::move(pages);
-  slots_ = target;
-  log_size_ = log_size;
-  capacity_ = usual_capacity(log_size);
+  slots_ = target_;
+  capacity_ = usual_capacity(lines, thrift_);
 }
 
 void SlotTable::start_moving(const Slots& target) {
@@ -93,7 +111,7 @@ void SlotTable::start_moving(const Slots& target) {
   }
   target_ = target;
   next_to_move_ = 0;
-  end_of_move_ = slots_.size();
+  end_of_move_ = slots_.lines();
   moved_ = 0;
 }
 
@@ -104,24 +122,63 @@ bool SlotTable::move_one_part() {
     return false;
   }
   const std::size_t begin = next_to_move_;
-  const std::size_t end = std::min(begin + part_slots, end_of_move_);
+  const std::size_t end = std::min(begin + part_lines, end_of_move_);
   next_to_move_ = end;
-  const Slots source = slots_;
-  const Slots target = target_;
   lock.unlock();
 
-  for (std::size_t slot = begin; slot < end; ++slot) {
-    if (const model::Word entry = source.at(slot)) {
-      std::size_t place = target.home(entry);
-      while (target.at(place) != 0 || target.claim(place, entry) != 0) {
-        place = target.after(place);
+  move_lines(begin, end);
+  // The new table fills as the old one empties.
+  pages_.discard(bytes_of(begin), bytes_of(end - begin));
+  moved_ += end - begin;
+  return true;
+}
+
+void SlotTable::move_lines(std::size_t begin, std::size_t end) noexcept {
+  const Slots source = slots_;
+  const Slots target = target_;
+  const auto share_from = [&](std::size_t line) {
+    return static_cast<std::size_t>(__uint128_t{line} * target.lines() / source.lines());
+  };
+  const std::size_t first = share_from(begin);
+  const std::size_t share = share_from(end) - first;
+  std::array<std::uint8_t, greatest_growth * part_lines> fills;  // NOLINT(*-member-init): mostly unused
+  std::fill_n(fills.begin(), share, 0);
+
+  constexpr std::size_t run_slots = 256;
+  std::array<Word, run_slots> entries{};
+  for (std::size_t run = begin * Slots::line_slots; run < end * Slots::line_slots; run += run_slots) {
+    // Gathered without a branch, since nothing predicts which slots are free.
+    std::size_t count = 0;
+    for (std::size_t slot = run; slot < run + run_slots; ++slot) {
+      const Word entry = source.at(slot);
+      entries[count] = entry;
+      count += entry != 0 ? 1 : 0;
+    }
+    for (const Word entry : std::span(entries).first(count)) {
+      // It wraps for an entry that had overflowed from the part before.
+      std::size_t line = target.home(entry) / Slots::line_slots - first;
+      while (line < share && fills[line] == Slots::line_slots) {
+        ++line;
+      }
+      if (line < share) {
+        target.put((first + line) * Slots::line_slots + fills[line]++, entry);
+      } else {
+        const std::scoped_lock lock(mutex_);
+        strays_.push_back(entry);
       }
     }
   }
-  // Entries keep their order, so the new table fills as the old one empties.
-  pages_.discard(begin * sizeof(model::Word), (end - begin) * sizeof(model::Word));
-  moved_ += end - begin;
-  return true;
+}
+
+void SlotTable::place_strays() {
+  for (const Word entry : strays_) {
+    std::size_t slot = target_.home(entry);
+    while (target_.at(slot) != 0) {
+      slot = target_.after(slot);
+    }
+    target_.put(slot, entry);
+  }
+  strays_.clear();
 }
 
 void SlotTable::help_to_grow() {

@@ -20,23 +20,50 @@ constexpr model::Word scramble(model::Word word) {
 }
 
 /// The slots of a table at one size. An entry lies in the first slot that was free, counting from the start
-/// of the cache line that its high bits name.
+/// of the cache line that its hash names. So a line fills from its start, and lines are in order of hashes.
 class Slots {
  public:
   static constexpr std::size_t line_slots = cache_line_bytes / sizeof(model::Word);
 
   Slots() = default;
-  Slots(model::Word* words, unsigned log_size)
-      : words_(words), shift_(model::word_bits - log_size), mask_(model::low_mask(log_size)) {}
+  /// The hash of an entry is its bits in `hash_mask`, which are the highest.
+  Slots(model::Word* words, std::size_t lines, model::Word hash_mask)
+      : words_(words), lines_(lines), hash_mask_(hash_mask) {}
 
-  [[nodiscard]] std::size_t size() const { return mask_ + 1; }
-  [[nodiscard]] std::size_t home(model::Word entry) const { return (entry >> shift_) & ~(line_slots - 1); }
-  [[nodiscard]] std::size_t after(std::size_t slot) const { return (slot + 1) & mask_; }
+  [[nodiscard]] std::size_t lines() const { return lines_; }
+  [[nodiscard]] std::size_t size() const { return lines_ * line_slots; }
+  [[nodiscard]] std::size_t home(model::Word entry) const {
+    return static_cast<std::size_t>(__uint128_t{entry & hash_mask_} * lines_ >> model::word_bits) *
+           line_slots;
+  }
+  [[nodiscard]] std::size_t after(std::size_t slot) const { return slot + 1 == size() ? 0 : slot + 1; }
+  [[nodiscard]] std::size_t line_after(std::size_t line) const { return after(line + line_slots - 1); }
   [[nodiscard]] model::Word at(std::size_t slot) const {
     return std::atomic_ref(words_[slot]).load(std::memory_order_acquire);
   }
-  /// Harmless even after the table has moved.
-  void prefetch(model::Word entry) const { __builtin_prefetch(words_ + home(entry)); }
+  /// Harmless even after the table has moved. GCC drops a call to it, as having no effect, unless it is
+  /// inlined first; the same goes for its callers.
+  [[gnu::always_inline]] void prefetch_slot(std::size_t slot) const { __builtin_prefetch(words_ + slot); }
+
+  struct Glance {
+    bool has_entry;
+    /// How many slots are taken. If others are adding, it may name one that is no longer free.
+    std::size_t fill;
+  };
+
+  /// Reads the line that starts at slot `line`. Reading all of it without a branch is quicker than
+  /// mispredicting where the entry lies.
+  [[nodiscard]] Glance glance(std::size_t line, model::Word entry) const {
+    std::size_t matches = 0;
+    std::size_t fill = 0;
+#pragma GCC unroll 8
+    for (std::size_t offset = 0; offset < line_slots; ++offset) {
+      const model::Word found = at(line + offset);
+      matches += found == entry ? 1 : 0;
+      fill += found != 0 ? 1 : 0;
+    }
+    return {matches != 0, fill};
+  }
 
   /// Puts `entry` in `slot` if that is free. Returns what was there, and so 0 if it did.
   [[nodiscard]] model::Word claim(std::size_t slot, model::Word entry) const {
@@ -47,41 +74,36 @@ class Slots {
 
   /// Returns whether `entry` is new.
   [[nodiscard]] bool insert(model::Word entry) const {
-    for (std::size_t line = home(entry);; line = (line + line_slots) & mask_) {
-      // Reading the whole line without a branch is quicker than mispredicting where the entry lies.
-      bool is_present = false;
-#pragma GCC unroll 8
-      for (std::size_t offset = 0; offset < line_slots; ++offset) {
-        is_present |= at(line + offset) == entry;
+    for (std::size_t slot = home(entry);; slot = after(slot)) {
+      model::Word found = at(slot);
+      if (found == 0) {
+        found = claim(slot, entry);
       }
-      if (is_present) {
-        return false;
-      }
-      for (std::size_t slot = line; slot < line + line_slots; ++slot) {
-        model::Word found = at(slot);
-        if (found == 0) {
-          found = claim(slot, entry);
-        }
-        if (found == 0 || found == entry) {
-          return found == 0;
-        }
+      if (found == 0 || found == entry) {
+        return found == 0;
       }
     }
   }
 
+  /// For a free slot that no other thread can want.
+  void put(std::size_t slot, model::Word entry) const { words_[slot] = entry; }
+
  private:
   model::Word* words_ = nullptr;
-  unsigned shift_ = model::word_bits - 1;
-  std::size_t mask_ = 0;
+  std::size_t lines_ = 0;
+  model::Word hash_mask_ = 0;
 };
+
+/// What a large table saves: time, by doubling when it is 3/4 full, or memory, by growing by half at 4/5.
+enum class Thrift : std::uint8_t { Time, Memory };
 
 class SlotTable {
  public:
   class Handle;
   class Visit;
 
-  /// It will not grow past 2 to the power of `greatest_log_size` slots.
-  SlotTable(MemoryBudget& budget, unsigned greatest_log_size);
+  /// The highest `hash_bits` of an entry are its hash.
+  SlotTable(MemoryBudget& budget, unsigned hash_bits, Thrift thrift);
 
   /// Only while nobody inserts.
   [[nodiscard]] const Slots& slots() const { return slots_; }
@@ -91,14 +113,16 @@ class SlotTable {
   void grow();
   void start_moving(const Slots& target);
   bool move_one_part();
+  void move_lines(std::size_t begin, std::size_t end) noexcept;
+  void place_strays();
   void help_to_grow();
 
   MemoryBudget& budget_;
   Charge charge_;
+  Thrift thrift_;
+  model::Word hash_mask_;
   Pages pages_;
   Slots slots_;
-  unsigned log_size_;
-  unsigned greatest_log_size_;
   std::atomic<bool> growing_ = false;
   std::atomic<std::uint64_t> capacity_;
   /// The entries, and the room that handles have set aside for more.
@@ -108,6 +132,9 @@ class SlotTable {
   std::mutex mutex_;
   std::vector<const Handle*> handles_;
   Slots target_;
+  /// The entries that belong outside the share of `target_` that their part has.
+  std::vector<model::Word> strays_;
+  // These three count lines.
   std::size_t next_to_move_ = 0;
   std::size_t end_of_move_ = 0;
   std::atomic<std::size_t> moved_ = 0;
@@ -121,7 +148,7 @@ class alignas(cache_line_bytes) SlotTable::Handle {
   Handle& operator=(const Handle&) = delete;
   ~Handle();
 
-  void prefetch(model::Word entry) const { slots_.prefetch(entry); }
+  [[gnu::always_inline]] void prefetch(model::Word entry) const { slots_.prefetch_slot(slots_.home(entry)); }
 
  private:
   friend class SlotTable;

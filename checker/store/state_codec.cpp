@@ -1,10 +1,15 @@
 // Tree compression, after Laarman, van de Pol and Weber. The value of a node is its two children side by
 // side: a leaf as its own 32 bits, a node as the id of its value. The root's value is the key. A value has
 // one id wherever it occurs, and keeps it.
+//
+// Nothing predicts where a state has changed, so the work goes node by node over a whole queue of states, and
+// seldom branches on one of them.
 #include "checker/store/state_codec.h"
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
+#include <cstring>
 #include <new>
 #include <utility>
 
@@ -18,36 +23,105 @@ constexpr unsigned id_bits = TreeShape::leaf_bits;
 constexpr Word id_mask = model::low_mask(id_bits);
 constexpr std::uint64_t ids_at_a_time = 512;
 constexpr unsigned cache_log_size = 14;
-constexpr std::size_t batch_size = 32;
+constexpr std::size_t most_waiting_misses = 192;
+
+static_assert(std::endian::native == std::endian::little, "leaves are copied from words as bytes");
+
+/// Four cells, which GCC and Clang compare at once.
+using Lanes [[gnu::vector_size(16)]] = std::uint32_t;
+constexpr std::size_t lane_count = sizeof(Lanes) / sizeof(std::uint32_t);
+
+Lanes lanes_at(const std::uint32_t* cells) {
+  Lanes lanes;
+  std::memcpy(&lanes, cells, sizeof lanes);
+  return lanes;
+}
+
+constexpr std::size_t whole_lanes(std::size_t cells) {
+  return (cells + lane_count - 1) / lane_count * lane_count;
+}
+
+constexpr Word side_by_side(std::uint32_t low, std::uint32_t high) {
+  return low | Word{high} << id_bits;
+}
+
+constexpr std::size_t cache_place(Word value) {
+  return scramble(value) >> (word_bits - cache_log_size);
+}
+
+/// The id of an entry that has the tag of `value` in its home line, or 0.
+std::uint32_t likely_id(const Slots& slots, Word value) {
+  const Word tag = scramble(value) & ~id_mask;
+  const std::size_t line = slots.home(tag);
+  Word least = ~Word{0};
+#pragma GCC unroll 8
+  for (std::size_t offset = 0; offset < Slots::line_slots; ++offset) {
+    least = std::min(least, slots.at(line + offset) ^ tag);
+  }
+  return least <= id_mask ? static_cast<std::uint32_t>(least) : 0;
+}
 
 }  // namespace
 
 NodeTable::NodeTable(TreeShape shape, MemoryBudget& budget)
-    : shape_(std::move(shape)), budget_(budget), index_(budget, word_bits - id_bits), values_(budget) {
+    : shape_(std::move(shape)),
+      budget_(budget),
+      index_(budget, word_bits - id_bits, Thrift::Memory),
+      values_(budget) {
   values_.extend(1);
 }
 
 StateCodec::StateCodec(NodeTable& nodes)
     : nodes_(nodes),
-      shape_(nodes.shape_),
       handle_(nodes.index_),
-      words_((shape_.leaf_count() + 1) / 2),
+      leaf_count_(nodes.shape_.leaf_count()),
+      words_((leaf_count_ + 1) / 2),
       // The spare lines keep other threads' data away from words that change all the time.
       state_(words_ + 2 * Slots::line_slots),
-      decoded_(shape_.root() + 1),
-      charge_(nodes.budget_) {}
+      decoded_(whole_lanes(2 * leaf_count_)),
+      charge_(nodes.budget_) {
+  decoded_.reserve(decoded_.size() + 2 * cache_line_bytes / sizeof(Cell));
+  const TreeShape& shape = nodes.shape_;
+  for (std::uint32_t place = shape.leaf_count(); place <= shape.root(); ++place) {
+    inner_nodes_.push_back({place, shape[place].left, shape[place].right, false});
+  }
+  std::ranges::stable_sort(inner_nodes_, {}, [&](const Node& node) { return shape[node.place].height; });
+  for (std::size_t index = 0; index + 1 < inner_nodes_.size(); ++index) {
+    Node& node = inner_nodes_[index];
+    node.ends_height = shape[node.place].height != shape[inner_nodes_[index + 1].place].height;
+  }
+  root_ = inner_nodes_.back();
+  inner_nodes_.pop_back();
+}
 
-void StateCodec::decode_node(std::uint32_t node, Word value) {
-  const Word difference = value ^ std::exchange(decoded_[node], value);
-  for (const unsigned shift : {0U, id_bits}) {
-    if ((difference >> shift & id_mask) == 0) {
+void StateCodec::decode_tree(StateKey key) {
+  Cell* const row = decoded_.data();
+  const auto split = [row](Node node, Word value) {
+    row[node.left] = static_cast<Cell>(value);
+    row[node.right] = static_cast<Cell>(value >> id_bits);
+  };
+  split(root_, key);
+  for (std::size_t index = inner_nodes_.size(); index-- > 0;) {
+    const Node node = inner_nodes_[index];
+    split(node, nodes_.values_[row[node.place]]);
+  }
+  std::memcpy(state_.data(), row, leaf_count_ * sizeof(Cell));
+}
+
+void StateCodec::expect(StateKey soon, StateKey later) const {
+  const TreeShape& shape = nodes_.shape_;
+  const WordArray& values = nodes_.values_;
+  for (const auto& [child, shift] : {std::pair(root_.left, 0U), std::pair(root_.right, id_bits)}) {
+    if (child < leaf_count_) {
       continue;
     }
-    const std::uint32_t child = shift == 0 ? shape_[node].left : shape_[node].right;
-    if (child < shape_.leaf_count()) {
-      state_[child / 2] ^= (difference >> shift & id_mask) << (child % 2 * id_bits);
-    } else {
-      decode_node(child, nodes_.values_[value >> shift & id_mask]);
+    __builtin_prefetch(&values[later >> shift & id_mask]);
+    const Word value = values[soon >> shift & id_mask];
+    if (shape[child].left >= leaf_count_) {
+      __builtin_prefetch(&values[value & id_mask]);
+    }
+    if (shape[child].right >= leaf_count_) {
+      __builtin_prefetch(&values[value >> id_bits]);
     }
   }
 }
@@ -63,123 +137,106 @@ void StateCodec::encode(std::span<const Word* const> states, StateKey* keys) {
     std::ranges::transform(states, keys, [](const Word* state) { return *state; });
     return;
   }
-  if (cache_.empty()) {
-    prepare_to_encode();
-  }
-  for (std::size_t done = 0; done < states.size(); done += batch_size) {
-    encode_batch(states.subspan(done, std::min(batch_size, states.size() - done)), keys + done);
+  assert(queued_ == 0);
+  for (std::size_t index = 0; index < states.size(); ++index) {
+    if (enqueue(states[index]) || index + 1 == states.size()) {
+      keys = std::ranges::copy(encode_queue(), keys).out;
+    }
   }
 }
 
 /// Not done at construction, so that states can still be decoded once the memory has run out.
 void StateCodec::prepare_to_encode() {
-  const std::size_t cells = batch_size * shape_.leaf_count();
-  charge_.add((sizeof(Remembered) << cache_log_size) + cells * (sizeof(Word) + 1));
-  has_changed_.resize(cells);
-  changed_values_.resize(cells);
-  changes_.resize(shape_[shape_.root()].height + 1);
+  charge_.add((sizeof(Remembered) << cache_log_size) + queue_size * decoded_.size() * sizeof(Cell));
+  rows_.resize(queue_size * decoded_.size());
+  changed_leaves_.fill(std::vector<Cell>(whole_lanes(leaf_count_)));
+  changed_.resize(decoded_.size());
+  misses_.resize(most_waiting_misses + queue_size);
   cache_.resize(std::size_t{1} << cache_log_size);
 }
 
-inline std::size_t StateCodec::cell_of(Change change) const {
-  return std::size_t{change.state} * shape_.leaf_count() + (change.node - shape_.leaf_count());
+bool StateCodec::enqueue(const Word* state) {
+  assert(!is_narrow() && queued_ < queue_size);
+  if (cache_.empty()) {
+    prepare_to_encode();
+  }
+  const std::size_t leaves = leaf_count_;
+  const Cell* const decoded = decoded_.data();
+  Cell* const row = &rows_[queued_ * decoded_.size()];
+  Cell* const changed = changed_leaves_[queued_ / id_bits].data();
+  const Cell bit = Cell{1} << queued_ % id_bits;
+  std::memcpy(row, state, leaves * sizeof(Cell));
+  std::memcpy(row + leaves, decoded + leaves, leaves * sizeof(Cell));
+  for (std::size_t leaf = 0; leaf < leaves; leaf += lane_count) {
+    const auto differs = std::bit_cast<Lanes>(lanes_at(row + leaf) != lanes_at(decoded + leaf));
+    const Lanes states = lanes_at(changed + leaf) | (differs & bit);
+    std::memcpy(changed + leaf, &states, sizeof states);
+  }
+  return ++queued_ == queue_size;
 }
 
-inline StateCodec::Remembered& StateCodec::remembered(Word value) {
-  return cache_[scramble(value) >> (word_bits - cache_log_size)];
-}
-
-inline void StateCodec::set_child(std::uint32_t state, std::uint32_t child, NodeId id) {
-  const TreeShape::Place place = shape_[child];
-  const Change change{state, place.parent};
-  const std::size_t cell = cell_of(change);
-  const bool is_first = has_changed_[cell] == 0;
-  const Word before = is_first ? decoded_[place.parent] : changed_values_[cell];
-  changed_values_[cell] = (before & ~(id_mask << place.shift)) | Word{id} << place.shift;
-  if (is_first) {
-    has_changed_[cell] = 1;
-    changes_[shape_[place.parent].height].push_back(change);
+std::span<const StateKey> StateCodec::encode_queue() {
+  const std::size_t count = std::exchange(queued_, 0);
+  if (count == 0) {
+    return {};
   }
-}
-
-void StateCodec::encode_batch(std::span<const Word* const> states, StateKey* keys) {
-  for (std::uint32_t number = 0; number < states.size(); ++number) {
-    keys[number] = decoded_.back();
-    find_changed_leaves(number, states[number]);
+  for (std::size_t leaf = 0; leaf < leaf_count_; ++leaf) {
+    changed_[leaf] =
+        side_by_side(std::exchange(changed_leaves_[0][leaf], 0), std::exchange(changed_leaves_[1][leaf], 0));
   }
-  for (std::size_t height = 1; height + 1 < changes_.size(); ++height) {
-    pass_up(changes_[height]);
-    changes_[height].clear();
-  }
-  for (const Change root : changes_.back()) {
-    keys[root.state] = changed_values_[cell_of(root)];
-    has_changed_[cell_of(root)] = 0;
-  }
-  changes_.back().clear();
-}
-
-void StateCodec::find_changed_leaves(std::uint32_t number, const Word* state) {
-  const Word* decoded = state_.data();
-  for (std::size_t first = 0; first < words_; first += word_bits) {
-    // Gathered without a branch, since nothing predicts which words have changed.
-    Word changed_words = 0;
-    for (std::size_t word = std::min(first + word_bits, words_); word-- > first;) {
-      changed_words = 2 * changed_words + (state[word] != decoded[word] ? 1 : 0);
-    }
-    for (; changed_words != 0; changed_words &= changed_words - 1) {
-      const auto left = static_cast<std::uint32_t>(2 * (first + std::countr_zero(changed_words)));
-      for (const std::uint32_t leaf : {left, left + 1}) {
-        if (TreeShape::leaf_of(state, leaf) != TreeShape::leaf_of(decoded, leaf)) {
-          set_child(number, leaf, TreeShape::leaf_of(state, leaf));
-        }
-      }
+  for (const Node& node : inner_nodes_) {
+    changed_[node.place] = changed_[node.left] | changed_[node.right];
+    look_in_cache(node, changed_[node.place]);
+    if (miss_count_ >= (node.ends_height ? 1 : most_waiting_misses)) {
+      intern_misses();
     }
   }
+  for (std::size_t number = 0; number < count; ++number) {
+    const Cell* const row = &rows_[number * decoded_.size()];
+    keys_[number] = side_by_side(row[root_.left], row[root_.right]);
+  }
+  return std::span(keys_).first(count);
 }
 
-/// Finds the ids of nodes of one height, and puts them in their parents. It works in passes, so that the
-/// cache misses of all of them overlap.
-void StateCodec::pass_up(const std::vector<Change>& changes) {
-  misses_.clear();
-  for (const Change change : changes) {
-    const Word value = changed_values_[cell_of(change)];
-    has_changed_[cell_of(change)] = 0;
-    const Remembered known = value != 0 ? remembered(value) : Remembered{};
-    if (known.value == value) {
-      set_child(change.state, change.node, known.id);
-    } else {
-      handle_.prefetch(scramble(value));
-      misses_.push_back(change);
+/// Gives `node` its id in the rows of `states`, or notes a miss.
+inline void StateCodec::look_in_cache(const Node& node, StateSet states) {
+  const auto [place, left, right, ends_height] = node;
+  const std::size_t row_cells = decoded_.size();
+  Cell* const rows = rows_.data();
+  const Remembered* const cache = cache_.data();
+  Miss* miss = &misses_[miss_count_];
+  for (; states != 0; states &= states - 1) {
+    Cell* const row = rows + static_cast<std::size_t>(std::countr_zero(states)) * row_cells;
+    const Word value = side_by_side(row[left], row[right]);
+    const Remembered known = cache[cache_place(value)];
+    row[place] = known.id;
+    *miss = {value, row + place};
+    miss += static_cast<std::size_t>(known.value != value);
+  }
+  miss_count_ = static_cast<std::size_t>(miss - misses_.data());
+}
+
+/// It works in passes, so that the cache misses of each overlap.
+void StateCodec::intern_misses() {
+  const std::span misses = std::span(misses_).first(std::exchange(miss_count_, 0));
+  const SlotTable::Visit visit(handle_, misses.size());
+  const Slots slots = visit.slots();
+  for (const Miss& miss : misses) {
+    slots.prefetch_slot(slots.home(scramble(miss.value)));
+  }
+  for (const Miss& miss : misses) {
+    *miss.cell = likely_id(slots, miss.value);
+    __builtin_prefetch(&nodes_.values_[*miss.cell]);
+  }
+  for (const auto [value, cell] : misses) {
+    if (nodes_.values_[*cell] != value) {
+      *cell = value == 0 ? 0 : intern(visit, value);
     }
-  }
-  if (misses_.empty()) {
-    return;
-  }
-  const SlotTable::Visit visit(handle_, misses_.size());
-  for (const Change change : misses_) {
-    prefetch_value(visit.slots(), changed_values_[cell_of(change)]);
-  }
-  for (const Change change : misses_) {
-    const Word value = changed_values_[cell_of(change)];
-    const NodeId id = intern(visit, value);
-    remembered(value) = {value, id};
-    set_child(change.state, change.node, id);
+    cache_[cache_place(value)] = {value, *cell};
   }
 }
 
-/// Fetches what `intern` will compare `value` with.
-void StateCodec::prefetch_value(const Slots& slots, Word value) const {
-  const Word tag = scramble(value) & ~id_mask;
-  const std::size_t line = slots.home(tag);
-  Word id = 0;
-  for (std::size_t slot = line; slot < line + Slots::line_slots; ++slot) {
-    const Word rest = slots.at(slot) ^ tag;
-    id = rest <= id_mask ? rest : id;
-  }
-  __builtin_prefetch(&nodes_.values_[id]);
-}
-
-StateCodec::NodeId StateCodec::intern(const SlotTable::Visit& visit, Word value) {
+StateCodec::Cell StateCodec::intern(const SlotTable::Visit& visit, Word value) {
   const Slots slots = visit.slots();
   const Word tag = scramble(value) & ~id_mask;
   for (std::size_t slot = slots.home(tag);; slot = slots.after(slot)) {
@@ -198,11 +255,11 @@ StateCodec::NodeId StateCodec::intern(const SlotTable::Visit& visit, Word value)
       entry = slots.claim(slot, tag | next_id_);
       if (entry == 0) {
         visit.count_added(1);
-        return static_cast<NodeId>(next_id_++);
+        return static_cast<Cell>(next_id_++);
       }
     }
     if ((entry & ~id_mask) == tag && nodes_.values_[entry & id_mask] == value) {
-      return static_cast<NodeId>(entry);
+      return static_cast<Cell>(entry);
     }
   }
 }

@@ -1,6 +1,7 @@
 // Gives every state a name of one word, exactly. See docs/internals/store.md.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -45,13 +46,21 @@ class StateCodec {
     if (is_narrow()) {
       state_[0] = key;
     } else {
-      decode_node(shape_.root(), key);
+      decode_tree(key);
     }
     return state_.data();
   }
 
-  /// Writes the key of each of `states` to `keys`. It is quickest for many states that differ little from the
-  /// one last decoded, which it leaves alone. Throws std::bad_alloc.
+  /// Starts to fetch the parts of wide states that will be decoded in a few calls, and in a few more.
+  void expect(StateKey soon, StateKey later) const;
+
+  /// Queues a copy of a wide state, so that the cache misses of many overlap. It is quickest if the state
+  /// differs little from the one last decoded. Returns whether the queue is full, and must be encoded.
+  [[nodiscard]] bool enqueue(const model::Word* state);
+  /// The keys of the queued states, valid until the next call. Empties the queue. Throws std::bad_alloc.
+  std::span<const StateKey> encode_queue();
+
+  /// Writes the key of each of `states` to `keys`. The queue must be empty. Throws std::bad_alloc.
   void encode(std::span<const model::Word* const> states, StateKey* keys);
   StateKey encode(const model::Word* state);
 
@@ -59,44 +68,59 @@ class StateCodec {
   [[nodiscard]] bool is_narrow() const { return words_ == 1; }
 
  private:
-  using NodeId = std::uint32_t;
+  /// What a place of the tree holds: the bits of a leaf, or the id of a node's value.
+  using Cell = std::uint32_t;
+  /// A bit for each state of the queue.
+  using StateSet = model::Word;
 
-  /// A node in which a state of the batch differs from the decoded one.
-  struct Change {
-    std::uint32_t state;
-    std::uint32_t node;
+  static constexpr std::size_t queue_size = model::word_bits;
+
+  struct Node {
+    std::uint32_t place;
+    std::uint32_t left;
+    std::uint32_t right;
+    /// Whether the next node may need this one's id.
+    bool ends_height;
+  };
+
+  /// A value that was not in the cache, and where its id goes.
+  struct Miss {
+    model::Word value;
+    Cell* cell;
   };
 
   struct Remembered {
     model::Word value = 0;
-    NodeId id = 0;
+    Cell id = 0;
   };
 
-  void decode_node(std::uint32_t node, model::Word value);
+  void decode_tree(StateKey key);
   void prepare_to_encode();
-  void encode_batch(std::span<const model::Word* const> states, StateKey* keys);
-  void find_changed_leaves(std::uint32_t number, const model::Word* state);
-  void set_child(std::uint32_t state, std::uint32_t child, NodeId id);
-  void pass_up(const std::vector<Change>& changes);
-  void prefetch_value(const Slots& slots, model::Word value) const;
-  NodeId intern(const SlotTable::Visit& visit, model::Word value);
-  [[nodiscard]] std::size_t cell_of(Change change) const;
-  Remembered& remembered(model::Word value);
+  void look_in_cache(const Node& node, StateSet states);
+  void intern_misses();
+  Cell intern(const SlotTable::Visit& visit, model::Word value);
 
   NodeTable& nodes_;
-  const TreeShape& shape_;
   SlotTable::Handle handle_;
+  std::size_t leaf_count_;
   std::size_t words_;
-  /// The decoded state, and the value of each of its nodes.
+  /// All but the root, lowest first.
+  std::vector<Node> inner_nodes_;
+  Node root_;
+  /// The decoded state, and its row: a cell for each place.
   model::Bits state_;
-  std::vector<model::Word> decoded_;
+  std::vector<Cell> decoded_;
 
-  /// For each state of the batch and each node: whether it has changed, and if so its value.
-  std::vector<std::uint8_t> has_changed_;
-  std::vector<model::Word> changed_values_;
-  /// By the height of the node.
-  std::vector<std::vector<Change>> changes_;
-  std::vector<Change> misses_;
+  /// One for each state of the queue.
+  std::vector<Cell> rows_;
+  std::size_t queued_ = 0;
+  /// For each half of the queue and each leaf, the states that differ there from the one then decoded.
+  std::array<std::vector<Cell>, 2> changed_leaves_;
+  /// The same for each place, and the whole queue.
+  std::vector<StateSet> changed_;
+  std::vector<Miss> misses_;
+  std::size_t miss_count_ = 0;
+  std::array<StateKey, queue_size> keys_{};
   Charge charge_;
   std::vector<Remembered> cache_;
   /// The ids that this thread has set aside.

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <span>
 
 #include "checker/store/state_store.h"
 
@@ -22,31 +23,18 @@ class StateNumbers {
   void learn(std::uint64_t begin, std::uint64_t end);
 
   /// Call it for some dozens of keys before looking them up.
-  void prefetch(StateKey key) const {
-    slots_.prefetch(scramble(key));
-    __builtin_prefetch(numbers_.as<std::uint32_t>() + slots_.home(scramble(key)));
+  [[gnu::always_inline]] void prefetch(StateKey key) const {
+    const std::size_t line = slots_.home(scramble(key));
+    slots_.prefetch_slot(line);
+    __builtin_prefetch(numbers_.as<std::uint32_t>() + line);
   }
 
   /// `absent` if the key is not in the store.
-  [[nodiscard]] std::uint32_t number_of(StateKey key) const {
-    // Numbers are kept plus one, so that a free slot gives `absent`.
-    return numbers_.as<std::uint32_t>()[slot_of(key)] - 1;
-  }
+  [[nodiscard]] std::uint32_t number_of(StateKey key) const;
+  /// The same for each of `keys`.
+  void look_up(std::span<const StateKey> keys, std::uint32_t* numbers) const;
 
  private:
-  /// Its own or a free one. Key 0 has the one past the table.
-  [[nodiscard]] std::size_t slot_of(StateKey key) const {
-    if (key == 0) {
-      return slots_.size();
-    }
-    const model::Word entry = scramble(key);
-    std::size_t slot = slots_.home(entry);
-    while (slots_.at(slot) != entry && slots_.at(slot) != 0) {
-      slot = slots_.after(slot);
-    }
-    return slot;
-  }
-
   const StateStore& store_;
   Slots slots_;
   Charge charge_;

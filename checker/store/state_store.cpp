@@ -10,8 +10,6 @@
 namespace trawl::checker {
 namespace {
 
-constexpr unsigned greatest_log_size = 48;
-
 // Reshaping waits until the states are typical, is rare, and stops before it would take long.
 constexpr std::uint64_t least_reshaped = 50'000;
 constexpr std::uint64_t most_reshaped = 4'000'000;
@@ -19,10 +17,15 @@ constexpr std::uint64_t growth_between_shapes = 12;
 constexpr std::size_t most_samples = 8192;
 constexpr std::size_t most_sampled_words = std::size_t{1} << 19;
 
+/// The table takes most of the time of a search of narrow states, and little of one of wide states.
+Thrift thrift_for(const TreeShape& shape) {
+  return shape.leaf_count() * TreeShape::leaf_bits <= model::word_bits ? Thrift::Time : Thrift::Memory;
+}
+
 }  // namespace
 
-StateStore::Contents::Contents(TreeShape shape, MemoryBudget& budget)
-    : nodes(std::move(shape), budget), table(budget, greatest_log_size), keys(budget) {}
+StateStore::Contents::Contents(const TreeShape& shape, MemoryBudget& budget)
+    : nodes(shape, budget), table(budget, model::word_bits, thrift_for(shape)), keys(budget) {}
 
 StateStore::StateStore(std::size_t state_bits, MemoryBudget& budget)
     : state_bits_(state_bits),
@@ -72,10 +75,14 @@ bool StateStore::copy_to(StateStore& other, const std::atomic<bool>& stop) {
     if (stop.load(std::memory_order_relaxed) || other.nodes().size() > nodes().size()) {
       return false;
     }
-    const StateKey new_key = to.encode(from.decode(key(number)));
-    writer.add(new_key);
-    // The next state is likely to differ little from this one.
-    to.decode(new_key);
+    if (to.enqueue(from.decode(key(number))) || number + 1 == size()) {
+      const std::span<const StateKey> new_keys = to.encode_queue();
+      for (const StateKey new_key : new_keys) {
+        writer.add(new_key);
+      }
+      // The next states are likely to differ little from this one.
+      to.decode(new_keys.back());
+    }
   }
   writer.flush();
   assert(other.size() == size());
@@ -92,21 +99,61 @@ void StoreWriter::flush() {
 }
 
 void StoreWriter::insert_waiting() {
-  const std::span waiting(waiting_.data(), std::exchange(waiting_count_, 0));
+  const std::size_t waiting_count = std::exchange(waiting_count_, 0);
   {
-    const SlotTable::Visit visit(handle_, waiting.size());
-    const Slots slots = visit.slots();
+    const SlotTable::Visit visit(handle_, waiting_count);
+    mark_fresh(visit.slots(), waiting_count);
     std::uint32_t count = fresh_count_;
-    for (const StateKey key : waiting) {
-      if (key != 0 ? slots.insert(scramble(key)) : !store_.has_zero.exchange(true)) {
-        fresh_[count++] = key;
-      }
+    for (std::size_t position = 0; position < waiting_count; ++position) {
+      fresh_[count] = waiting_[position];
+      count += std::exchange(is_fresh_[position], 0);
     }
     visit.count_added(count - fresh_count_);
     fresh_count_ = count;
   }
   if (fresh_count_ >= batch_size) {
     number_fresh();
+  }
+}
+
+/// Inserts the waiting keys in rounds: each reads one line for every key that is left, and then claims the
+/// free slots that it found. Nothing predicts what a line holds, so the probes are sorted without a branch.
+void StoreWriter::mark_fresh(Slots slots, std::size_t count) {
+  std::size_t reads = 0;
+  std::size_t claims = 0;
+  const auto read_line = [&](Probe probe) {
+    const auto [has_entry, fill] = slots.glance(probe.slot, probe.entry);
+    const auto is_absent = static_cast<std::size_t>(!has_entry);
+    const std::size_t is_full = fill / Slots::line_slots;
+    probe.slot += fill;
+    to_read_[reads] = probe;
+    to_claim_[claims] = probe;
+    reads += is_absent & is_full;
+    claims += is_absent & ~is_full;
+  };
+
+  for (std::size_t position = 0; position < count; ++position) {
+    if (const model::Word entry = scramble(waiting_[position]); entry != 0) {
+      read_line({entry, slots.home(entry), position});
+    } else {
+      is_fresh_[position] = store_.has_zero.exchange(true) ? 0 : 1;
+    }
+  }
+  while (reads + claims != 0) {
+    for (Probe& probe : std::span(to_read_).first(reads)) {
+      probe.slot = probe.slot == slots.size() ? 0 : probe.slot;
+      slots.prefetch_slot(probe.slot);
+    }
+    for (const Probe& probe : std::span(to_claim_).first(std::exchange(claims, 0))) {
+      const model::Word found = slots.claim(probe.slot, probe.entry);
+      is_fresh_[probe.position] = found == 0 ? 1 : 0;
+      // Another key has taken the slot, so the line is read again.
+      to_read_[reads] = {probe.entry, probe.slot - probe.slot % Slots::line_slots, probe.position};
+      reads += static_cast<std::size_t>(found != 0) & static_cast<std::size_t>(found != probe.entry);
+    }
+    for (const Probe probe : std::span(to_read_).first(std::exchange(reads, 0))) {
+      read_line(probe);
+    }
   }
 }
 

@@ -33,7 +33,7 @@ class StateStore {
   friend class StateNumbers;
 
   struct Contents {
-    Contents(TreeShape shape, MemoryBudget& budget);
+    Contents(const TreeShape& shape, MemoryBudget& budget);
 
     NodeTable nodes;
     /// Of scrambled keys.
@@ -71,12 +71,25 @@ class alignas(2 * cache_line_bytes) StoreWriter {
  private:
   static constexpr std::size_t batch_size = 256;
 
+  /// The search for one waiting key.
+  struct Probe {
+    model::Word entry;
+    /// The start of the line to read next, or the slot to claim.
+    std::size_t slot;
+    std::size_t position;
+  };
+
   void insert_waiting();
+  void mark_fresh(Slots slots, std::size_t count);
   void number_fresh();
 
   StateStore::Contents& store_;
   SlotTable::Handle handle_;
   std::array<StateKey, batch_size> waiting_{};
+  std::array<Probe, batch_size> to_read_{};
+  std::array<Probe, batch_size> to_claim_{};
+  /// For each waiting key, 1 if it is new.
+  std::array<std::uint32_t, batch_size> is_fresh_{};
   /// In the table, but without numbers yet.
   std::array<StateKey, 2 * batch_size> fresh_{};
   std::uint32_t waiting_count_ = 0;

@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
+#include <iterator>
 #include <new>
 #include <random>
 #include <set>
@@ -85,6 +87,51 @@ TEST_CASE("a state has one key, alone or in a batch, whatever was decoded last")
   for (std::size_t index = 0; index < states.size(); ++index) {
     codec.decode(keys[index / 2]);
     CHECK(codec.encode(batch[index]) == keys[index]);
+  }
+}
+
+TEST_CASE("queued states keep their keys while others are decoded") {
+  const std::vector<Bits> states = random_walk(333, 333, 200);
+  MemoryBudget budget(ample);
+  StateStore store(333, budget);
+  StateCodec plain(store.nodes());
+  StateCodec codec(store.nodes());
+  std::vector<StateKey> expected;
+  std::vector<StateKey> keys;
+  for (const Bits& state : states) {
+    expected.push_back(plain.encode(state.data()));
+    codec.decode(expected[expected.size() / 2]);
+    if (codec.enqueue(state.data()) || expected.size() == states.size()) {
+      std::ranges::copy(codec.encode_queue(), std::back_inserter(keys));
+    }
+  }
+  CHECK(keys == expected);
+}
+
+TEST_CASE("a table that threads move in several parts loses no entry") {
+  constexpr model::Word count = 1'800'000;
+  constexpr model::Word batch = 1000;
+  MemoryBudget budget(ample);
+  SlotTable table(budget, model::word_bits, Thrift::Memory);
+  std::atomic<model::Word> added = 0;
+  const auto add_from = [&](model::Word start) {
+    SlotTable::Handle handle(table);
+    for (model::Word first = start; first < count; first += 2 * batch) {
+      const SlotTable::Visit visit(handle, batch);
+      std::size_t fresh = 0;
+      for (model::Word number = first + 1; number <= first + batch; ++number) {
+        fresh += visit.slots().insert(scramble(number)) ? 1 : 0;
+      }
+      visit.count_added(fresh);
+      added += fresh;
+    }
+  };
+  for (int round = 0; round < 2; ++round) {
+    {
+      const std::jthread other(add_from, batch);
+      add_from(0);
+    }
+    CHECK(added == count);
   }
 }
 
