@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <cstdio>
+#include <cstdlib>
 #include <optional>
 #include <tuple>
 
@@ -41,6 +42,10 @@ Ending common_ending(checker::Ranks& ranks, const Ending& own) {
 
 void join_launch(std::string_view command) {
   launched = checker::join_ranks();
+  if (launched) {
+    // The launcher's terminal stands in for standard output, even when that goes to a file.
+    setenv("NO_COLOR", "1", 0);
+  }
   if (!is_reporter()) {
     std::ignore = std::freopen("/dev/null", "w", stdout);
   }
