@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from large_runs import checkpoints, ranks
 from manifests import manifests
 from measure import BenchError
 from partial_order import partial_order
@@ -159,5 +160,8 @@ def library(tools: Tools, quick: bool) -> Table:
 
 SECTIONS: dict[str, Callable[[Tools, bool], Table]] = {
     section.__name__: section
-    for section in (peers, threads, latency, symmetry, partial_order, progress, symbolic, library, manifests)
+    for section in (
+        peers, threads, latency, symmetry, partial_order, progress, symbolic, library, checkpoints, ranks,
+        manifests,
+    )
 }
