@@ -16,6 +16,7 @@ packages_for() {
       # A Node.js that is not Debian's brings its own npm, and conflicts with Debian's.
       command -v npm >/dev/null || echo npm
       ;;
+    package) echo git dpkg-dev file ;;
     lint) echo git clang-format-19 clang-tidy-19 shellcheck flake8 mypy eslint node-typescript ;;
   esac
 }

@@ -87,7 +87,8 @@ class FormatTest(CommandTest):
         chance = random.Random(1)
         originals = sorted((ROOT / "model/kubernetes").glob("*.trawl"))
         for path in originals:
-            self.write(respaced(path.read_text("utf-8"), lambda: chance.choice([" ", "\t", "   "])), path.name)
+            text = respaced(path.read_text("utf-8"), lambda: chance.choice([" ", "\t", "   "]))
+            self.write(text, path.name)
         self.trawl("fmt", ".", status=0)
         for path in originals:
             self.assertEqual(self.read(path.name), path.read_text("utf-8"), path.name)

@@ -1,4 +1,4 @@
-"""The manual page and the completions, against what `--help` says. The shells themselves do the completing."""
+"""The manual page and the completions, against what `--help` says. The real shells do the completing."""
 import os
 import pty
 import re
@@ -33,8 +33,8 @@ def flags_by_command():
 
 class UsageTest(CommandTest):
     def output(self, *command):
-        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True, timeout=TIMEOUT_SECONDS,
-                              env={**os.environ, "HOME": str(self.folder / "home")})
+        done = subprocess.run(command, cwd=self.folder, capture_output=True, text=True,
+                              timeout=TIMEOUT_SECONDS, env={**os.environ, "HOME": str(self.folder / "home")})
         self.assertEqual((done.returncode, done.stderr), (0, ""))
         return done.stdout
 

@@ -12,7 +12,8 @@ from support import ROOT, TIMEOUT_SECONDS, TRAWL
 VSCODE = ROOT / "editors/vscode"
 NEOVIM = ROOT / "editors/neovim"
 # These need a neighbour, since alone they are ordinary names.
-PHRASES = {"start": "on start {", "cut": "allow cut", "at": "at most", "most": "at most", "by": "violated by {",
+PHRASES = {"start": "on start {", "cut": "allow cut", "at": "at most", "most": "at most",
+           "by": "violated by {",
            **{word: f"{word}[" for word in ("set", "queue", "bag")},
            **{word: f"{word}(" for word in ("all", "any", "count", "sum")}}
 
@@ -28,7 +29,7 @@ end
 def keywords():
     """Keywords are plain words to the lexer, so they are read from the parser's source."""
     source = "".join(path.read_text() for path in sorted((ROOT / "model/syntax").glob("*.cpp")))
-    uses = r'(?:\b(?:at|at_keyword|accept|accept_keyword|expect)\(|accept_temporal\(tokens, |word == |^    \{)'
+    uses = r'(?:\b(?:at|accept|expect)(?:_keyword)?\(|accept_temporal\(tokens, |word == |^    \{)'
     return set(re.findall(uses + r'"([a-z]+)"', source, re.M)) - {"func"}
 
 
@@ -63,7 +64,7 @@ class EditorsTest(unittest.TestCase):
             self.assertTrue((VSCODE / name).is_file(), name)
 
     def test_neovim_shows_an_error_and_colours_every_keyword(self):
-        phrases = [re.sub(r"^(on|allow|violated) ", "", PHRASES.get(word, word)) for word in sorted(keywords())]
+        phrases = [re.sub(r"^(on|allow|violated) ", "", PHRASES.get(word, word)) for word in keywords()]
         with tempfile.TemporaryDirectory() as name:
             folder = Path(name)
             (folder / "trawl").symlink_to(TRAWL)

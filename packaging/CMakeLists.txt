@@ -1,0 +1,31 @@
+# What `cmake --install` puts in place, and the Debian package that `cpack` makes of it.
+include(GNUInstallDirs)
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME main)
+set(data ${CMAKE_INSTALL_DATADIR})
+
+install(TARGETS trawl)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/examples ${PROJECT_SOURCE_DIR}/editors DESTINATION ${data}/trawl
+        PATTERN node_modules EXCLUDE)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/docs TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/README.md TYPE DOC)
+install(FILES ${PROJECT_SOURCE_DIR}/LICENSE TYPE DOC RENAME copyright)
+
+# The program prints these itself, so they cannot drift from its flags.
+function(trawl_print_to file)
+  add_custom_command(OUTPUT ${file} COMMAND trawl ${ARGN} > ${file} DEPENDS trawl VERBATIM)
+endfunction()
+trawl_print_to(trawl.1 man)
+trawl_print_to(trawl.bash completion bash)
+trawl_print_to(_trawl completion zsh)
+trawl_print_to(trawl.fish completion fish)
+add_custom_target(trawl_usage ALL DEPENDS trawl.1 trawl.bash _trawl trawl.fish)
+set(printed ${CMAKE_CURRENT_BINARY_DIR})
+install(FILES ${printed}/trawl.1 DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+install(FILES ${printed}/trawl.bash DESTINATION ${data}/bash-completion/completions RENAME trawl)
+install(FILES ${printed}/trawl.fish DESTINATION ${data}/fish/vendor_completions.d)
+# Debian's zsh looks in the first under /usr; any other zsh, and Debian's under /usr/local, in the second.
+install(FILES ${printed}/_trawl DESTINATION ${data}/zsh/vendor-completions)
+install(FILES ${printed}/_trawl DESTINATION ${data}/zsh/site-functions)
+
+include(library.cmake)
+include(debian.cmake)

@@ -1,0 +1,48 @@
+# The C++ API as it is installed: one header, one archive of every layer up to api/, and find_package's files.
+include(CMakePackageConfigHelpers)
+
+# Appends to `list` what a program must link for this dependency of a layer. A shared library is named as it is
+# at run time, so that users need none of the packages that Trawl is built with.
+function(trawl_append_library list dependency)
+  set(path ${dependency})
+  if(TARGET ${dependency})
+    get_target_property(is_imported ${dependency} IMPORTED)
+    get_target_property(type ${dependency} TYPE)
+    if(NOT is_imported OR type STREQUAL "INTERFACE_LIBRARY")
+      return()
+    endif()
+    get_target_property(path ${dependency} LOCATION)
+  endif()
+  if(IS_ABSOLUTE ${path})
+    execute_process(COMMAND ${CMAKE_OBJDUMP} -p ${path} OUTPUT_VARIABLE headers ERROR_QUIET)
+    if(headers MATCHES "SONAME +([^\n]+)")
+      file(REAL_PATH ${path} path)
+      cmake_path(REPLACE_FILENAME path ${CMAKE_MATCH_1})
+    endif()
+  endif()
+  set(${list} ${${list}} ${path} PARENT_SCOPE)
+endfunction()
+
+add_library(trawl_library STATIC)
+set_target_properties(trawl_library PROPERTIES OUTPUT_NAME trawl LINKER_LANGUAGE CXX)
+set(link_libraries -pthread)
+foreach(layer IN LISTS TRAWL_LAYERS)
+  target_sources(trawl_library PRIVATE $<TARGET_OBJECTS:trawl_${layer}>)
+  get_target_property(dependencies trawl_${layer} LINK_LIBRARIES)
+  foreach(dependency IN LISTS dependencies)
+    trawl_append_library(link_libraries ${dependency})
+  endforeach()
+  if(layer STREQUAL "api")
+    break()
+  endif()
+endforeach()
+list(REMOVE_DUPLICATES link_libraries)
+
+set(config_folder ${CMAKE_INSTALL_LIBDIR}/cmake/trawl)
+configure_package_config_file(trawl-config.cmake.in trawl-config.cmake INSTALL_DESTINATION ${config_folder}
+                              PATH_VARS CMAKE_INSTALL_LIBDIR CMAKE_INSTALL_INCLUDEDIR)
+write_basic_package_version_file(trawl-config-version.cmake COMPATIBILITY AnyNewerVersion)
+install(TARGETS trawl_library)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/trawl TYPE INCLUDE)
+install(FILES ${CMAKE_CURRENT_BINARY_DIR}/trawl-config.cmake ${CMAKE_CURRENT_BINARY_DIR}/trawl-config-version.cmake
+        DESTINATION ${config_folder})
