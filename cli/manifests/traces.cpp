@@ -96,7 +96,7 @@ void write_finding_traces(const ManifestsRequest& request, const cluster::Object
       .description = finding_paragraph(*finding)};
   for (const std::string& path : request.traces) {
     if (path.ends_with(script_ending)) {
-      write_script(path, cluster::reproduce::script_for(*finding, objects, request.options));
+      write_script(path, cluster::reproduce::script_for(*finding, result.report, objects, request.options));
     } else {
       counterexamples::export_trace(path, finding->trace, subject, {});
     }

@@ -248,8 +248,9 @@ class Shape {
 
 }  // namespace
 
-std::string script_for(const Finding& finding, const Objects& objects, const ManifestOptions& options) {
-  const Stage stage = stage_for(finding, objects, options);
+std::string script_for(const Finding& finding, const ManifestReport& report, const Objects& objects,
+                       const ManifestOptions& options) {
+  const Stage stage = stage_for(finding, report, objects, options);
   const Shape shape(stage);
   const StandIns stand_ins = stand_ins_for(stage);
   const auto scenario = static_cast<std::size_t>(finding.scenario);

@@ -23,19 +23,17 @@ bool may_bind(const Volume& volume, const Claim& claim, const std::string& class
 bool shares_quota(const Workload& workload, const Stage& stage) {
   const std::string& name_space = stage.finding.workload.name_space;
   const auto covers = [&](const Quota& quota) { return quota.meta.name_space == name_space; };
-  const bool is_own_master =
-      workload.meta.owner_kind.empty() && !workload.finished && !workload.job.suspended;
-  return workload.meta.name_space == name_space && is_own_master &&
-         std::ranges::any_of(stage.input.quotas, covers);
+  return workload.meta.name_space == name_space && std::ranges::any_of(stage.input.quotas, covers);
 }
 
-void add_workloads(Stage& stage) {
+void add_workloads(Stage& stage, const std::vector<ObjectName>& checked) {
   const Finding& finding = stage.finding;
   for (const Workload& workload : stage.input.workloads) {
     const ObjectName name = name_of(workload.meta);
     if (name == finding.workload) {
       stage.workloads.insert(stage.workloads.begin(), workload);
-    } else if (std::ranges::count(finding.companions, name) != 0 || shares_quota(workload, stage)) {
+    } else if (std::ranges::count(finding.companions, name) != 0 ||
+               (shares_quota(workload, stage) && std::ranges::count(checked, name) != 0)) {
       stage.workloads.push_back(workload);
     }
   }
@@ -155,10 +153,11 @@ std::set<std::string> Stage::node_label_keys() const {
   return keys;
 }
 
-Stage stage_for(const Finding& finding, const Objects& objects, const ManifestOptions& options) {
+Stage stage_for(const Finding& finding, const ManifestReport& report, const Objects& objects,
+                const ManifestOptions& options) {
   Stage stage{finding, objects,
               objects.nodes.empty() ? default_cluster(options.nodes) : Cluster{objects.nodes}};
-  add_workloads(stage);
+  add_workloads(stage, report.checked);
   set_sizes(stage);
   stage.quotas = needed(objects.quotas, stage, [](const Quota&, const Workload&) { return true; });
   stage.budgets =

@@ -31,7 +31,8 @@ Json list_of(const Items& items, Write write) {
 }
 
 void set_if_any(Json& object, const char* key, Json value) {
-  if (!value.empty() && value != "") {
+  const bool is_empty = value.is_string() ? value.get<std::string>().empty() : value.empty();
+  if (!is_empty) {
     object[key] = std::move(value);
   }
 }

@@ -181,7 +181,8 @@ class RefusalsTest(ManifestsTest):
                             ("[" * 10_000, "200 levels"), ("[" * 2_000_000, "1000000 commas"),
                             ('{"a":' * 10_000, "200 levels"), ("- " * 10_000, "200 levels"),
                             ("[\n" * 2_000_000, "1000000 commas"), ("!a " * 2_000_000, "1000000 commas"),
-                            ("[" + "a: " * 2_000_000, "1000000 commas"), ("---\n" * 200_000, "100000 documents"),
+                            ("[" + "a: " * 2_000_000, "1000000 commas"),
+                            ("---\n" * 200_000, "100000 documents"),
                             (FINE.replace("web", "w" * 2000), "1024 bytes"), ("#" * (65 << 20), "64 MiB")]:
             with self.subTest(text[:20]):
                 self.assertIn(limit, self.manifests(text, status=2).stderr)

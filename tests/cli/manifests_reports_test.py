@@ -94,7 +94,8 @@ class ReportsTest(ManifestsTest):
             self.assertNotRegex(page, "<(img|a|h1|em)[ >]")
         self.assertNotRegex(self.manifests(text, status=1).stdout, "(?m)^(# |::)")
         self.assertEqual(self.result(text, status=1)["findings"][0]["name"], HOSTILE)
-        (result,) = json.loads(self.manifests(text, "--format", "sarif", status=1).stdout)["runs"][0]["results"]
+        log = json.loads(self.manifests(text, "--format", "sarif", status=1).stdout)
+        (result,) = log["runs"][0]["results"]
         self.assertNotIn("](", result["message"]["text"])
 
     def test_the_text_shows_the_blamed_line_and_a_line_for_each_step(self):
@@ -152,7 +153,8 @@ class IgnoringTest(ManifestsTest):
     def test_a_baseline_holds_any_name(self):
         text = STUCK.replace("  name: web\nspec", f"  name: {json.dumps(HOSTILE)}\nspec")
         self.manifests(text, "--write-baseline", "ignore.yaml", status=0)
-        self.assertEqual(self.result(text, "--ignore", "ignore.yaml", status=0)["ignored"][0]["name"], HOSTILE)
+        (ignored,) = self.result(text, "--ignore", "ignore.yaml", status=0)["ignored"]
+        self.assertEqual(ignored["name"], HOSTILE)
 
     def test_a_baseline_that_cannot_be_written_whole_leaves_the_old_one(self):
         def limit_files():

@@ -31,7 +31,8 @@ def pod(name, host="a", state="ready", revision=1):
 
 THREE_PODS = "".join(pod(f"old-{host}", host) for host in "abc")
 FOUR_PODS = THREE_PODS + pod("old-d", "c")
-STUCK_ROLLOUT = {"on_create": THREE_PODS, "on_patch": pod("new", "", "unschedulable", 2), "unscheduled": NO_NODE}
+STUCK_ROLLOUT = {"on_create": THREE_PODS, "on_patch": pod("new", "", "unschedulable", 2),
+                 "unscheduled": NO_NODE}
 
 
 class ScriptTest(ManifestsTest):
@@ -49,9 +50,9 @@ class ScriptTest(ManifestsTest):
         environment = {"PATH": f"{ROOT / 'tests/cli/fake_cluster'}{os.pathsep}{os.defpath}",
                        "FAKE_CLUSTER": self.cluster, "TMPDIR": self.cluster, "KUBECONFIG": os.devnull}
         return subprocess.Popen(
-            ["./try.sh", "--attempts", "1", "--quiet", "1", *flags], cwd=self.folder, env=environment, text=True,
-            stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, start_new_session=True,
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
+            ["./try.sh", "--attempts", "1", "--quiet", "1", *flags], cwd=self.folder, env=environment,
+            text=True, stdin=subprocess.DEVNULL, stdout=subprocess.PIPE, stderr=subprocess.STDOUT,
+            start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL))
 
     def finish(self, process, status):
         """Gives the output, and checks what every run promises."""
@@ -62,7 +63,8 @@ class ScriptTest(ManifestsTest):
         if status == REFUSED:
             self.assertEqual([call for call in self.calls() if " get " not in call], [])
         if (self.cluster / "namespace").exists():
-            self.assertRegex(self.calls()[-1], f" delete namespaces,.* --selector trawl/run={self.namespace()} ")
+            self.assertRegex(self.calls()[-1],
+                             f" delete namespaces,.* --selector trawl/run={self.namespace()} ")
         self.assertEqual(list(self.cluster.glob("tmp.*")), [])
         return output
 
@@ -98,11 +100,13 @@ class ScriptTest(ManifestsTest):
 class VerdictsTest(ScriptTest):
     def test_a_stuck_rollout_appears_with_its_cause(self):
         self.script_of(STUCK, "rollout-stuck")
-        self.assertRegex(self.stalled(APPEARED, **STUCK_ROLLOUT), "anti-affinity rules.\nAPPEARED: rollout-stuck")
+        output = self.stalled(APPEARED, **STUCK_ROLLOUT)
+        self.assertRegex(output, "anti-affinity rules.\nAPPEARED: rollout-stuck")
 
     def test_a_rollout_that_ends_does_not(self):
         self.script_of(STUCK, "rollout-stuck")
-        replaced = "".join(pod(f"old-{host}", host, "gone") + pod(f"new-{host}", host, revision=2) for host in "abc")
+        replaced = "".join(pod(f"old-{host}", host, "gone") + pod(f"new-{host}", host, revision=2)
+                           for host in "abc")
         self.assertIn("DID NOT APPEAR", self.patiently(NOT_SEEN, on_create=THREE_PODS, on_patch=replaced))
 
     def test_a_standstill_with_another_cause_is_inconclusive(self):
@@ -128,7 +132,8 @@ class VerdictsTest(ScriptTest):
 
     def test_an_eviction_cannot_clear_the_loss_of_a_node(self):
         self.script_of_case("singleton-recreate", "singleton-overlap")
-        output = self.patiently(INCONCLUSIVE, on_create=pod("old"), on_evict=pod("old", state="gone") + pod("new", "b"))
+        output = self.patiently(INCONCLUSIVE, on_create=pod("old"),
+                                on_evict=pod("old", state="gone") + pod("new", "b"))
         self.assertIn("a node's loss was not tried", output)
 
     def test_a_drain_evicts_only_its_own_pods_and_uncordons(self):
@@ -150,11 +155,13 @@ class SafetyTest(ScriptTest):
 
     def test_too_few_usable_nodes_are_refused(self):
         self.script_of(STUCK, "rollout-stuck")
-        for third in ("", node("c", ready="False"), node("c", cordoned="true"), node("c", taints="gpu=:NoSchedule ")):
+        for third in ("", node("c", ready="False"), node("c", cordoned="true"),
+                      node("c", taints="gpu=:NoSchedule ")):
             self.assertIn("needs 3 ready", self.run_script(REFUSED, nodes=node("a") + node("b") + third))
 
     def test_zones_are_dealt_in_turn(self):
-        self.script_of(STUCK.replace("kubernetes.io/hostname", "topology.kubernetes.io/zone"), "rollout-stuck")
+        zonal = STUCK.replace("kubernetes.io/hostname", "topology.kubernetes.io/zone")
+        self.script_of(zonal, "rollout-stuck")
         two_zones = node("a", "x") + node("b", "x") + node("c", "y")
         self.assertIn("in 2 zones", self.run_script(REFUSED, nodes=two_zones))
         output = self.run_script(INCONCLUSIVE, nodes=two_zones + node("d", "z"), refused="create")
@@ -189,7 +196,8 @@ class SafetyTest(ScriptTest):
 
     def test_a_failed_cleanup_says_what_is_left(self):
         self.script_of_case("singleton-recreate", "singleton-overlap")
-        output = self.patiently(LEFT_BEHIND, on_create=pod("old"), on_evict=pod("new", "b"), refused="uncordon")
+        output = self.patiently(LEFT_BEHIND, on_create=pod("old"), on_evict=pod("new", "b"),
+                                refused="uncordon")
         self.assertIn("kubectl --context test uncordon a\n", output)
 
     def test_nothing_of_the_containers_reaches_the_cluster(self):
@@ -201,23 +209,26 @@ class SafetyTest(ScriptTest):
         self.patiently(APPEARED, on_create=THREE_PODS,
                        on_patch="".join(pod(f"old-{host}", host, "gone") for host in "abc"))
         created = self.created()
-        self.assertNotRegex(json.dumps(created), r"wipe|privileged|hostNetwork|hostPath|critical|web:1|: 22\b")
+        self.assertNotRegex(json.dumps(created), r"wipe|privileged|host(Network|Path)|critical|web:1|: 22\b")
         for item in created:
             self.assertEqual(item["metadata"]["labels"]["trawl/run"], self.namespace())
             self.assertIn(self.namespace(), item["metadata"].get("namespace", item["metadata"]["name"]))
-        self.assertEqual([item["preemptionPolicy"] for item in created if item["kind"] == "PriorityClass"], ["Never"])
+        (priority,) = [item for item in created if item["kind"] == "PriorityClass"]
+        self.assertEqual(priority["preemptionPolicy"], "Never")
 
     def test_names_stay_text_and_shellcheck_agrees(self):
         name = "a'b\"$(touch x)`touch x`\\\nEND\ntouch x\n\u2018*"
         self.script_of(RECREATED.replace("  name: web\nspec", f"  name: {json.dumps(name)}\nspec"), "outage")
         done = subprocess.run(["shellcheck", "try.sh"], cwd=self.folder, capture_output=True, text=True)
         self.assertEqual(done.stdout, "")
-        process = self.start(flags=("--context", "test", "--quiet", "100"), on_create=THREE_PODS, refused=" patch ")
+        process = self.start(flags=("--context", "test", "--quiet", "100"), on_create=THREE_PODS,
+                             refused=" patch ")
         process.communicate(timeout=TIMEOUT_SECONDS)
         self.assertIn(f" patch deployment/{name} --namespace ", (self.cluster / "calls").read_text())
         self.assertEqual(self.created()[-1]["metadata"]["name"], name)
         self.assertEqual(list(self.folder.rglob("x")), [])
 
     def test_trace_of_picks_the_workload(self):
-        self.script_of(f"{STUCK}---\n{STUCK.replace('web', 'api')}", "rollout-stuck", "--trace-of", "deployment/api")
+        both = f"{STUCK}---\n{STUCK.replace('web', 'api')}"
+        self.script_of(both, "rollout-stuck", "--trace-of", "deployment/api")
         self.assertIn("workload_names=('deployment/api')", (self.folder / "try.sh").read_text())

@@ -58,7 +58,8 @@ def run_script(plane, script, flags):
                 plane.kubelets.lose(lost)
             elif lost and line.startswith(VERDICTS):
                 plane.kubelets.silent.discard(lost)
-                plane.api.patch(f"/api/v1/nodes/{lost}/status", {"status": {"conditions": [condition("Ready", True)]}})
+                ready = {"status": {"conditions": [condition("Ready", True)]}}
+                plane.api.patch(f"/api/v1/nodes/{lost}/status", ready)
     return process.returncode, lines
 
 
@@ -73,7 +74,7 @@ def try_on(plane, nodes, reproduction, flags):
         trawl("manifests", CASES / reproduction.case, *reproduction.arguments, "--rule", finding["rule"],
               "--trace-of", f"{finding['kind']}/{finding['namespace']}/{finding['name']}", "--trace", script)
         status, lines = run_script(plane, script, flags)
-    namespaces = {line.split()[0].removeprefix("namespace/") for line in lines if line.startswith("namespace/")}
+    namespaces = set(re.findall(r"^namespace/(\S+) created", "\n".join(lines), re.MULTILINE))
     left = namespaces & {each["metadata"]["name"] for each in plane.api.get("/api/v1/namespaces")["items"]}
     is_clean = not left and cordons_of(plane, names) == cordons
     for name in names:
