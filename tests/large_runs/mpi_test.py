@@ -85,11 +85,13 @@ class RanksTest(CommandTest):
 
     def test_many_rounds_on_two_and_four_ranks(self):
         alone = outcome(self.check(WIDE, *JSON, "--trace", "alone.txt", status=1))
+        trace = (self.folder / "alone.txt").read_text()
         for ranks, threads in (2, "2"), (4, "1"):
             with self.subTest(ranks):
                 flags = [*JSON, "--threads", threads, "--trace", "shared.txt"]
-                self.assertEqual(outcome(self.on_ranks(ranks, "check", "model.trawl", *flags, status=1)), alone)
-                self.assertEqual((self.folder / "shared.txt").read_text(), (self.folder / "alone.txt").read_text())
+                shared = self.on_ranks(ranks, "check", "model.trawl", *flags, status=1)
+                self.assertEqual(outcome(shared), alone)
+                self.assertEqual((self.folder / "shared.txt").read_text(), trace)
 
     def test_limits_end_it_as_incomplete(self):
         for limit in ("--max-states", "5000"), ("--max-time", "500ms"), ("--max-memory", "16M"):
