@@ -239,7 +239,7 @@ Result decide(const Failure& failure, const Tables& tables, Rule rule, scenarios
 
 bool brings_no_error(const Failure& failure, const Tables& changed, scenarios::Decider& decider) {
   return std::ranges::all_of(all_rules(), [&](Rule rule) {
-    if (description_of(rule).is_warning) {
+    if (description_of(rule).is_warning || decide(failure, failure.tables, rule, decider) == Result::Fails) {
       return true;
     }
     const Result result = decide(failure, changed, rule, decider);

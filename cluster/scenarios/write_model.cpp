@@ -387,12 +387,20 @@ fn is_home(pod: Spec, node: Node) -> bool {
   return is_let_in && can_attach(pod) && within_quota(pod)
 }
 
-action place when !has_begun && labelled() == K.nodes {
+// Choosing a node and a name in separate steps costs the sum of their outcomes, and not the product.
+var next_pod: ?Spec
+
+action place when !has_begun && labelled() == K.nodes && next_pod == none {
   choose app in App where active(app) < wanted(app) && all(earlier in 0..app - 1: active(earlier) == wanted(earlier))
   let homes = {node in Node where is_home(running_pod(app, node), node)}
   choose node in homes$choice
-  let pod = running_pod(app, node)
+  next_pod = running_pod(app, node)
   note "@placed {app} {node}"
+}
+
+action add_pod when next_pod != none {
+  let pod: Spec = next_pod
+  next_pod = none
   if $jobs { K.add_running_pod(pod, {Cleanup}) } else { K.add_running_pod(pod) }
   tie_volumes(pod)
 }
@@ -400,7 +408,7 @@ action place when !has_begun && labelled() == K.nodes {
                  {{"stateful", model_.is_app_that("app", is_stateful)},
                   {"daemons", model_.is_app_that("app", is_daemon)},
                   {"named", model_.is_app_that("pod.app", names_node)},
-                  {"jobs", model_.is_app_that("app", is_job)},
+                  {"jobs", model_.is_app_that("pod.app", is_job)},
                   {"choice", choice}});
   }
 
