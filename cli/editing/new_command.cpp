@@ -19,7 +19,7 @@ std::string shell_word(const std::string& path) {
   const auto is_plain = [](unsigned char byte) {
     return std::isalnum(byte) != 0 || byte == '_' || byte == '-' || byte == '.' || byte == '/';
   };
-  const std::string word = model::printable(path.starts_with('-') ? "./" + path : path);
+  std::string word = model::printable(path.starts_with('-') ? "./" + path : path);
   if (std::ranges::all_of(word, is_plain)) {
     return word;
   }
