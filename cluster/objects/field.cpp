@@ -190,7 +190,7 @@ int Field::count(int otherwise, int least) const {
   return static_cast<int>(number);
 }
 
-IntOrPercent Field::int_or_percent(IntOrPercent otherwise) const {
+IntOrPercent Field::int_or_percent(const IntOrPercent& otherwise) const {
   if (value_ == nullptr) {
     return {otherwise.value, otherwise.percent, place()};
   }

@@ -42,7 +42,7 @@ class Field {
   [[nodiscard]] std::int64_t integer(std::int64_t otherwise) const;
   /// A 32-bit number that is at least `least`.
   [[nodiscard]] int count(int otherwise, int least = 0) const;
-  [[nodiscard]] IntOrPercent int_or_percent(IntOrPercent otherwise) const;
+  [[nodiscard]] IntOrPercent int_or_percent(const IntOrPercent& otherwise) const;
   [[nodiscard]] std::int64_t quantity() const;
   [[nodiscard]] Resources resources() const;
   /// One of `words`, and the first if the field is absent or empty.
