@@ -3,12 +3,23 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from large_runs import checkpoints, ranks
 from manifests import manifests
 from measure import BenchError
 from partial_order import partial_order
-from tables import ABSENT, Table, bytes_per_state, cost, memory_ratio, states, states_per_second, time_ratio
+from tables import (
+    ABSENT,
+    Table,
+    bytes_per_state,
+    cost,
+    memory_ratio,
+    nanoseconds_per_state,
+    states,
+    states_per_second,
+    time_ratio,
+)
 from tools import Run, System, Tools
 
 UNREDUCED = ("--symmetry", "off", "--por", "off")
@@ -30,21 +41,29 @@ def require_same_states(system: System, **runs: Run | None) -> None:
         raise BenchError(f"the state counts of {system} differ: {counts}")
 
 
-def peers(tools: Tools, quick: bool) -> Table:
-    table = Table(
-        "Against SPIN and Rumur",
-        "Reductions are off, and the state counts agree. Trawl and Rumur use 2 threads, SPIN one.",
-        ["system", "states", "Trawl", "SPIN", "Rumur", "faster peer's time / Trawl's", "memory / SPIN's"],
-    )
-    for system, invariant in safety_systems(quick):
+def against_peers(tools: Tools, title: str, description: str, systems: list[tuple[System, str]]) -> Table:
+    columns = ["system", "states", "Trawl", "SPIN", "Rumur"]
+    table = Table(title, description, [*columns, "faster peer's time / Trawl's", "memory / Rumur's"])
+    for system, invariant in systems:
         trawl = tools.trawl(system, *UNREDUCED, "--property", invariant)
         spin = tools.spin(system)
         rumur = tools.rumur(system)
         require_same_states(system, trawl=trawl, spin=spin, rumur=rumur)
         faster = min(spin, rumur, key=lambda run: run.measured.seconds) if spin and rumur else None
-        ratios = time_ratio(faster, trawl), memory_ratio(trawl, spin)
+        ratios = time_ratio(faster, trawl), memory_ratio(trawl, rumur)
         table.add(system, states(trawl), cost(trawl), cost(spin), cost(rumur), *ratios)
     return table
+
+
+def peers(tools: Tools, quick: bool) -> Table:
+    description = "Reductions are off, and the state counts agree. Trawl and Rumur use 2 threads, SPIN one."
+    return against_peers(tools, "Against SPIN and Rumur", description, safety_systems(quick))
+
+
+def wide(tools: Tools, quick: bool) -> Table:
+    description = "The same on a rolling update with four caches and four watch queues: 297 bits a state."
+    system = System("watch_queues", {"E": 0} if quick else {})
+    return against_peers(tools, "A wide system", description, [(system, "placed")])
 
 
 def threads(tools: Tools, quick: bool) -> Table:
@@ -87,19 +106,48 @@ def symmetry(tools: Tools, quick: bool) -> Table:
     return table
 
 
+def progress_system(quick: bool) -> System:
+    return System("filter_lock", {"N": 4 if quick else 5})
+
+
 def progress(tools: Tools, quick: bool) -> Table:
     table = Table(
         "Progress",
         "A `leadsto` that holds under weak fairness, against an invariant. Reductions are off.",
-        ["system", "states", "safety", "progress", "progress / safety", "bytes a state", "SPIN `-a -f`"],
+        ["system", "states", "safety", "progress", "progress / safety", "bytes a state"],
     )
-    system = System("filter_lock", {"N": 4 if quick else 5})
+    system = progress_system(quick)
     safety = tools.trawl(system, *UNREDUCED, "--property", "exclusive")
     served = tools.trawl(system, *UNREDUCED, "--property", "served")
     require_same_states(system, safety=safety, progress=served)
-    spin = tools.spin(System("filter_lock_progress", system.constants), progress=True)
     ratio = time_ratio(served, safety)
-    table.add(system, states(served), cost(safety), cost(served), ratio, bytes_per_state(served), cost(spin))
+    table.add(system, states(served), cost(safety), cost(served), ratio, bytes_per_state(served))
+    return table
+
+
+def spin_progress(tools: Tools, quick: bool) -> Table:
+    table = Table(
+        "Progress, against SPIN",
+        "The same `leadsto`, and SPIN's search for acceptance cycles under weak fairness.",
+        ["system", "Trawl", "SPIN `-a -f`", "SPIN's time / Trawl's"],
+    )
+    system = progress_system(quick)
+    served = tools.trawl(system, *UNREDUCED, "--property", "served")
+    spin = tools.spin(System("filter_lock_progress", system.constants), progress=True)
+    table.add(system, cost(served), cost(spin), time_ratio(spin, served))
+    return table
+
+
+def scale(tools: Tools, quick: bool) -> Table:
+    table = Table(
+        "Scale",
+        "One run of each size, with reductions off.",
+        ["system", "states", "Trawl", "nanoseconds a state", "bytes a state"],
+    )
+    for size in (5, 6) if quick else (8, 9, 10, 11):
+        system = System("two_phase", {"N": size})
+        run = replace(tools, runs=1).trawl(system, *UNREDUCED)
+        table.add(system, states(run), cost(run), nanoseconds_per_state(run), bytes_per_state(run))
     return table
 
 
@@ -158,10 +206,22 @@ def library(tools: Tools, quick: bool) -> Table:
     return table
 
 
-SECTIONS: dict[str, Callable[[Tools, bool], Table]] = {
-    section.__name__: section
-    for section in (
-        peers, threads, latency, symmetry, partial_order, progress, symbolic, library, checkpoints, ranks,
-        manifests,
-    )
-}
+Section = Callable[[Tools, bool], Table]
+
+USUAL: list[Section] = [
+    peers,
+    wide,
+    threads,
+    latency,
+    symmetry,
+    partial_order,
+    progress,
+    symbolic,
+    library,
+    checkpoints,
+    ranks,
+    manifests,
+]
+# These take minutes, and run only when they are named.
+LONG: list[Section] = [spin_progress, scale]
+SECTIONS = {section.__name__: section for section in USUAL + LONG}

@@ -58,3 +58,7 @@ def bytes_per_state(run: Run) -> str:
 
 def states_per_second(run: Run) -> str:
     return f"{run.states / run.measured.seconds:,.0f}" if run.states else ABSENT
+
+
+def nanoseconds_per_state(run: Run) -> str:
+    return f"{run.measured.seconds / run.states * 1e9:,.0f}" if run.states else ABSENT

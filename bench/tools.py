@@ -75,7 +75,7 @@ class Tools:
         macros = [f"-D{definition}" for definition in system.definitions()]
         build(["spin", *macros, "-a", "model.pml"], folder)
         options = ["-DNOREDUCE", "-DNOBOUNDCHECK", "-DMEMLIM=16000"]
-        options += ["-DNFAIR=3"] if progress else ["-DSAFETY", "-DNOFAIR"]
+        options += ["-DNFAIR=3"] if progress else ["-DSAFETY", "-DNOFAIR", "-DNOCOMP"]
         build(["cc", "-O2", "-march=native", "-w", *options, "pan.c", "-o", "verifier"], folder)
         search = ["-w25", "-m12000000", *(["-a", "-f"] if progress else [])]
         run = self.verify(["./verifier", "-n", *search], folder, r"(\S+) states, stored")
@@ -96,6 +96,7 @@ class Tools:
             text = re.sub(r"0\.\.\w+-1;  -- (scalarset\(\w+\)).*", r"\1;", text)
         (folder / "model.m").write_text(text)
         options = ["--deadlock-detection", "off", "--scalarset-schedules", "off", "--threads", str(THREADS)]
+        options += ["--counterexample-trace", "off"]
         build(["rumur", "-q", *options, "-o", "model.c", "model.m"], folder)
         options = ["-std=c11", "-O3", "-march=native", "-mcx16"]
         build(["cc", *options, "model.c", "-o", "verifier", "-lpthread", "-latomic"], folder)
