@@ -11,6 +11,9 @@
 namespace trawl::cluster::scenarios {
 namespace {
 
+/// A scope stops growing here, where it already has more pods than any search takes.
+constexpr std::size_t too_many_workloads = 129;
+
 bool add(Indices& indices, std::size_t index) {
   const bool is_new = !contains(indices, index);
   if (is_new) {
@@ -96,7 +99,7 @@ class Growth {
     scope_.workloads = {scope_.subject};
     // The list grows as it is read.
     std::size_t next = 0;
-    while (next < scope_.workloads.size()) {
+    while (next < scope_.workloads.size() && !is_full()) {
       const std::size_t index = scope_.workloads[next++];
       follow_terms(index);
       follow_shared(index);
@@ -109,10 +112,12 @@ class Growth {
   }
 
  private:
+  [[nodiscard]] bool is_full() const { return scope_.workloads.size() >= too_many_workloads; }
+
   void include(std::size_t index) {
     // Where the others only stand by, a Job has finished.
     const bool stands_by = scope_.scenario == Scenario::Rollout || scope_.scenario == Scenario::NodeLoss;
-    if (scope_.size_of(index) > 0 && !(stands_by && scope_.workload(index).kind == Kind::Job)) {
+    if (!is_full() && scope_.size_of(index) > 0 && !(stands_by && scope_.workload(index).kind == Kind::Job)) {
       add(scope_.workloads, index);
     }
   }

@@ -60,7 +60,7 @@ std::optional<std::string> why_too_large(const Scope& scope) {
   if (pods <= most_pods && nodes <= most_nodes && pods * nodes <= most_placements) {
     return std::nullopt;
   }
-  return fmt::format("a model of its {} needs {} pods on {} node{}, which is too large to search",
+  return fmt::format("a model of its {} needs at least {} pods on {} node{}, which is too large to search",
                      label_of(scope.scenario), pods, nodes, nodes == 1 ? "" : "s");
 }
 

@@ -297,6 +297,11 @@ class SizeTest(ManifestTest):
         report = self.run_on([deployment("web", 200), budget("web", maxUnavailable=0)], status=3)
         self.assertEqual([entry["rule"] for entry in report["not_checked"]], ["drain-blocked"])
 
+    def test_too_many_workloads_to_search(self):
+        objects = [quota({"pods": "100"}), *(deployment(f"app-{index}") for index in range(150))]
+        report = self.run_on(objects, "--rule", "never-ready", status=3)
+        self.assertEqual([entry["incomplete"] for entry in report["not_checked"]], [True] * 150)
+
     def test_a_budget_of_states_ends_alike_on_any_number_of_threads(self):
         objects = [deployment(f"app-{size}", size, **apart(f"app-{size}")) for size in (1, 2, 3, 4)]
         one, four = (self.run_on(objects, "--nodes", "5", "--max-states", "40", "--threads", threads,
