@@ -93,7 +93,7 @@ def ranks(tools: Tools, quick: bool) -> Table:
     if not shutil.which("mpirun") or not (tools.program.resolve().parent / "libtrawl_mpi.so").exists():
         print("skipping the ranks: Open MPI or Trawl's plug-in is missing", file=sys.stderr)
         return table
-    for system in [System("two_phase", {"N": 5 if quick else 10}), systems(quick)[1]]:
+    for system in systems(quick):
         alone = check(tools, system, "--threads", "1")
         table.add(system, 1, states(alone), cost(alone), bytes_per_state(alone))
         for count in [2] if quick else [2, 4]:
