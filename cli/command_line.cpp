@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "checker/distributed/ranks.h"
+#include "cli/conform/command.h"
 #include "cli/editing/commands.h"
 #include "cli/launcher.h"
 #include "cli/lsp/command.h"
@@ -25,6 +26,7 @@ std::vector<Command> all_commands() {
       {"replay", "Run a saved trace again, on the same or a changed model", declare_replay},
       {"simulate", "Take random runs of a model that is too large to exhaust", declare_simulate},
       {"manifests", "Check Kubernetes YAML or JSON, with no model to write", declare_manifests},
+      {"conform", "Find a run of the library that explains what a cluster recorded", declare_conform},
       {"new", "Write a working model of an operator, to start from", declare_new},
       {"fmt", "Give models the standard layout", declare_fmt},
       {"lsp", "Serve an editor on standard input and output", declare_lsp},

@@ -1,0 +1,9 @@
+#pragma once
+
+#include "cli/flags.h"
+
+namespace trawl::cli {
+
+Run declare_conform(Flags& flags);
+
+}  // namespace trawl::cli

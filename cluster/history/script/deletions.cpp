@@ -1,0 +1,153 @@
+// Who may have deleted each pod. A watch does not say, and a user can delete any pod at any time, but a
+// history in which that excused everything would show nothing. So a deletion passes for a user's only where
+// the controller goes on to make it good, or has no chance to.
+#include <algorithm>
+
+#include "cluster/history/script/draft.h"
+
+namespace trawl::cluster::history {
+namespace {
+
+/// The last event of this kind about the pod, up to a time.
+const Event* latest(const Script& script, What what, std::size_t pod, std::int64_t until) {
+  const Event* found = nullptr;
+  for (const Event& event : script.events) {
+    found = event.what == what && event.object == pod && event.window.opens <= until ? &event : found;
+  }
+  return found;
+}
+
+bool is_replaced(const Script& script, const Event& deletion) {
+  const ScriptPod& pod = script.pods[deletion.object];
+  const Event* report = latest(script, What::Reported, deletion.object, deletion.window.opens);
+  const bool was_ready = report != nullptr ? report->is_ready : pod.initial && pod.initial->is_ready;
+  // A pod that a rollout waits for in vain is often deleted to get it going.
+  const bool may_be_updated = script.workload.kind != WorkloadKind::Deployment &&
+                              (script.workload.strategy == Strategy::OnDelete || !was_ready);
+  return std::ranges::any_of(script.events, [&](const Event& event) {
+    const bool is_later =
+        event.window.closes >= deletion.window.opens && event.object != deletion.object &&
+        (!event.stream || event.window.closes != Window::dusk || event.place.line > deletion.place.line);
+    if (event.what != What::Created || !is_later) {
+      return false;
+    }
+    const ScriptPod& successor = script.pods[event.object];
+    return successor.app == 0 && successor.ordinal == pod.ordinal && successor.pinned_to == pod.pinned_to &&
+           (successor.revision == pod.revision || may_be_updated);
+  });
+}
+
+bool is_too_late_to_replace(const Script& script, const Event& deletion) {
+  const bool goes_too =
+      !script.acts.empty() && !script.acts.back().wish.exists && !script.acts.back().is_inferred;
+  return std::ranges::none_of(script.events, [&](const Event& event) {
+    return event.window.closes > deletion.window.closes && (!goes_too || event.what == What::Created);
+  });
+}
+
+bool may_be_manual(const Script& script, const Event& deletion) {
+  if (script.workload.kind == WorkloadKind::Job) {
+    return true;
+  }
+  if (script.shows_status) {
+    return is_replaced(script, deletion) || is_too_late_to_replace(script, deletion);
+  }
+  // Nobody deletes a pod in the second in which it appears.
+  const Event* creation = latest(script, What::Created, deletion.object, Window::dusk);
+  const bool is_at_once = creation != nullptr && deletion.window.opens != Window::dawn &&
+                          deletion.window.closes <= creation->window.closes;
+  return !is_at_once && is_replaced(script, deletion);
+}
+
+/// The budgets as they were by then, or as the manifests give them if the history does not show them.
+std::vector<const DisruptionBudget*> budgets_at(const Draft& draft, const Window& window) {
+  const std::string& name_space = draft.script.name.name_space;
+  std::map<std::string, const DisruptionBudget*> budgets;
+  for (const DisruptionBudget& budget : draft.manifests.budgets) {
+    if (applies_in(budget.meta, name_space)) {
+      budgets[budget.meta.name] = &budget;
+    }
+  }
+  for (const Fact& fact : draft.history.facts) {
+    const bool is_budget = fact.kind == FactKind::BudgetChanged || fact.kind == FactKind::BudgetDeleted;
+    if (!is_budget || fact.object.name_space != name_space) {
+      continue;
+    }
+    const bool is_past = fact.window.closes < window.opens;
+    if (is_past && fact.kind == FactKind::BudgetChanged && fact.index) {
+      budgets[fact.object.name] = &draft.history.budgets[*fact.index];
+    } else if (fact.window.opens <= window.closes || fact.is_initial) {
+      budgets.erase(fact.object.name);
+    }
+  }
+  std::vector<const DisruptionBudget*> found;
+  std::ranges::transform(budgets, std::back_inserter(found), [](const auto& entry) { return entry.second; });
+  return found;
+}
+
+bool covers_others(const Draft& draft, const Selector& selector) {
+  return std::ranges::any_of(draft.history.pods, [&](const Pod& pod) {
+    const auto index = static_cast<std::size_t>(&pod - draft.history.pods.data());
+    return !draft.subject.pods.contains(index) && pod.name_space == draft.script.name.name_space &&
+           pod.spec && selector.matches(pod.spec->labels);
+  });
+}
+
+/// The least that it can have been then.
+int replicas_at(const Script& script, const Window& window) {
+  int replicas = script.unseen_counts.empty() ? script.start.replicas : *script.unseen_counts.begin();
+  for (const Act& act : script.acts) {
+    if (act.window.opens <= window.closes) {
+      replicas = act.window.closes < window.opens ? act.wish.replicas : std::min(replicas, act.wish.replicas);
+    }
+  }
+  return script.workload.kind == WorkloadKind::DaemonSet ? 0 : replicas;
+}
+
+void apply_budget(Draft& draft, Event& eviction) {
+  Script& script = draft.script;
+  const Labels& labels = script.shapes[script.pods[eviction.object].revision.value_or(0)].spec.labels;
+  const int replicas = replicas_at(script, eviction.window);
+  for (const DisruptionBudget* budget : budgets_at(draft, eviction.window)) {
+    if (!budget->selector || !budget->selector->matches(labels) || covers_others(draft, *budget->selector)) {
+      continue;
+    }
+    const int kept = budget->max_unavailable
+                         ? replicas - budget->max_unavailable->rounded_up(replicas)
+                         : budget->min_available.value_or(IntOrPercent()).rounded_up(replicas);
+    eviction.number = std::max(eviction.number, kept);
+    script.evicts_unready = script.evicts_unready || budget->always_allow_unhealthy;
+  }
+}
+
+bool has_lost_its_set(const Draft& draft, const Event& deletion) {
+  return std::ranges::any_of(draft.facts_of(FactKind::SetDeleted), [&](const Fact* fact) {
+    const auto revision = draft.revision_of_hash.find(hash_of_set(fact->object.name));
+    return fact->window.opens <= deletion.window.closes && revision != draft.revision_of_hash.end() &&
+           revision->second == draft.script.pods[deletion.object].revision;
+  });
+}
+
+}  // namespace
+
+void judge_deletions(Draft& draft) {
+  Script& script = draft.script;
+  const bool shows_its_end = !draft.facts_of(FactKind::WorkloadDeleted).empty();
+  for (Event& event : script.events) {
+    if (event.what != What::Deleted) {
+      continue;
+    }
+    const std::optional<std::size_t> node = script.pods[event.object].node;
+    const bool may_be_garbage = event.actor == Actor::Unknown || event.actor == Actor::GarbageCollector;
+    if (event.actor == Actor::Eviction) {
+      apply_budget(draft, event);
+    } else if ((event.actor == Actor::TaintManager && !(node && script.nodes[*node].is_watched)) ||
+               (may_be_garbage && !shows_its_end && has_lost_its_set(draft, event))) {
+      event.actor = Actor::Outsider;
+    } else if (event.actor == Actor::Unknown) {
+      event.may_be_manual = may_be_manual(script, event);
+    }
+  }
+}
+
+}  // namespace trawl::cluster::history
