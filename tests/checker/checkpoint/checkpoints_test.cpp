@@ -13,6 +13,10 @@ std::string fixture() {
   return std::string(MappedFile("tests/large_runs/fixtures/format_1.checkpoint").bytes());
 }
 
+std::string scratch_path() {
+  return std::filesystem::temp_directory_path() / ("trawl-test-" + std::to_string(getpid()) + ".checkpoint");
+}
+
 /// `bytes` with a checksum that suits them, so that the reader looks further.
 std::string resealed(std::string bytes) {
   bytes.resize(bytes.size() - number_bytes);
@@ -69,8 +73,7 @@ TEST_CASE("behind a right checksum, no size is trusted") {
 }
 
 TEST_CASE("a search that is stopped twice and resumed ends as one that is not") {
-  const std::string path =
-      std::filesystem::temp_directory_path() / ("trawl-test-" + std::to_string(getpid()) + ".checkpoint");
+  const std::string path = scratch_path();
   std::size_t compared = 0;
   for (const CorpusModel& entry : corpus()) {
     const ir::Program& program = entry.model.program;
@@ -99,6 +102,26 @@ TEST_CASE("a search that is stopped twice and resumed ends as one that is not") 
   }
   std::filesystem::remove(path);
   CHECK(compared > 50);
+}
+
+TEST_CASE("the last save comes before the traces, and an interrupt gives those up") {
+  const model::Model model = model::compile(model::make_source("test.trawl", R"(
+    var n: 0..99
+    action up when n < 99 { n += 1 }
+    invariant low: n < 5
+  )"));
+  std::atomic<bool> interrupt = false;
+  Checkpoints checkpoints({.path = scratch_path(),
+                           .interval = std::chrono::hours(1),
+                           .notify = [&](const std::string& line) { interrupt = line.starts_with("saved"); }},
+                          model.program);
+  SearchOptions options = plain_options(true);
+  options.limits = {.states = 20, .interrupt = &interrupt};
+  options.checkpoints = &checkpoints;
+  const SearchResult result = search(model.program, options);
+  CHECK(result.stop == Stop::Interrupted);
+  CHECK(result.findings[0].status == Status::Undecided);
+  CHECK(std::filesystem::remove(scratch_path()));
 }
 
 }  // namespace
