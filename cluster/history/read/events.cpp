@@ -15,6 +15,9 @@ namespace {
 
 constexpr std::int64_t second = 1'000'000;
 constexpr std::string_view merged_mark = "(combined from similar events): ";
+/// A merged Event is stamped when it leaves its queue, and a kubelet's when the kubelet has heard.
+constexpr std::int64_t merging_delay = 15 * second;
+constexpr std::int64_t kubelet_delay = 4 * second;
 /// A component drops its Events about an object after so many.
 constexpr int spam_burst = 25;
 
@@ -92,6 +95,7 @@ class Reporter {
         ((is_merged && report.count > 1) || (told_[report.subject] += report.count) >= spam_burst)) {
       history_.with_gaps.push_back(report.subject.name);
     }
+    lateness_ = is_merged ? merging_delay : report.reason == "Killing" ? kubelet_delay : 0;
     if (is_merged) {
       report.count = 1;
       report.first_time = report.last_time;
@@ -113,12 +117,15 @@ class Reporter {
 
  private:
   /// Only the first and the last time of a repeated Event are known.
-  static void repeat(const Report& report, Deed deed, std::vector<Deed>& deeds) {
+  void repeat(const Report& report, Deed deed, std::vector<Deed>& deeds) const {
     deed.place = report.place;
     const int count = std::min(report.count, static_cast<int>(limits::pods) + 1);
     for (int number = 1; number <= count; ++number) {
       deed.window = window_of(number == count && number > 1 ? report.last_time : report.first_time,
                               number == 1 ? report.first_time : report.last_time);
+      if (deed.window.opens != Window::dawn) {
+        deed.window.opens -= lateness_;
+      }
       deeds.push_back(deed);
     }
   }
@@ -177,7 +184,8 @@ class Reporter {
   void add_sizes(const ObjectName& set, std::vector<Deed>& sizes) {
     sort_by_time(sizes);
     int size = sizes.front().from.value_or(0);
-    if (size != 0) {
+    const std::string deployment = set.name.substr(0, set.name.rfind('-'));
+    if (size != 0 && std::ranges::count(history_.with_gaps, deployment) == 0) {
       Fact& first = add(FactKind::SetSized, set, {.place = sizes.front().place});
       first.size = size;
       first.is_initial = true;
@@ -189,7 +197,7 @@ class Reporter {
       if (fitting != sizes.end()) {
         std::rotate(next, fitting, fitting + 1);
       } else if (next->to != size) {
-        history_.with_gaps.push_back(set.name.substr(0, set.name.rfind('-')));
+        history_.with_gaps.push_back(deployment);
       }
       add(FactKind::SetSized, set, *next).size = size = next->to;
     }
@@ -205,6 +213,10 @@ class Reporter {
 
   /// The creations of which the Events were lost are known from what the scheduler did next.
   static void complete_creations(Life& life) {
+    if (life.creations.size() == 1 && life.bindings.size() == 1) {
+      Window& window = life.creations.front().window;
+      window.closes = std::clamp(life.bindings.front().window.closes, window.opens, window.closes);
+    }
     if (life.creations.empty() && life.bindings.empty() && life.refusal) {
       life.creations.push_back(creation_before(*life.refusal));
     }
@@ -307,14 +319,12 @@ class Reporter {
     if (!deletion) {
       return;
     }
-    // A kubelet can hear of a deletion a good while later.
-    if (deletion->actor == Actor::Unknown && deletion->window.opens != Window::dawn) {
-      deletion->window.opens -= second;
-    }
     add(FactKind::PodDeleted, name, *deletion).index = history_.pods.size() - 1;
   }
 
   History& history_;
+  /// How much later than usual the Event in hand may have been stamped.
+  std::int64_t lateness_ = 0;
   std::map<ObjectName, Life> lives_;
   std::map<ObjectName, std::vector<Deed>> sizes_;
   std::map<ObjectName, std::int64_t> told_;

@@ -45,7 +45,8 @@ bool is_too_late_to_replace(const Script& script, const Event& deletion) {
   });
 }
 
-bool may_be_manual(const Script& script, const Event& deletion) {
+/// Narrows the window of a deletion in Events to when a user can have made it.
+bool may_be_manual(const Script& script, Event& deletion) {
   if (script.workload.kind == WorkloadKind::Job) {
     return true;
   }
@@ -56,7 +57,13 @@ bool may_be_manual(const Script& script, const Event& deletion) {
   const Event* creation = latest(script, What::Created, deletion.object, Window::dusk);
   const bool is_at_once = creation != nullptr && deletion.window.opens != Window::dawn &&
                           deletion.window.closes <= creation->window.closes;
-  return !is_at_once && is_replaced(script, deletion);
+  if (is_at_once || !is_replaced(script, deletion)) {
+    return false;
+  }
+  if (creation != nullptr && deletion.window.opens != Window::dawn) {
+    deletion.window.opens = std::max(deletion.window.opens, creation->window.closes + 1);
+  }
+  return true;
 }
 
 /// The budgets as they were by then, or as the manifests give them if the history does not show them.

@@ -226,7 +226,7 @@ void add_wishes(Draft& draft) {
   } else if (!draft.is_kind(WorkloadKind::Pod)) {
     infer_counts(draft, sizes);
     script.has_unseen_templates = script.has_unseen_templates || (!sizes.empty() && script.revisions > 1);
-    if (!script.has_unseen_templates) {
+    if (!script.shows_sizes) {
       infer_templates(script);
     }
     infer_deletion(script);
