@@ -13,10 +13,13 @@ import sys
 import tempfile
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 
-BATCH_SIZE = 24
+BATCH_SIZE = 40
+INCLUDE = re.compile(r'^#include "(.+)"', re.M)
+NAMESPACE = re.compile(r"^namespace ([\w:]+) \{", re.M)
 TYPE_NAME = re.compile(r"^(?:struct|class|enum class|using) (\w+)\b(?!::)", re.M)
 FUNCTION_OR_CONSTANT_NAME = re.compile(r"^[\w\[][^(={\n]* (\w+)(?:\(| =|\{)", re.M)
 COMPILE_ERROR = re.compile(r"^(?:(\S+):\d+:\d+: )?error: .*\[clang-diagnostic-error\]$", re.M)
@@ -39,19 +42,43 @@ def compile_flags() -> dict[Path, Flags]:
     return flags
 
 
-def declared_names(source: Path) -> set[str]:
-    text = source.read_text()
-    return {*TYPE_NAME.findall(text), *FUNCTION_OR_CONSTANT_NAME.findall(text)}
+@dataclass
+class Names:
+    """Qualified names: those that sources keep to themselves, and all that they can see."""
+    private: set[str] = field(default_factory=set)
+    visible: set[str] = field(default_factory=set)
+
+    def clash_with(self, other: "Names") -> bool:
+        return bool(self.private & other.visible or other.private & self.visible)
+
+
+@cache
+def declared_names(file: Path) -> frozenset[str]:
+    text = file.read_text()
+    namespace = "".join(NAMESPACE.findall(text)[:1])
+    names = TYPE_NAME.findall(text) + FUNCTION_OR_CONSTANT_NAME.findall(text)
+    return frozenset(f"{namespace}::{name}" for name in names)
+
+
+@cache
+def included_names(file: Path) -> frozenset[str]:
+    names: set[str] = set()
+    for header in map(Path, INCLUDE.findall(file.read_text())):
+        if header.is_file():
+            names |= declared_names(header) | included_names(header)
+    return frozenset(names)
 
 
 def plan_batches(flags: Flags, sources: list[Path]) -> list[Batch]:
-    planned: list[tuple[Batch, set[str]]] = []
+    planned: list[tuple[Batch, Names]] = []
     for source in sources:
-        names = declared_names(source)
+        declared, included = declared_names(source), included_names(source)
+        names = Names(private=set(declared - included), visible=set(declared | included))
         for batch, taken in planned:
-            if len(batch.sources) < BATCH_SIZE and taken.isdisjoint(names):
+            if len(batch.sources) < BATCH_SIZE and not taken.clash_with(names):
                 batch.sources.append(source)
-                taken.update(names)
+                taken.private |= names.private
+                taken.visible |= names.visible
                 break
         else:
             planned.append((Batch(flags, [source]), names))
@@ -81,6 +108,8 @@ def findings(batch: Batch) -> str:
         return ""
     culprits = {Path(name) for name in COMPILE_ERROR.findall(done.stdout)}
     if culprits and len(batch.sources) > 1:
+        clash = next(COMPILE_ERROR.finditer(done.stdout)).group()
+        print(f"Splitting a batch, which is slow, because of {clash}", file=sys.stderr)
         return "".join(findings(part) for part in split(batch, culprits))
     return done.stdout or done.stderr or f"clang-tidy ended with status {done.returncode}\n"
 
