@@ -23,7 +23,6 @@ constexpr unsigned id_bits = TreeShape::leaf_bits;
 constexpr Word id_mask = model::low_mask(id_bits);
 constexpr std::uint64_t ids_at_a_time = 512;
 constexpr unsigned cache_log_size = 14;
-constexpr std::size_t most_waiting_misses = 192;
 
 static_assert(std::endian::native == std::endian::little, "leaves are copied from words as bytes");
 
@@ -46,19 +45,12 @@ constexpr Word side_by_side(std::uint32_t low, std::uint32_t high) {
 }
 
 constexpr std::size_t cache_place(Word value) {
-  return scramble(value) >> (word_bits - cache_log_size);
+  constexpr Word odd_multiplier = 0xd6e8feb86659fd93;
+  return value * odd_multiplier >> (word_bits - cache_log_size);
 }
 
-/// The id of an entry that has the tag of `value` in its home line, or 0.
-std::uint32_t likely_id(const Slots& slots, Word value) {
-  const Word tag = scramble(value) & ~id_mask;
-  const std::size_t line = slots.home(tag);
-  Word least = ~Word{0};
-#pragma GCC unroll 8
-  for (std::size_t offset = 0; offset < Slots::line_slots; ++offset) {
-    least = std::min(least, slots.at(line + offset) ^ tag);
-  }
-  return least <= id_mask ? static_cast<std::uint32_t>(least) : 0;
+constexpr Word tag_of(Word value) {
+  return scramble(value) & ~id_mask;
 }
 
 }  // namespace
@@ -151,7 +143,6 @@ void StateCodec::prepare_to_encode() {
   rows_.resize(queue_size * decoded_.size());
   changed_leaves_.fill(std::vector<Cell>(whole_lanes(leaf_count_)));
   changed_.resize(decoded_.size());
-  misses_.resize(most_waiting_misses + queue_size);
   cache_.resize(std::size_t{1} << cache_log_size);
 }
 
@@ -187,7 +178,7 @@ std::span<const StateKey> StateCodec::encode_queue() {
   for (const Node& node : inner_nodes_) {
     changed_[node.place] = changed_[node.left] | changed_[node.right];
     look_in_cache(node, changed_[node.place]);
-    if (miss_count_ >= (node.ends_height ? 1 : most_waiting_misses)) {
+    if (to_read_.count >= (node.ends_height ? 1 : most_waiting_misses)) {
       intern_misses();
     }
   }
@@ -204,61 +195,116 @@ inline void StateCodec::look_in_cache(const Node& node, StateSet states) {
   const std::size_t row_cells = decoded_.size();
   Cell* const rows = rows_.data();
   const Remembered* const cache = cache_.data();
-  Miss* miss = &misses_[miss_count_];
+  Miss* miss = &to_read_.items[to_read_.count];
   for (; states != 0; states &= states - 1) {
     Cell* const row = rows + static_cast<std::size_t>(std::countr_zero(states)) * row_cells;
     const Word value = side_by_side(row[left], row[right]);
     const Remembered known = cache[cache_place(value)];
     row[place] = known.id;
-    *miss = {value, row + place};
+    miss->value = value;
+    miss->cell = row + place;
     miss += static_cast<std::size_t>(known.value != value);
   }
-  miss_count_ = static_cast<std::size_t>(miss - misses_.data());
+  to_read_.count = static_cast<std::uint16_t>(miss - to_read_.items.data());
 }
 
-/// It works in passes, so that the cache misses of each overlap.
+/// It works in rounds that read one line for each, so that their cache misses overlap.
 void StateCodec::intern_misses() {
-  const std::span misses = std::span(misses_).first(std::exchange(miss_count_, 0));
+  // If it throws, none are left for the next call.
+  to_claim_.count = 0;
+  to_confirm_.count = 0;
+  const std::span<Miss> misses = to_read_.take();
   const SlotTable::Visit visit(handle_, misses.size());
   const Slots slots = visit.slots();
-  for (const Miss& miss : misses) {
-    slots.prefetch_slot(slots.home(scramble(miss.value)));
+  for (Miss& miss : misses) {
+    miss.slot = slots.home(tag_of(miss.value));
+    slots.prefetch_slot(miss.slot);
   }
-  for (const Miss& miss : misses) {
-    *miss.cell = likely_id(slots, miss.value);
-    __builtin_prefetch(&nodes_.values_[*miss.cell]);
+  for (std::span<Miss> unread = misses; !unread.empty(); unread = to_read_.take()) {
+    read_lines(slots, unread);
   }
-  for (const auto [value, cell] : misses) {
-    if (nodes_.values_[*cell] != value) {
-      *cell = value == 0 ? 0 : intern(visit, value);
+  claim_slots(visit);
+  confirm_matches(visit);
+}
+
+/// Sorts misses by what their lines hold: their tag, or else a free slot, or neither.
+inline void StateCodec::read_lines(Slots slots, std::span<const Miss> misses) {
+  for (Miss miss : misses) {
+    const Word tag = tag_of(miss.value);
+    Word least = ~Word{0};
+    std::size_t fill = 0;
+#pragma GCC unroll 8
+    for (std::size_t offset = 0; offset < Slots::line_slots; ++offset) {
+      const Word entry = slots.at(miss.slot + offset);
+      least = std::min(least, entry ^ tag);
+      fill += entry != 0 ? 1 : 0;
     }
-    cache_[cache_place(value)] = {value, *cell};
+    const bool has_tag = least <= id_mask;
+    const Word no_tag = has_tag ? 0 : 1;
+    const Word is_full = fill / Slots::line_slots;
+    *miss.cell = static_cast<Cell>(least & (no_tag - 1));
+    __builtin_prefetch(&nodes_.values_[*miss.cell]);
+    to_confirm_.add_if(has_tag, miss);
+    miss.slot += fill;
+    to_claim_.add_if((no_tag & ~is_full) != 0, miss);
+    miss.slot = miss.slot == slots.size() ? 0 : miss.slot;
+    slots.prefetch_slot(no_tag * miss.slot);
+    to_read_.add_if((no_tag & is_full) != 0, miss);
   }
 }
 
-StateCodec::Cell StateCodec::intern(const SlotTable::Visit& visit, Word value) {
+inline void StateCodec::claim_slots(const SlotTable::Visit& visit) {
   const Slots slots = visit.slots();
-  const Word tag = scramble(value) & ~id_mask;
-  for (std::size_t slot = slots.home(tag);; slot = slots.after(slot)) {
-    Word entry = slots.at(slot);
-    if (entry == 0) {
-      if (next_id_ == end_of_ids_) {
-        const std::uint64_t first = nodes_.values_.extend(ids_at_a_time);
-        if (first + ids_at_a_time > id_mask) {
-          throw std::bad_alloc();
-        }
-        next_id_ = first;
-        end_of_ids_ = first + ids_at_a_time;
-      }
-      // The value is in place before any other thread can learn its id.
-      nodes_.values_[next_id_] = value;
-      entry = slots.claim(slot, tag | next_id_);
-      if (entry == 0) {
-        visit.count_added(1);
-        return static_cast<Cell>(next_id_++);
-      }
+  for (const Miss& miss : to_claim_.take()) {
+    const bool has_claimed =
+        miss.value != 0 && slots.at(miss.slot) == 0 && try_to_add(visit, miss.slot, miss.value);
+    settle(miss, has_claimed ? static_cast<Cell>(slots.at(miss.slot)) : intern(visit, miss.value));
+  }
+}
+
+inline void StateCodec::confirm_matches(const SlotTable::Visit& visit) {
+  for (const Miss& miss : to_confirm_.take()) {
+    const bool is_match = nodes_.values_[*miss.cell] == miss.value;
+    settle(miss, is_match ? *miss.cell : intern(visit, miss.value));
+  }
+}
+
+inline void StateCodec::settle(const Miss& miss, Cell id) {
+  *miss.cell = id;
+  cache_[cache_place(miss.value)] = {miss.value, id};
+}
+
+/// Returns false if another thread takes the slot first.
+bool StateCodec::try_to_add(const SlotTable::Visit& visit, std::size_t slot, Word value) {
+  if (next_id_ == end_of_ids_) {
+    const std::uint64_t first = nodes_.values_.extend(ids_at_a_time);
+    if (first + ids_at_a_time > id_mask) {
+      throw std::bad_alloc();
     }
-    if ((entry & ~id_mask) == tag && nodes_.values_[entry & id_mask] == value) {
+    next_id_ = first;
+    end_of_ids_ = first + ids_at_a_time;
+  }
+  // The value is in place before any other thread can learn its id.
+  nodes_.values_[next_id_] = value;
+  if (visit.slots().claim(slot, tag_of(value) | next_id_) != 0) {
+    return false;
+  }
+  visit.count_added(1);
+  ++next_id_;
+  return true;
+}
+
+/// The plain way, for when tags collide or a slot is taken meanwhile.
+StateCodec::Cell StateCodec::intern(const SlotTable::Visit& visit, Word value) {
+  if (value == 0) {
+    return 0;
+  }
+  const Slots slots = visit.slots();
+  const Word tag = tag_of(value);
+  for (std::size_t slot = slots.home(tag);; slot = slots.after(slot)) {
+    const bool is_added = slots.at(slot) == 0 && try_to_add(visit, slot, value);
+    const Word entry = slots.at(slot);
+    if (is_added || ((entry & ~id_mask) == tag && nodes_.values_[entry & id_mask] == value)) {
       return static_cast<Cell>(entry);
     }
   }

@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "checker/store/slot_table.h"
@@ -74,6 +75,7 @@ class StateCodec {
   using StateSet = model::Word;
 
   static constexpr std::size_t queue_size = model::word_bits;
+  static constexpr std::size_t most_waiting_misses = 192;
 
   struct Node {
     std::uint32_t place;
@@ -87,6 +89,21 @@ class StateCodec {
   struct Miss {
     model::Word value;
     Cell* cell;
+    /// The start of the line of the index to read next, or the slot to claim.
+    std::size_t slot;
+  };
+
+  /// A list with room for all, so that it can be added to without a branch.
+  struct Misses {
+    void add_if(bool condition, const Miss& miss) {
+      items[count] = miss;
+      count += condition ? 1 : 0;
+    }
+    /// Empties the list. Each of what it returns may be added again once it has been read.
+    std::span<Miss> take() { return std::span(items).first(std::exchange(count, 0)); }
+
+    std::array<Miss, most_waiting_misses + queue_size> items{};
+    std::uint16_t count = 0;
   };
 
   struct Remembered {
@@ -98,6 +115,11 @@ class StateCodec {
   void prepare_to_encode();
   void look_in_cache(const Node& node, StateSet states);
   void intern_misses();
+  void read_lines(Slots slots, std::span<const Miss> misses);
+  void claim_slots(const SlotTable::Visit& visit);
+  void confirm_matches(const SlotTable::Visit& visit);
+  void settle(const Miss& miss, Cell id);
+  bool try_to_add(const SlotTable::Visit& visit, std::size_t slot, model::Word value);
   Cell intern(const SlotTable::Visit& visit, model::Word value);
 
   NodeTable& nodes_;
@@ -118,8 +140,10 @@ class StateCodec {
   std::array<std::vector<Cell>, 2> changed_leaves_;
   /// The same for each place, and the whole queue.
   std::vector<StateSet> changed_;
-  std::vector<Miss> misses_;
-  std::size_t miss_count_ = 0;
+  /// The misses, by what is to be done next for them.
+  Misses to_read_;
+  Misses to_claim_;
+  Misses to_confirm_;
   std::array<StateKey, queue_size> keys_{};
   Charge charge_;
   std::vector<Remembered> cache_;
