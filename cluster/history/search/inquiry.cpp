@@ -16,7 +16,8 @@ namespace {
 
 constexpr int most_faults = 6;
 constexpr std::uint64_t departure_share = 20;
-constexpr std::uint64_t first_try_share = 10;
+constexpr std::uint64_t first_try_share = 40;
+constexpr std::size_t long_history = 100;
 
 using Candidates = std::vector<Candidate>;
 
@@ -137,7 +138,8 @@ class Inquiry {
     const bool has_controller = script_.workload.kind != WorkloadKind::Pod;
     // Where readiness is unseen and the order loose, a stale view is one of the orders.
     const bool is_cached = needs_cache || (script_.shows_status && has_controller);
-    const std::uint64_t small = std::min(budget, budget / first_try_share + 10 * script_.events.size());
+    const std::uint64_t small = std::min(
+        budget, (script_.shows_status ? budget / first_try_share : budget / 4) + 10 * script_.events.size());
     const Finding first = attempt(departures, {.is_cached = needs_cache,
                                                .most_faults = faults,
                                                .starts_pods_early = true,
@@ -161,13 +163,16 @@ class Inquiry {
 
   /// With as few faults as the budget lets it find.
   Finding find_fewest(const Candidates& departures) {
-    const std::uint64_t budget = options_.max_states / departure_share;
+    // The states of a long history are larger, and slower to make.
+    const std::uint64_t budget =
+        options_.max_states / departure_share / (script_.events.size() > long_history ? 2 : 1);
     int least = 0;
     for (const Candidate& departure : departures) {
       least += static_cast<int>(departure.faults.size());
     }
     Finding best = find(departures, least, budget);
-    if (best.explains() || least == 0) {
+    const bool is_lost = best.attempt.ending == Ending::Stopped && best.attempt.shown <= report_.shown;
+    if (best.explains() || least == 0 || (is_lost && script_.events.size() > long_history)) {
       return best;
     }
     best = find(departures, most_faults, budget);

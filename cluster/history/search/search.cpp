@@ -14,6 +14,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <bit>
 #include <deque>
 #include <queue>
 #include <unordered_set>
@@ -61,10 +62,44 @@ struct Task {
   }
 };
 
-std::string_view bytes_of(const Bits& state) {
-  return {reinterpret_cast<const char*>(state.data()),
-          state.size() * sizeof(ir::Word)};  // NOLINT(*-reinterpret-cast)
-}
+/// Hashes and compares states by the bits that can matter.
+class Likeness {
+ public:
+  /// A rolling update reads only how many pods its sets report as available, not how many they report in all.
+  Likeness(const ir::Program& program, const Script& script) : mask_(program.state_words(), ~ir::Word{0}) {
+    const auto reported = std::ranges::find(program.variables, "reported", &ir::Variable::name);
+    if (reported == program.variables.end() || script.workload.strategy == Strategy::Recreate) {
+      return;
+    }
+    const ir::Type& status = *reported->type->element;
+    const model::Field& replicas = *status.find_field("replicas");
+    for (std::size_t revision = 0; revision < script.revisions; ++revision) {
+      model::clear_bits(mask_.data(), reported->offset + revision * status.bits + replicas.offset,
+                        replicas.type->bits);
+    }
+  }
+
+  std::size_t operator()(const Bits* state) const {
+    constexpr ir::Word odd = 0x9E3779B97F4A7C15;
+    ir::Word hash = 0;
+    for (std::size_t word = 0; word < mask_.size(); ++word) {
+      hash = (std::rotl(hash, 23) ^ ((*state)[word] & mask_[word])) * odd;
+    }
+    return hash;
+  }
+
+  bool operator()(const Bits* first, const Bits* second) const {
+    for (std::size_t word = 0; word < mask_.size(); ++word) {
+      if ((((*first)[word] ^ (*second)[word]) & mask_[word]) != 0) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+ private:
+  Bits mask_;
+};
 
 class Search {
  public:
@@ -74,7 +109,8 @@ class Search {
         tactics_(tactics),
         cast_(cast_of(program, script)),
         stepper_(program),
-        known_ways_(script.events.size()) {}
+        known_ways_(script.events.size()),
+        seen_(0, Likeness(program, script), Likeness(program, script)) {}
 
   Attempt run() && {
     start();
@@ -244,7 +280,7 @@ class Search {
   /// `cost` is that of the stride, if it shows no event.
   void add(const Visit* parent, Stride stride, int cost) {
     settle(parent, stride);
-    if (seen_.contains(bytes_of(stride.state))) {
+    if (seen_.contains(&stride.state)) {
       return;
     }
     const std::size_t shown = count_shown(stride.state);
@@ -252,7 +288,7 @@ class Search {
     const bool has_fault = parent != nullptr && stride.faults > parent->stride.faults;
     const int total = (is_hidden ? parent->cost + cost : 0) + (has_fault ? guess_cost : 0);
     const Visit& visit = visits_.emplace_back(std::move(stride), parent, shown, total);
-    seen_.insert(bytes_of(visit.stride.state));
+    seen_.insert(&visit.stride.state);
     if (best_ == nullptr || shown > best_->shown) {
       best_ = &visit;
     }
@@ -417,7 +453,7 @@ class Search {
   counterexamples::Stepper stepper_;
   std::vector<std::vector<ir::Move>> known_ways_;
   std::deque<Visit> visits_;
-  std::unordered_set<std::string_view> seen_;
+  std::unordered_set<const Bits*, Likeness, Likeness> seen_;
   std::priority_queue<Task> tasks_;
   std::size_t serial_ = 0;
   const Visit* best_ = nullptr;

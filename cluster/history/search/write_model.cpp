@@ -282,14 +282,16 @@ class ModelWriter {
     if (script_.shows_sizes) {
       text_ += "on App.synced(before) { witness_sizes(before, App.Sets.desired) }\n";
     }
-    if (workload_.strategy == Strategy::Recreate) {
-      text_ += R"(// A cache that has yet to hear of a pod that already runs is not that of a healthy cluster.
-on App.synced(before) {
-  require managers > 1 || all(manager in App.Sets.Replica, pod in K.Pods.stored:
+    text_ += fmt::format(R"(
+// A healthy controller can be far behind, but not by the whole life of a pod.
+on App.synced(before) {{
+  require managers > 1 || all(revision in K.Revision: App.Sets.status(revision).available == 0
+    || App.Sets.desired[revision] > 0 || before[revision] > 0 || any(pod in K.Pods.stored: pod.spec.revision == revision))
+  require managers > 1 || {} || all(manager in App.Sets.Replica, pod in K.Pods.stored:
     pod.status.phase == Running implies App.Sets.Cache.peek(manager, pod.name) != none)
-}
-)";
-    }
+}}
+)",
+                         workload_.strategy != Strategy::Recreate);
     std::string scene;
     for (std::size_t revision = 0; revision < script_.revisions; ++revision) {
       scene += fmt::format("\n  App.Sets.scale({}, {})", script_.sizes[revision], revision);
