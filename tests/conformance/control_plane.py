@@ -88,7 +88,7 @@ class ControlPlane:
     def environment(self):
         """For a command whose `kubectl` should reach this control plane, and no other."""
         inherited = {name: value for name, value in os.environ.items()
-                     if not name.upper().startswith(("KUBE", "ETCD_")) and not name.upper().endswith("_PROXY")}
+                     if not name.startswith(("KUBE", "ETCD_")) and not name.upper().endswith("_PROXY")}
         return {**inherited, "PATH": f"{self.programs}{os.pathsep}{os.environ.get('PATH', os.defpath)}",
                 "KUBECONFIG": str(self.kubeconfig), "KUBECACHEDIR": str(self.folder / "cache"),
                 "KUBERC": "off"}
@@ -196,7 +196,8 @@ class ControlPlane:
         self.spawn("kube-apiserver", [
             "kube-apiserver", f"--etcd-servers={etcd}", "--bind-address=127.0.0.1",
             "--advertise-address=127.0.0.1", f"--secure-port={self.port}", "--endpoint-reconciler-type=none",
-            f"--cert-dir={self.folder}", "--token-auth-file=tokens.csv", "--enable-priority-and-fairness=false",
+            f"--cert-dir={self.folder}", "--token-auth-file=tokens.csv",
+            "--enable-priority-and-fairness=false",
             # The key that the server makes for its certificate also signs the controllers' tokens.
             "--service-account-key-file=apiserver.key", "--service-account-signing-key-file=apiserver.key",
             "--service-account-issuer=trawl-conformance", "--service-cluster-ip-range=10.0.0.0/24",
@@ -212,7 +213,8 @@ class ControlPlane:
     def start_controller_manager(self, copy):
         self.spawn(f"kube-controller-manager-{copy}", [
             "kube-controller-manager", f"--kubeconfig={self.kubeconfigs['manager']}", "--secure-port=0",
-            "--leader-elect=false", "--use-service-account-credentials", f"--controllers={','.join(CONTROLLERS)}",
+            "--leader-elect=false", "--use-service-account-credentials",
+            f"--controllers={','.join(CONTROLLERS)}",
             "--kube-api-qps=500", "--kube-api-burst=1000", "--horizontal-pod-autoscaler-sync-period=1s",
             "--pvclaimbinder-sync-period=2s", "--node-monitor-period=1s",
             f"--node-monitor-grace-period={'20s' if self.heartbeats else '24h'}", "--node-eviction-rate=100",
@@ -222,10 +224,12 @@ class ControlPlane:
     def start_scheduler(self, copy):
         configuration = self.write(f"scheduler-{copy}.json", {
             "apiVersion": "kubescheduler.config.k8s.io/v1", "kind": "KubeSchedulerConfiguration",
-            "clientConnection": {"kubeconfig": str(self.kubeconfigs["scheduler"]), "qps": 500, "burst": 1000},
+            "clientConnection": {"kubeconfig": str(self.kubeconfigs["scheduler"]),
+                                 "qps": 500, "burst": 1000},
             "leaderElection": {"leaderElect": False}, "podMaxBackoffSeconds": 1,
             "profiles": [{"plugins": RANDOM_SCORES if self.random_scheduling else {}}]})
-        self.spawn(f"kube-scheduler-{copy}", ["kube-scheduler", "--secure-port=0", f"--config={configuration}"])
+        self.spawn(f"kube-scheduler-{copy}",
+                   ["kube-scheduler", "--secure-port=0", f"--config={configuration}"])
 
     def controllers_are_running(self):
         logs = [self.folder / f"kube-controller-manager-{copy}.log" for copy in range(self.managers)]

@@ -33,12 +33,17 @@ def condition(kind, holds):
     return {"type": kind, "status": str(holds), "lastTransitionTime": timestamp()}
 
 
+def lease(holder):
+    return {"holderIdentity": holder, "renewTime": timestamp("%Y-%m-%dT%H:%M:%S.%fZ")}
+
+
 def node(name, zone=None, labels=None, taints=None):
     """A Node with ample room and the usual labels."""
     usual = {"kubernetes.io/hostname": name, "kubernetes.io/os": "linux", "kubernetes.io/arch": "amd64"}
     if zone:
         usual[ZONE] = zone
-    return {"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": {**usual, **(labels or {})}},
+    return {"apiVersion": "v1", "kind": "Node",
+            "metadata": {"name": name, "labels": {**usual, **(labels or {})}},
             "spec": {"taints": taints} if taints else {},
             "status": {"capacity": AMPLE_ROOM, "allocatable": AMPLE_ROOM,
                        "conditions": [{"type": "Ready", "status": "True"}]}}
@@ -86,7 +91,7 @@ class Kubelets(StandIn):
             "status": {"capacity": room, "allocatable": room,
                        "conditions": [{**entry, **stamps} for entry in conditions]}})
         if self.heartbeats:
-            self.api.create(LEASES, {"metadata": {"name": name}, "spec": {"holderIdentity": name}})
+            self.api.create(LEASES, {"metadata": {"name": name}, "spec": lease(name)})
 
     def lose(self, name):
         """Cuts a node off. With heartbeats the control plane finds that out; without, it is told."""
@@ -118,7 +123,8 @@ class Kubelets(StandIn):
         if ended:
             return None
         if phase == "Pending":
-            return (self.run, random.uniform(*self.timing.start)) if self.storage.attached(pod, host) else None
+            can_start = self.storage.attached(pod, host)
+            return (self.run, random.uniform(*self.timing.start)) if can_start else None
         if not has_condition(pod, "ContainersReady"):
             return self.become_ready, random.uniform(*self.timing.ready)
         if pod["spec"]["restartPolicy"] != "Always":
@@ -126,7 +132,7 @@ class Kubelets(StandIn):
         return None
 
     def renew_lease(self, name):
-        self.api.patch(f"{LEASES}/{name}", {"spec": {"renewTime": timestamp("%Y-%m-%dT%H:%M:%S.%fZ")}})
+        self.api.patch(f"{LEASES}/{name}", {"spec": lease(name)})
 
     def report(self, pod, phase, ready, state):
         containers = [{"name": container["name"], "image": container["image"], "imageID": "", "ready": ready,
@@ -145,7 +151,8 @@ class Kubelets(StandIn):
         container = pod["spec"]["containers"][0]["name"]
         self.api.create(f"/api/v1/namespaces/{metadata['namespace']}/events", {
             "metadata": {"name": f"{metadata['name']}.{time.time_ns():x}"},
-            "involvedObject": {"apiVersion": "v1", "kind": "Pod", "fieldPath": f"spec.containers{{{container}}}",
+            "involvedObject": {"apiVersion": "v1", "kind": "Pod",
+                               "fieldPath": f"spec.containers{{{container}}}",
                                **{field: metadata[field] for field in ("name", "namespace", "uid")}},
             "reason": reason, "message": f"{verb} container {container}", "type": "Normal", "count": 1,
             "source": {"component": "kubelet", "host": pod["spec"]["nodeName"]},

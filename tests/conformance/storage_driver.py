@@ -62,7 +62,8 @@ class StorageDriver(StandIn):
         for volume in self.volumes.all():
             ours = PROVISIONED_BY in volume["metadata"].get("annotations", {})
             if ours and volume["status"].get("phase") == "Released":
-                yield volume["metadata"]["uid"], delay(), self.api.delete, path_of(volume, "persistentvolumes")
+                path = path_of(volume, "persistentvolumes")
+                yield volume["metadata"]["uid"], delay(), self.api.delete, path
 
     def affinity(self, driver, selected):
         key = TOPOLOGY.get(driver)

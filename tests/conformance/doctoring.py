@@ -1,0 +1,295 @@
+"""Turns real histories into ones that no healthy cluster can produce.
+
+Each forgery either alters what happened, or keeps it and alters what was asked for. None relies on the order
+between separate watches, or on a controller's cache being fresh, since a real cluster promises neither.
+"""
+import copy
+import json
+import re
+import uuid
+
+FORGERIES = []
+WATCH, PODS, AUDIT, EVENTS = "watch.json", "pods.json", "audit.jsonl", "events.yaml"
+LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
+
+
+class Unsuitable(Exception):
+    """This run lacks what the forgery needs."""
+
+
+def need(condition):
+    if not condition:
+        raise Unsuitable
+
+
+def mappings_in(value):
+    if isinstance(value, dict):
+        yield value
+        value = list(value.values())
+    if isinstance(value, list):
+        for part in value:
+            yield from mappings_in(part)
+
+
+class History:
+    """A recording and its manifests. `entries` are JSON values, or for a YAML list the items' text."""
+
+    def __init__(self, folder, view):
+        self.view = view
+        self.manifests = json.loads((folder / "manifests.json").read_text())
+        text = (folder / view).read_text()
+        if view == EVENTS:
+            self.head, rest = text.split("items:\n", 1)
+            items, self.tail = rest.split("\nkind: List\n")
+            self.entries = re.split(r"^(?=- )", items + "\n", flags=re.M)[1:]
+        else:
+            self.entries = [json.loads(line) for line in text.splitlines()]
+        pods = (folder / PODS).read_text().splitlines()
+        # Every version of every pod, whichever view is being altered.
+        self.real_pods = [json.loads(line)["object"] for line in pods]
+        for mapping in list(mappings_in(self.entries)):
+            mapping.pop("managedFields", None)
+            mapping.pop(LAST_APPLIED, None)
+
+    def save(self, folder):
+        folder.mkdir(parents=True)
+        (folder / "manifests.json").write_text(json.dumps(self.manifests, indent=1) + "\n")
+        if self.view == EVENTS:
+            text = f"{self.head}items:\n{''.join(self.entries)}kind: List\n{self.tail}"
+        else:
+            text = "".join(json.dumps(entry, separators=(",", ":")) + "\n" for entry in self.entries)
+        (folder / self.view).write_text(text)
+
+    def versions(self, kind):
+        """Every copy of the objects of a kind, those of the manifests first."""
+        return [mapping for mapping in mappings_in([self.manifests, self.entries])
+                if mapping.get("kind") == kind and "spec" in mapping]
+
+    def workload(self):
+        return next(item for item in self.manifests["items"] if "template" in item["spec"])
+
+    def bound_pods(self):
+        """The first bound version of each pod."""
+        first = {}
+        for pod in self.real_pods:
+            if "nodeName" in pod["spec"]:
+                first.setdefault(pod["metadata"]["uid"], pod)
+        return list(first.values())
+
+    def other_node(self, pod):
+        names = [item["metadata"]["name"] for item in self.manifests["items"] if item["kind"] == "Node"]
+        return next(name for name in names if name != pod["spec"]["nodeName"])
+
+    def about(self, pod):
+        """The places of the entries that name a pod."""
+        return [place for place, entry in enumerate(self.entries) if pod["metadata"]["name"] in json.dumps(entry)]
+
+    def replace(self, places, substitutes):
+        for place in places:
+            self.entries[place] = replaced(self.entries[place], substitutes)
+
+    def respecify(self, kind, **fields):
+        for item in self.versions(kind):
+            item["spec"].update(fields)
+
+    def watched(self, pod):
+        """The versions of a pod that a watch shows."""
+        return [self.entries[place]["object"] for place in self.about(pod)]
+
+    def renumber(self):
+        """Makes room for inserted watch events, which come right after those that they were copied from."""
+        objects = [entry["object"] for entry in self.entries]
+        for number, item in enumerate(sorted(objects, key=lambda item: int(item["metadata"]["resourceVersion"]))):
+            item["metadata"]["resourceVersion"] = str(100 + number)
+
+
+def replaced(entry, substitutes):
+    pattern = "|".join(map(re.escape, substitutes))
+    return json.loads(re.sub(pattern, lambda match: substitutes[match.group()], json.dumps(entry)))
+
+
+def other_uid(uid):
+    return str(uuid.uuid5(uuid.NAMESPACE_OID, uid))
+
+
+def forgery(scenarios, views):
+    def register(function):
+        FORGERIES.append((function, scenarios.split(), views))
+        return function
+    return register
+
+
+@forgery("creation job daemon-rollout", [WATCH, PODS, AUDIT, EVENTS])
+def surplus_pod(history):
+    """The first pod has a twin."""
+    pod = history.bound_pods()[0]
+    name, uid = pod["metadata"]["name"], pod["metadata"]["uid"]
+    for place in reversed(history.about(pod)):
+        entry = history.entries[place]
+        substitutes = {name: name[:-5] + "twn2x", uid: other_uid(uid)}
+        if history.view == AUDIT:
+            substitutes[entry["auditID"]] = other_uid(entry["auditID"])
+        if history.view == EVENTS:
+            event_name = re.search(r"^    name: \S+(\.\w+)$", entry, re.M).group(1)
+            event_uid = re.findall(r"^    uid: (\S+)$", entry, re.M)[-1]
+            substitutes.update({event_name: event_name + "0", event_uid: other_uid(event_uid)})
+        history.entries.insert(place + 1, replaced(entry, substitutes))
+    if history.view in (WATCH, PODS):
+        history.renumber()
+
+
+def move(history, pod, node):
+    history.replace(history.about(pod), {pod["spec"]["nodeName"]: node})
+
+
+@forgery("constraints", [WATCH, PODS, AUDIT, EVENTS])
+def tainted_node(history):
+    tainted = next(node for node in history.versions("Node") if node["spec"].get("taints"))
+    move(history, history.bound_pods()[0], tainted["metadata"]["name"])
+
+
+@forgery("constraints", [WATCH, PODS, AUDIT, EVENTS])
+def anti_affinity_broken(history):
+    first, second = history.bound_pods()
+    move(history, second, first["spec"]["nodeName"])
+
+
+def used_node(history):
+    name = history.bound_pods()[0]["spec"]["nodeName"]
+    return [node for node in history.versions("Node") if node["metadata"]["name"] == name]
+
+
+@forgery("creation stateful-rollout", [WATCH, AUDIT])
+def cordoned_node(history):
+    """A node that got a pod was cordoned all along."""
+    for node in used_node(history):
+        node["spec"]["unschedulable"] = True
+
+
+@forgery("creation", [WATCH, AUDIT])
+def selector_ignored(history):
+    for node in used_node(history):
+        node["metadata"]["labels"]["pool"] = "other"
+
+
+@forgery("volume-binding", [WATCH, AUDIT])
+def volume_left_behind(history):
+    """The second pod runs in another zone than its disk."""
+    second = history.bound_pods()[1]
+    move(history, second, history.other_node(second))
+
+
+@forgery("creation job", [WATCH, PODS])
+def rebound(history):
+    pod = history.bound_pods()[0]
+    for version in history.watched(pod):
+        if version["status"]["phase"] != "Pending":
+            version["spec"]["nodeName"] = history.other_node(pod)
+
+
+@forgery("recreate", [WATCH, PODS])
+def running_before_bound(history):
+    for version in history.watched(history.bound_pods()[0]):
+        if "deletionTimestamp" not in version["metadata"]:
+            version["spec"].pop("nodeName", None)
+
+
+@forgery("job", [WATCH, PODS])
+def running_after_its_end(history):
+    versions = history.watched(history.bound_pods()[0])
+    running = next(version for version in versions if version["status"]["phase"] == "Running")
+    need(versions[-2]["status"]["phase"] == "Succeeded")
+    versions[-1]["status"] = copy.deepcopy(running["status"])
+
+
+@forgery("recreate", [WATCH, PODS])
+def deletion_taken_back(history):
+    pod = history.bound_pods()[0]
+    versions = history.watched(pod)
+    first = next(index for index, version in enumerate(versions) if "deletionTimestamp" in version["metadata"])
+    del versions[first + 1]["metadata"]["deletionTimestamp"]
+    del versions[first + 1]["metadata"]["deletionGracePeriodSeconds"]
+    versions[first + 1]["status"] = copy.deepcopy(versions[first]["status"])
+
+
+def restrategize(history, real, claimed):
+    """The rollout was made with one (maxSurge, maxUnavailable), and the workload asks for another."""
+    workload = history.workload()
+    field = "strategy" if workload["kind"] == "Deployment" else "updateStrategy"
+    limits = workload["spec"][field]["rollingUpdate"]
+    need((limits["maxSurge"], limits["maxUnavailable"]) == real)
+    strategy = {"type": "Recreate"}
+    if claimed:
+        strategy = {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": claimed[0], "maxUnavailable": claimed[1]}}
+    history.respecify(workload["kind"], **{field: strategy})
+
+
+@forgery("rolling-update daemon-rollout", [WATCH, PODS, AUDIT])
+def surge_exceeded(history):
+    restrategize(history, real=(1, 0), claimed=(0, 1))
+
+
+@forgery("rolling-update daemon-rollout", [WATCH, PODS, AUDIT])
+def too_many_unavailable(history):
+    restrategize(history, real=(0, 1), claimed=(1, 0))
+
+
+@forgery("rolling-update", [WATCH, PODS, AUDIT])
+def recreate_overlaps(history):
+    restrategize(history, real=(1, 0), claimed=None)
+
+
+@forgery("eviction drain", [WATCH, AUDIT])
+def budget_exceeded(history):
+    """The budget wanted every pod to stay."""
+    for budget in history.versions("PodDisruptionBudget"):
+        budget["spec"].pop("maxUnavailable", None)
+        budget["spec"]["minAvailable"] = history.workload()["spec"]["replicas"]
+
+
+@forgery("stateful-rollout", [WATCH, PODS, AUDIT])
+def stateful_order_broken(history):
+    """The first two pods trade ordinals."""
+    swap = {"web-0": "web-1", "web-1": "web-0"}
+    quoted = {f'{old}{end}': f'{new}{end}' for old, new in swap.items() for end in '"/?'}
+    index = '"apps.kubernetes.io/pod-index": '
+    history.replace(range(len(history.entries)),
+                    {**quoted, index + '"0"': index + '"1"', index + '"1"': index + '"0"'})
+
+
+@forgery("job", [WATCH, PODS, AUDIT])
+def parallelism_exceeded(history):
+    need(history.workload()["spec"]["parallelism"] == 2)
+    history.respecify("Job", parallelism=1)
+
+
+@forgery("pod-deletion", [AUDIT])
+def deletion_nobody_asked_for(history):
+    """It was the workload's own controller that deleted a healthy pod."""
+    controller = history.real_pods[0]["metadata"]["ownerReferences"][0]["kind"].lower() + "-controller"
+    model = next(entry for entry in history.entries if entry["user"]["username"].endswith(controller))
+    for entry in history.entries:
+        if entry["verb"] == "delete" and entry["user"]["username"] == "admin":
+            entry.update(user=model["user"], userAgent=model["userAgent"])
+
+
+def doctor(runs, folder):
+    """Makes each forgery of the first suitable run of each of its scenarios. Gives (forgery, history file)s."""
+    made = []
+    for function, scenarios, views in FORGERIES:
+        kind = function.__name__.replace("_", "-")
+        for scenario in scenarios:
+            for view in views:
+                for run in runs:
+                    if run.name.rpartition("-")[0] != scenario or not (run / view).exists():
+                        continue
+                    history = History(run, view)
+                    try:
+                        function(history)
+                    except Unsuitable:
+                        continue
+                    target = folder / f"{kind}.{run.name}.{view.partition('.')[0]}"
+                    history.save(target)
+                    made.append((kind, target / view))
+                    break
+    return made
