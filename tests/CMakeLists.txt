@@ -35,6 +35,7 @@ trawl_program_test(commands ${Python3_EXECUTABLE} -m unittest discover -s tests/
 trawl_program_test(manifests ${Python3_EXECUTABLE} -m unittest discover -s tests/manifests -t tests -p *_test.py)
 trawl_program_test(large_runs ${Python3_EXECUTABLE} -m unittest discover -s tests/large_runs -t tests -p *_test.py)
 trawl_program_test(editing ${Python3_EXECUTABLE} -m unittest discover -s tests/editing -t tests -p *_test.py)
+trawl_program_test(conformance ${Python3_EXECUTABLE} -m unittest discover -s tests/conformance -t tests -p *_test.py)
 trawl_program_test(traces ${Python3_EXECUTABLE} -m unittest discover -s tests/traces -t tests -p *_test.py)
 
 add_subdirectory(harness)

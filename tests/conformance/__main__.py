@@ -1,15 +1,79 @@
 """Holds the Kubernetes library against a real control plane. See docs/fidelity.md."""
 import argparse
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
+from pathlib import Path
 
+from conformance import reproductions
+from conformance.checking import check_all, complaints, summary
 from conformance.control_plane import CONTEXT, ControlPlane
 from conformance.kubelets import workers
-from conformance.programs import Failure, Unavailable, install, isolate
+from conformance.programs import KUBERNETES, Failure, Unavailable, install, isolate
+from conformance.recording import record
+from conformance.scenarios import SCENARIOS
+from conformance.trimming import keep
+from support import TRAWL
 
 # The status by which test drivers know a skipped test.
 SKIPPED = 77
+REPEATS = 5
+QUICK_SCENARIOS = ["creation", "constraints", "rolling-update", "stateful-rollout", "daemon-rollout", "job",
+                   "eviction", "node-loss", "volume-binding", "garbage-collection"]
+
+
+def say(text):
+    print(f"==> {text}", file=sys.stderr, flush=True)
+
+
+def judge(recordings):
+    """Prints the tables and what is amiss, and says whether all is well."""
+    with tempfile.TemporaryDirectory() as scratch:
+        real, doctored = check_all(recordings, Path(scratch))
+    if not real:
+        raise Failure(f"there are no recordings in {recordings}")
+    wrong = complaints(real + doctored)
+    print(summary(real, doctored), *wrong, sep="\n", flush=True)
+    return not wrong
+
+
+def reproduce(quick):
+    with ControlPlane() as plane:
+        results = reproductions.run(plane, quick)
+    for case, rule, appeared, detail in results:
+        if not appeared:
+            print(f"{case}: {rule} was not reproduced: {detail}")
+    count = sum(appeared for _, _, appeared, _ in results)
+    print(f"Reproduction scripts: {count}/{len(results)} showed their failure.", flush=True)
+    return 0 < count == len(results)
+
+
+def run_suite(options):
+    if not TRAWL.exists():
+        raise Failure(f"there is no {TRAWL}; build it, or name the program in the variable TRAWL")
+    names = options.scenario or (QUICK_SCENARIOS if options.quick else SCENARIOS)
+    repeats = options.repeats or (1 if options.quick else REPEATS)
+    with tempfile.TemporaryDirectory() as scratch:
+        recordings = options.save or Path(scratch)
+        recordings.mkdir(parents=True, exist_ok=True)
+        if any(recordings.iterdir()):
+            raise Failure(f"{recordings} is not empty")
+        say(f"Recording {len(names) * repeats} runs on Kubernetes {KUBERNETES}")
+        record([SCENARIOS[name] for name in names], repeats, recordings)
+        say("Checking the histories")
+        is_well = judge(recordings)
+        if not is_well and not options.save:
+            say(f"The recordings are kept in {shutil.copytree(scratch, f'{scratch}-recordings')}")
+    if not options.scenario:
+        say("Running the reproduction scripts")
+        is_well &= reproduce(options.quick)
+    return 0 if is_well else 1
+
+
+def check_saved(options):
+    return 0 if judge(options.folder) else 1
 
 
 def run_command(options):
@@ -19,9 +83,27 @@ def run_command(options):
         return plane.run(options.command).returncode
 
 
+def absolute(path):
+    return Path(path).resolve()
+
+
 def parse_arguments():
     parser = argparse.ArgumentParser(prog="scripts/conformance", description=__doc__)
-    jobs = parser.add_subparsers(required=True)
+    parser.set_defaults(job=run_suite, is_live=True)
+    parser.add_argument("--quick", action="store_true", help="the slice that CI runs")
+    parser.add_argument("--scenario", action="append", choices=SCENARIOS, metavar="NAME",
+                        help=f"only these, and no reproduction scripts: {', '.join(SCENARIOS)}")
+    parser.add_argument("--repeats", type=int, metavar="N", help=f"runs of each scenario ({REPEATS})")
+    parser.add_argument("--save", type=absolute, metavar="DIR", help="keep the recordings here")
+    jobs = parser.add_subparsers(title="instead of the suite")
+
+    check = jobs.add_parser("check", help="check saved recordings again, with no cluster")
+    check.set_defaults(job=check_saved, is_live=False)
+    check.add_argument("folder", type=absolute)
+
+    trim = jobs.add_parser("keep", help="replace tests/conformance/recorded/ from saved recordings")
+    trim.set_defaults(job=lambda options: keep(options.folder), is_live=False)
+    trim.add_argument("folder", type=Path)
 
     run = jobs.add_parser("run", help=f"run a command whose kubectl reaches a new cluster, context {CONTEXT}")
     run.set_defaults(job=run_command)
@@ -39,8 +121,9 @@ def main():
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     try:
-        install()
-        isolate([sys.executable, "-m", "conformance", *sys.argv[1:]])
+        if options.is_live:
+            install()
+            isolate([sys.executable, "-m", "conformance", *sys.argv[1:]])
         return options.job(options)
     except Unavailable as reason:
         print(f"Skipped: {reason}", file=sys.stderr)

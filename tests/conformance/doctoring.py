@@ -3,13 +3,17 @@
 Each forgery either alters what happened, or keeps it and alters what was asked for. None relies on the order
 between separate watches, or on a controller's cache being fresh, since a real cluster promises neither.
 """
+import contextlib
 import copy
+import itertools
 import json
 import re
 import uuid
 
+from conformance.recording import AUDIT, EVENTS, MANIFESTS, PODS, WATCH
+from conformance.scenarios import rolling, scenario_of
+
 FORGERIES = []
-WATCH, PODS, AUDIT, EVENTS = "watch.json", "pods.json", "audit.jsonl", "events.yaml"
 LAST_APPLIED = "kubectl.kubernetes.io/last-applied-configuration"
 
 
@@ -35,8 +39,9 @@ class History:
     """A recording and its manifests. `entries` are JSON values, or for a YAML list the items' text."""
 
     def __init__(self, folder, view):
+        self.folder = folder
         self.view = view
-        self.manifests = json.loads((folder / "manifests.json").read_text())
+        self.manifests = json.loads((folder / MANIFESTS).read_text())
         text = (folder / view).read_text()
         if view == EVENTS:
             self.head, rest = text.split("items:\n", 1)
@@ -44,16 +49,13 @@ class History:
             self.entries = re.split(r"^(?=- )", items + "\n", flags=re.M)[1:]
         else:
             self.entries = [json.loads(line) for line in text.splitlines()]
-        pods = (folder / PODS).read_text().splitlines()
-        # Every version of every pod, whichever view is being altered.
-        self.real_pods = [json.loads(line)["object"] for line in pods]
         for mapping in list(mappings_in(self.entries)):
             mapping.pop("managedFields", None)
             mapping.pop(LAST_APPLIED, None)
 
     def save(self, folder):
-        folder.mkdir(parents=True)
-        (folder / "manifests.json").write_text(json.dumps(self.manifests, indent=1) + "\n")
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / MANIFESTS).write_text(json.dumps(self.manifests, indent=1) + "\n")
         if self.view == EVENTS:
             text = f"{self.head}items:\n{''.join(self.entries)}kind: List\n{self.tail}"
         else:
@@ -70,8 +72,10 @@ class History:
 
     def bound_pods(self):
         """The first bound version of each pod."""
+        if self.view == EVENTS:
+            return History(self.folder, WATCH).bound_pods()
         first = {}
-        for pod in self.real_pods:
+        for pod in self.versions("Pod"):
             if "nodeName" in pod["spec"]:
                 first.setdefault(pod["metadata"]["uid"], pod)
         return list(first.values())
@@ -82,7 +86,8 @@ class History:
 
     def about(self, pod):
         """The places of the entries that name a pod."""
-        return [place for place, entry in enumerate(self.entries) if pod["metadata"]["name"] in json.dumps(entry)]
+        name = pod["metadata"]["name"]
+        return [place for place, entry in enumerate(self.entries) if name in json.dumps(entry)]
 
     def replace(self, places, substitutes):
         for place in places:
@@ -99,7 +104,8 @@ class History:
     def renumber(self):
         """Makes room for inserted watch events, which come right after those that they were copied from."""
         objects = [entry["object"] for entry in self.entries]
-        for number, item in enumerate(sorted(objects, key=lambda item: int(item["metadata"]["resourceVersion"]))):
+        objects.sort(key=lambda item: int(item["metadata"]["resourceVersion"]))
+        for number, item in enumerate(objects):
             item["metadata"]["resourceVersion"] = str(100 + number)
 
 
@@ -119,7 +125,9 @@ def forgery(scenarios, views):
     return register
 
 
-@forgery("creation job daemon-rollout", [WATCH, PODS, AUDIT, EVENTS])
+# Events do not say when a Job's pod fails, so among them a twin could be a retry.
+@forgery("creation daemon-rollout", [WATCH, PODS, AUDIT, EVENTS])
+@forgery("job", [WATCH, PODS, AUDIT])
 def surplus_pod(history):
     """The first pod has a twin."""
     pod = history.bound_pods()[0]
@@ -172,7 +180,7 @@ def selector_ignored(history):
         node["metadata"]["labels"]["pool"] = "other"
 
 
-@forgery("volume-binding", [WATCH, AUDIT])
+@forgery("volume-binding", [WATCH])
 def volume_left_behind(history):
     """The second pod runs in another zone than its disk."""
     second = history.bound_pods()[1]
@@ -206,10 +214,10 @@ def running_after_its_end(history):
 def deletion_taken_back(history):
     pod = history.bound_pods()[0]
     versions = history.watched(pod)
-    first = next(index for index, version in enumerate(versions) if "deletionTimestamp" in version["metadata"])
-    del versions[first + 1]["metadata"]["deletionTimestamp"]
-    del versions[first + 1]["metadata"]["deletionGracePeriodSeconds"]
-    versions[first + 1]["status"] = copy.deepcopy(versions[first]["status"])
+    first, second, *_ = [version for version in versions if "deletionTimestamp" in version["metadata"]]
+    del second["metadata"]["deletionTimestamp"]
+    del second["metadata"]["deletionGracePeriodSeconds"]
+    second["status"] = copy.deepcopy(first["status"])
 
 
 def restrategize(history, real, claimed):
@@ -220,11 +228,13 @@ def restrategize(history, real, claimed):
     need((limits["maxSurge"], limits["maxUnavailable"]) == real)
     strategy = {"type": "Recreate"}
     if claimed:
-        strategy = {"type": "RollingUpdate", "rollingUpdate": {"maxSurge": claimed[0], "maxUnavailable": claimed[1]}}
+        strategy = rolling(*claimed)
     history.respecify(workload["kind"], **{field: strategy})
 
 
-@forgery("rolling-update daemon-rollout", [WATCH, PODS, AUDIT])
+# A Deployment limits the sizes of its ReplicaSets. Its pods can exceed them while one set is slow to shrink.
+@forgery("rolling-update", [WATCH, AUDIT])
+@forgery("daemon-rollout", [WATCH, PODS, AUDIT])
 def surge_exceeded(history):
     restrategize(history, real=(1, 0), claimed=(0, 1))
 
@@ -266,30 +276,33 @@ def parallelism_exceeded(history):
 @forgery("pod-deletion", [AUDIT])
 def deletion_nobody_asked_for(history):
     """It was the workload's own controller that deleted a healthy pod."""
-    controller = history.real_pods[0]["metadata"]["ownerReferences"][0]["kind"].lower() + "-controller"
+    controller = history.bound_pods()[0]["metadata"]["ownerReferences"][0]["kind"].lower() + "-controller"
     model = next(entry for entry in history.entries if entry["user"]["username"].endswith(controller))
     for entry in history.entries:
         if entry["verb"] == "delete" and entry["user"]["username"] == "admin":
             entry.update(user=model["user"], userAgent=model["userAgent"])
 
 
+def forge(function, runs, view):
+    """The forgery of the first run that suits it, as (run, history), or None."""
+    for run in runs:
+        if (run / view).exists():
+            history = History(run, view)
+            with contextlib.suppress(Unsuitable):
+                function(history)
+                return run, history
+    return None
+
+
 def doctor(runs, folder):
-    """Makes each forgery of the first suitable run of each of its scenarios. Gives (forgery, history file)s."""
+    """Makes each forgery for each of its scenarios and views. Gives the files of the histories."""
     made = []
     for function, scenarios, views in FORGERIES:
-        kind = function.__name__.replace("_", "-")
-        for scenario in scenarios:
-            for view in views:
-                for run in runs:
-                    if run.name.rpartition("-")[0] != scenario or not (run / view).exists():
-                        continue
-                    history = History(run, view)
-                    try:
-                        function(history)
-                    except Unsuitable:
-                        continue
-                    target = folder / f"{kind}.{run.name}.{view.partition('.')[0]}"
-                    history.save(target)
-                    made.append((kind, target / view))
-                    break
+        for scenario, view in itertools.product(scenarios, views):
+            forged = forge(function, [run for run in runs if scenario_of(run) == scenario], view)
+            if forged:
+                run, history = forged
+                target = folder / f"{function.__name__.replace('_', '-')}.{run.name}.{view.partition('.')[0]}"
+                history.save(target)
+                made.append(target / view)
     return made

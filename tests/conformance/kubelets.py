@@ -112,6 +112,8 @@ class Kubelets(StandIn):
             if step:
                 function, delay = step
                 yield (pod["metadata"]["uid"], function.__name__), delay, function, pod
+            if host and "deletionTimestamp" in pod["metadata"] and pod["status"]["phase"] == "Running":
+                yield (pod["metadata"]["uid"], "Killing"), 0, self.announce, pod, "Killing", "Stopping"
 
     def next_step(self, pod, host):
         phase = pod["status"]["phase"]
@@ -176,8 +178,6 @@ class Kubelets(StandIn):
 
     def stop(self, pod):
         self.end(pod, int(annotation(pod, EXIT_CODE, 143)))
-        if pod["status"]["phase"] == "Running":
-            self.announce(pod, "Killing", "Stopping")
 
     def remove(self, pod):
         self.api.delete(path_of(pod, "pods"), gracePeriodSeconds=0,

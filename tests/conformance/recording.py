@@ -11,8 +11,16 @@ from conformance.api import has_condition
 from conformance.control_plane import ControlPlane
 from conformance.kubelets import node
 
+# The files of a run: what was first applied, and five views of what followed.
+MANIFESTS = "manifests.json"
+WATCH = "watch.json"
+LATE = "late.json"
+PODS = "pods.json"
+AUDIT = "audit.jsonl"
+EVENTS = "events.yaml"
+
 WATCHED = ["pods", "replicasets", "deployments", "statefulsets", "daemonsets", "jobs", "nodes",
-           "poddisruptionbudgets", "persistentvolumeclaims"]
+           "poddisruptionbudgets", "persistentvolumeclaims", "persistentvolumes"]
 RUNS_AT_ONCE = 10
 QUIET_SECONDS = 2
 
@@ -47,7 +55,9 @@ class Watches:
     def add(self, line):
         event = json.loads(line)
         metadata = event["object"]["metadata"]
-        run = run_of(metadata["name"], metadata.get("namespace"))
+        # A volume goes with its claim.
+        namespace = event["object"]["spec"].get("claimRef", metadata).get("namespace")
+        run = run_of(metadata["name"], namespace)
         with self.lock:
             self.lines[run].append(line)
             self.last_change[run] = time.monotonic()
@@ -153,13 +163,12 @@ def play(run, scenario, folder):
 
     folder.mkdir(parents=True)
     lines = list(run.watches.lines[run.name])
-    (folder / "manifests.json").write_text(json.dumps(listing(run.manifests), indent=1) + "\n")
-    (folder / "watch.json").write_text("".join(lines))
-    (folder / "pods.json").write_text("".join(line for line in lines
-                                              if json.loads(line)["object"]["kind"] == "Pod"))
-    (folder / "events.yaml").write_text(run.kubectl("get", "events", "--output=yaml"))
+    (folder / MANIFESTS).write_text(json.dumps(listing(run.manifests), indent=1) + "\n")
+    (folder / WATCH).write_text("".join(lines))
+    (folder / PODS).write_text("".join(line for line in lines if json.loads(line)["object"]["kind"] == "Pod"))
+    (folder / EVENTS).write_text(run.kubectl("get", "events", "--output=yaml"))
     if scenario.starts_healthy:
-        (folder / "late.json").write_text("".join(joined_late(lines, run.first_healthy)))
+        (folder / LATE).write_text("".join(joined_late(lines, run.first_healthy)))
 
 
 def save_audit_logs(plane, folder, names):
@@ -170,7 +179,7 @@ def save_audit_logs(plane, folder, names):
                 subject = json.loads(line)["objectRef"]
                 logs[run_of(subject.get("name", ""), subject.get("namespace"))].append(line)
     for name in names:
-        (folder / name / "audit.jsonl").write_text("".join(logs[name]))
+        (folder / name / AUDIT).write_text("".join(logs[name]))
 
 
 def record_together(settings, plays, folder):

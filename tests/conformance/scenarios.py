@@ -16,16 +16,23 @@ class Scenario:
     play: Callable
     # Whether the workload becomes healthy before the rest happens, so that a watch could begin there.
     starts_healthy: bool
+    # The departure that stands for what the user does, in a history that leaves out the workload's object.
+    unseen: str
     # Of the ControlPlane.
     settings: dict
 
 
-def scenario(starts_healthy=True, **settings):
+def scenario(starts_healthy=True, unseen="", **settings):
     def register(play):
         name = play.__name__.replace("_", "-")
-        SCENARIOS[name] = Scenario(name, play, starts_healthy, settings)
+        SCENARIOS[name] = Scenario(name, play, starts_healthy, unseen, settings)
         return play
     return register
+
+
+def scenario_of(folder):
+    """The name of the scenario that a run's folder records."""
+    return folder.name.rpartition("-")[0]
 
 
 def workload(run, kind, pod=None, **spec):
@@ -125,7 +132,7 @@ def constraints(run):
     run.wait_until("two ready pods", lambda: sum(has_condition(pod, "Ready") for pod in run.pods()) == 2)
 
 
-@scenario()
+@scenario(unseen="scaled_unseen")
 def scaling(run):
     start(run, "Deployment", 2)
     resize(run, "deployment", run.random.randint(3, 5))
@@ -169,7 +176,7 @@ def long_rollouts(run):
         roll_out(run, "deployment", replicas, tag)
 
 
-@scenario()
+@scenario(unseen="scaled_unseen")
 def stateful_scaling(run):
     start(run, "StatefulSet", 2, podManagementPolicy=run.in_turn("OrderedReady", "Parallel"))
     resize(run, "statefulset", 4)
@@ -236,7 +243,8 @@ def missed_heartbeats(run):
 @scenario()
 def volume_binding(run):
     """A zonal disk binds at first use, and the next pod has to follow it."""
-    storage_class = {"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": run.name},
+    storage_class = {"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass",
+                     "metadata": {"name": run.name},
                      "provisioner": "ebs.csi.aws.com", "volumeBindingMode": "WaitForFirstConsumer"}
     mount = {"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]}
     start(run, "Deployment", 1, storage_class, claim(storageClassName=run.name), pod=mount,
