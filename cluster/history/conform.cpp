@@ -20,6 +20,12 @@ ConformReport conform(const History& history, const Objects& manifests, const Co
   ConformReport report{history.form, history.records, {}, history.ignored, history.notices};
   const std::vector<Subject> subjects = find_subjects(history, manifests, report.ignored);
   for (const Subject& subject : subjects) {
+    const bool is_late = options.deadline && std::chrono::steady_clock::now() > *options.deadline;
+    if (is_late || (options.interrupt != nullptr && *options.interrupt)) {
+      report.workloads.push_back(
+          {.name = subject.name, .verdict = Verdict::Incomplete, .reason = "the search had been stopped"});
+      continue;
+    }
     const Script script = write_script(subject, subjects, history, manifests);
     WorkloadReport& workload = report.workloads.emplace_back(
         script.events.empty() ? WorkloadReport{.name = script.name} : inquire(script, options));

@@ -1,4 +1,4 @@
-"""`trawl conform` on small histories that are written here. tests/conformance/ has those of a real cluster."""
+"""`trawl conform` on small histories that are written here. tests/conformance/ has real ones."""
 import copy
 import json
 
@@ -36,7 +36,8 @@ class Watch:
         owner = {"kind": "ReplicaSet", "name": "web-5d4", "controller": True}
         metadata = {"name": f"web-5d4-{name}", "uid": name, "ownerReferences": [owner],
                     "labels": {"app": "web", "pod-template-hash": "5d4"}}
-        self.pods[name] = {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "status": {"phase": "Pending"},
+        self.pods[name] = {"apiVersion": "v1", "kind": "Pod", "metadata": metadata,
+                           "status": {"phase": "Pending"},
                            "spec": copy.deepcopy(self.workload["spec"]["template"]["spec"])}
         self.emit("ADDED", self.pods[name])
 
@@ -86,7 +87,8 @@ class ConformTest(CommandTest):
         return self.trawl("conform", history, "--manifests", manifests, *flags, status=status)
 
     def judge(self, watch, *flags, status, text=None):
-        return report_of(self.conform(watch, "--format", "json", *flags, status=status, text=text))["workloads"][0]
+        done = self.conform(watch, "--format", "json", *flags, status=status, text=text)
+        return report_of(done)["workloads"][0]
 
     def healthy(self):
         watch = Watch(deployment(2))
@@ -133,7 +135,8 @@ class ConformTest(CommandTest):
         watch = self.healthy()
         watch.bind("a", "elsewhere")
         workload = self.judge(watch, status=1)
-        self.assertEqual((workload["verdict"], workload["causes"], workload["undecided"]), ("unexplained", [], []))
+        self.assertEqual((workload["verdict"], workload["causes"], workload["undecided"]),
+                         ("unexplained", [], []))
 
     def test_rival_schedulers_explain_a_broken_anti_affinity(self):
         term = {"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {"app": "web"}}}
@@ -170,9 +173,21 @@ class ConformTest(CommandTest):
         watch.events = [{**watch.events[position], "type": "ADDED"} for position in (2, 5, 6)]
         self.assertEqual(self.judge(watch, status=1)["first_unexplained"]["line"], 3)
 
+    def test_an_audit_log_may_leave_out_pods_that_nothing_happens_to(self):
+        watch = Watch(deployment(3))
+        watch.start("a")
+        watch.scale(2)
+        watch.delete("a")
+        entries = list(audit_log(watch, CONTROLLER))[3:]
+        entries[0]["objectRef"]["resource"] = "deployments"
+        entries[0]["responseObject"]["metadata"]["generation"] = 2
+        workload = self.judge(watch, status=0, text=lines(entries))
+        self.assertEqual(len(workload["trace"]["initial"]), 3)
+
     def test_a_spent_budget_rules_nothing_out(self):
         workload = self.judge(self.healthy(), "--max-states", "3", status=3)
-        self.assertEqual((workload["verdict"], workload["reason"]), ("incomplete", "the budget of states is spent"))
+        self.assertEqual((workload["verdict"], workload["reason"]),
+                         ("incomplete", "the budget of states is spent"))
 
     def test_a_truncated_last_record_is_reported_and_the_rest_used(self):
         watch = self.healthy()

@@ -139,7 +139,10 @@ std::optional<std::int64_t> read_time(const Field& field) {
   if (!field) {
     return std::nullopt;
   }
-  std::istringstream text(field.text());
+  // YAML libraries write a space in place of the T.
+  std::string spelling = field.text();
+  std::ranges::replace(spelling, ' ', 'T');
+  std::istringstream text(spelling);
   std::tm date{};
   double fraction = 0;
   text >> std::get_time(&date, "%Y-%m-%dT%H:%M:%S");

@@ -32,10 +32,10 @@ struct Snapshot {
 
 /// Nothing for an object whose changes are not followed, which `history` then counts or keeps. Throws
 /// InputError.
-std::optional<Snapshot> read_snapshot(const yaml::Value& object, Change change, History& history);
+std::optional<Snapshot> read_snapshot(const yaml::Value& value, Change change, History& history);
 
 /// Nothing for a request that changed nothing. Throws InputError.
-std::optional<Snapshot> read_request(const yaml::Value& entry, History& history);
+std::optional<Snapshot> read_request(const yaml::Value& value, History& history);
 
 /// Puts the snapshots of watches into one order, as far as their resourceVersions tell it.
 void merge_watches(std::vector<Snapshot>& snapshots);

@@ -57,6 +57,7 @@ void add_unnamed_pod(Draft& draft, std::string name, std::size_t revision, std::
                                .revision = revision,
                                .ordinal = ordinal,
                                .node = node,
+                               .is_born_bound = true,
                                .initial = PodState{.phase = Phase::Running, .is_ready = true}});
 }
 

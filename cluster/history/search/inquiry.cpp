@@ -137,13 +137,16 @@ class Inquiry {
     const bool needs_cache = std::ranges::any_of(departures, &Candidate::needs_cache);
     const bool has_controller = script_.workload.kind != WorkloadKind::Pod;
     // Where readiness is unseen and the order loose, a stale view is one of the orders.
-    const bool is_cached = needs_cache || (script_.shows_status && has_controller);
+    // That does not go for rivals, each of which has its own view.
+    const bool has_copies =
+        std::ranges::any_of(departures, [](const Candidate& each) { return !each.settings.empty(); });
+    const bool is_cached = needs_cache || ((script_.shows_status || has_copies) && has_controller);
     const std::uint64_t small = std::min(
         budget, (script_.shows_status ? budget / first_try_share : budget / 4) + 10 * script_.events.size());
-    const Finding first = attempt(departures, {.is_cached = needs_cache,
-                                               .most_faults = faults,
-                                               .starts_pods_early = true,
-                                               .max_states = needs_cache ? budget : small});
+    Finding first = attempt(departures, {.is_cached = needs_cache,
+                                         .most_faults = faults,
+                                         .starts_pods_early = true,
+                                         .max_states = needs_cache ? budget : small});
     const bool is_same_model = is_cached == needs_cache;
     if (first.explains() || first.attempt.is_final ||
         (is_same_model && (first.attempt.ending == Ending::Exhausted || needs_cache))) {

@@ -232,8 +232,9 @@ class ModelWriter {
     if (is(WorkloadKind::Deployment)) {
       scene += write_deployment();
     } else if (is(WorkloadKind::ReplicaSet)) {
-      write_app("ReplicaSet",
-                "replicas: 0, max_replicas: most, template: template, ranks_victims: shows_status");
+      write_app(
+          "ReplicaSet",
+          "replicas: 0, max_replicas: most, template: template, ranks_victims: shows_status || managers > 1");
       roll_out = "";
     } else if (is(WorkloadKind::StatefulSet)) {
       write_app(
@@ -277,7 +278,7 @@ class ModelWriter {
         "Deployment",
         fmt::format(
             "replicas: first_wish.replicas, max_replicas: most, template: template,\n  strategy: {}, {}, "
-            "status_lags: cached && revisions > 1, ranks_victims: shows_status",
+            "status_lags: cached && revisions > 1, ranks_victims: shows_status || managers > 1",
             workload_.strategy == Strategy::Recreate ? "Recreate" : "RollingUpdate", pace()));
     if (script_.shows_sizes) {
       text_ += "on App.synced(before) { witness_sizes(before, App.Sets.desired) }\n";
