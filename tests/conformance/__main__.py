@@ -28,10 +28,9 @@ def say(text):
     print(f"==> {text}", file=sys.stderr, flush=True)
 
 
-def judge(recordings):
+def judge(recordings, with_forgeries=True):
     """Prints the tables and what is amiss, and says whether all is well."""
-    with tempfile.TemporaryDirectory() as scratch:
-        real, doctored = check_all(recordings, Path(scratch))
+    real, doctored = check_all(recordings, with_forgeries)
     if not real:
         raise Failure(f"there are no recordings in {recordings}")
     wrong = complaints(real + doctored)
@@ -63,7 +62,8 @@ def run_suite(options):
         say(f"Recording {len(names) * repeats} runs on Kubernetes {KUBERNETES}")
         record([SCENARIOS[name] for name in names], repeats, recordings)
         say("Checking the histories")
-        is_well = judge(recordings)
+        # Forgeries take longest, and recorded_test.py tries them in CI too.
+        is_well = judge(recordings, with_forgeries=not options.quick)
         if not is_well and not options.save:
             say(f"The recordings are kept in {shutil.copytree(scratch, f'{scratch}-recordings')}")
     if not options.scenario:

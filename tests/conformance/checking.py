@@ -2,6 +2,7 @@
 import os
 import re
 import subprocess
+import tempfile
 import time
 from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
@@ -74,12 +75,14 @@ def check_doctored(history):
     return outcome
 
 
-def check_all(recordings, scratch):
-    """The outcomes for the histories under `recordings`, and for those doctored from them into `scratch`."""
+def check_all(recordings, with_forgeries=True):
+    """The outcomes for the histories under `recordings`, and for those doctored from them."""
     runs = sorted(path for path in recordings.iterdir() if path.is_dir())
     real = [run / view for run in runs for view in VIEWS if (run / view).exists()]
-    with ThreadPoolExecutor(min(4, len(os.sched_getaffinity(0)))) as pool:
-        return list(pool.map(check_real, real)), list(pool.map(check_doctored, doctor(runs, scratch)))
+    threads = min(4, len(os.sched_getaffinity(0)))
+    with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(threads) as pool:
+        doctored = doctor(runs, Path(scratch)) if with_forgeries else []
+        return list(pool.map(check_real, real)), list(pool.map(check_doctored, doctored))
 
 
 def complaints(outcomes):
@@ -108,10 +111,11 @@ def table(heading, outcomes, row_of):
 def summary(real, doctored):
     departures = sum(outcome.is_right and outcome.verdict == "departure" for outcome in real)
     slowest = max(real, key=lambda outcome: outcome.seconds)
-    return "\n\n".join([
-        table("scenario", real, scenario_of),
-        table("forgery", doctored, lambda folder: folder.name.partition(".")[0]),
-        f"Real histories: {score(real)} explained, {departures} of them by the departure that was made."
-        f"\nDoctored histories: {score(doctored)} rejected."
-        f"\nSlowest: {slowest.history.parent.name}/{slowest.history.name}, {slowest.records} records "
-        f"in {slowest.seconds:.1f} s."])
+    parts = [table("scenario", real, scenario_of),
+             f"Real histories: {score(real)} explained, {departures} of them by the departure that was made.",
+             f"Slowest: {slowest.history.parent.name}/{slowest.history.name}, {slowest.records} records "
+             f"in {slowest.seconds:.1f} s."]
+    if doctored:
+        parts += [table("forgery", doctored, lambda folder: folder.name.partition(".")[0]),
+                  f"Doctored histories: {score(doctored)} rejected."]
+    return "\n\n".join(parts)

@@ -1,7 +1,5 @@
 """The conformance checks on the histories in recorded/, which need no cluster."""
-import tempfile
 import unittest
-from pathlib import Path
 
 from conformance.checking import check_all, complaints
 from conformance.trimming import KEPT, RECORDED
@@ -10,8 +8,7 @@ from conformance.trimming import KEPT, RECORDED
 class RecordedHistories(unittest.TestCase):
     @classmethod
     def setUpClass(cls):
-        with tempfile.TemporaryDirectory() as scratch:
-            cls.real, cls.doctored = check_all(RECORDED, Path(scratch))
+        cls.real, cls.doctored = check_all(RECORDED)
 
     def test_real_histories_are_explained(self):
         self.assertEqual(len(self.real), sum(map(len, KEPT.values())))
