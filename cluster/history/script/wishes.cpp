@@ -125,6 +125,30 @@ void infer_templates(Script& script) {
   }
 }
 
+/// A rollout that is undone before any older pod has gone shows only in that all its own pods go.
+void infer_early_rollback(Script& script) {
+  Wish wish = latest_wish(script);
+  std::set<std::size_t> deleted;
+  const Event* first = nullptr;
+  for (const Event& event : script.events) {
+    if (event.what == What::Deleted) {
+      deleted.insert(event.object);
+      first = first == nullptr && script.pods[event.object].revision == wish.revision ? &event : first;
+    }
+  }
+  std::set<std::size_t> remaining;
+  for (std::size_t pod = 0; pod < script.pods.size(); ++pod) {
+    if (!deleted.contains(pod)) {
+      remaining.insert(script.pods[pod].revision.value_or(0));
+    }
+  }
+  if (first != nullptr && !script.acts.empty() && remaining.size() == 1 &&
+      !remaining.contains(wish.revision)) {
+    wish.revision = *remaining.begin();
+    add_act(script, wish, {script.acts.back().window.closes, first->window.closes}, first->place, true);
+  }
+}
+
 /// If every pod goes and none takes its place, the workload was deleted.
 void infer_deletion(Script& script) {
   Window window;
@@ -228,6 +252,7 @@ void add_wishes(Draft& draft) {
     script.has_unseen_templates = script.has_unseen_templates || (!sizes.empty() && script.revisions > 1);
     if (!script.shows_sizes) {
       infer_templates(script);
+      infer_early_rollback(script);
     }
     infer_deletion(script);
   }
