@@ -35,13 +35,16 @@ class ComponentFinder {
   [[nodiscard]] bool is_usable(Edge edge) const { return usable_ == nullptr || (*usable_)[edge]; }
 
  private:
-  std::vector<Vertex> mark_components(std::span<const Vertex> vertices);
+  class EdgeIterator;
+
+  [[nodiscard]] std::vector<Vertex> number_components(std::span<const Vertex> vertices);
+  [[nodiscard]] bool has_loop(Vertex vertex) const;
 
   const Digraph& graph_;
   Poll poll_;
   const std::vector<bool>* usable_;
-  /// How far the search has got with each vertex of the subgraph at hand, and `no_vertex` for the rest.
-  std::vector<Vertex> marks_;
+  /// A number for each vertex of the subgraph at hand, and `no_vertex` for the rest.
+  std::vector<Vertex> scratch_;
 };
 
 /// The positions at which `set` is true, ascending.

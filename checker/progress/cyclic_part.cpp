@@ -9,6 +9,7 @@
 
 #include "checker/progress/screening.h"
 #include "properties/huge_pages.h"
+#include "properties/region_components.h"
 
 namespace trawl::checker::progress {
 namespace {
@@ -22,8 +23,7 @@ using properties::TakenId;
 Partition suspect_components(StateGraph& states, const properties::BadRegion& region,
                              const Renamings& renamings) {
   const Charge charge(states.memory(), 3 * sizeof(Vertex) * states.shape().vertex_count());
-  const Partition cyclic = properties::ComponentFinder(states.shape(), states.poll())
-                               .cyclic_components(properties::vertices_in(region.members()));
+  const Partition cyclic = properties::region_components(states.shape(), region.members(), states.poll());
   const std::vector<std::uint8_t> is_unfair = renamings.can_move_instances()
                                                   ? std::vector<std::uint8_t>(cyclic.size())
                                                   : plainly_unfair(states, cyclic);

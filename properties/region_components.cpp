@@ -1,0 +1,142 @@
+// Tarjan's algorithm, arranged for a graph that is far larger than the cache. A depth-first search waits for
+// one miss after another, so it keeps one number for each vertex, and reads the edges of a vertex only once,
+// all together.
+#include "properties/region_components.h"
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "properties/huge_pages.h"
+
+namespace trawl::properties {
+namespace {
+
+// What a vertex's mark can be, in rising order: `unvisited`; its place on the stack of open vertices, from 1;
+// `first_component` plus the number of its component, if that has a cycle; and `no_vertex`.
+constexpr Vertex unvisited = 0;
+constexpr Vertex first_component = max_vertices + 1;
+
+class Tarjan {
+ public:
+  Tarjan(const Digraph& graph, std::vector<Vertex>& marks, const Poll& poll, std::size_t most_vertices)
+      : graph_(graph), marks_(marks.data()), pacer_(poll) {
+    reserve_on_huge_pages(open_, most_vertices);
+    reserve_on_huge_pages(path_, most_vertices);
+  }
+
+  /// Gives a final mark to all that `root`, which is unvisited, reaches.
+  void search_from(Vertex root) {
+    enter(root);
+    while (!path_.empty()) {
+      if (waiting_count_ == path_.back().waiting_before) {
+        leave();
+      } else if (const Vertex next = waiting_[--waiting_count_]; marks_[next] == unvisited) {
+        enter(next);
+      }
+    }
+  }
+
+  /// For each component with a cycle, how many vertices are in those before it; and then in all.
+  std::vector<Vertex> take_starts() { return std::move(starts_); }
+
+ private:
+  struct Visit {
+    Vertex mark;
+    /// The least mark at the end of an edge from it or from its descendants.
+    Vertex least_reached;
+    Edge waiting_before;
+  };
+
+  void enter(Vertex vertex) {
+    pacer_.tick();
+    open_.push_back(vertex);
+    Visit visit{static_cast<Vertex>(open_.size()), no_vertex, waiting_count_};
+    marks_[vertex] = visit.mark;
+
+    const Edge begin = graph_.begin(vertex);
+    const Edge end = graph_.end(vertex);
+    if (waiting_.size() < std::size_t{waiting_count_} + (end - begin)) {
+      waiting_.resize(2 * (std::size_t{waiting_count_} + (end - begin)));
+    }
+    Edge count = waiting_count_;
+    for (Edge edge = begin; edge < end; ++edge) {
+      // No branch depends on a mark, so the misses of all the edges overlap.
+      const Vertex target = graph_.targets[edge];
+      const Vertex mark = marks_[target];
+      const auto is_unvisited = static_cast<Vertex>(mark == unvisited);
+      __builtin_prefetch(graph_.first_edge.data() + target);
+      visit.least_reached = std::min(visit.least_reached, mark - is_unvisited);
+      waiting_[count] = target;
+      count += is_unvisited;
+    }
+    for (; waiting_count_ < count; ++waiting_count_) {
+      __builtin_prefetch(graph_.targets.data() + graph_.begin(waiting_[waiting_count_]));
+    }
+    path_.push_back(visit);
+  }
+
+  void leave() {
+    const Visit visit = path_.back();
+    path_.pop_back();
+    if (visit.least_reached < visit.mark) {
+      path_.back().least_reached = std::min(path_.back().least_reached, visit.least_reached);
+      return;
+    }
+    const std::span members = std::span(open_).subspan(visit.mark - 1);
+    Vertex final_mark = no_vertex;
+    if (visit.least_reached == visit.mark) {
+      final_mark = first_component + static_cast<Vertex>(starts_.size() - 1);
+      starts_.push_back(starts_.back() + static_cast<Vertex>(members.size()));
+    }
+    for (const Vertex member : members) {
+      marks_[member] = final_mark;
+    }
+    open_.resize(visit.mark - 1);
+  }
+
+  const Digraph& graph_;
+  Vertex* marks_;
+  Pacer pacer_;
+  /// Visited, and in no component yet.
+  std::vector<Vertex> open_;
+  std::vector<Visit> path_;
+  /// A stack of the successors that were unvisited when each vertex of the path was entered. One that is
+  /// visited before its turn is a descendant of that vertex, so its edge no longer matters.
+  std::vector<Vertex> waiting_;
+  Edge waiting_count_ = 0;
+  std::vector<Vertex> starts_{0};
+};
+
+std::vector<Vertex> mark_components(const Digraph& graph, std::span<const Vertex> vertices,
+                                    std::vector<Vertex>& marks, const Poll& poll) {
+  Tarjan tarjan(graph, marks, poll, vertices.size());
+  // Most edges lead to a later vertex, so going backwards settles many without a jump.
+  for (std::size_t position = vertices.size(); position-- > 0;) {
+    if (marks[vertices[position]] == unvisited) {
+      tarjan.search_from(vertices[position]);
+    }
+  }
+  return tarjan.take_starts();
+}
+
+}  // namespace
+
+Partition region_components(const Digraph& graph, const std::vector<bool>& region, const Poll& poll) {
+  const std::vector<Vertex> vertices = vertices_in(region);
+  std::vector<Vertex> marks = filled_on_huge_pages(graph.vertex_count(), no_vertex);
+  for (const Vertex vertex : vertices) {
+    marks[vertex] = unvisited;
+  }
+  Partition partition{.starts = mark_components(graph, vertices, marks, poll)};
+  partition.vertices = filled_on_huge_pages<Vertex>(partition.starts.back());
+  std::vector<Vertex> places = partition.starts;
+  for (const Vertex vertex : vertices) {
+    if (marks[vertex] != no_vertex) {
+      partition.vertices[places[marks[vertex] - first_component]++] = vertex;
+    }
+  }
+  return partition;
+}
+
+}  // namespace trawl::properties
