@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import itertools
 import json
+import random
 import sys
 from typing import Any
 
@@ -29,8 +31,23 @@ def workload(name: str, replicas: int, kind: str = "Deployment", **pod: Any) -> 
     return {"apiVersion": "apps/v1", "kind": kind, "metadata": {"name": name}, "spec": spec}
 
 
-def budget(name: str) -> Object:
-    spec = {"maxUnavailable": 1, "selector": selector(name)}
+def apart(name: str) -> Object:
+    term = {"topologyKey": HOSTNAME, "labelSelector": selector(name)}
+    return {"affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}}
+
+
+def spread(name: str, key: str) -> Object:
+    constraint = {
+        "maxSkew": 1,
+        "topologyKey": key,
+        "whenUnsatisfiable": "DoNotSchedule",
+        "labelSelector": selector(name),
+    }
+    return {"topologySpreadConstraints": [constraint]}
+
+
+def budget(name: str, allowed: int | str = 1) -> Object:
+    spec = {"maxUnavailable": allowed, "selector": selector(name)}
     return {"apiVersion": "policy/v1", "kind": "PodDisruptionBudget", "metadata": {"name": name},
             "spec": spec}
 
@@ -40,24 +57,36 @@ def fleet(size: int) -> list[Object]:
     objects = []
     for index in range(size):
         name, replicas = f"app-{index}", 1 + index % 5
-        pod: Object = {}
-        if index % 7 == 0 and replicas <= 3:
-            term = {"topologyKey": HOSTNAME, "labelSelector": selector(name)}
-            pod["affinity"] = {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}
+        pod = apart(name) if index % 7 == 0 and replicas <= 3 else {}
         objects.append(workload(name, replicas, "StatefulSet" if index % 4 == 0 else "Deployment", **pod))
         if index % 3 == 0:
             objects.append(budget(name))
     return objects
 
 
+def varied_fleet(size: int) -> list[Object]:
+    """Deployments of which no two are the same problem, in size, pace, budget and placement."""
+    surges: list[int | str] = [0, 1, 2, "25%", "50%"]
+    losses: list[int | str] = [0, 1, "25%", "50%"]
+    budgets: list[int | str | None] = [None, 1, "50%"]
+    shapes = list(itertools.product(range(1, 7), surges, losses, budgets, ("anywhere", "apart", "spread")))
+    # The API refuses a pace of nothing, and three nodes keep only three pods apart.
+    shapes = [shape for shape in shapes if shape[1:3] != (0, 0) and (shape[4] != "apart" or shape[0] <= 3)]
+    objects = []
+    for index, shape in enumerate(random.Random(0).sample(shapes, size)):
+        replicas, surge, unavailable, allowed, placement = shape
+        name = f"app-{index}"
+        pods: dict[str, Object] = {"anywhere": {}, "apart": apart(name), "spread": spread(name, ZONE)}
+        objects.append(workload(name, replicas, **pods[placement]))
+        pace = {"maxSurge": surge, "maxUnavailable": unavailable}
+        objects[-1]["spec"]["strategy"] = {"rollingUpdate": pace}
+        if allowed is not None:
+            objects.append(budget(name, allowed))
+    return objects
+
+
 def spread_out(replicas: int, key: str) -> list[Object]:
-    constraint = {
-        "maxSkew": 1,
-        "topologyKey": key,
-        "whenUnsatisfiable": "DoNotSchedule",
-        "labelSelector": selector("web"),
-    }
-    return [workload("web", replicas, topologySpreadConstraints=[constraint]), budget("web")]
+    return [workload("web", replicas, **spread("web", key)), budget("web")]
 
 
 def release() -> list[Object]:
@@ -101,6 +130,8 @@ def manifests(tools: Tools, quick: bool) -> Table:
     )
     inputs = [("a 2 MB release with 8 workloads", release(), 3)]
     inputs += [(f"{size:,} workloads", fleet(size), 3) for size in ([20] if quick else [500, 1000, 2000])]
+    varied = 5 if quick else 500
+    inputs.append((f"{varied} workloads, no two alike", varied_fleet(varied), 3))
     for replicas, nodes in [(4, 3)] if quick else [(20, 10), (200, 50)]:
         for domain, key in [("zone", ZONE), ("node", HOSTNAME)]:
             title = f"{replicas} replicas with a budget, spread by {domain}"

@@ -5,6 +5,14 @@
 #include <utility>
 
 namespace trawl::cluster {
+namespace {
+
+bool mentions(const Metadata& meta, const std::string& annotation, const char* word) {
+  const auto found = meta.annotations.find(annotation);
+  return found != meta.annotations.end() && found->second.find(word) != std::string::npos;
+}
+
+}  // namespace
 
 std::int64_t Member::most_replicas(std::size_t nodes) const {
   if (workload.kind == WorkloadKind::DaemonSet) {
@@ -21,12 +29,24 @@ bool Member::is_job() const {
   return workload.kind == WorkloadKind::Job || workload.kind == WorkloadKind::CronJob;
 }
 
+bool Member::leaves_pods() const {
+  return is_job() && !workload.job.is_removed_when_done &&
+         !mentions(workload.meta, "helm.sh/hook-delete-policy", "hook-succeeded") &&
+         !mentions(workload.meta, "argocd.argoproj.io/hook-delete-policy", "HookSucceeded");
+}
+
 bool Member::runs_overlap() const {
   return workload.kind == WorkloadKind::CronJob && workload.job.concurrency_policy != "Forbid";
 }
 
 bool QuotaLine::limits_claims() const {
   return resource.ends_with("requests.storage") || resource.ends_with("persistentvolumeclaims");
+}
+
+bool is_idle_hook(const Metadata& meta) {
+  const auto runs_on = [&](const char* event) { return mentions(meta, "helm.sh/hook", event); };
+  return (runs_on("test") || runs_on("-delete") || runs_on("-rollback")) && !runs_on("install") &&
+         !runs_on("upgrade");
 }
 
 std::string lower_case(std::string text) {

@@ -47,6 +47,8 @@ struct Member {
   /// The most replicas that it can be asked for, if it can run on so many nodes.
   [[nodiscard]] std::int64_t most_replicas(std::size_t nodes) const;
   [[nodiscard]] bool is_job() const;
+  /// Whether it is a Job whose pods stay in the API once they have succeeded.
+  [[nodiscard]] bool leaves_pods() const;
   /// Whether it is a CronJob that starts a run while pods of the last one are left.
   [[nodiscard]] bool runs_overlap() const;
 };
@@ -87,6 +89,8 @@ void set_place(Entry& entry, const Place& place) {
   entry.line = static_cast<std::size_t>(place.line);
 }
 
+/// Whether `helm install` and `helm upgrade` leave it out.
+bool is_idle_hook(const Metadata& meta);
 std::string lower_case(std::string text);
 ObjectName name_of(const Metadata& meta);
 /// "Deployment web".

@@ -11,9 +11,10 @@
 #include <thread>
 
 #include "cluster/manifests/blame.h"
+#include "cluster/manifests/early_volumes.h"
+#include "cluster/manifests/preemption.h"
 #include "cluster/manifests/remedies.h"
 #include "cluster/manifests/rules.h"
-#include "cluster/manifests/storage.h"
 #include "cluster/manifests/tables.h"
 
 namespace trawl::cluster {
@@ -60,6 +61,10 @@ Finding finding_of(const Failure& failure) {
   finding.always = failure.decision.is_always;
   const Blame blamed = blame(failure);
   finding.message = blamed.message;
+  for (const auto& [other, replicas] : failure.decision.resized) {
+    finding.message += fmt::format(", when {} is autoscaled to {}",
+                                   title_of(failure.group.members[other].workload.meta), replicas);
+  }
   set_place(finding, blamed.place);
   finding.cluster = failure.cluster.description();
   finding.trace = failure.decision.trace;
@@ -79,18 +84,6 @@ NotChecked undecided(const Member& member, Rule rule, const std::string& reason)
   return entry;
 }
 
-/// Whether its priority could settle a contest for a node.
-bool may_preempt(const Group& group, const Member& member) {
-  const PodSpec& pod = member.workload.pod;
-  const auto is_rival = [&](const Member& other) {
-    const PodSpec& theirs = other.workload.pod;
-    const bool is_contested = !group.scarce.empty() || !pod.host_ports.empty() ||
-                              !pod.anti_affinity.empty() || !theirs.anti_affinity.empty();
-    return is_contested && theirs.priority_class != pod.priority_class;
-  };
-  return !pod.priority_class.empty() && std::ranges::any_of(group.members, is_rival);
-}
-
 /// The work of one thread.
 class Judge {
  public:
@@ -108,6 +101,13 @@ class Judge {
       }
       const scenarios::Decision decision = decider_.decide(tables.problem, tables.names, index, rule);
       record(decision, member, rule, judgement);
+      if (decision.result == Result::Fails &&
+          preemption_may_mend({group, cluster_, tables, index, rule, decision}, decider_)) {
+        decider_.take_models();
+        judgement.not_checked.push_back(
+            undecided(member, rule, "it fails unless its priority lets it preempt other pods"));
+        continue;
+      }
       if (decision.result == Result::Fails) {
         const Failure failure{group, cluster_, tables, index, rule, decision};
         Finding& finding = judgement.findings.emplace_back(finding_of(failure));
@@ -174,12 +174,14 @@ class Judge {
   scenarios::Decider decider_;
 };
 
-scenarios::DeciderOptions decider_options(const ManifestOptions& options) {
+scenarios::DeciderOptions decider_options(const ManifestOptions& options, std::size_t problems) {
+  constexpr std::size_t few_problems = 32;
   scenarios::DeciderOptions chosen;
   if (options.max_states != 0) {
     chosen.states = options.max_states;
   }
   chosen.keeps_models = options.keep_models;
+  chosen.counts_first = problems > few_problems && !options.keep_models;
   return chosen;
 }
 
@@ -196,7 +198,7 @@ std::vector<Judgement> judge(const std::vector<Group>& groups, const Cluster& cl
 
   std::atomic<std::size_t> next = 0;
   const auto work = [&] {
-    Judge judge(cluster, rules, decider_options(options));
+    Judge judge(cluster, rules, decider_options(options, batches.size()));
     std::vector<Judgement> done;
     for (std::size_t batch = next++; batch < batches.size(); batch = next++) {
       for (const std::size_t group : batches[batch]) {

@@ -189,6 +189,9 @@ std::vector<QuotaLine> tight_quotas(const Objects& objects, const std::vector<Me
       } else if (limits_what_controllers_make(key)) {
         omit("is not modelled");
       }
+      if (key == "count/pods" && std::ranges::any_of(charged, &Member::is_job)) {
+        omit("also counts the pods of Jobs that have finished, which is not modelled");
+      }
       if (line.hard < 0) {
         omit("is less than the claims in the input take, so some of them will be refused");
         continue;

@@ -114,7 +114,10 @@ class Screen {
     std::vector<DisruptionBudget> usable;
     for (const DisruptionBudget& budget : objects_.budgets) {
       std::vector<std::size_t> covered = index_.selected(budget);
-      std::erase_if(covered, [&](std::size_t index) { return is_stand_in(members_[index].workload); });
+      std::erase_if(covered, [&](std::size_t index) {
+        const Workload& workload = members_[index].workload;
+        return is_stand_in(workload) || is_idle_hook(workload.meta) || workload.job.suspended;
+      });
       const std::string reason = why_unusable(budget, covered);
       if (reason.empty()) {
         usable.push_back(budget);
@@ -158,6 +161,9 @@ class Screen {
     }
     if (is_stand_in(workload) || (workload.kind == WorkloadKind::Pod && !meta.owner_kind.empty())) {
       return not_checked(meta, fmt::format("it is managed by {} {}", meta.owner_kind, meta.owner_name));
+    }
+    if (is_idle_hook(meta)) {
+      return not_checked(meta, "it is a Helm hook that an install or an upgrade does not run");
     }
     if (workload.job.suspended) {
       return not_checked(meta, "it is suspended, and runs no pods");

@@ -98,45 +98,10 @@ bool is_choosy(const Member& member) {
          !pod.anti_affinity.empty() || !pod.spread.empty();
 }
 
-/// The values of the mount's topology key, on the nodes where its volume may be made.
-std::vector<std::string> domains_of(const Mount& mount, const Cluster& cluster) {
-  std::set<std::string> domains;
-  for (const Node& node : cluster.nodes) {
-    const auto label = node.meta.labels.find(mount.topology_key);
-    if (label != node.meta.labels.end() && (!mount.reach || any_matches(*mount.reach, node))) {
-      domains.insert(label->second);
-    }
-  }
-  return {domains.begin(), domains.end()};
-}
-
-/// The same, less those where the member can run.
-std::vector<std::string> foreign_domains(const Member& member, const Mount& mount, const Cluster& cluster) {
-  std::vector<std::string> domains = domains_of(mount, cluster);
-  for (const Node& node : cluster.nodes) {
-    const scenarios::Fit fit = fit_of(member.workload, node);
-    const auto label = node.meta.labels.find(mount.topology_key);
-    if (fit.is_selected && fit.is_tolerated && label != node.meta.labels.end()) {
-      std::erase(domains, label->second);
-    }
-  }
-  return domains;
-}
-
-void place_volume(Group& group, const Member& user, const Mount& placed, const std::string& domain) {
-  const std::string& name_space = user.workload.meta.name_space;
-  for (Member& member : group.members) {
-    for (Mount& mount : member.mounts) {
-      if (member.workload.meta.name_space != name_space || mount.claim != placed.claim ||
-          mount.is_per_ordinal != placed.is_per_ordinal ||
-          (placed.is_per_ordinal && member.position != user.position)) {
-        continue;
-      }
-      NodeTerm there;
-      there.labels.requirements.push_back({mount.topology_key, Requirement::Operator::In, {domain}});
-      mount.reach = std::vector{there};
-    }
-  }
+/// Whether the StatefulSet gives this name to a claim of the template.
+bool is_of_template(const std::string& name, const Claim& pattern, const Workload& owner) {
+  const std::string prefix = pattern.meta.name + "-" + owner.meta.name + "-";
+  return name.starts_with(prefix) && name.find_first_not_of("0123456789", prefix.size()) == std::string::npos;
 }
 
 class Resolver {
@@ -146,7 +111,7 @@ class Resolver {
     for (const Claim& claim : objects.claims) {
       claims_[{claim.meta.name_space, claim.meta.name}] = &claim;
       if (!claim.volume_name.empty()) {
-        taken_.insert(claim.volume_name);
+        taken_[claim.volume_name] = &claim.meta;
       }
     }
   }
@@ -211,15 +176,22 @@ class Resolver {
     return found == objects_.storage_classes.end() ? nullptr : &*found;
   }
 
+  /// Whether the input already has one of the template's claims, and that names the volume.
+  [[nodiscard]] bool is_bound_ahead(const Volume& volume, const Claim& pattern, const Workload& owner) const {
+    const auto named = taken_.find(volume.meta.name);
+    return named != taken_.end() && named->second->name_space == owner.meta.name_space &&
+           is_of_template(named->second->name, pattern, owner);
+  }
+
   [[nodiscard]] Volumes reserved_for(const Claim& claim, const Workload* owner) const {
     const std::string& name_space = owner != nullptr ? owner->meta.name_space : claim.meta.name_space;
     Volumes found;
     for (const Volume& volume : objects_.volumes) {
-      const bool is_named =
-          owner != nullptr ? volume.claim_name.starts_with(claim.meta.name + "-" + owner->meta.name + "-")
-                           : volume.claim_name == claim.meta.name;
+      const bool is_named = owner != nullptr ? is_of_template(volume.claim_name, claim, *owner)
+                                             : volume.claim_name == claim.meta.name;
       const bool is_reserved = is_named && volume.claim_namespace == name_space;
-      if (claim.volume_name.empty() ? is_reserved : volume.meta.name == claim.volume_name) {
+      const bool is_made_ahead = owner != nullptr && is_bound_ahead(volume, claim, *owner);
+      if (claim.volume_name.empty() ? is_reserved || is_made_ahead : volume.meta.name == claim.volume_name) {
         found.push_back(&volume);
       }
     }
@@ -278,8 +250,8 @@ class Resolver {
   std::vector<NotChecked>& omissions_;
   std::map<ClaimKey, const Claim*> claims_;
   std::map<ClaimKey, Mount> mounts_;
-  /// The volumes that claims name.
-  std::set<std::string> taken_;
+  /// The volumes that claims name, each with its claim.
+  std::map<std::string, const Metadata*> taken_;
 };
 
 }  // namespace
@@ -291,35 +263,6 @@ void resolve_storage(const Objects& objects, std::vector<Member>& members,
     resolver.resolve(member);
   }
   resolver.list_unused();
-}
-
-std::vector<Group> early_placements(const Group& group, std::size_t member, const Cluster& cluster) {
-  const Member& user = group.members[member];
-  std::vector<std::pair<const Mount*, std::vector<std::string>>> choices;
-  std::size_t count = 0;
-  for (const Mount& mount : user.mounts) {
-    if (!mount.is_placed_early || domains_of(mount, cluster).size() < 2) {
-      continue;
-    }
-    // A provisioner deals the volumes of a template out over the zones, so all that is sure is that any may
-    // be first.
-    std::vector<std::string> domains =
-        mount.is_per_ordinal ? foreign_domains(user, mount, cluster) : domains_of(mount, cluster);
-    if (domains.empty()) {
-      continue;
-    }
-    count = std::max(count, domains.size());
-    choices.emplace_back(&mount, std::move(domains));
-  }
-  std::vector<Group> placements(count, group);
-  for (std::size_t first = 0; first < count; ++first) {
-    // Each further volume goes to the next zone, since apart is worse than together.
-    std::size_t next = first;
-    for (const auto& [mount, domains] : choices) {
-      place_volume(placements[first], user, *mount, domains[next++ % domains.size()]);
-    }
-  }
-  return placements;
 }
 
 }  // namespace trawl::cluster

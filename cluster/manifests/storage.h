@@ -12,8 +12,4 @@ namespace trawl::cluster {
 void resolve_storage(const Objects& objects, std::vector<Member>& members,
                      std::vector<NotChecked>& omissions);
 
-/// The group once for each zone in which the member's volumes may be made before its pods are scheduled. The
-/// claims of a template are tried only in the zones where it cannot run.
-std::vector<Group> early_placements(const Group& group, std::size_t member, const Cluster& cluster);
-
 }  // namespace trawl::cluster

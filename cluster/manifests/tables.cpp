@@ -195,8 +195,13 @@ class Tabulator {
   [[nodiscard]] scenarios::Budget budget_row(const DisruptionBudget& budget) const {
     const IntOrPercent amount =
         budget.max_unavailable.value_or(budget.min_available.value_or(IntOrPercent{}));
+    std::vector<std::size_t> covered = index_.selected(budget);
+    // A Job upsets the budget only for as long as its pods exist.
+    std::erase_if(covered, [&](std::size_t index) {
+      return group_.members[index].is_job() && !group_.members[index].leaves_pods();
+    });
     // A budget with neither amount expects no pods, and then allows no eviction.
-    return {index_.selected(budget), amount_of(amount), budget.max_unavailable || !budget.min_available};
+    return {std::move(covered), amount_of(amount), budget.max_unavailable || !budget.min_available};
   }
 
   [[nodiscard]] scenarios::Quota quota_row(const QuotaLine& line) const {

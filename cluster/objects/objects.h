@@ -149,7 +149,6 @@ struct Claim {
 
 struct ClaimUse {
   std::string claim_name;
-  bool read_only = false;
   Place place;
 };
 
@@ -206,6 +205,7 @@ struct JobSpec {
   bool suspended = false;                    ///< The Job, or its CronJob.
   std::string concurrency_policy = "Allow";  ///< Of a CronJob: Allow, Forbid or Replace.
   Place concurrency_place;
+  bool is_removed_when_done = false;  ///< By a time to live, or a CronJob that keeps no history.
 };
 
 struct Workload {

@@ -182,8 +182,7 @@ void read_containers(const Field& spec, PodSpec& pod) {
 
 void read_pod_volume(const Field& volume, PodSpec& pod, Metadata& owner) {
   if (const Field claim = volume["persistentVolumeClaim"]) {
-    pod.claims.push_back(
-        {expect_whole(claim["claimName"]).name(), claim["readOnly"].flag(), claim["claimName"].place()});
+    pod.claims.push_back({expect_whole(claim["claimName"]).name(), claim["claimName"].place()});
   }
   if (const Field claim = volume["ephemeral"]["volumeClaimTemplate"]) {
     Metadata meta = read_metadata(claim, "PersistentVolumeClaim");

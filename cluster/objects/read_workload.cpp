@@ -140,6 +140,7 @@ void read_job(const Field& spec, Workload& workload) {
       replacement.word({"TerminatingOrFailed", "Failed"}) != "Failed" && !spec["podFailurePolicy"];
   job.replacement_place = replacement.place();
   job.suspended = spec["suspend"].flag();
+  job.is_removed_when_done = static_cast<bool>(spec["ttlSecondsAfterFinished"]);
   if (spec["managedBy"].name("kubernetes.io/job-controller") != "kubernetes.io/job-controller") {
     note_unmodelled(workload.meta, spec["managedBy"], "another controller runs this Job", true);
   }
@@ -156,6 +157,7 @@ void read_cron_job(const Field& spec, Workload& workload) {
                       "successfulJobsHistoryLimit failedJobsHistoryLimit");
   read_job(expect_whole(spec["jobTemplate"])["spec"], workload);
   workload.job.suspended |= spec["suspend"].flag();
+  workload.job.is_removed_when_done |= spec["successfulJobsHistoryLimit"].count(1) == 0;
   workload.job.concurrency_policy = spec["concurrencyPolicy"].word({"Allow", "Forbid", "Replace"});
   workload.job.concurrency_place = spec["concurrencyPolicy"].place();
 }

@@ -9,6 +9,7 @@
 
 #include "cluster/scenarios/applicability.h"
 #include "cluster/scenarios/counting.h"
+#include "cluster/scenarios/neighbours.h"
 #include "cluster/scenarios/retell.h"
 #include "cluster/scenarios/searches.h"
 #include "cluster/scenarios/starts.h"
@@ -23,11 +24,23 @@ constexpr std::array all_scenarios{Scenario::Apply, Scenario::Rollout, Scenario:
 /// Of the sizes that an autoscaler allows, how many are judged, and how many of the large ones by a model.
 constexpr int most_sizes = 10'000;
 constexpr int most_large_models = 10;
+constexpr int most_neighbour_models = 16;
+
+/// What has been spent on the sizes of a subject's neighbours.
+struct Effort {
+  std::int64_t sizes = 0;
+  std::int64_t models = 0;
+};
 
 bool is_costly(const Scope& scope) {
   constexpr std::int64_t few_pods = 16;
   constexpr std::size_t few_nodes = 8;
   return is_large(scope) || pod_room(scope) > few_pods || scope.nodes.size() > few_nodes;
+}
+
+bool is_worth_counting(const Scope& scope) {
+  constexpr std::int64_t few_pods = 10;
+  return is_costly(scope) || pod_room(scope) > few_pods;
 }
 
 /// Whether it can turn on where the pods start that every schedule breaks the rule.
@@ -74,10 +87,43 @@ std::string heading(const Scope& scope, const Names& names) {
 
 class Decider::Scenarios {
  public:
-  explicit Scenarios(DeciderOptions options) : keeps_models_(options.keeps_models), searches_(options) {}
+  explicit Scenarios(DeciderOptions options) : options_(options), searches_(options) {}
 
   Decision decide(const Problem& problem, const Names& names, std::size_t subject, Rule rule,
                   Scenario scenario) {
+    Decision decision = at_each_size(problem, names, subject, rule, scenario);
+    if (scenario == Scenario::Apply || decision.result == Result::Fails ||
+        decision.result == Result::OverBudget) {
+      return decision;
+    }
+    Neighbours neighbours(problem, subject, scenario, rule);
+    effort_ = {};
+    while (neighbours.grow()) {
+      const bool is_spent = effort_.sizes > most_sizes || effort_.models >= most_neighbour_models;
+      Decision next = is_spent ? undecided(Result::OverBudget,
+                                           "the autoscalers of the workloads that affect it allow too many "
+                                           "sizes to search them all")
+                               : at_each_size(neighbours.problem(), names, subject, rule, scenario);
+      const Result result = next.result;
+      if (result == Result::OverBudget && !neighbours.share_a_limit()) {
+        break;
+      }
+      if (weight(next) > weight(decision)) {
+        decision = std::move(next);
+        decision.resized = neighbours.resized();
+      }
+      if (result != Result::Passes) {
+        break;
+      }
+    }
+    return decision;
+  }
+
+  std::vector<WrittenModel> take_models() { return std::exchange(models_, {}); }
+
+ private:
+  Decision at_each_size(const Problem& problem, const Names& names, std::size_t subject, Rule rule,
+                        Scenario scenario) {
     if (healthy_sizes(problem.workloads[subject]).is_empty() && rule != Rule::NeverSettles) {
       return undecided(Result::Skipped, "its autoscalers agree on no size");
     }
@@ -88,6 +134,7 @@ class Decider::Scenarios {
     Sizes part{sizes.least, std::max(sizes.least, std::min(sizes.most, largest_small_size))};
     while (true) {
       const Scope scope = scope_of(problem, subject, scenario, rule == Rule::SpreadSkew, part);
+      ++effort_.sizes;
       std::optional<Decision> next = without_model(scope, rule);
       if ((!next && is_large(scope) && ++large_models > most_large_models) ||
           part.most - sizes.least > most_sizes) {
@@ -111,12 +158,9 @@ class Decider::Scenarios {
     }
   }
 
-  std::vector<WrittenModel> take_models() { return std::exchange(models_, {}); }
-
- private:
-  static std::optional<Decision> without_model(const Scope& scope, Rule rule) {
+  [[nodiscard]] std::optional<Decision> without_model(const Scope& scope, Rule rule) const {
     if (scope.sizes.most == 0 || !can_fail(scope, rule) ||
-        (is_costly(scope) && passes_by_counting(scope, rule))) {
+        ((options_.counts_first || is_worth_counting(scope)) && passes_by_counting(scope, rule))) {
       return Decision{};
     }
     if (scope.nodes.empty()) {
@@ -148,6 +192,7 @@ class Decider::Scenarios {
   }
 
   Decision judge(const Scope& scope, const Names& names, Rule rule) {
+    ++effort_.models;
     const ScenarioModel model = write_model(scope, rules_beside(scope, rule));
     keep(scope, names, rule == Rule::SpreadSkew ? "-skew" : "", model);
     const verify::CheckReport& report = searches_.decide(scope, model.text, property_name(rule));
@@ -201,7 +246,7 @@ class Decider::Scenarios {
   }
 
   void keep(const Scope& scope, const Names& names, const std::string& suffix, const ScenarioModel& model) {
-    if (!keeps_models_) {
+    if (!options_.keeps_models) {
       return;
     }
     WrittenModel written{label_of(scope.scenario) + suffix, heading(scope, names) + model.text};
@@ -214,7 +259,8 @@ class Decider::Scenarios {
     models_.push_back(std::move(written));
   }
 
-  bool keeps_models_;
+  DeciderOptions options_;
+  Effort effort_;
   Searches searches_;
   std::vector<WrittenModel> models_;
 };
@@ -247,7 +293,7 @@ std::vector<std::string> assumptions() {
       "A pod that starts becomes ready, and a Job's pod succeeds in the end.",
       "The scheduler may pick any feasible node, and preempts nothing. Drains start from an even spread.",
       "A ReplicaSet of more than 6 replicas creates and deletes one pod at a time.",
-      "While one workload is judged, the autoscalers of the others keep them at one size.",
+      "While one workload is judged, the others keep their sizes. Those with autoscalers are tried in step.",
   };
 }
 

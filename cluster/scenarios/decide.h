@@ -73,6 +73,12 @@ enum class Result : std::uint8_t {
   OverBudget,
 };
 
+/// Another workload, at a size that its autoscaler may choose.
+struct Resized {
+  std::size_t workload = 0;
+  int replicas = 0;
+};
+
 struct Decision {
   Result result = Result::Passes;
   /// For Skipped and OverBudget.
@@ -83,6 +89,8 @@ struct Decision {
   Scenario scenario = Scenario::Apply;
   /// The workload's size in the trace, which an autoscaler may have chosen.
   int replicas = 0;
+  /// The others that the trace needs at another size than they were given.
+  std::vector<Resized> resized;
   /// What stands in the way at the end of the trace, the most telling first. Empty if the strategy alone is
   /// to blame.
   std::vector<Cause> causes;
@@ -95,6 +103,8 @@ struct DeciderOptions {
   std::uint64_t states = 200'000;
   const std::atomic<bool>* interrupt = nullptr;
   bool keeps_models = false;
+  /// Whether small problems, too, pass without a model where counting proves it.
+  bool counts_first = false;
 };
 
 struct WrittenModel {

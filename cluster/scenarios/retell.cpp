@@ -9,7 +9,7 @@
 #include <map>
 #include <sstream>
 
-#include "cluster/scenarios/write_limits.h"
+#include "cluster/scenarios/write_budgets.h"
 
 namespace trawl::cluster::scenarios {
 namespace {

@@ -112,7 +112,7 @@ class Growth {
   }
 
  private:
-  [[nodiscard]] bool is_full() const { return scope_.workloads.size() >= too_many_workloads; }
+  [[nodiscard]] bool is_full() const { return is_cut_short(scope_); }
 
   void include(std::size_t index) {
     // Where the others only stand by, a Job has finished.
@@ -387,6 +387,10 @@ Scope scope_of(const Problem& problem, std::size_t subject, Scenario scenario, b
   scope.workloads = placing_order(scope);
   scope.nodes = needed_nodes(scope);
   return scope;
+}
+
+bool is_cut_short(const Scope& scope) {
+  return scope.workloads.size() >= too_many_workloads;
 }
 
 Sizes starting_sizes(const Workload& workload, Scenario scenario) {

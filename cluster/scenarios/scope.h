@@ -63,6 +63,8 @@ Scope scope_of(const Problem& problem, std::size_t subject, Scenario scenario, b
 Scope scope_of(const Problem& problem, std::size_t subject, Scenario scenario, bool judges_spread,
                Sizes sizes);
 
+/// Whether it stopped growing with more workloads than any search takes, and so may lack some.
+bool is_cut_short(const Scope& scope);
 Sizes starting_sizes(const Workload& workload, Scenario scenario);
 Sizes healthy_sizes(const Workload& workload);
 bool contains(const Indices& indices, std::size_t index);

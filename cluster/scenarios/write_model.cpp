@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "cluster/scenarios/write_budgets.h"
 #include "cluster/scenarios/write_limits.h"
 #include "cluster/scenarios/write_rules.h"
 
@@ -113,7 +114,7 @@ fn available(app: App) -> int { return count(pod in K.Pods.stored: pod.spec.app 
                   {"revisions", scope_.scenario == Scenario::Rollout ? "2" : "1"},
                   {"ordinals", std::to_string(ordinals)},
                   {"admits", scope_.any_workload(names_node) ? ", admits: kubelet_admits" : ""},
-                  {"exits", scope_.any_workload(is_job) ? ", exits: exits" : ""},
+                  {"exits", lets_jobs_finish() ? ", exits: exits" : ""},
                   {"cordon", tolerant_apps(&Workload::tolerates_cordon)},
                   {"lost", tolerant_apps(&Workload::tolerates_lost_node)}});
     model_.app_table("replicas", "0..K.pods",
@@ -128,6 +129,11 @@ fn available(app: App) -> int { return count(pod in K.Pods.stored: pod.spec.app 
   /// A Job cannot end while its pod is on a lost node, so its CronJob's next run is sure to come first.
   [[nodiscard]] bool awaits_next_run() const {
     return scope_.scenario == Scenario::NodeLoss && subject_.runs_overlap;
+  }
+
+  /// A lost node keeps running its pods.
+  [[nodiscard]] bool lets_jobs_finish() const {
+    return scope_.any_workload(is_job) && scope_.scenario != Scenario::NodeLoss;
   }
 
   /// In a rollout or a node's loss, the other workloads' pods only take room.
@@ -454,7 +460,7 @@ action collect(name: K.Pod) when K.Pods.exists(name) && is_garbage(K.Pods.stored
 }
 )");
     }
-    if (scope_.any_workload(is_job)) {
+    if (lets_jobs_finish()) {
       model_.write(R"(
 fn exits(pod: Spec) -> set[Phase] { return {phase in Phase where phase == Succeeded && has_begun && $jobs} }
 )",

@@ -4,9 +4,11 @@
 #include <doctest/doctest.h>
 
 #include <array>
+#include <cstdint>
 #include <cstdlib>
 #include <random>
 #include <string>
+#include <vector>
 
 #include "cluster/scenarios/applicability.h"
 
@@ -32,11 +34,25 @@ class Generator {
     constrain(workload);
     problem.workloads = {workload};
     problem.budgets = {{{0}, amount(), below(2) == 0}};
+    if (workload.kind == Kind::StatefulSet && below(2) == 0) {
+      problem.claims = {{.workloads = {0}, .is_per_ordinal = true, .topology = topology()}};
+    }
+    if (workload.replicas < 4 && workload.kind != Kind::DaemonSet && workload.kind != Kind::Job &&
+        below(2) == 0) {
+      problem.workloads.push_back({.max_surge = {1}, .fits = workload.fits});
+      problem.budgets.front().workloads.push_back(1);
+    }
+    if (below(2) == 0) {
+      const std::vector<std::int64_t> charges(problem.workloads.size(), 1);
+      problem.quotas = {{.hard = workload.replicas + below(3), .charges = charges}};
+    }
     return problem;
   }
 
  private:
   int below(int limit) { return static_cast<int>(random_() % static_cast<unsigned>(limit)); }
+
+  std::size_t topology() { return below(2) == 0 ? by_node : by_zone; }
 
   Amount amount() { return below(2) == 0 ? Amount{below(4)} : Amount{1 + below(100), true}; }
 
@@ -57,7 +73,7 @@ class Generator {
   }
 
   void constrain(Workload& workload) {
-    const Term term{below(2) == 0 ? by_node : by_zone, {0}, below(2) == 0 ? Revisions::Same : Revisions::All};
+    const Term term{topology(), {0}, below(2) == 0 ? Revisions::Same : Revisions::All};
     const int choice = below(6);
     if (choice == 0) {
       workload.port_clashes = {0};
@@ -87,13 +103,13 @@ bool is_counted(const Problem& problem, Rule rule) {
 TEST_CASE("what passes by counting passes in its model") {
   const char* wanted = std::getenv("TRAWL_RANDOM_PROBLEMS");  // NOLINT(concurrency-mt-unsafe)
   const unsigned long problems = wanted == nullptr ? 40 : std::stoul(wanted);
-  const Names names{{"web"}, {"a", "b", "c", "d"}};
+  const Names names{{"web", "other"}, {"a", "b", "c", "d"}};
   Decider decider;
   unsigned long counted = 0;
   for (unsigned seed = 0; seed < problems; ++seed) {
     const Problem problem = Generator(seed).problem();
-    for (const Rule rule :
-         {Rule::NeverReady, Rule::RolloutStuck, Rule::DrainBlocked, Rule::Outage, Rule::SpreadSkew}) {
+    for (const Rule rule : {Rule::NeverReady, Rule::RolloutStuck, Rule::DrainBlocked, Rule::VolumeConflict,
+                            Rule::Outage, Rule::SpreadSkew}) {
       if (is_counted(problem, rule)) {
         ++counted;
         const Decision decision = decider.decide(problem, names, 0, rule);

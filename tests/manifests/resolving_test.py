@@ -1,9 +1,8 @@
 """How objects are resolved against each other, what is left unchecked, and what a finding says."""
 import json
 
-from manifests.builders import (ZONE, budget, claim, deployment, kubernetes_object, mounting, node, pod_term,
-                                quota,
-                                volume)
+from manifests.builders import (ZONE, apart, bare_pod, budget, claim, deployment, job, kubernetes_object,
+                                mounting, node, pod_term, quota, rolling, stateful_set, volume)
 from manifests.case import ManifestTest
 
 
@@ -38,6 +37,16 @@ class NotCheckedTest(ManifestTest):
     def test_a_quota_that_depends_on_a_limit_range(self):
         defaults = kubernetes_object("v1", "LimitRange", "defaults", spec={"limits": []})
         self.assert_left_out([quota({"requests.cpu": "4"}), defaults], "team", "LimitRange")
+
+    def test_a_quota_that_counts_finished_pods(self):
+        objects = [quota({"count/pods": "3"}), job("batch", {"completions": 4})]
+        self.assert_left_out(objects, "team", "finished")
+
+    def test_a_helm_test_takes_no_node_and_fills_no_budget(self):
+        hook = bare_pod("web", restartPolicy="Never")
+        hook["metadata"].update(name="web-test", annotations={"helm.sh/hook": "test"})
+        self.assert_left_out([rolling("web", 3, 0, 1, **apart("web")), hook], "web-test", "Helm hook")
+        self.expect([deployment("web"), hook, budget("web", minAvailable=1)], "drain-blocked web always")
 
     def test_a_workload_that_its_owner_stands_for(self):
         replicas = {**deployment("plain-1"), "kind": "ReplicaSet"}
@@ -98,6 +107,14 @@ class ResolvingTest(ManifestTest):
         self.assertEqual(self.found(objects("east"), status=0), [])
         self.assertEqual(self.found(objects("west"), status=1),
                          [("never-ready", "web"), ("volume-conflict", "web")])
+
+    def test_a_claim_of_a_template_that_is_made_ahead(self):
+        def objects(name):
+            return [node("n1"), node("n2", "west"), volume("disk", "west"), claim(name, volumeName="disk"),
+                    stateful_set("db", 1, "manual", nodeSelector={ZONE: "east"})]
+
+        self.expect(objects("data-db-0"), "never-ready db always", "volume-conflict db always")
+        self.expect(objects("data-db-replica-0"))
 
     def test_a_volume_that_is_made_before_its_pod_is_scheduled(self):
         def objects(mode):

@@ -94,6 +94,14 @@ class PlacementTest(ManifestTest):
                     "never-settles web always")
         self.expect([node("n1"), deployment("web", nodeName="n1", **host_port())], "rollout-stuck web always")
 
+    def test_no_finding_that_preemption_could_mend(self):
+        urgent = daemon_set("agent", priorityClassName="system-node-critical", **host_port())
+        report = self.expect([deployment("web", **host_port()), urgent], "never-ready web")
+        self.assertIn(("agent", "never-ready"),
+                      [(each["name"], each.get("rule")) for each in report["not_checked"]])
+        crowd = deployment("web", 4, priorityClassName="high", **host_port())
+        self.expect([crowd, deployment("low", **host_port())], "never-ready web always", "never-ready low")
+
     def test_priority_is_listed_where_it_could_matter(self):
         objects = [node("n1"), job("urgent", priorityClassName="high", **requesting(cpu="3")),
                    job("idle", **requesting(cpu="3"))]
@@ -163,6 +171,16 @@ class BudgetTest(ManifestTest):
         self.expect(objects(2), "drain-blocked web always", "drain-blocked api always")
         self.expect(objects(1))
 
+    def test_a_job_blocks_only_while_its_pods_stay(self):
+        def objects(spec=None, **annotations):
+            migration = job("web", spec)
+            migration["metadata"]["annotations"] = annotations
+            return [deployment("web", 2), migration, budget("web", maxUnavailable=1)]
+
+        self.expect(objects(), "drain-blocked web always")
+        self.expect(objects({"ttlSecondsAfterFinished": 60}))
+        self.expect(objects(**{"helm.sh/hook-delete-policy": "before-hook-creation,hook-succeeded"}))
+
     def test_pods_without_a_scale(self):
         self.expect([bare_pod("tool"), budget("tool", maxUnavailable=1)], "drain-blocked tool always")
         self.expect([daemon_set("agent"), budget("agent", maxUnavailable=0)])
@@ -221,6 +239,9 @@ class SingletonTest(ManifestTest):
         self.expect([singleton(recreated("web", 1)), quota({"pods": "1"})], "singleton-overlap web")
         self.expect([singleton(recreated("web", 1)), quota({"count/pods": "1"})])
 
+    def test_a_job_goes_on_running_on_a_lost_node(self):
+        self.expect([singleton(job("batch"))], "singleton-overlap batch always")
+
     def test_concurrency_policy(self):
         for policy in ("Allow", "Replace"):
             self.expect([singleton(cron_job("sync", policy, podReplacementPolicy="Failed"))],
@@ -273,6 +294,23 @@ class AutoscalerTest(ManifestTest):
         self.expect([deployment("web"), autoscaler("web", 1, 8), quota({"pods": "3"})],
                     "rollout-stuck web always")
 
+    def test_a_neighbour_may_fill_the_quota(self):
+        def objects(most):
+            return [deployment("web", 2), rolling("api", 1, 0, 1), autoscaler("api", 1, most),
+                    quota({"pods": "5"})]
+
+        self.expect(objects(2))
+        for most in (3, 9):
+            [finding] = self.expect(objects(most), "rollout-stuck web always")["findings"]
+            self.assertIn("Deployment api is autoscaled to 3", finding["message"])
+
+    def test_a_neighbour_may_shrink_under_a_shared_budget(self):
+        everything = budget("all", minAvailable=2)
+        everything["spec"]["selector"] = {}
+        objects = [everything, deployment("web"), deployment("api", 3)]
+        self.expect([*objects, autoscaler("api", 2, 3)])
+        self.expect([*objects, autoscaler("api", 1, 3)], "drain-blocked web always", "drain-blocked api")
+
     def test_the_floor_is_enforced(self):
         self.expect([deployment("web", **apart("web")), autoscaler("web", 4, 5)], "never-ready web always")
 
@@ -288,6 +326,30 @@ class SizeTest(ManifestTest):
                      budget("web", maxUnavailable=1),
                      daemon_set("agent", **host_port()),
                      job("batch", {"parallelism": 50, "completions": 1000})], nodes=50)
+
+    def test_a_quota_that_only_delays(self):
+        self.expect([deployment("web", 2), autoscaler("web", 2, 30), quota({"pods": "31"})])
+        self.expect([deployment("web", 20), deployment("api", 20), quota({"pods": "40"})])
+        self.expect([rolling("web", 6, 1, 0), quota({"pods": "7"})])
+        self.expect([rolling("web", 6, 1, 0), quota({"pods": "6"})], "rollout-stuck web always")
+
+    def test_zonal_volumes_of_a_large_set(self):
+        def objects(allowed):
+            return [zonal_class(), stateful_set("db", 6, "disks", **spread("db", ZONE)),
+                    budget("db", maxUnavailable=allowed)]
+
+        self.expect(objects(1), nodes=6)
+        self.expect(objects(1), "drain-blocked db")
+        self.expect([zonal_class(), stateful_set("db", 30, "disks")])
+
+    def test_a_budget_over_many_workloads(self):
+        everything = budget("all", maxUnavailable=1)
+        everything["spec"]["selector"] = {}
+        self.expect([everything, *(deployment(f"app-{index}", 3) for index in range(12))])
+
+    def test_many_different_workloads_keep_their_findings(self):
+        objects = [rolling(f"app-{index}", 3, index + 1, 0) for index in range(40)]
+        self.expect([*objects, deployment("web", 3, **apart("web"))], "rollout-stuck web always")
 
     def test_large_workloads_still_fail(self):
         self.expect([deployment("web", 9), budget("web", minAvailable="90%")], "drain-blocked web always")
