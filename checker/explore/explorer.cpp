@@ -49,14 +49,19 @@ class alignas(2 * cache_line_bytes) Walker {
   /// Overwrites `state`.
   void add_initial(ir::Word* state) {
     canonicaliser_.canonicalise(state);
-    writer_->add(codec_->encode(state));
+    if (FlatWriter* const flat = writer_->flat()) {
+      flat->add(state);
+    } else {
+      writer_->add(codec_->encode(state));
+    }
     count_successors(1);
   }
 
   /// Expands the states numbered `begin` up to `end`. Returns false if the watchdog stopped it.
   bool walk(std::uint64_t begin, std::uint64_t end, std::size_t depth) {
+    const bool has_parts = !codec_->is_narrow() && !store_.is_flat();
     for (std::uint64_t number = begin; number < end; ++number) {
-      if (!codec_->is_narrow() && number + 2 * lookahead < end) {
+      if (has_parts && number + 2 * lookahead < end) {
         codec_->expect(store_.key(number + lookahead), store_.key(number + 2 * lookahead));
       }
       const ir::Word* state = codec_->decode(store_.key(number));
@@ -83,6 +88,7 @@ class alignas(2 * cache_line_bytes) Walker {
  private:
   void receive(Steps steps) {
     const bool is_narrow = codec_->is_narrow();
+    FlatWriter* const flat = writer_->flat();
     std::size_t count = 0;
     for (const Step step : steps) {
       judge_.see_step(step);
@@ -95,6 +101,8 @@ class alignas(2 * cache_line_bytes) Walker {
       }
       if (is_narrow) {
         writer_->add(*step.successor());
+      } else if (flat != nullptr) {
+        flat->add(step.successor());
       } else if (codec_->enqueue(step.successor())) {
         add_wide_successors();
       }

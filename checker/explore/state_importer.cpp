@@ -14,6 +14,12 @@ void StateImporter::add(std::span<const model::Word> states) {
     }
     return;
   }
+  if (FlatWriter* const flat = writer_.flat()) {
+    for (; !states.empty(); states = states.subspan(state_words_)) {
+      flat->add(states.data());
+    }
+    return;
+  }
   while (!states.empty()) {
     batch_.clear();
     for (; batch_.size() < batch_size && !states.empty(); states = states.subspan(state_words_)) {

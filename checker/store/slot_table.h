@@ -85,6 +85,11 @@ class Slots {
     }
   }
 
+  /// For a slot that this thread has claimed. The hash must stay the same.
+  void replace(std::size_t slot, model::Word entry) const {
+    std::atomic_ref(words_[slot]).store(entry, std::memory_order_release);
+  }
+
   /// For a free slot that no other thread can want.
   void put(std::size_t slot, model::Word entry) const { words_[slot] = entry; }
 

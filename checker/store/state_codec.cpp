@@ -55,8 +55,9 @@ constexpr Word tag_of(Word value) {
 
 }  // namespace
 
-NodeTable::NodeTable(TreeShape shape, MemoryBudget& budget)
+NodeTable::NodeTable(TreeShape shape, const FlatTable* flat, MemoryBudget& budget)
     : shape_(std::move(shape)),
+      flat_(flat),
       budget_(budget),
       index_(budget, word_bits - id_bits, Thrift::Memory),
       values_(budget) {
@@ -65,6 +66,7 @@ NodeTable::NodeTable(TreeShape shape, MemoryBudget& budget)
 
 StateCodec::StateCodec(NodeTable& nodes)
     : nodes_(nodes),
+      flat_(nodes.flat_),
       handle_(nodes.index_),
       leaf_count_(nodes.shape_.leaf_count()),
       words_((leaf_count_ + 1) / 2),
@@ -101,6 +103,7 @@ void StateCodec::decode_tree(StateKey key) {
 }
 
 void StateCodec::expect(StateKey soon, StateKey later) const {
+  assert(!is_narrow() && flat_ == nullptr);
   const TreeShape& shape = nodes_.shape_;
   const WordArray& values = nodes_.values_;
   for (const auto& [child, shift] : {std::pair(root_.left, 0U), std::pair(root_.right, id_bits)}) {
@@ -148,6 +151,11 @@ void StateCodec::prepare_to_encode() {
 
 bool StateCodec::enqueue(const Word* state) {
   assert(!is_narrow() && queued_ < queue_size);
+  if (flat_ != nullptr) {
+    whole_states_.resize(queue_size * words_);
+    std::copy_n(state, words_, &whole_states_[queued_ * words_]);
+    return ++queued_ == queue_size;
+  }
   if (cache_.empty()) {
     prepare_to_encode();
   }
@@ -170,6 +178,10 @@ std::span<const StateKey> StateCodec::encode_queue() {
   const std::size_t count = std::exchange(queued_, 0);
   if (count == 0) {
     return {};
+  }
+  if (flat_ != nullptr) {
+    flat_->look_up(std::span(whole_states_).first(count * words_), keys_.data());
+    return std::span(keys_).first(count);
   }
   for (std::size_t leaf = 0; leaf < leaf_count_; ++leaf) {
     changed_[leaf] =

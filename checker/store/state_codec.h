@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "checker/store/flat_table.h"
 #include "checker/store/slot_table.h"
 #include "checker/store/tree_shape.h"
 #include "checker/store/word_array.h"
@@ -15,13 +16,14 @@
 namespace trawl::checker {
 
 /// Two states are equal exactly when their keys are. A state of one word is its own key; the key of a wider
-/// one depends on the order in which threads met its parts, so never break a tie on keys.
+/// one depends on the order in which threads met it or its parts, so never break a tie on keys.
 using StateKey = model::Word;
 
 /// The parts that wide states are made of, each stored once. Threads share it through their codecs.
 class NodeTable {
  public:
-  NodeTable(TreeShape shape, MemoryBudget& budget);
+  /// With `flat`, states have no parts, and their keys are their numbers there.
+  NodeTable(TreeShape shape, const FlatTable* flat, MemoryBudget& budget);
 
   /// With the ids that threads have set aside.
   [[nodiscard]] std::uint64_t size() const { return values_.size(); }
@@ -30,6 +32,7 @@ class NodeTable {
   friend class StateCodec;
 
   TreeShape shape_;
+  const FlatTable* flat_;
   MemoryBudget& budget_;
   /// Each entry is the high half of a node's scrambled value, and its id.
   SlotTable index_;
@@ -38,6 +41,8 @@ class NodeTable {
 };
 
 /// Turns states into keys and back. One for each thread. After std::bad_alloc it can only decode.
+/// In a flat store only stored states have keys: encoding is for when nobody adds, and gives
+/// `FlatTable::absent` for any other state.
 class StateCodec {
  public:
   explicit StateCodec(NodeTable& nodes);
@@ -46,6 +51,8 @@ class StateCodec {
   const model::Word* decode(StateKey key) {
     if (is_narrow()) {
       state_[0] = key;
+    } else if (flat_ != nullptr) {
+      return flat_->state(key);
     } else {
       decode_tree(key);
     }
@@ -123,6 +130,7 @@ class StateCodec {
   Cell intern(const SlotTable::Visit& visit, model::Word value);
 
   NodeTable& nodes_;
+  const FlatTable* flat_;
   SlotTable::Handle handle_;
   std::size_t leaf_count_;
   std::size_t words_;
@@ -135,6 +143,8 @@ class StateCodec {
 
   /// One for each state of the queue.
   std::vector<Cell> rows_;
+  /// Instead of rows, for a flat store.
+  model::Bits whole_states_;
   std::size_t queued_ = 0;
   /// For each half of the queue and each leaf, the states that differ there from the one then decoded.
   std::array<std::vector<Cell>, 2> changed_leaves_;

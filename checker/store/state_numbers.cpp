@@ -38,6 +38,9 @@ StateNumbers::StateNumbers(const StateStore& store, MemoryBudget& budget)
 }
 
 void StateNumbers::learn(std::uint64_t begin, std::uint64_t end) {
+  if (store_.is_flat()) {
+    return;
+  }
   constexpr std::uint64_t lookahead = 32;
   const Slots slots = slots_;
   for (std::uint64_t number = begin; number < end; ++number) {
@@ -56,6 +59,12 @@ std::uint32_t StateNumbers::number_of(StateKey key) const {
 }
 
 void StateNumbers::look_up(std::span<const StateKey> keys, std::uint32_t* numbers) const {
+  if (store_.is_flat()) {
+    for (const StateKey key : keys) {
+      *numbers++ = key < store_.size() ? static_cast<std::uint32_t>(key) : absent;
+    }
+    return;
+  }
   const Slots slots = slots_;
   const std::uint32_t* const by_slot = numbers_.as<std::uint32_t>();
   for (const StateKey key : keys) {

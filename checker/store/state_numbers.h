@@ -14,8 +14,8 @@ class StateNumbers {
  public:
   static constexpr std::uint32_t absent = std::numeric_limits<std::uint32_t>::max();
 
-  /// Takes 4 bytes for each slot of the store. Throws std::bad_alloc, also if the states are too many to
-  /// number.
+  /// Takes 4 bytes for each slot of the store, unless that is flat. Throws std::bad_alloc, also if the states
+  /// are too many to number.
   StateNumbers(const StateStore& store, MemoryBudget& budget);
 
   /// Learns the states numbered `begin` up to `end`. All must be learnt before any is looked up; threads may

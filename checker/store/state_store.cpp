@@ -22,36 +22,84 @@ Thrift thrift_for(const TreeShape& shape) {
   return shape.leaf_count() * TreeShape::leaf_bits <= model::word_bits ? Thrift::Time : Thrift::Memory;
 }
 
+/// Whether a flat store would take at most half as much again as a tree. Sharing improves as a search goes
+/// on, so a measure of more than one node for each state is not believed.
+bool is_flat_affordable(std::size_t state_bits, double nodes_per_state) {
+  constexpr double bytes_of_slot = 14;
+  constexpr double bytes_of_key_or_node = 21;
+  constexpr double tolerance = 1.5;
+  const double flat_bytes =
+      static_cast<double>(model::words_for(state_bits) * sizeof(model::Word)) + bytes_of_slot;
+  const double tree_bytes = (1 + std::min(nodes_per_state, 1.0)) * bytes_of_key_or_node;
+  return state_bits > model::word_bits && flat_bytes <= tolerance * tree_bytes;
+}
+
 }  // namespace
 
-StateStore::Contents::Contents(const TreeShape& shape, MemoryBudget& budget)
-    : nodes(shape, budget), table(budget, model::word_bits, thrift_for(shape)), keys(budget) {}
+StateStore::Contents::Contents(const TreeShape& shape, Layout layout, MemoryBudget& budget)
+    : flat(layout == Layout::Flat
+               ? std::make_unique<FlatTable>(
+                     model::words_for(std::size_t{shape.leaf_count()} * TreeShape::leaf_bits), budget)
+               : nullptr),
+      nodes(shape, flat.get(), budget),
+      table(budget, model::word_bits, thrift_for(shape)),
+      keys(budget) {}
 
 StateStore::StateStore(std::size_t state_bits, MemoryBudget& budget)
+    : StateStore(state_bits, budget, is_flat_affordable(state_bits, 0) ? Layout::Flat : Layout::Tree) {}
+
+StateStore::StateStore(std::size_t state_bits, MemoryBudget& budget, Layout layout)
     : state_bits_(state_bits),
       budget_(budget),
-      contents_(std::make_unique<Contents>(TreeShape(state_bits), budget)) {}
+      contents_(std::make_unique<Contents>(TreeShape(state_bits), layout, budget)) {
+  assert(layout == Layout::Tree || state_bits > model::word_bits);
+}
 
 bool StateStore::wants_reshaping() const {
-  return state_bits_ > model::word_bits &&
+  return state_bits_ > model::word_bits && !is_flat() &&
          size() >= std::max(least_reshaped, growth_between_shapes * size_when_shaped_) &&
          size() <= most_reshaped && contents_->nodes.size() > size() / 2;
 }
 
 void StateStore::reshape(const std::atomic<bool>& stop) {
   size_when_shaped_ = size();
-  if (!budget_.has_room_for(2 * budget_.used() + most_sampled_words * sizeof(model::Word))) {
+  if (is_flat() || !budget_.has_room_for(2 * budget_.used() + most_sampled_words * sizeof(model::Word))) {
     return;
   }
   try {
-    StateStore other(0, budget_);
-    other.contents_ = std::make_unique<Contents>(fitted_shape(), budget_);
-    if (copy_to(other, stop)) {
-      contents_ = std::move(other.contents_);
+    refit(stop);
+    if (is_flat_affordable(state_bits_, static_cast<double>(nodes().size()) / static_cast<double>(size()))) {
+      flatten(stop);
     }
   } catch (const std::bad_alloc&) {
     return;
   }
+}
+
+void StateStore::refit(const std::atomic<bool>& stop) {
+  StateStore other(0, budget_);
+  other.contents_ = std::make_unique<Contents>(fitted_shape(), Layout::Tree, budget_);
+  if (copy_to(other, stop)) {
+    contents_ = std::move(other.contents_);
+  }
+}
+
+void StateStore::flatten(const std::atomic<bool>& stop) {
+  StateStore other(state_bits_, budget_, Layout::Flat);
+  {
+    StateCodec from(nodes());
+    FlatWriter writer(*other.contents_->flat);
+    for (std::uint64_t number = 0; number < size(); ++number) {
+      if (stop.load(std::memory_order_relaxed)) {
+        return;
+      }
+      // One at a time, so that each keeps its number.
+      writer.add(from.decode(key(number)));
+      writer.flush();
+    }
+  }
+  assert(other.size() == size());
+  contents_ = std::move(other.contents_);
 }
 
 TreeShape StateStore::fitted_shape() {
@@ -89,7 +137,15 @@ bool StateStore::copy_to(StateStore& other, const std::atomic<bool>& stop) {
   return true;
 }
 
+StoreWriter::StoreWriter(StateStore& store)
+    : store_(*store.contents_),
+      flat_(store.is_flat() ? std::make_unique<FlatWriter>(*store_.flat) : nullptr),
+      handle_(store_.table) {}
+
 void StoreWriter::flush() {
+  if (flat_) {
+    flat_->flush();
+  }
   if (waiting_count_ != 0) {
     insert_waiting();
   }

@@ -11,21 +11,32 @@
 
 namespace trawl::checker {
 
+/// How wide states are kept: as trees whose parts they share, or each whole, which is quicker and larger.
+enum class Layout : std::uint8_t { Tree, Flat };
+
 /// Exact, and grows by itself. States are numbered from 0 in the order in which they arrive.
-/// Each thread adds keys through its own StoreWriter, and makes and reads them with its own StateCodec.
+/// Each thread adds states through its own StoreWriter, and makes and reads keys with its own StateCodec.
 class StateStore {
  public:
   StateStore(std::size_t state_bits, MemoryBudget& budget);
+  /// Only states of more than one word can be flat.
+  StateStore(std::size_t state_bits, MemoryBudget& budget, Layout layout);
 
+  [[nodiscard]] bool is_flat() const { return contents_->flat != nullptr; }
   [[nodiscard]] NodeTable& nodes() { return contents_->nodes; }
-  [[nodiscard]] std::uint64_t size() const { return contents_->keys.size(); }
+  [[nodiscard]] std::uint64_t size() const {
+    return is_flat() ? contents_->flat->size() : contents_->keys.size();
+  }
   /// `number` must be below what `size()` was at some moment when no writer was at work.
-  [[nodiscard]] StateKey key(std::uint64_t number) const { return contents_->keys[number]; }
+  [[nodiscard]] StateKey key(std::uint64_t number) const {
+    return is_flat() ? number : contents_->keys[number];
+  }
 
   /// Whether the states share their parts so badly that `reshape` is worth its time.
   [[nodiscard]] bool wants_reshaping() const;
-  /// Stores the states again, in a tree that is fitted to them. Their numbers stay and their keys change, so
-  /// no codec or writer may exist. It gives up, and changes nothing, on `stop` or for want of memory.
+  /// Stores the states again, in a tree that is fitted to them, or flat if even that saves little. Their
+  /// numbers stay and their keys change, so no codec or writer may exist. It gives up, and changes nothing,
+  /// on `stop` or for want of memory.
   void reshape(const std::atomic<bool>& stop);
 
  private:
@@ -33,8 +44,10 @@ class StateStore {
   friend class StateNumbers;
 
   struct Contents {
-    Contents(const TreeShape& shape, MemoryBudget& budget);
+    Contents(const TreeShape& shape, Layout layout, MemoryBudget& budget);
 
+    /// If there is one, it holds the states, and the rest stays empty.
+    std::unique_ptr<FlatTable> flat;
     NodeTable nodes;
     /// Of scrambled keys.
     SlotTable table;
@@ -45,6 +58,8 @@ class StateStore {
 
   TreeShape fitted_shape();
   bool copy_to(StateStore& other, const std::atomic<bool>& stop);
+  void refit(const std::atomic<bool>& stop);
+  void flatten(const std::atomic<bool>& stop);
 
   std::size_t state_bits_;
   MemoryBudget& budget_;
@@ -55,7 +70,10 @@ class StateStore {
 /// Adds keys in batches, so that their cache misses overlap. After std::bad_alloc, the store may lack some.
 class alignas(2 * cache_line_bytes) StoreWriter {
  public:
-  explicit StoreWriter(StateStore& store) : store_(*store.contents_), handle_(store_.table) {}
+  explicit StoreWriter(StateStore& store);
+
+  /// A flat store takes states through this, and no keys. Null for any other.
+  [[nodiscard]] FlatWriter* flat() const { return flat_.get(); }
 
   /// The key is in the store by the next `flush` at the latest.
   void add(StateKey key) {
@@ -84,6 +102,7 @@ class alignas(2 * cache_line_bytes) StoreWriter {
   void number_fresh();
 
   StateStore::Contents& store_;
+  std::unique_ptr<FlatWriter> flat_;
   SlotTable::Handle handle_;
   std::array<StateKey, batch_size> waiting_{};
   std::array<Probe, batch_size> to_read_{};

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <bit>
 #include <cstdint>
+#include <limits>
 #include <mutex>
 #include <span>
 
@@ -13,31 +14,38 @@
 namespace trawl::checker {
 
 /// An array that threads extend together, and whose words never move: each segment is twice the one before.
+/// Its indices and sizes count rows, of one word each unless it is told otherwise.
 class WordArray {
  public:
-  explicit WordArray(MemoryBudget& budget) : charge_(budget) {}
+  explicit WordArray(MemoryBudget& budget, std::size_t row_words = 1)
+      : row_words_(row_words), charge_(budget) {}
 
-  /// Adds `count` zeros and returns the index of the first. Throws std::bad_alloc, and then adds nothing.
-  std::uint64_t extend(std::uint64_t count);
+  /// Adds `count` rows of zeros and returns the index of the first. Throws std::bad_alloc, also if there
+  /// would be more than `most`, and then adds nothing.
+  std::uint64_t extend(std::uint64_t count, std::uint64_t most = std::numeric_limits<std::uint64_t>::max());
   /// Returns the index after the last one added.
   std::uint64_t append(std::span<const model::Word> words);
   [[nodiscard]] std::uint64_t size() const { return size_; }
 
-  model::Word& operator[](std::uint64_t index) const {
-    const std::uint64_t shifted = index + first_segment_words;
-    const std::uint64_t segment_words = std::bit_floor(shifted);
-    return segments_[std::countr_zero(segment_words)].as<model::Word>()[shifted - segment_words];
-  }
+  /// Like `append`, it is for rows of one word.
+  model::Word& operator[](std::uint64_t index) const { return *address(index, 1); }
+  [[nodiscard]] model::Word* row(std::uint64_t index) const { return address(index, row_words_); }
 
  private:
-  static constexpr std::uint64_t first_segment_words = 4096;
+  static constexpr std::uint64_t first_segment_rows = 4096;
 
+  [[nodiscard]] model::Word* address(std::uint64_t index, std::size_t row_words) const {
+    const std::uint64_t shifted = index + first_segment_rows;
+    const std::uint64_t segment_rows = std::bit_floor(shifted);
+    return segments_[std::countr_zero(segment_rows)].as<model::Word>() + (shifted - segment_rows) * row_words;
+  }
   void make_room(std::uint64_t size);
 
+  std::size_t row_words_;
   /// By the logarithm of their size.
   std::array<Pages, model::word_bits> segments_;
   alignas(cache_line_bytes) std::atomic<std::uint64_t> size_ = 0;
-  /// How many words are mapped and paid for.
+  /// How many rows are mapped and paid for.
   std::atomic<std::uint64_t> room_ = 0;
   std::mutex mutex_;
   Charge charge_;

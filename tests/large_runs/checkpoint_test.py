@@ -10,7 +10,7 @@ from pathlib import Path
 from cli.case import COUNTER, ENDLESS, LEASE, CommandTest
 from support import TIMEOUT_SECONDS, TRAWL, properties_of, report_of
 
-from .models import PROGRESS, WIDE, outcome
+from .models import PROGRESS, TANGLED, WIDE, outcome
 
 FIXTURES = Path(__file__).parent / "fixtures"
 SAVE = ("--checkpoint", "run.checkpoint")
@@ -65,6 +65,14 @@ class ResumeTest(CheckpointTest):
         self.check(WIDE, *SAVE, "--max-states", "5000", "--threads", "1", "--engine", "interpreter", status=3)
         self.check(WIDE, *RESUME, "--max-states", "150k", "--threads", "3", "--engine", "native", status=3)
         self.assert_resumes(WIDE, "--threads", "2", status=1)
+
+    def test_a_store_that_turns_flat(self):
+        model = TANGLED + "progress ends: eventually count[0] == 7"
+        self.check(model, *SAVE, "--keep-going", "--max-states", "120k", "--threads", "3", status=3)
+        resumed = self.report(model, *RESUME, "--keep-going", status=1)
+        self.assertEqual(resumed["states"], 8**6)
+        verdicts = {entry["name"]: entry["verdict"] for entry in resumed["properties"]}
+        self.assertEqual(verdicts, {"low": "violated", "ends": "holds", "no_errors": "holds"})
 
     def test_after_kill_9_among_constant_saves(self):
         for size, flags in (20_000, SAVE), (500_000, RESUME):

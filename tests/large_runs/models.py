@@ -17,6 +17,19 @@ invariant sane: count[0] <= top
 reachable begins: count[0] == 1
 """
 
+# As many states, in which every step changes every word, so the store turns flat on the way.
+TANGLED = """\
+var count: [0..5]0..7
+var echo: [0..7]0..1000002
+
+action raise(i: 0..5) when count[i] < 7 {
+  count[i] += 1
+  for j in 0..7 { echo[j] = (echo[j] + (j + 1) * (i + 2) * (i + 3) * (i + 5) * (i * i + 7) * 991) % 1000003 }
+}
+
+invariant low: sum(i in 0..5: count[i]) < 40
+"""
+
 PROGRESS = """\
 var n: 0..9
 action up when n < 9 { n += 1 }

@@ -10,7 +10,7 @@ from pathlib import Path
 from cli.case import COUNTER, ENDLESS, LEASE, CommandTest
 from support import ROOT, TIMEOUT_SECONDS, TRAWL, report_of, trawl
 
-from .models import PROGRESS, WIDE, outcome
+from .models import PROGRESS, TANGLED, WIDE, outcome
 
 PLUG_IN = TRAWL.parent / "libtrawl_mpi.so"
 JSON = ("--format", "json")
@@ -92,6 +92,10 @@ class RanksTest(CommandTest):
                 shared = self.on_ranks(ranks, "check", "model.trawl", *flags, status=1)
                 self.assertEqual(outcome(shared), alone)
                 self.assertEqual((self.folder / "shared.txt").read_text(), trace)
+
+    def test_stores_that_turn_flat(self):
+        alone = outcome(self.check(TANGLED, *JSON, status=1))
+        self.assertEqual(outcome(self.on_ranks(2, "check", "model.trawl", *JSON, status=1)), alone)
 
     def test_limits_end_it_as_incomplete(self):
         for limit in ("--max-states", "5000"), ("--max-time", "500ms"), ("--max-memory", "16M"):

@@ -8,6 +8,7 @@
 #include <random>
 #include <set>
 #include <thread>
+#include <unordered_map>
 #include <vector>
 
 #include "checker/store/state_numbers.h"
@@ -37,6 +38,10 @@ void add_all(StateStore& store, const std::vector<Bits>& states) {
   StateCodec codec(store.nodes());
   StoreWriter writer(store);
   for (const Bits& state : states) {
+    if (FlatWriter* const flat = writer.flat()) {
+      flat->add(state.data());
+      continue;
+    }
     const StateKey key = codec.encode(state.data());
     writer.add(key);
     codec.decode(key);
@@ -54,22 +59,73 @@ std::vector<Bits> contents_of(StateStore& store, std::size_t bits) {
   return states;
 }
 
+void check_added_once(std::size_t bits, Layout layout, std::size_t count) {
+  CAPTURE(bits);
+  const std::vector<Bits> states = random_walk(bits, bits, count);
+  MemoryBudget budget(ample);
+  StateStore store(bits, budget, layout);
+  {
+    const std::jthread first([&] { add_all(store, states); });
+    const std::jthread second([&] { add_all(store, states); });
+    add_all(store, states);
+  }
+  const std::set<Bits> expected(states.begin(), states.end());
+  const std::vector<Bits> stored = contents_of(store, bits);
+  CHECK(stored.size() == expected.size());
+  CHECK(std::set<Bits>(stored.begin(), stored.end()) == expected);
+}
+
 TEST_CASE("threads that add the same states while the store grows leave each in it once") {
   for (const std::size_t bits : {20, 64, 65, 96, 129, 700, 4200}) {
-    CAPTURE(bits);
-    const std::vector<Bits> states = random_walk(bits, bits, 8000);
-    MemoryBudget budget(ample);
-    StateStore store(bits, budget);
-    {
-      const std::jthread first([&] { add_all(store, states); });
-      const std::jthread second([&] { add_all(store, states); });
-      add_all(store, states);
-    }
-    const std::set<Bits> expected(states.begin(), states.end());
-    const std::vector<Bits> stored = contents_of(store, bits);
-    CHECK(stored.size() == expected.size());
-    CHECK(std::set<Bits>(stored.begin(), stored.end()) == expected);
+    check_added_once(bits, Layout::Tree, 8000);
   }
+  for (const std::size_t bits : {65, 128, 129, 297}) {
+    check_added_once(bits, Layout::Flat, 20'000);
+  }
+}
+
+TEST_CASE("a flat store tells apart states that have one tag") {
+  MemoryBudget budget(ample);
+  const FlatTable table(2, budget);
+  for (const std::size_t varying : {0, 1}) {
+    std::mt19937_64 random(varying);
+    std::unordered_map<model::Word, Bits> by_tag;
+    Bits one(2);
+    do {
+      one[varying] = random();
+    } while (by_tag.try_emplace(table.tag_of(one.data()), one).second);
+    const Bits other = by_tag.at(table.tag_of(one.data()));
+    REQUIRE(one != other);
+
+    StateStore together(128, budget, Layout::Flat);
+    add_all(together, {one, other, one, other});
+    CHECK(contents_of(together, 128) == std::vector{one, other});
+
+    StateStore in_turn(128, budget, Layout::Flat);
+    StateCodec codec(in_turn.nodes());
+    add_all(in_turn, {one});
+    CHECK(codec.encode(other.data()) == FlatTable::absent);
+    add_all(in_turn, {other});
+    CHECK(codec.encode(one.data()) == 0);
+    CHECK(codec.encode(other.data()) == 1);
+  }
+}
+
+TEST_CASE("a flat store that runs out of memory keeps what it had, and leaves no writer waiting") {
+  const std::vector<Bits> states = random_walk(2000, 2000, 9000);
+  // Enough for the index to grow, but not for a second segment of states.
+  MemoryBudget budget(2'000'000);
+  {
+    StateStore store(2000, budget, Layout::Flat);
+    CHECK_THROWS_AS(add_all(store, states), std::bad_alloc);
+    CHECK_THROWS_AS(add_all(store, states), std::bad_alloc);
+    const std::vector<Bits> stored = contents_of(store, 2000);
+    const std::set<Bits> distinct(stored.begin(), stored.end());
+    CHECK(stored.size() > 3000);
+    CHECK(distinct.size() == stored.size());
+    CHECK(std::ranges::includes(std::set<Bits>(states.begin(), states.end()), distinct));
+  }
+  CHECK(budget.used() == 0);
 }
 
 TEST_CASE("a state has one key, alone or in a batch, whatever was decoded last") {
@@ -147,9 +203,39 @@ TEST_CASE("reshaping keeps every state and its number, and shares more") {
   CHECK(store.nodes().size() == nodes_before);
   store.reshape(std::atomic<bool>(false));
   CHECK(store.nodes().size() < nodes_before);
+  CHECK(!store.is_flat());
   CHECK(contents_of(store, bits) == before);
   add_all(store, before);
   CHECK(store.size() == before.size());
+}
+
+TEST_CASE("states that share little are made flat, and keep their numbers") {
+  const std::size_t bits = 297;
+  MemoryBudget budget(ample);
+  StateStore store(bits, budget);
+  add_all(store, random_walk(bits, bits, 5000));
+  const std::vector<Bits> before = contents_of(store, bits);
+
+  store.reshape(std::atomic<bool>(true));
+  CHECK(!store.is_flat());
+  store.reshape(std::atomic<bool>(false));
+  REQUIRE(store.is_flat());
+  CHECK(contents_of(store, bits) == before);
+  add_all(store, before);
+  CHECK(store.size() == before.size());
+
+  StateNumbers numbers(store, budget);
+  numbers.learn(0, store.size());
+  StateCodec codec(store.nodes());
+  std::vector<const model::Word*> batch;
+  std::ranges::transform(before, std::back_inserter(batch), [](const Bits& state) { return state.data(); });
+  std::vector<StateKey> keys(batch.size());
+  codec.encode(batch, keys.data());
+  for (std::size_t number = 0; number < keys.size(); ++number) {
+    REQUIRE(numbers.number_of(keys[number]) == number);
+  }
+  const Bits stranger(model::words_for(bits), 0xffff);
+  CHECK(numbers.number_of(codec.encode(stranger.data())) == StateNumbers::absent);
 }
 
 TEST_CASE("numbers lead back from keys") {
