@@ -17,6 +17,9 @@ namespace {
 /// Up to these many words are kept on the stack, from where LLVM can move them to registers.
 constexpr std::size_t most_local_state_words = 2;
 constexpr std::size_t most_local_scratch_words = 8;
+/// Up to these many words are copied and compared one by one. `memcpy` and `memcmp` read several at once, and
+/// so must wait for the writes of single words just before.
+constexpr std::size_t most_unrolled_words = 16;
 /// In IR instructions. LLVM's time grows faster than the size of a function.
 constexpr std::size_t group_size = 1000;
 
@@ -73,7 +76,18 @@ class ModuleWriter {
     return out_.word_at(out_.load_field(offsetof(Workspace, cursor), "i64*"), "1");
   }
 
+  Value load_word(const Value& state, std::size_t word) {
+    return out_.value("load i64, i64* {}", out_.word_at(state, std::to_string(word)));
+  }
+
   void copy_state(const Value& to, const Value& from) {
+    if (words_ <= most_unrolled_words) {
+      for (std::size_t word = 0; word < words_; ++word) {
+        const Value bits = load_word(from, word);
+        out_.line("store i64 {}, i64* {}", bits, out_.word_at(to, std::to_string(word)));
+      }
+      return;
+    }
     out_.line("call void @llvm.memcpy.p0i64.p0i64.i64(i64* align 8 {}, i64* align 8 {}, i64 {}, i1 false)",
               to, from, words_ * sizeof(ir::Word));
   }
@@ -128,15 +142,15 @@ class ModuleWriter {
   }
 
   Value is_changed() {
-    if (!is_state_local()) {
+    if (words_ > most_unrolled_words) {
       const Value order =
           out_.value("call i32 @memcmp(i64* %before, i64* %after, i64 {})", words_ * sizeof(ir::Word));
       return out_.value("icmp ne i32 {}, 0", order);
     }
     Value difference = "0";
     for (std::size_t word = 0; word < words_; ++word) {
-      const Value before = out_.value("load i64, i64* {}", out_.word_at("%before", std::to_string(word)));
-      const Value after = out_.value("load i64, i64* {}", out_.word_at("%after", std::to_string(word)));
+      const Value before = load_word("%before", word);
+      const Value after = load_word("%after", word);
       difference = out_.value("or i64 {}, {}", difference, out_.value("xor i64 {}, {}", before, after));
     }
     return out_.value("icmp ne i64 {}, 0", difference);
