@@ -7,8 +7,9 @@ trawl_layer(checker)
 target_link_libraries(trawl_checker PUBLIC trawl_properties PRIVATE TBB::tbb Threads::Threads)
 
 # LLVM is loaded when a search first needs it, not linked, because loading it takes longer than a small search.
-find_path(TRAWL_LLVM_INCLUDE_DIR llvm-c/LLJIT.h HINTS /usr/lib/llvm-14/include REQUIRED)
-find_library(TRAWL_LLVM_LIBRARY NAMES LLVM-14 LLVM HINTS ${TRAWL_LLVM_INCLUDE_DIR}/../lib REQUIRED)
+find_path(TRAWL_LLVM_INCLUDE_DIR llvm-c/LLJIT.h HINTS /usr/lib/llvm-14/include /usr/lib/llvm-19/include REQUIRED)
+# The library beside the headers, whatever other versions are installed.
+find_library(TRAWL_LLVM_LIBRARY NAMES LLVM LLVM-14 NAMES_PER_DIR HINTS ${TRAWL_LLVM_INCLUDE_DIR}/../lib REQUIRED)
 file(REAL_PATH ${TRAWL_LLVM_LIBRARY} llvm_library)
 set_source_files_properties(native/jit.cpp PROPERTIES
   COMPILE_OPTIONS "-isystem;${TRAWL_LLVM_INCLUDE_DIR}"

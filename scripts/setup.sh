@@ -17,6 +17,7 @@ packages_for() {
       command -v npm >/dev/null || echo npm
       ;;
     package) echo git dpkg-dev file ;;
+    sanitize) echo clang-19 libclang-rt-19-dev llvm-19-dev ;;
     lint) echo git clang-format-19 clang-tidy-19 shellcheck flake8 mypy eslint node-typescript ;;
   esac
 }
@@ -82,4 +83,12 @@ cores() {
 # build TARGET
 build() {
   cmake --build build --target "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(cores)}"
+}
+
+# build_sanitized TARGET. Using the newer LLVM here keeps Trawl building with both.
+build_sanitized() {
+  install_packages build sanitize
+  CC=clang-19 CXX=clang++-19 cmake -S . -B build/sanitized -G Ninja --log-level=WARNING -DTRAWL_SANITIZE=ON \
+    -DTRAWL_MPI=OFF -DTRAWL_LLVM_INCLUDE_DIR=/usr/lib/llvm-19/include
+  cmake --build build/sanitized --target "$1" --parallel "${CMAKE_BUILD_PARALLEL_LEVEL:-$(cores)}"
 }

@@ -1,0 +1,44 @@
+# The slice of the sanitizers that every test run has. Only the sources named here are compiled again, in a few
+# large units; they hide their namesakes in the ordinary libraries, which supply the rest.
+if(TRAWL_SANITIZE)
+  return()
+endif()
+
+file(GLOB store CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/checker/store/*.cpp)
+set(explorer explorer expander judge tally watchdog)
+list(TRANSFORM explorer REPLACE ".+" ${PROJECT_SOURCE_DIR}/checker/explore/\\0.cpp)
+set(bytes_and_bits source syntax/lexer bits interpreter/interpreter)
+list(TRANSFORM bytes_and_bits REPLACE ".+" ${PROJECT_SOURCE_DIR}/model/\\0.cpp)
+set(cases ../checker/store/state_store_test.cpp threads_test.cpp)
+foreach(unit store explorer bytes_and_bits cases)
+  set_source_files_properties(${${unit}} PROPERTIES UNITY_GROUP ${unit})
+endforeach()
+
+# GCC 12's sanitizers cannot start where the kernel spreads addresses as widely as newer ones do.
+execute_process(COMMAND setarch -R true RESULT_VARIABLE setarch_fails OUTPUT_QUIET ERROR_QUIET)
+if(NOT setarch_fails)
+  set(launcher setarch -R)
+endif()
+
+function(trawl_sanitized_slice name sanitizers)
+  check_linker_flag(CXX -fsanitize=${sanitizers} TRAWL_HAS_${name})
+  if(NOT TRAWL_HAS_${name})
+    message(WARNING "The compiler lacks -fsanitize=${sanitizers}, so the test ${name} is left out.")
+    return()
+  endif()
+  add_executable(${name} ${store} ${explorer} ${cases} ${ARGN})
+  # clang-tidy reads the sources one by one, with the flags that they have in the ordinary build.
+  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP EXPORT_COMPILE_COMMANDS OFF)
+  target_link_libraries(${name} PRIVATE trawl_test_main trawl_checker Threads::Threads)
+  target_compile_options(${name} PRIVATE -Og -g1 -fsanitize=${sanitizers} -fno-sanitize-recover=all)
+  target_compile_definitions(${name} PRIVATE _GLIBCXX_ASSERTIONS)
+  target_link_options(${name} PRIVATE -fsanitize=${sanitizers})
+  add_test(NAME ${name} COMMAND ${launcher} $<TARGET_FILE:${name}> WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
+endfunction()
+
+trawl_sanitized_slice(address_sanitizer address,undefined ${bytes_and_bits} plain_workers.cpp)
+trawl_sanitized_slice(thread_sanitizer thread plain_workers.cpp)
+
+# Never built: it gives clang-tidy the flags of this folder's own sources.
+add_library(sanitizer_sources OBJECT EXCLUDE_FROM_ALL threads_test.cpp plain_workers.cpp)
+target_link_libraries(sanitizer_sources PRIVATE trawl_test_main trawl_checker)
