@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
+from growth import growth
 from large_runs import checkpoints, ranks
 from manifests import manifests
 from measure import BenchError
@@ -221,6 +222,7 @@ USUAL: list[Section] = [
     checkpoints,
     ranks,
     manifests,
+    growth,
 ]
 # These take minutes, and run only when they are named.
 LONG: list[Section] = [spin_progress, scale]
