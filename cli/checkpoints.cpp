@@ -49,8 +49,6 @@ std::string settings_text(const verify::CheckRequest& request) {
 }
 
 void keep_signals_from_cutting_saves() {
-  // A limit on the size of files then fails the write, as a full disk does.
-  std::signal(SIGXFSZ, SIG_IGN);
   // `timeout`, and some schedulers, send SIGTERM to the process and again to its group.
   struct sigaction action{};
   sigaction(SIGTERM, nullptr, &action);

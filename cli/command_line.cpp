@@ -9,6 +9,7 @@
 #include "cli/lsp/command.h"
 #include "cli/manifests/flags.h"
 #include "cli/model_flags.h"
+#include "cli/shortages.h"
 #include "cli/terminal.h"
 #include "cli/usage/commands.h"
 #include "model/diagnostic.h"
@@ -42,12 +43,13 @@ Ending attempt(const Run& work) {
     return {ExitCode::BadInput, error.what()};
   } catch (const OutputError& error) {
     return {ExitCode::BadInput, fmt::format("trawl: error: {}\n", error.what())};
-  } catch (const std::bad_alloc&) {
-    return {ExitCode::Incomplete, "trawl: incomplete: out of memory\n"};
   } catch (const checker::RankLeft&) {
     // The rank that left has the reason.
     return {ExitCode::InternalError};
   } catch (const std::exception& error) {
+    if (const char* message = shortage_behind(error)) {
+      return {ExitCode::Incomplete, message};
+    }
     return {ExitCode::InternalError,
             fmt::format("trawl: internal error: {}\nThis is a bug in Trawl, not a finding about the model.\n",
                         error.what())};
@@ -57,9 +59,12 @@ Ending attempt(const Run& work) {
 }  // namespace
 
 ExitCode run(int argc, char** argv) {
+  prepare_for_shortages();
   return finish(attempt([&] {
     join_launch(argc > 1 ? argv[1] : "");
-    return parse_and_run(all_commands(), argc, argv);
+    const ExitCode status = parse_and_run(all_commands(), argc, argv);
+    require_output_written();
+    return status;
   }));
 }
 

@@ -58,8 +58,6 @@ const std::atomic<bool>& catch_interrupts() {
   action.sa_flags = SA_RESETHAND | SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
-  // A closed pipe is then reported like any other failure to write.
-  std::signal(SIGPIPE, SIG_IGN);
   return interrupted;
 }
 

@@ -1,4 +1,4 @@
-// Sizes past which a model is refused. docs/language.md lists them.
+// Sizes past which a model is refused. docs/limits.md lists them.
 #pragma once
 
 #include <cstddef>
@@ -15,6 +15,8 @@ inline constexpr std::size_t value_bits = std::size_t{1} << 20;
 inline constexpr std::uint64_t keys = std::uint64_t{1} << 20;
 inline constexpr std::uint64_t identities = 4096;
 inline constexpr std::uint64_t instances = std::uint64_t{1} << 20;
+/// The values of one `choose`, and the paths of one step from one state, dropped ones included.
+inline constexpr std::uint64_t outcomes = std::uint64_t{1} << 22;
 inline constexpr std::size_t module_instances = 4096;
 inline constexpr std::size_t instructions = 2'000'000;
 inline constexpr std::size_t scratch_bits = std::size_t{1} << 28;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "checker/symbolic/assignments.h"
+#include "model/interpreter/outcomes.h"
 #include "verify/verdicts.h"
 
 namespace trawl::verify {
@@ -86,6 +87,9 @@ std::optional<CheckReport> check_each_assignment(const CheckRequest& request,
   return total;
 } catch (const checker::symbolic::Undecidable&) {
   return std::nullopt;
+} catch (const model::TooManyOutcomes&) {
+  // With ticks, each duration of a range is an outcome.
+  return std::nullopt;
 }
 
 std::optional<checker::Region> region_by_assignment(const CheckRequest& request, const ir::Program& program,
@@ -111,6 +115,9 @@ std::optional<checker::Region> region_by_assignment(const CheckRequest& request,
   }
   return checker::symbolic::region_of(program, holding, failing);
 } catch (const checker::symbolic::Undecidable&) {
+  return std::nullopt;
+} catch (const model::TooManyOutcomes&) {
+  // With ticks, each duration of a range is an outcome.
   return std::nullopt;
 }
 

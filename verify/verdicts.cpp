@@ -195,7 +195,7 @@ std::string why_stopped(Stop stop) {
     case Stop::StateLimit:
       return "the search reached its limit of states (--max-states)";
     case Stop::MemoryLimit:
-      return "the search reached its limit of memory (--max-memory)";
+      return "the search ran out of memory, or reached its limit of memory (--max-memory)";
     case Stop::TimeLimit:
       return "the search reached its limit of time (--max-time)";
     case Stop::Interrupted:

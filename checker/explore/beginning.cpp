@@ -2,6 +2,7 @@
 
 #include "model/interpreter/initial_state.h"
 #include "model/interpreter/interpreter.h"
+#include "model/interpreter/outcomes.h"
 
 namespace trawl::checker {
 
@@ -11,7 +12,9 @@ void Beginning::run(const ir::Program& program, const Watchdog& watchdog,
   model::Choices choices;
   ir::Bits state;
   bool all_dropped = true;
+  model::OutcomeCount outcomes(program.init_span);
   do {
+    outcomes.add();
     state = program.blank_state;
     const model::Outcome outcome = interpreter.run(program.init, {}, state.data(), choices);
     all_dropped = all_dropped && outcome.end == model::End::Dropped;

@@ -4,6 +4,8 @@
 #include <cassert>
 #include <utility>
 
+#include "model/interpreter/outcomes.h"
+
 namespace trawl::checker {
 namespace {
 
@@ -70,6 +72,10 @@ bool Expander::write_steps(const ir::Word* state) {
   if (thrown_) {
     std::rethrow_exception(std::exchange(thrown_, nullptr));
   }
+  if (!workspace_.stop->load(std::memory_order_relaxed)) {
+    // Generated code gives up unasked for this reason alone, and leaves the step's label at the cursor.
+    throw model::TooManyOutcomes(program_.action_of(Step(workspace_.cursor).instance()).span);
+  }
   // The steps so far are real, and may hold a violation.
   deliver_(receiver_, take_steps());
   return false;
@@ -124,7 +130,9 @@ bool Expander::interpret_paths(const ir::Word* state, ir::InstanceId instance) {
   const ir::Instance& bound = program_.instances[instance];
   const ir::FunctionId body = program_.actions[bound.action].body;
   const std::size_t words = stride_ - 1;
+  model::OutcomeCount outcomes(program_.actions[bound.action].span);
   do {
+    outcomes.add();
     ir::Word* successor = Step(workspace_.cursor).successor();
     std::copy_n(state, words, successor);
     const model::Outcome outcome = interpreter_.run(body, bound.arguments, successor, choices_);

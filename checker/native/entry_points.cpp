@@ -10,6 +10,7 @@
 #include "checker/native/assembly.h"
 #include "checker/native/functions.h"
 #include "checker/native/native_code.h"
+#include "model/limits.h"
 
 namespace trawl::checker {
 namespace {
@@ -184,6 +185,10 @@ class ModuleWriter {
               arguments, plan_.actions[index].copies_body ? "alwaysinline" : "noinline");
     Value after = is_state_local() ? stack_words(words_) : "";
     const Value locals = scratch();
+    const Value outcomes = effects.chooses ? stack_words(1) : "";
+    if (effects.chooses) {
+      out_.line("store i64 0, i64* {}", outcomes);
+    }
     out_.line("br label %path\npath:");
     if (!is_state_local()) {
       after = successor_in_record();
@@ -204,9 +209,19 @@ class ModuleWriter {
       out_.leave_if(out_.must_stop(), "%abort");
       const Value more =
           out_.value("call i64 {}(i64* %workspace)", Assembly::callee(&advance_choices, "i64 (i64*)"));
-      out_.leave_if(out_.value("icmp ne i64 {}, 0", more), "%path");
+      out_.leave_if(out_.value("icmp eq i64 {}, 0", more), "%done");
+      count_outcome(outcomes);
     }
     end_function();
+  }
+
+  /// Goes to the next path or, if that would be one too many, aborts with the label at the cursor.
+  void count_outcome(const Value& outcomes) {
+    const Value count = out_.value("add i64 {}, 1", out_.value("load i64, i64* {}", outcomes));
+    out_.line("store i64 {}, i64* {}", count, outcomes);
+    out_.leave_if(out_.value("icmp ult i64 {}, {}", count, model::limits::outcomes), "%path");
+    out_.line("store i64 %label, i64* {}", out_.load_field(offsetof(Workspace, cursor), "i64*"));
+    out_.leave_if("true", "%abort");
   }
 
   void commit_rare(const Value& label, const Value& how) {

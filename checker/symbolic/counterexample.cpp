@@ -3,10 +3,12 @@
 #include "checker/symbolic/counterexample.h"
 
 #include <algorithm>
+#include <limits>
 #include <stdexcept>
 
 #include "checker/reduce/canonicaliser.h"
 #include "checker/symbolic/timeline.h"
+#include "checker/symbolic/undecidable.h"
 
 namespace trawl::checker::symbolic {
 namespace {
@@ -16,6 +18,8 @@ using model::End;
 using Times = std::vector<std::int64_t>;
 
 constexpr std::size_t max_turns = 24;
+/// The most that a timer can hold when the trace is replayed with ticks.
+constexpr std::int64_t longest_countdown = std::numeric_limits<std::int64_t>::max() - 1;
 
 [[noreturn]] void lose_track() {
   throw std::logic_error("a symbolic counterexample cannot be made concrete");
@@ -116,6 +120,10 @@ class PathWriter {
     if (units == 0) {
       return;
     }
+    elapsed_ += units;
+    if (longest_duration_ > longest_countdown && elapsed_ >= longest_countdown) {
+      throw Undecidable("a trace waits for a duration past the limit of 2^63 - 2 units");
+    }
     const bool merges = !path_.moves.empty() && path_.moves.back().instance == ir::time_passes &&
                         path_.loop_start != path_.moves.size();
     if (!merges) {
@@ -156,6 +164,7 @@ class PathWriter {
     for (std::size_t start = 0; start < durations.size(); ++start) {
       const TimerId timer = renamed_timer(program_, symmetry_, to_actual_, original.starts[start].timer);
       wanted[timer] = length(durations[start]);
+      longest_duration_ = std::max(longest_duration_, wanted[timer]);
     }
     const Bits successor = actual(original.state);
     const ir::InstanceId instance = actual(edge.instance);
@@ -238,6 +247,8 @@ class PathWriter {
   Bits state_ = program_.blank_state;
   Permutation to_actual_;
   ir::Path path_;
+  Wide elapsed_ = 0;
+  std::int64_t longest_duration_ = 0;
 };
 
 }  // namespace

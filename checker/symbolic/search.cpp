@@ -65,7 +65,8 @@ class Search {
   }
 
   void stop(Stop reason, std::string detail = {}) {
-    if (result_.stop == Stop::Exhausted) {
+    // A violation whose trace cannot be made is not reported, so it must not be the reason given.
+    if (result_.stop == Stop::Exhausted || result_.stop == Stop::Violation) {
       result_.stop = reason;
       result_.stop_detail = std::move(detail);
     }

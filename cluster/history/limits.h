@@ -1,4 +1,4 @@
-// The limits on histories, which docs/conform.md states. Those on one file are in cluster/objects/limits.h.
+// The limits on histories, which docs/limits.md states. Those on one file are in cluster/objects/limits.h.
 #pragma once
 
 #include <cstddef>

@@ -6,6 +6,7 @@
 #include <libfyaml.h>
 
 #include <algorithm>
+#include <cerrno>
 #include <deque>
 #include <map>
 #include <memory>
@@ -76,9 +77,21 @@ void reject_template_near(const Source& source, std::size_t line) {
   }
 }
 
+/// When libfyaml gets no memory it reports a syntax error or an empty text, and only `errno` tells.
+template <typename Call>
+auto unless_out_of_memory(const Call& call) {
+  errno = 0;
+  const auto result = call();
+  if (errno == ENOMEM) {
+    throw std::bad_alloc();
+  }
+  return result;
+}
+
 std::string text_of(fy_token* token) {
   std::size_t length = 0;
-  const char* text = token == nullptr ? nullptr : fy_token_get_text(token, &length);
+  const char* text =
+      token == nullptr ? nullptr : unless_out_of_memory([&] { return fy_token_get_text(token, &length); });
   return text == nullptr ? std::string() : std::string(text, length);
 }
 
@@ -147,7 +160,8 @@ class Reader {
       throw std::bad_alloc();
     }
     const auto release = [&parser](fy_event* event) { fy_parser_event_free(parser.get(), event); };
-    while (const std::unique_ptr<fy_event, decltype(release)> event{fy_parser_parse(parser.get()), release}) {
+    const auto next = [&parser] { return fy_parser_parse(parser.get()); };
+    while (const std::unique_ptr<fy_event, decltype(release)> event{unless_out_of_memory(next), release}) {
       if (event->type == FYET_STREAM_END) {
         return;
       }

@@ -1,6 +1,9 @@
 // Whatever ranges over a domain: loops, choices, quantifiers and `in`.
+#include <fmt/format.h>
+
 #include <algorithm>
 
+#include "model/limits.h"
 #include "model/lower/code_lowering.h"
 
 namespace trawl::lower {
@@ -181,6 +184,13 @@ void CodeLowering::choose(const typed::Stmt& statement) {
   const typed::Local* local = statement.binder.local;
   Elements domain = elements(statement.binder.domain, false);
   domain.may_change = true;
+  // Any other choice is counted as the model runs.
+  if (domain.lo.is_constant() && domain.hi.is_constant() && most_turns(domain) > model::limits::outcomes) {
+    throw model::InputError(
+        {blamed(statement.span),
+         fmt::format("this chooses among more than the limit of {} values", model::limits::outcomes),
+         "for a number that stays the same throughout a run, declare it 'symbolic'"});
+  }
   const Expr* condition = statement.operands.empty() ? nullptr : statement.operands.front().get();
   // A condition that makes choices of its own has to come after this one is settled.
   const bool filters_early =

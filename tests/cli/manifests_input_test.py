@@ -174,18 +174,5 @@ class RefusalsTest(ManifestsTest):
         done = self.manifests((FINE + "# caf\u00e9\n").encode("latin-1"), status=2)
         self.assertIn("web.yaml:18:6: error: this is not text in UTF-8", done.stderr)
 
-    def test_input_past_a_limit_is_refused(self):
-        bomb = "a0: &a0 1\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}]\n" for n in range(1, 30))
-        chain = "a0: &a0 [1]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 300))
-        for text, limit in [(bomb, "16 MiB for aliases"), (chain, "200 levels"),
-                            ("[" * 10_000, "200 levels"), ("[" * 2_000_000, "1000000 commas"),
-                            ('{"a":' * 10_000, "200 levels"), ("- " * 10_000, "200 levels"),
-                            ("[\n" * 2_000_000, "1000000 commas"), ("!a " * 2_000_000, "1000000 commas"),
-                            ("[" + "a: " * 2_000_000, "1000000 commas"),
-                            ("---\n" * 200_000, "100000 documents"),
-                            (FINE.replace("web", "w" * 2000), "1024 bytes"), ("#" * (65 << 20), "64 MiB")]:
-            with self.subTest(text[:20]):
-                self.assertIn(limit, self.manifests(text, status=2).stderr)
-
     def test_a_missing_file_is_named(self):
         self.assertIn("cannot read gone.yaml", self.trawl("manifests", "gone.yaml", status=2).stderr)

@@ -4,6 +4,8 @@
 #include <array>
 #include <cassert>
 
+#include "model/interpreter/outcomes.h"
+
 namespace trawl::checker::symbolic {
 
 using model::End;
@@ -71,20 +73,23 @@ const std::vector<Branch>& Runner::step(ir::InstanceId instance, const Constrain
     }
   });
   for (const Constraint* enabled : enabled_) {
-    run_body(action.body, arguments, enabled, state, false);
+    run_body(action.body, arguments, enabled, state, action.span, false);
   }
   return branches_;
 }
 
 const std::vector<Branch>& Runner::initialise(const Constraint* within) {
   branches_.clear();
-  run_body(program_.init, {}, within, program_.blank_state.data(), true);
+  run_body(program_.init, {}, within, program_.blank_state.data(), program_.init_span, true);
   return branches_;
 }
 
 void Runner::run_body(ir::FunctionId function, std::span<const std::int64_t> arguments,
-                      const Constraint* within, const ir::Word* state, bool keeps_dropped) {
+                      const Constraint* within, const ir::Word* state, const model::Span& span,
+                      bool keeps_dropped) {
+  model::OutcomeCount outcomes(span);
   for_each_path(within, [&] {
+    outcomes.add();
     state_.assign(state, state + program_.state_words());
     const auto outcome = unless_interrupted(interpreter_.run(function, arguments, state_.data(), choices_));
     if (outcome.end == End::Dropped && !keeps_dropped) {
