@@ -68,8 +68,10 @@ void Evidence::record(const Sighting& sighting) {
     case RemarkKind::Violation:
     case RemarkKind::Error: {
       Failures& failures = remark.kind == RemarkKind::Error ? errors_ : violations_[remark.subject];
-      if (constraints.add(failures.where, sighting.where)) {
-        failures.sightings.push_back(sighting);
+      // In this order, no failing assignment lacks its sighting when the memory runs out.
+      failures.sightings.push_back(sighting);
+      if (!constraints.add(failures.where, sighting.where)) {
+        failures.sightings.pop_back();
       }
       has_violation_ = true;
       break;

@@ -122,11 +122,12 @@ void ZoneGraph::add_level(std::vector<Arrival>& arrivals) {
   }
   in_batches(groups.size(), [&](std::size_t, std::size_t group) { merge_group(groups[group]); });
 
-  frontier_.clear();
+  // Should the memory run out here, an empty frontier would say that the graph is complete.
+  std::vector<const Node*> level;
   for (Arrival& arrival : arrivals) {
     if (arrival.stored == nullptr && arrival.merged_into == nullptr) {
       arrival.node.number = static_cast<std::uint32_t>(nodes_.size());
-      arrival.stored = frontier_.emplace_back(&nodes_.emplace_back(arrival.node));
+      arrival.stored = level.emplace_back(&nodes_.emplace_back(arrival.node));
       distinct_zones_.insert(arrival.node.zone);
     }
   }
@@ -136,6 +137,7 @@ void ZoneGraph::add_level(std::vector<Arrival>& arrivals) {
       group.shelf->push_back({arrival->node.zone, arrival->stored});
     }
   }
+  frontier_ = std::move(level);
 }
 
 /// Leaves in the group only the arrivals that become nodes, and on its shelf what they do not stand for.
