@@ -39,3 +39,10 @@ class SolveTest(CommandTest):
         entry = self.solve(model, status=3)["fine"]
         self.assertEqual(entry["verdict"], "unknown")
         self.assertNotEqual(entry.get("holds_when_smt2"), "true")
+
+    def test_a_violation_beside_a_cut_claims_no_region(self):
+        model = 'symbolic lease: 1..60 action a when lease > 5 { bound "no room" } invariant long: lease > 2'
+        entry = self.solve(model, status=1)["long"]
+        self.assertEqual(entry["verdict"], "violated")
+        self.assertIsNone(entry.get("holds_when_smt2"))
+        self.assert_region(self.solve(model, "--allow-cuts", status=1)["long"], "(> lease 2)")

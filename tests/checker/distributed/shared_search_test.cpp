@@ -115,5 +115,22 @@ TEST_CASE("when a rank leaves early, the others hear of it and of why") {
   }
 }
 
+TEST_CASE("ranks agree on wide states that begin alike, in levels that take several rounds") {
+  // Each state has one parent, so any that is lost or late changes the counts.
+  const model::Model model = model::compile(model::make_source("test.trawl", R"(
+    var unused: [0..69]bool
+    var x: 0..220
+    var y: 0..220
+    action right when y == 0 && x < 220 { x += 1; unused[0] = false }
+    action up when x + y < 220 { y += 1 }
+  )"));
+  const SearchResult alone = search(model.program, plain_options(true));
+  REQUIRE(alone.states == 221 * 222 / 2);
+  for (const SearchResult& shared :
+       searched_together(model.program, [](std::size_t) { return plain_options(true); })) {
+    check_same_result(shared, alone);
+  }
+}
+
 }  // namespace
 }  // namespace trawl::checker

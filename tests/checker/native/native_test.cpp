@@ -117,5 +117,13 @@ TEST_CASE("native code agrees on a program so large that it is first compiled qu
   check_engines_agree(text);
 }
 
+TEST_CASE("native code agrees on the narrowest field that can straddle words") {
+  check_engines_agree(R"(
+    var flag: bool
+    var cells: [0..39]0..3
+    action fill(k: 0..39) { choose place in 0..39 where place == k; cells[place] = 3; flag = true }
+  )");
+}
+
 }  // namespace
 }  // namespace trawl::checker
