@@ -27,8 +27,7 @@ SearchResult search_explicitly(const ir::Program& program, const SearchOptions& 
   if (options.checkpoints != nullptr) {
     options.checkpoints->save_last(space, result.stop);
   }
-  // An explicit search is never Undecidable, so the detail is free to say why it was not reduced.
-  result.stop_detail = obstacle;
+  result.partial_order_obstacle = obstacle;
   return result;
 }
 

@@ -102,6 +102,8 @@ struct Finding {
   ir::Arguments values;
   CutsMet cuts_met = CutsMet::None;
   std::string reason;
+  /// For Refuted: partial-order reduction may have hidden a shorter `path`.
+  bool may_not_be_shortest = false;
   /// With `SearchOptions::regions`, for a program that needs constraints: where no violation was found.
   /// Present only if the search could decide that for every assignment, cuts aside.
   std::optional<Region> holds_when;
@@ -132,6 +134,8 @@ struct SearchResult {
   std::vector<const ir::Type*> reduced_types;
   /// Whether partial-order reduction took part.
   bool reduced_orders = false;
+  /// Why it did not, if an explicit search was asked to use it.
+  std::string partial_order_obstacle;
   /// Whether native code took part.
   bool ran_native = false;
   std::optional<SolverStatistics> solver;

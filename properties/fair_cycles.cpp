@@ -152,12 +152,6 @@ std::vector<Component> FairCycles::components_within(std::span<const Edge> edges
   return Refinement(*this, &usable).among(sources);
 }
 
-std::vector<Vertex> stuck_vertices(const LabelledGraph& graph, const BadRegion& region) {
-  std::vector<Vertex> stuck = vertices_in(region.witnesses());
-  std::erase_if(stuck, [&](Vertex vertex) { return !graph.demands(vertex).quiescent; });
-  return stuck;
-}
-
 Lasso lasso_into(const Component& component, const FairCycles& cycles, const BadRegion& region) {
   const Digraph& shape = cycles.graph.shape();
   const std::optional<Stem> entry = region.shortest_stem([&](Vertex vertex) {

@@ -49,9 +49,6 @@ struct Lasso {
   std::vector<Edge> cycle;
 };
 
-/// The quiescent witnesses, ascending. A run that stands still in one is bad: see `BadRegion::shortest_stem`.
-std::vector<Vertex> stuck_vertices(const LabelledGraph& graph, const BadRegion& region);
-
 /// A short bad run whose cycle is in `component`, which `cycles` found among the region's members.
 Lasso lasso_into(const Component& component, const FairCycles& cycles, const BadRegion& region);
 

@@ -10,7 +10,7 @@ namespace {
 void warn_of_partial_order(const ir::Program& program, const checker::SearchResult& result,
                            std::vector<Warning>& warnings) {
   const std::string obstacle =
-      program.needs_constraints() ? "the model is searched with constraints" : result.stop_detail;
+      program.needs_constraints() ? "the model is searched with constraints" : result.partial_order_obstacle;
   if (!obstacle.empty()) {
     warnings.push_back(
         {"por-off", "partial-order reduction is off, because " + obstacle, program.source->path()});
@@ -18,9 +18,10 @@ void warn_of_partial_order(const ir::Program& program, const checker::SearchResu
   }
   const auto warn_of_trace = [&](const checker::Finding& finding, const std::string& name,
                                  std::string place) {
-    if (finding.status == checker::Status::Refuted && !finding.reason.empty()) {
-      warnings.push_back(
-          {"trace-not-shortest", fmt::format("the trace for {} {}", name, finding.reason), std::move(place)});
+    if (finding.may_not_be_shortest) {
+      warnings.push_back({"trace-not-shortest",
+                          fmt::format("the trace for {} may not be the shortest; --por off finds that", name),
+                          std::move(place)});
     }
   };
   for (std::size_t number = 0; number < result.findings.size(); ++number) {

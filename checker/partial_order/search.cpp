@@ -67,7 +67,7 @@ void shorten_traces(SearchContext& context, SearchResult& result) {
   std::optional<std::size_t> deepest;
   for (Finding* finding : findings) {
     if (finding->status == Status::Refuted) {
-      finding->reason = "may not be the shortest; --por off finds that";
+      finding->may_not_be_shortest = true;
       deepest = std::max(deepest.value_or(0), length_of(finding->path));
     }
   }

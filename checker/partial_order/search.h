@@ -8,7 +8,7 @@
 namespace trawl::checker::partial_order {
 
 /// Searches with the reduction. If it cannot, it says why in `obstacle` and returns nothing, and `context` is
-/// still good for a search without it. A Refuted finding has a `reason` if its path may not be the shortest.
+/// still good for a search without it.
 std::optional<SearchResult> search(SearchContext& context, std::string& obstacle);
 
 }  // namespace trawl::checker::partial_order

@@ -33,10 +33,6 @@ bool is_first_of_orbit(const std::vector<Identity>& identities) {
 
 }  // namespace
 
-bool Permutation::is_identity() const {
-  return std::ranges::is_sorted(images);
-}
-
 Permutation Permutation::inverse() const {
   Permutation result = *this;
   for (Slot slot = 0; slot < images.size(); ++slot) {

@@ -20,7 +20,6 @@ struct Permutation {
   /// The identities of all reduced types are numbered in one row from 0; number `n` becomes `images[n]`.
   std::vector<std::uint32_t> images;
 
-  [[nodiscard]] bool is_identity() const;
   [[nodiscard]] Permutation inverse() const;
   /// This renaming, followed by `next`.
   [[nodiscard]] Permutation then(const Permutation& next) const;

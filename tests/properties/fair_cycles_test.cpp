@@ -245,9 +245,11 @@ TEST_CASE("random graphs: the components hold exactly the bad fair cycles, and e
     }
     CHECK(found == sample.edges_on_bad_fair_cycles(region));
 
-    for (const Vertex stuck : stuck_vertices(sample.graph, region)) {
-      CHECK(
-          sample.refutes({region.shortest_stem([&](Vertex vertex) { return vertex == stuck; }).value(), {}}));
+    for (const Vertex witness : vertices_in(region.witnesses())) {
+      if (sample.graph.demands(witness).quiescent) {
+        const auto is_there = [&](Vertex vertex) { return vertex == witness; };
+        CHECK(sample.refutes({region.shortest_stem(is_there).value(), {}}));
+      }
     }
   }
   CHECK(lassos > 50);

@@ -2,6 +2,8 @@
 
 #include <doctest/doctest.h>
 
+#include <algorithm>
+
 #include "model/ir/path.h"
 #include "tests/checker/reduce/shapes.h"
 
@@ -51,7 +53,7 @@ TEST_CASE("applying agrees with renaming scalar by scalar, and with composing an
     REQUIRE(renamed == plainly_applied(shape, symmetry, first, state));
     REQUIRE(applied(symmetry, first.then(second), state) == applied(symmetry, second, renamed));
     REQUIRE(applied(symmetry, first.inverse(), renamed) == state);
-    REQUIRE(first.then(first.inverse()).is_identity());
+    REQUIRE(std::ranges::is_sorted(first.then(first.inverse()).images));
   }
 }
 
