@@ -3,6 +3,7 @@ project(trawl VERSION 0.1.0 LANGUAGES C CXX)
 
 include(cmake/toolchain.cmake)
 include(cmake/sanitizers.cmake)
+include(cmake/unity.cmake)
 include(cmake/layers.cmake)
 
 # packaging/ asks where the libraries are that the layers find.

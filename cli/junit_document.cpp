@@ -9,8 +9,6 @@
 namespace trawl::cli {
 namespace {
 
-using Outcome = JunitCase::Outcome;
-
 /// One line, for an attribute or an element. XML has no way to write control characters, U+FFFE or U+FFFF.
 std::string xml_line(std::string_view line) {
   const std::string text = model::printable(line);
@@ -48,9 +46,9 @@ struct Counts {
 
   void add(const JunitSuite& suite) {
     tests += suite.cases.size();
-    failures += std::ranges::count(suite.cases, Outcome::Failure, &JunitCase::outcome);
-    errors += std::ranges::count(suite.cases, Outcome::Error, &JunitCase::outcome);
-    skipped += std::ranges::count(suite.cases, Outcome::Skipped, &JunitCase::outcome);
+    failures += std::ranges::count(suite.cases, JunitCase::Outcome::Failure, &JunitCase::outcome);
+    errors += std::ranges::count(suite.cases, JunitCase::Outcome::Error, &JunitCase::outcome);
+    skipped += std::ranges::count(suite.cases, JunitCase::Outcome::Skipped, &JunitCase::outcome);
     seconds += suite.seconds;
   }
 
@@ -65,14 +63,14 @@ std::string output_element(const std::string& text) {
 }
 
 std::string outcome_element(const JunitCase& entry) {
-  if (entry.outcome == Outcome::Passed) {
+  if (entry.outcome == JunitCase::Outcome::Passed) {
     return output_element(entry.details);
   }
-  if (entry.outcome == Outcome::Skipped) {
+  if (entry.outcome == JunitCase::Outcome::Skipped) {
     return fmt::format(R"(<skipped message="{}"/>)", xml_line(entry.message));
   }
   return fmt::format(R"(<{0} type="{1}" message="{2}">{3}</{0}>)",
-                     entry.outcome == Outcome::Failure ? "failure" : "error", xml_line(entry.type),
+                     entry.outcome == JunitCase::Outcome::Failure ? "failure" : "error", xml_line(entry.type),
                      xml_line(entry.message), xml_lines(entry.details));
 }
 

@@ -12,7 +12,3 @@ set(sanitizers -fsanitize=address,undefined,fuzzer-no-link)
 add_compile_options(${sanitizers} -fno-sanitize-recover=all)
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 add_link_options(${sanitizers})
-
-# Parsed once for each layer, since this build is seldom in a compiler cache.
-set(TRAWL_COMMON_HEADERS <algorithm> <chrono> <filesystem> <functional> <map> <memory> <optional> <set> <span> <string>
-    <unordered_map> <variant> <vector> <fmt/format.h>)

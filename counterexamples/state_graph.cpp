@@ -18,7 +18,7 @@ namespace {
 using model::End;
 
 /// These bound the work on a model with few states, but very many paths or very long ones.
-constexpr std::size_t most_paths = 5'000'000;
+constexpr std::size_t most_followed_paths = 5'000'000;
 constexpr std::uint64_t most_polls = 1'000'000;
 
 [[noreturn]] void refuse(const std::string& excess) {
@@ -46,7 +46,7 @@ class GraphWriter {
 
  private:
   void count_path(const model::Outcome& outcome) {
-    if (++paths_ > most_paths || outcome.end == End::Interrupted) {
+    if (++paths_ > most_followed_paths || outcome.end == End::Interrupted) {
       refuse("too many ways, or too long a way, through its actions");
     }
   }

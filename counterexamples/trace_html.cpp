@@ -13,7 +13,7 @@
 namespace trawl::counterexamples {
 namespace {
 
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 using model::printable;
 
 Json or_null(const std::optional<std::size_t>& number) {

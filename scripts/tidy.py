@@ -36,7 +36,7 @@ class Batch:
 def compile_flags() -> dict[Path, Flags]:
     """The flags of each source in the build, without the compiler and the file names."""
     flags = {}
-    for entry in json.loads(Path("build/compile_commands.json").read_text()):
+    for entry in json.loads(Path("build/lint/compile_commands.json").read_text()):
         words = shlex.split(entry["command"])
         flags[Path(entry["file"]).resolve()] = tuple(words[1:words.index("-o")])
     return flags

@@ -13,7 +13,7 @@
 namespace trawl::verify {
 namespace {
 
-constexpr std::size_t most_assignments = 1024;
+constexpr std::size_t most_tried_assignments = 1024;
 constexpr std::size_t sampled_assignments = 64;
 
 using Known = std::vector<std::optional<std::int64_t>>;
@@ -57,7 +57,7 @@ const ir::Assumption* broken_assumption(const ir::Program& program, const Known&
 
 /// `program` has its known unknowns narrowed to their values.
 void complete(const ir::Program& program, SavedValues& values) try {
-  auto assignments = checker::symbolic::list_assignments(program, most_assignments);
+  auto assignments = checker::symbolic::list_assignments(program, most_tried_assignments);
   values.is_complete = assignments.has_value();
   values.assignments = assignments ? std::move(*assignments)
                                    : checker::symbolic::random_assignments(program, 0, sampled_assignments);

@@ -6,7 +6,7 @@ namespace trawl::cluster::scenarios {
 namespace {
 
 constexpr std::size_t most_starts = 12;
-constexpr std::size_t most_nodes = 8;
+constexpr std::size_t most_dealt_nodes = 8;
 
 class Dealer {
  public:
@@ -89,7 +89,7 @@ class Dealer {
 
 std::vector<Start> other_starts(const Scope& scope, const Start& found) {
   if (scope.scenario == Scenario::Apply || scope.workload(scope.subject).kind == Kind::DaemonSet ||
-      scope.nodes.size() > most_nodes) {
+      scope.nodes.size() > most_dealt_nodes) {
     return {};
   }
   return Dealer(scope, found).run();

@@ -8,10 +8,10 @@ namespace trawl::cluster::scenarios {
 namespace {
 
 constexpr std::string_view amount_type = "0..4611686018427387903";
-constexpr std::int64_t largest_amount = 4611686018427387903;
+constexpr std::int64_t largest_integer = 4611686018427387903;
 
 std::string amount(std::int64_t value) {
-  return std::to_string(std::clamp<std::int64_t>(value, 0, largest_amount));
+  return std::to_string(std::clamp<std::int64_t>(value, 0, largest_integer));
 }
 
 /// The scheduler takes a pod's affinity to be met only by pods that all its terms select.

@@ -15,10 +15,10 @@ namespace trawl::cluster::scenarios {
 namespace {
 
 constexpr int largest_amount = 1000;
-constexpr int whole = 100;
+constexpr int hundred_percent = 100;
 
 std::string spell_amount(Amount amount) {
-  return amount.is_percent ? fmt::format("Percent({})", std::min(amount.value, whole))
+  return amount.is_percent ? fmt::format("Percent({})", std::min(amount.value, hundred_percent))
                            : fmt::format("Exactly({})", std::min(amount.value, largest_amount));
 }
 

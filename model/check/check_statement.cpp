@@ -14,7 +14,7 @@ using typed::Block;
 using typed::ExprKind;
 using typed::Stmt;
 using typed::StmtKind;
-using Syntax = syntax::StmtKind;
+using SyntaxStmt = syntax::StmtKind;
 
 bool breaks_out(const Block& block) {
   return std::ranges::any_of(block, [](const Stmt& statement) {
@@ -126,7 +126,7 @@ Block BodyChecker::block(const syntax::Block& text) {
       continue;
     }
     had_error_ = true;
-    if (!each.name.text.empty() && each.kind != Syntax::For) {
+    if (!each.name.text.empty() && each.kind != SyntaxStmt::For) {
       locals_.push_back({each.name, nullptr});
     }
   }
@@ -143,36 +143,36 @@ Block BodyChecker::loop_body(const syntax::Block& text) {
 void BodyChecker::statement(const syntax::Stmt& text, Block& out) {
   const Node node(*this, text.span);
   switch (text.kind) {
-    case Syntax::Assign:
+    case SyntaxStmt::Assign:
       out.push_back(assignment(text));
       break;
-    case Syntax::Let:
-    case Syntax::Var:
+    case SyntaxStmt::Let:
+    case SyntaxStmt::Var:
       local_declaration(text, out);
       break;
-    case Syntax::Evaluate:
+    case SyntaxStmt::Evaluate:
       out.push_back(typed::make_evaluate(meaning(text.operands.front()).value));
       break;
-    case Syntax::Return:
+    case SyntaxStmt::Return:
       out.push_back(return_statement(text));
       break;
-    case Syntax::Choose:
-    case Syntax::FairChoose:
+    case SyntaxStmt::Choose:
+    case SyntaxStmt::FairChoose:
       out.push_back(choose(text));
       break;
-    case Syntax::Match:
+    case SyntaxStmt::Match:
       match(text, out);
       break;
-    case Syntax::Restart:
+    case SyntaxStmt::Restart:
       restart(text, out);
       break;
-    case Syntax::If:
-    case Syntax::StaticIf:
-    case Syntax::For:
-    case Syntax::While:
-    case Syntax::Break:
-    case Syntax::Continue:
-    case Syntax::Either:
+    case SyntaxStmt::If:
+    case SyntaxStmt::StaticIf:
+    case SyntaxStmt::For:
+    case SyntaxStmt::While:
+    case SyntaxStmt::Break:
+    case SyntaxStmt::Continue:
+    case SyntaxStmt::Either:
       control_statement(text, out);
       break;
     default:
@@ -184,30 +184,30 @@ void BodyChecker::control_statement(const syntax::Stmt& text, Block& out) {
   const Region region(*this);
   Stmt result{.span = text.span};
   switch (text.kind) {
-    case Syntax::If:
+    case SyntaxStmt::If:
       result.kind = StmtKind::If;
       result.operands = {condition(text.operands.front())};
       result.blocks.push_back(block(text.blocks.front()));
       result.blocks.push_back(text.blocks.size() > 1 ? block(text.blocks.back()) : Block());
       break;
-    case Syntax::StaticIf: {
+    case SyntaxStmt::StaticIf: {
       const std::size_t branch = constant(text.operands.front(), types_.boolean())->value != 0 ? 0 : 1;
       if (branch < text.blocks.size()) {
         std::ranges::move(block(text.blocks[branch]), std::back_inserter(out));
       }
       return;
     }
-    case Syntax::For:
+    case SyntaxStmt::For:
       result.kind = StmtKind::For;
       result.binder = binder(text.name, text.operands.front());
       result.blocks.push_back(loop_body(text.blocks.front()));
       break;
-    case Syntax::While:
+    case SyntaxStmt::While:
       result.kind = StmtKind::While;
       result.operands = {condition(text.operands.front())};
       result.blocks.push_back(loop_body(text.blocks.front()));
       break;
-    case Syntax::Either:
+    case SyntaxStmt::Either:
       do_impure(text.span, "use 'either'");
       result.kind = StmtKind::Either;
       for (const syntax::Block& branch : text.blocks) {
@@ -218,7 +218,7 @@ void BodyChecker::control_statement(const syntax::Stmt& text, Block& out) {
       if (loop_depth_ == 0) {
         reject(text.span, fmt::format("'{}' is outside any loop", text.span.excerpt()));
       }
-      result.kind = text.kind == Syntax::Break ? StmtKind::Break : StmtKind::Continue;
+      result.kind = text.kind == SyntaxStmt::Break ? StmtKind::Break : StmtKind::Continue;
   }
   out.push_back(std::move(result));
 }
@@ -226,29 +226,29 @@ void BodyChecker::control_statement(const syntax::Stmt& text, Block& out) {
 void BodyChecker::effect_statement(const syntax::Stmt& text, Block& out) {
   Stmt result{.span = text.span, .texts = {text.text}};
   switch (text.kind) {
-    case Syntax::Yield:
+    case SyntaxStmt::Yield:
       do_yield(text.span);
       result.kind = StmtKind::Yield;
       break;
-    case Syntax::Await:
+    case SyntaxStmt::Await:
       do_yield(text.span);
       out.push_back({.kind = StmtKind::Yield, .span = text.span});
       [[fallthrough]];
-    case Syntax::Require:
+    case SyntaxStmt::Require:
       do_impure(text.span, "use 'require'");
       result.kind = StmtKind::Require;
       result.operands = {condition(text.operands.front())};
       break;
-    case Syntax::Sleep:
+    case SyntaxStmt::Sleep:
       do_yield(text.span);
       result.kind = StmtKind::Sleep;
       result.operands = duration(text.operands.front());
       break;
-    case Syntax::Assert:
+    case SyntaxStmt::Assert:
       result.kind = StmtKind::Assert;
       result.operands = {condition(text.operands.front())};
       break;
-    case Syntax::Inject: {
+    case SyntaxStmt::Inject: {
       const Meaning fault = meaning(text.operands.front());
       if (fault.kind != MeaningKind::Fault) {
         reject(text.operands.front().span, fmt::format("expected a fault, found {}", describe(fault)));
@@ -258,7 +258,7 @@ void BodyChecker::effect_statement(const syntax::Stmt& text, Block& out) {
       result.fault = fault.variable;
       break;
     }
-    case Syntax::Note:
+    case SyntaxStmt::Note:
       result = note(text);
       break;
     default:
@@ -285,7 +285,7 @@ Stmt BodyChecker::note(const syntax::Stmt& text) {
 }
 
 void BodyChecker::local_declaration(const syntax::Stmt& text, Block& out) {
-  typed::Local local{.is_mutable = text.kind == Syntax::Var};
+  typed::Local local{.is_mutable = text.kind == SyntaxStmt::Var};
   if (text.type) {
     const Meaning declared = type_or_handle(*text.type);
     require_copyable(declared.type, text.type->span);
@@ -352,7 +352,7 @@ Stmt BodyChecker::choose(const syntax::Stmt& text) {
   if (text.operands.size() > 1) {
     result.operands = {condition(text.operands.back())};
   }
-  if (text.kind == Syntax::FairChoose) {
+  if (text.kind == SyntaxStmt::FairChoose) {
     if (!result.binder.local->type->is_countable()) {
       reject(text.operands.front().span, "'fair choose' needs a type, a set or a range with known ends");
     }

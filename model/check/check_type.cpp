@@ -5,7 +5,7 @@
 
 namespace trawl::check {
 
-using syntax::ExprKind;
+using Syntax = syntax::ExprKind;
 
 namespace {
 
@@ -55,10 +55,10 @@ const Type* BodyChecker::copyable_type(const syntax::Expr& text) {
 
 Meaning BodyChecker::type_or_handle(const syntax::Expr& text) {
   const Resolver::Nested nested(resolver_, text.span);
-  if (text.kind >= ExprKind::OptionalType) {
+  if (text.kind >= Syntax::OptionalType) {
     return {.kind = MeaningKind::Type, .type = within_limits(container_type(text), text.span)};
   }
-  if (text.kind == ExprKind::Range) {
+  if (text.kind == Syntax::Range) {
     const std::int64_t lo = constant(text.operands[0], types_.integer())->value;
     const std::int64_t hi = constant(text.operands[1], types_.integer())->value;
     if (lo > hi) {
@@ -68,7 +68,7 @@ Meaning BodyChecker::type_or_handle(const syntax::Expr& text) {
   }
   // A value does not hide a built-in type, so `var timer: timer` means what it says.
   const std::string& name = text.name.text;
-  if (text.kind == ExprKind::Name && (name == "timer" || name == "int" || name == "bool") &&
+  if (text.kind == Syntax::Name && (name == "timer" || name == "int" || name == "bool") &&
       !may_be_type(resolver_.find(scope_, name))) {
     const Type* builtin = name == "timer" ? types_.timer()
                           : name == "int" ? types_.integer()
@@ -96,24 +96,24 @@ const Type* BodyChecker::container_type(const syntax::Expr& text) {
   const syntax::Expr& last = text.operands.back();
   const auto capacity = [&] { return constant_within(last, 0, model::limits::keys, "a capacity"); };
   switch (text.kind) {
-    case ExprKind::OptionalType: {
+    case Syntax::OptionalType: {
       const Type* element = copyable_type(first);
       if (element->kind == TypeKind::Optional) {
         reject(text.span, fmt::format("{} is already optional", element->name));
       }
       return types_.optional(element);
     }
-    case ExprKind::ArrayType: {
+    case Syntax::ArrayType: {
       const Type* key = key_type(first);
       return types_.array(key, type(last));
     }
-    case ExprKind::SetType:
+    case Syntax::SetType:
       return types_.set(key_type(first));
-    case ExprKind::QueueType: {
+    case Syntax::QueueType: {
       const Type* element = copyable_type(first);
       return types_.queue(element, static_cast<std::size_t>(capacity()));
     }
-    case ExprKind::BagType: {
+    case Syntax::BagType: {
       const Type* key = key_type(first);
       return types_.bag(key, capacity());
     }

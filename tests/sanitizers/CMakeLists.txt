@@ -1,16 +1,15 @@
-# The slice of the sanitizers that every test run has. Only the sources named here are compiled again, in a few
-# large units; they hide their namesakes in the ordinary libraries, which supply the rest.
+# The slice of the sanitizers that every test run has. Only the folders named here are compiled again; they hide
+# their namesakes in the ordinary libraries, which supply the rest. A folder is one unit there, so it is taken whole.
 if(TRAWL_SANITIZE)
   return()
 endif()
 
 file(GLOB store CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/checker/store/*.cpp)
-set(explorer explorer expander judge tally watchdog)
-list(TRANSFORM explorer REPLACE ".+" ${PROJECT_SOURCE_DIR}/checker/explore/\\0.cpp)
-set(bytes_and_bits source syntax/lexer bits interpreter/interpreter)
-list(TRANSFORM bytes_and_bits REPLACE ".+" ${PROJECT_SOURCE_DIR}/model/\\0.cpp)
+file(GLOB explorer CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/checker/explore/*.cpp)
+list(FILTER explorer EXCLUDE REGEX "/workers\\.cpp$")
+file(GLOB interpreter CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/model/*.cpp ${PROJECT_SOURCE_DIR}/model/interpreter/*.cpp)
 set(cases ../checker/store/state_store_test.cpp threads_test.cpp)
-foreach(unit store explorer bytes_and_bits cases)
+foreach(unit store explorer interpreter cases)
   set_source_files_properties(${${unit}} PROPERTIES UNITY_GROUP ${unit})
 endforeach()
 
@@ -36,7 +35,7 @@ function(trawl_sanitized_slice name sanitizers)
   add_test(NAME ${name} COMMAND ${launcher} $<TARGET_FILE:${name}> WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 
-trawl_sanitized_slice(address_sanitizer address,undefined ${bytes_and_bits} plain_workers.cpp)
+trawl_sanitized_slice(address_sanitizer address,undefined ${interpreter} plain_workers.cpp)
 trawl_sanitized_slice(thread_sanitizer thread plain_workers.cpp)
 
 # Never built: it gives clang-tidy the flags of this folder's own sources.

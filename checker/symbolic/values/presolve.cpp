@@ -14,7 +14,7 @@ namespace {
 
 constexpr std::size_t max_pairs = 2000;
 constexpr int max_retries = 200;
-constexpr Wide max_coefficient = Wide{1} << 50U;
+constexpr Wide max_combined_coefficient = Wide{1} << 50U;
 constexpr Wide max_constant = Wide{1} << 70U;
 
 /// `coefficients * unknowns + constant >= 0`. The last coefficient is not 0.
@@ -113,7 +113,7 @@ class Elimination {
     for (std::size_t unknown = 0; unknown + 1 < lower.coefficients.size(); ++unknown) {
       const Wide sum =
           lower_weight * lower.coefficients[unknown] + upper_weight * upper.coefficients[unknown];
-      fits &= sum <= max_coefficient && sum >= -max_coefficient;
+      fits &= sum <= max_combined_coefficient && sum >= -max_combined_coefficient;
       row.coefficients.push_back(static_cast<std::int64_t>(sum));
     }
     if (fits) {
