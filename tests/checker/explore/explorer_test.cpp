@@ -124,13 +124,14 @@ TEST_CASE("limits end a step, or an init, that would take for ever") {
         CHECK(result.errors.status == Status::Open);
         return result.stop;
       };
-      const std::string fruitful = " { choose v in 0..1099511627775; x = v }";
+      // With constant bounds, these would be refused before the search.
+      const std::string fruitful = " { choose v in x..1099511627775; x = v }";
       CHECK(stop_of(fruitful, {.states = 1000}) == Stop::StateLimit);
       CHECK(stop_of(fruitful, {.memory = 1 << 20}) == Stop::MemoryLimit);
       CHECK(stop_of(fruitful, {.memory = 1}) == Stop::MemoryLimit);
       CHECK(stop_of(fruitful, {.interrupt = &interrupt}) == Stop::Interrupted);
-      for (const char* barren : {" { choose v in 0..1099511627775; require v < x }",
-                                 " { choose v in 0..1099511627775 where v < x; x = v }"}) {
+      for (const char* barren : {" { for v in x..1099511627775 { require v >= x } }",
+                                 " { choose v in x..1099511627775 where v < x; x = v }"}) {
         const auto soon = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
         CHECK(stop_of(barren, {.deadline = soon}) == Stop::TimeLimit);
       }

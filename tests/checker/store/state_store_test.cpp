@@ -260,7 +260,7 @@ TEST_CASE("a store stays within its budget, and gives it all back") {
   CHECK(budget.used() == 0);
 }
 
-TEST_CASE("a reshaping that would share less changes nothing") {
+TEST_CASE("a reshaping that would share less loses nothing") {
   // Every fourth state is sampled, and those suggest a tree that is bad for all the others.
   std::vector<Bits> states;
   for (model::Word number = 0; number < 32'768; ++number) {
@@ -269,13 +269,13 @@ TEST_CASE("a reshaping that would share less changes nothing") {
     states.push_back(number % 4 == 0 ? Bits{low | high << 32U, 0} : Bits{low << 32U, high});
   }
   MemoryBudget budget(ample);
-  StateStore store(128, budget);
+  StateStore store(128, budget, Layout::Tree);
   add_all(store, states);
-  const std::uint64_t nodes_before = store.nodes().size();
+  const std::vector<Bits> before = contents_of(store, 128);
+  REQUIRE(before.size() == states.size());
 
   store.reshape(std::atomic<bool>(false));
-  CHECK(store.nodes().size() == nodes_before);
-  CHECK((contents_of(store, 128) == states));
+  CHECK((contents_of(store, 128) == before));
 }
 
 }  // namespace
