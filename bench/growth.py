@@ -60,10 +60,11 @@ def pod_life(owner: str, number: int, is_deleted: bool) -> list[Object]:
         "ownerReferences": [{"kind": "ReplicaSet", "name": f"{owner}-5d4", "controller": True}],
     }
     spec = workload(owner, 1)["spec"]["template"]["spec"]
-    made = {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
-    bound = {**made, "spec": {**spec, "nodeName": "node-1"}}
-    ready = {**bound, "status": {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}}
-    deleted = {**ready, "metadata": {**metadata, "deletionTimestamp": "2025-07-09T12:00:00Z"}}
+    made: Object = {"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": spec}
+    bound: Object = {**made, "spec": {**spec, "nodeName": "node-1"}}
+    status = {"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]}
+    ready: Object = {**bound, "status": status}
+    deleted: Object = {**ready, "metadata": {**metadata, "deletionTimestamp": "2025-07-09T12:00:00Z"}}
     changes = [("ADDED", made), ("MODIFIED", bound), ("MODIFIED", ready)]
     changes += [("MODIFIED", deleted), ("DELETED", deleted)] if is_deleted else []
     return [{"type": change, "object": pod} for change, pod in changes]

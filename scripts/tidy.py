@@ -1,8 +1,9 @@
 """Runs clang-tidy on many sources at little cost; scripts/lint calls it from the project's root.
 
 Nearly all of clang-tidy's time goes on library headers, so sources with the same compiler flags are included
-into one file and linted together. Sources whose private names clash go into different batches, and a batch
-that still fails to compile is split until it does. A header is linted with the sources that include it.
+into one file and linted together. The build ensures that those of one folder can be. Folders whose private
+names clash go into different batches, and a batch that still fails to compile is linted folder by folder.
+A header is linted with the sources that include it.
 """
 import argparse
 import json
@@ -17,12 +18,13 @@ from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
-BATCH_SIZE = 40
+BATCH_SIZE = 64
 INCLUDE = re.compile(r'^#include "(.+)"', re.M)
 NAMESPACE = re.compile(r"^namespace ([\w:]+) \{", re.M)
 TYPE_NAME = re.compile(r"^(?:struct|class|enum class|using) (\w+)\b(?!::)", re.M)
+BORROWED_NAME = re.compile(r"^using [\w:]+::(\w+);", re.M)
 FUNCTION_OR_CONSTANT_NAME = re.compile(r"^[\w\[][^(={\n]* (\w+)(?:\(| =|\{)", re.M)
-COMPILE_ERROR = re.compile(r"^(?:(\S+):\d+:\d+: )?error: .*\[clang-diagnostic-error\]$", re.M)
+COMPILE_ERROR = re.compile(r"^.*error: .*\[clang-diagnostic-error\]$", re.M)
 
 Flags = tuple[str, ...]
 
@@ -56,7 +58,7 @@ class Names:
 def declared_names(file: Path) -> frozenset[str]:
     text = file.read_text()
     namespace = "".join(NAMESPACE.findall(text)[:1])
-    names = TYPE_NAME.findall(text) + FUNCTION_OR_CONSTANT_NAME.findall(text)
+    names = TYPE_NAME.findall(text) + BORROWED_NAME.findall(text) + FUNCTION_OR_CONSTANT_NAME.findall(text)
     return frozenset(f"{namespace}::{name}" for name in names)
 
 
@@ -69,20 +71,33 @@ def included_names(file: Path) -> frozenset[str]:
     return frozenset(names)
 
 
-def plan_batches(flags: Flags, sources: list[Path]) -> list[Batch]:
-    planned: list[tuple[Batch, Names]] = []
+def by_folder(sources: list[Path]) -> list[list[Path]]:
+    folders = defaultdict(list)
     for source in sources:
-        declared, included = declared_names(source), included_names(source)
-        names = Names(private=set(declared - included), visible=set(declared | included))
-        for batch, taken in planned:
-            if len(batch.sources) < BATCH_SIZE and not taken.clash_with(names):
-                batch.sources.append(source)
-                taken.private |= names.private
-                taken.visible |= names.visible
+        folders[source.parent].append(source)
+    return list(folders.values())
+
+
+def names_in(sources: list[Path]) -> Names:
+    names = Names()
+    for source in sources:
+        names.private |= declared_names(source) - included_names(source)
+        names.visible |= declared_names(source) | included_names(source)
+    return names
+
+
+def plan_batches(flags: Flags, sources: list[Path]) -> list[Batch]:
+    batches: list[Batch] = []
+    for folder in by_folder(sources):
+        names = names_in(folder)
+        for batch in batches:
+            has_room = len(batch.sources) + len(folder) <= BATCH_SIZE
+            if has_room and not names_in(batch.sources).clash_with(names):
+                batch.sources += folder
                 break
         else:
-            planned.append((Batch(flags, [source]), names))
-    return [batch for batch, _ in planned]
+            batches.append(Batch(flags, folder))
+    return batches
 
 
 def run_tidy(batch: Batch) -> subprocess.CompletedProcess[str]:
@@ -93,24 +108,15 @@ def run_tidy(batch: Batch) -> subprocess.CompletedProcess[str]:
         return subprocess.run(command, capture_output=True, text=True, check=False)
 
 
-def split(batch: Batch, culprits: set[Path]) -> list[Batch]:
-    apart = [source for source in batch.sources if source in culprits]
-    if len(apart) in (0, len(batch.sources)):
-        apart = batch.sources[::2]
-    rest = [source for source in batch.sources if source not in apart]
-    return [Batch(batch.flags, apart), Batch(batch.flags, rest)]
-
-
 def findings(batch: Batch) -> str:
     """What clang-tidy objects to; empty when the batch is clean."""
     done = run_tidy(batch)
     if done.returncode == 0:
         return ""
-    culprits = {Path(name) for name in COMPILE_ERROR.findall(done.stdout)}
-    if culprits and len(batch.sources) > 1:
-        clash = next(COMPILE_ERROR.finditer(done.stdout)).group()
-        print(f"Splitting a batch, which is slow, because of {clash}", file=sys.stderr)
-        return "".join(findings(part) for part in split(batch, culprits))
+    folders = by_folder(batch.sources)
+    if len(folders) > 1 and (clash := COMPILE_ERROR.search(done.stdout)):
+        print(f"Splitting a batch, which is slow, because of {clash.group()}", file=sys.stderr)
+        return "".join(findings(Batch(batch.flags, folder)) for folder in folders)
     return done.stdout or done.stderr or f"clang-tidy ended with status {done.returncode}\n"
 
 
