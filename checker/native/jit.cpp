@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 #include <link.h>
 #include <llvm-c/Core.h>
+#include <llvm-c/ErrorHandling.h>
 #include <llvm-c/IRReader.h>
 #include <llvm-c/LLJIT.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -11,6 +12,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <cstdio>
+#include <cstdlib>
 #include <memory>
 #include <span>
 #include <stdexcept>
@@ -19,12 +22,21 @@
 namespace trawl::checker {
 namespace {
 
+// From version 18, the pass stops the program if a second round could do more, unless it is told not to.
+#if LLVM_VERSION_MAJOR >= 18
+#define TRAWL_INSTCOMBINE "instcombine<no-verify-fixpoint>"
+#else
+#define TRAWL_INSTCOMBINE "instcombine"
+#endif
+
 constexpr const char* quick_passes = "always-inline,globaldce,function(mem2reg)";
 /// A small part of -O2, which takes several times as long and gains nothing on code like ours.
 constexpr const char* thorough_passes =
     "function(sroa,early-cse,simplifycfg),always-inline,globaldce,deadargelim,"
-    "function(sroa,early-cse,simplifycfg,instcombine,jump-threading,simplifycfg,"
-    "loop(loop-rotate,indvars,loop-unroll-full),sroa,early-cse<memssa>,instcombine,simplifycfg,adce)";
+    "function(sroa,early-cse,simplifycfg," TRAWL_INSTCOMBINE
+    ",jump-threading,simplifycfg,"
+    "loop(loop-rotate,indvars,loop-unroll-full),sroa,early-cse<memssa>," TRAWL_INSTCOMBINE
+    ",simplifycfg,adce)";
 
 void* symbol(const char* name) {
   static void* const library = dlopen(TRAWL_LLVM_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
@@ -58,7 +70,14 @@ void check(LLVMErrorRef error) {
   }
 }
 
+/// Left to itself, LLVM would exit with status 1, which stands for a violation.
+[[noreturn]] void on_fatal_error(const char* reason) {
+  std::fprintf(stderr, "trawl: internal error: LLVM cannot compile the model: %s\n", reason);
+  std::abort();
+}
+
 bool register_this_machine() {
+  TRAWL_LLVM(LLVMInstallFatalErrorHandler)(&on_fatal_error);
   TRAWL_LLVM(LLVM_NATIVE_TARGETINFO)();
   TRAWL_LLVM(LLVM_NATIVE_TARGET)();
   TRAWL_LLVM(LLVM_NATIVE_TARGETMC)();
