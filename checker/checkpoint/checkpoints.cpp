@@ -128,6 +128,7 @@ Position Checkpoints::restore(StateSpace& space) {
       position_ = start;
     } else if (load(space)) {
       position_ = saved_.header.position;
+      has_resumed_ = true;
       position_is_saved_ = true;
       options_.notify(fmt::format("resumed from {} with {} states", name_, position_->stored));
     }
@@ -140,6 +141,12 @@ Position Checkpoints::restore(StateSpace& space) {
   file_.reset();
   last_reached_ = last_saved_ = Clock::now();
   return position_.value_or(start);
+}
+
+void Checkpoints::blame_resumed_states() const {
+  if (has_resumed_) {
+    refuse("it holds a state that no step of the model leads to", start_afresh);
+  }
 }
 
 bool Checkpoints::means_the_same(const StateSpace& space) const {

@@ -44,6 +44,8 @@ class Checkpoints {
   void reach(StateSpace& space, Position position);
   /// Saves the last position, the first time that `stop` is a limit or an interrupt.
   void save_last(StateSpace& space, Stop stop);
+  /// For when a stored state proves to have no parent. Throws InputError if the search was resumed.
+  void blame_resumed_states() const;
   /// Whether `save_last` failed.
   [[nodiscard]] bool lost_work() const { return lost_work_; }
 
@@ -69,6 +71,7 @@ class Checkpoints {
   Checkpoint saved_;
   /// Nothing until the space is restored.
   std::optional<Position> position_;
+  bool has_resumed_ = false;
   bool position_is_saved_ = false;
   bool has_ended_ = false;
   bool lost_work_ = false;

@@ -9,6 +9,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "checker/checkpoint/checkpoints.h"
 #include "checker/distributed/ranks.h"
 #include "checker/explore/expander.h"
 #include "checker/reduce/canonicaliser.h"
@@ -119,6 +120,9 @@ class Router {
         }
       }
       if (parents[index]->empty()) {
+        if (const Checkpoints* checkpoints = space_.context.options.checkpoints) {
+          checkpoints->blame_resumed_states();
+        }
         throw std::logic_error("a stored state has no parent");
       }
     }

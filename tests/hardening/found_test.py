@@ -1,4 +1,4 @@
-"""Replays what the fuzzers have found. Each input of tests/fuzz/found/READER/ once ended in a crash."""
+"""Replays what the fuzzers have found. Each input of tests/fuzz/found/READER/ once crashed a command."""
 from support import ROOT
 
 from .case import CappedTest
