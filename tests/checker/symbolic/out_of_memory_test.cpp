@@ -54,6 +54,8 @@ TEST_CASE("symbolic: wherever the memory runs out, what is violated does not hol
     invariant small: count < 24
     reachable large: count == 23
   )"));
+  // TBB sets itself up once in a process. If that fails, every later use of it waits for ever.
+  search(model.program, {.threads = 1, .keep_going = true});
   std::size_t stopped = 0;
   for (std::size_t failing = 1, left = 0; left == 0; ++failing) {
     SearchResult result;
