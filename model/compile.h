@@ -68,9 +68,20 @@ struct Expectation {
   std::optional<ExpectedRegion> region;
 };
 
+/// Something that the model says it leaves out, so that a result can name it.
+struct Simplification {
+  /// The nearest component or instance that a model can name; empty at the top level.
+  std::string component;
+  std::string text;
+
+  bool operator==(const Simplification&) const = default;
+};
+
 struct Model {
   ir::Program program;
   std::vector<Bound> bounds;
+  /// In the order of the text, without duplicates.
+  std::vector<Simplification> simplifications;
   /// Of the chosen variant.
   std::string description;
   std::vector<Expectation> expectations;

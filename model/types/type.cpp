@@ -189,6 +189,12 @@ const Type* TypeTable::new_ordered(std::string name, std::int64_t count) {
   return add(std::move(type));
 }
 
+const Type* TypeTable::new_distinct(std::string name, std::int64_t lo, std::int64_t hi) {
+  Type type = scalar(TypeKind::Range, std::move(name), lo, hi);
+  type.is_distinct = true;
+  return add(std::move(type));
+}
+
 const Type* TypeTable::add(Type type) {
   return &types_.emplace_back(std::move(type));
 }

@@ -87,6 +87,8 @@ struct Type {
   std::vector<Field> fields;
   std::vector<std::string> members;
 
+  /// A range that mixes with plain numbers, but not with another distinct range.
+  bool is_distinct = false;
   bool has_timer = false;
   bool has_int = false;
   bool has_rank = false;
@@ -133,6 +135,7 @@ class TypeTable {
   /// `payloads` has one struct for each member of the enum `tag`.
   const Type* new_tagged(const Type* tag, const std::vector<const Type*>& payloads);
   const Type* new_ordered(std::string name, std::int64_t count);
+  const Type* new_distinct(std::string name, std::int64_t lo, std::int64_t hi);
 
  private:
   using Shape =
