@@ -35,6 +35,7 @@ void check_outputs(const ManifestsRequest& request, const std::vector<std::strin
 ManifestsResult check(const cluster::Objects& objects, const ManifestsRequest& request) {
   cluster::ManifestOptions options = request.options;
   options.keep_models = request.model_folder.has_value();
+  options.interrupt = &catch_interrupts();
   try {
     return {.report = cluster::check_manifests(objects, options),
             .skipped = objects.skipped,

@@ -20,6 +20,8 @@ void add_options(Flags& flags, cluster::ManifestOptions& options) {
                    options.max_states = parse_count(text).value_or(0);
                    return options.max_states != 0;
                  });
+  flags.choice("--shortcuts", {{"on", true}, {"off", false}},
+               "Decide by counting and splitting where that is sound (on)", options.shortcuts);
   flags.threads(options.threads);
 }
 

@@ -41,6 +41,13 @@ struct Member {
   bool is_singleton = false;
   std::vector<Autoscaler> autoscalers;
   std::vector<Mount> mounts;
+  /// The budgets of its namespace that select no pod of the input.
+  std::vector<std::string> idle_budgets;
+  /// Helm runs the Jobs and Pods that are hooks one at a time, so each has a stage of its own: negative before
+  /// the release, positive after it. All else is of stage 0.
+  int stage = 0;
+  /// Whether the release's pods may be running when this hook starts. Only `pre-install` is sure that they are not.
+  bool meets_release = true;
   /// The rules on which a verdict would be a guess, and why.
   std::map<scenarios::Rule, std::string> undecidable;
 

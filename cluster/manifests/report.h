@@ -1,9 +1,11 @@
 // What `trawl manifests` finds in a set of Kubernetes objects, and what it could not decide.
 #pragma once
 
+#include <atomic>
 #include <cstddef>
 #include <cstdint>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "cluster/scenarios/decide.h"
@@ -35,6 +37,10 @@ struct ManifestOptions {
   std::uint64_t max_states = 0;
   /// 0 for one per core. The report does not depend on it.
   unsigned threads = 0;
+  /// Off, every problem is searched whole, at every size.
+  bool shortcuts = true;
+  /// Once it is set, what is left stays undecided.
+  const std::atomic<bool>* interrupt = nullptr;
 };
 
 struct ObjectName {
@@ -69,6 +75,8 @@ struct Finding {
   scenarios::Scenario scenario = scenarios::Scenario::Apply;
   int replicas = 0;
   std::vector<ObjectName> companions;
+  /// The companions that the trace needs at another size than they were given.
+  std::vector<std::pair<ObjectName, int>> resized;
 };
 
 struct NotChecked {

@@ -91,10 +91,6 @@ void read_stateful_set(const Field& spec, Workload& workload) {
   note_unknown_fields(workload.meta, pace, "partition maxUnavailable");
   workload.partition = pace["partition"].count(0);
   workload.max_unavailable = read_max_unavailable(pace["maxUnavailable"], {1});
-  if (workload.max_unavailable.text() != "1") {
-    note_unmodelled(workload.meta, pace["maxUnavailable"],
-                    "it counts only where the feature MaxUnavailableStatefulSet is on");
-  }
   workload.parallel = spec["podManagementPolicy"].word({"OrderedReady", "Parallel"}) == "Parallel";
   workload.first_ordinal = spec["ordinals"]["start"].count(0);
   for (const Field& claim : spec["volumeClaimTemplates"].items()) {
