@@ -47,7 +47,6 @@ ExitCode run_check(Invocation invocation) {
   if (invocation.graph) {
     write_state_graph(*invocation.graph, invocation.traces, request);
   }
-  remove_old_traces(invocation.traces);
   const verify::CheckReport report = [&] {
     const ProgressLine progress(request.search);
     return verify::check(request, model);

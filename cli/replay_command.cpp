@@ -20,7 +20,6 @@ ExitCode run_replay(Invocation invocation) {
   print_result(invocation.format == Format::Json       ? replay_json(report)
                : invocation.format == Format::Markdown ? replay_markdown(report)
                                                        : replay_text(report, output_colours()));
-  remove_old_traces(invocation.traces);
   write_traces(invocation.traces,
                {.model = report.model, .variant = report.variant, .properties = {report.property}});
   if (report.fate == verify::Fate::Undecided) {

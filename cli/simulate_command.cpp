@@ -13,7 +13,6 @@ ExitCode run_simulate(Invocation invocation) {
     return verify::simulate(request, invocation.simulation);
   }();
   print_result(check_report(report, invocation.format));
-  remove_old_traces(invocation.traces);
   write_traces(invocation.traces, report);
   return exit_code_of(report.verdict);
 }

@@ -24,7 +24,7 @@ counterexamples::Colours output_colours();
 /// The columns to break prose at; 0 unless standard output is a terminal.
 std::size_t output_width();
 
-/// From now on the first SIGINT or SIGTERM sets the flag, and a second ends the process.
+/// From now on the first SIGINT or SIGTERM sets the flag, and a second ends the process. SIGHUP only sets it.
 const std::atomic<bool>& catch_interrupts();
 
 /// Shows a search's progress on standard error, if that is a terminal, and wipes it away when it dies.

@@ -27,8 +27,16 @@ void check_trace_paths(const std::vector<std::string>& paths, const std::string&
   }
 }
 
-void remove_old_traces(const std::vector<std::string>& paths) {
-  std::ranges::for_each(paths, counterexamples::remove_stale);
+void report_no_trace(const std::vector<std::string>& paths, const std::optional<std::string>& owner) {
+  print_error(model::printable(fmt::format("trawl: there is no trace{} to write to {}",
+                                           owner ? " of " + *owner : "", fmt::join(paths, ", "))) +
+              "\n");
+  for (const std::string& path : paths) {
+    if (std::error_code is_missing; std::filesystem::exists(path, is_missing)) {
+      print_error(fmt::format("trawl: {} is old: it is left as it was, and says nothing about this run\n",
+                              model::printable(path)));
+    }
+  }
 }
 
 void write_traces(const std::vector<std::string>& paths, const verify::CheckReport& report) {
@@ -49,7 +57,7 @@ void write_traces(const std::vector<std::string>& paths, const verify::CheckRepo
     print_error(fmt::format("trawl: wrote the trace of {} to {}\n", property.name, names));
     return;
   }
-  print_error(fmt::format("trawl: there is no trace to write to {}\n", names));
+  report_no_trace(paths);
 }
 
 void make_trace_folder(const std::string& folder) {
@@ -61,9 +69,32 @@ void make_trace_folder(const std::string& folder) {
   counterexamples::check_writable(std::filesystem::path(folder) / "trace.json");
 }
 
+void report_old_files(const std::string& folder, const std::string& ending,
+                      const std::vector<std::string>& written) {
+  constexpr std::size_t most_named = 5;
+  std::vector<std::string> old;
+  std::error_code cannot_list;
+  for (const std::filesystem::path& path : std::filesystem::directory_iterator(folder, cannot_list)) {
+    if (path.extension() == ending && std::ranges::count(written, path.filename().string()) == 0) {
+      old.push_back(model::printable(path.filename().string()));
+    }
+  }
+  if (old.empty()) {
+    return;
+  }
+  std::ranges::sort(old);
+  if (old.size() > most_named + 1) {
+    old[most_named] = fmt::format("and {} more", old.size() - most_named);
+    old.resize(most_named + 1);
+  }
+  print_error(fmt::format("trawl: {} also holds old files, which this run did not write: {}\n",
+                          model::printable(folder), fmt::join(old, ", ")));
+}
+
 void keep_traces(const std::string& folder, const verify::TestReport& report) {
   constexpr std::size_t longest_stem = 200;
   std::map<std::string, int> uses;
+  std::vector<std::string> written;
   for (const verify::VariantReport& variant : report.variants) {
     for (std::size_t number = 0; number < variant.expectations.size(); ++number) {
       const verify::PropertyReport& property = variant.check.properties[number];
@@ -75,11 +106,12 @@ void keep_traces(const std::string& folder, const verify::TestReport& report) {
       if (const int use = ++uses[stem]; use > 1) {
         stem += fmt::format(".{}", use);
       }
-      const std::string path = std::filesystem::path(folder) / (stem + ".json");
+      const std::string path = std::filesystem::path(folder) / written.emplace_back(stem + ".json");
       counterexamples::write_whole(path, saved_trace_text(*property.saved));
       print_error(fmt::format("trawl: wrote the trace of {} to {}\n", property.name, model::printable(path)));
     }
   }
+  report_old_files(folder, ".json", written);
 }
 
 void write_state_graph(const std::string& path, const std::vector<std::string>& traces,

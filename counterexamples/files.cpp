@@ -113,11 +113,4 @@ void write_new(const std::string& path, std::string_view text) {
   }
 }
 
-void remove_stale(const std::string& path) {
-  check_writable(path);
-  if (::unlink(destination(path).c_str()) != 0 && errno != ENOENT) {
-    refuse(path, last_error().message());
-  }
-}
-
 }  // namespace trawl::counterexamples

@@ -16,7 +16,4 @@ void write_whole(const std::string& path, std::string_view text);
 /// Makes a file, and refuses if anything is at `path` already.
 void write_new(const std::string& path, std::string_view text);
 
-/// Removes what an earlier run left at `path`, if anything, so that it is not taken for this run's.
-void remove_stale(const std::string& path);
-
 }  // namespace trawl::counterexamples

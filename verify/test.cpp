@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "checker/symbolic/assignments.h"
-#include "model/diagnostic.h"
+#include "model/folders.h"
 #include "model/interpreter/interpreter.h"
 
 namespace trawl::verify {
@@ -133,22 +133,6 @@ class VariantTest {
   model::Model model_;
 };
 
-std::vector<std::string> models_below(const std::string& folder) try {
-  std::vector<std::string> models;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(folder)) {
-    if (entry.path().extension() == ".trawl" && !entry.is_directory()) {
-      models.push_back(entry.path().string());
-    }
-  }
-  if (models.empty()) {
-    throw model::InputError({{}, fmt::format("there is no .trawl file in {}", folder), ""});
-  }
-  std::ranges::sort(models);
-  return models;
-} catch (const fs::filesystem_error& error) {
-  throw model::InputError({{}, fmt::format("cannot read {}: {}", folder, error.code().message()), ""});
-}
-
 }  // namespace
 
 std::size_t TestReport::count(Outcome outcome) const {
@@ -159,7 +143,7 @@ std::vector<std::string> find_models(const std::vector<std::string>& paths) {
   std::vector<std::string> models;
   for (const std::string& path : paths) {
     std::error_code ignored;
-    std::ranges::move(fs::is_directory(path, ignored) ? models_below(path) : std::vector{path},
+    std::ranges::move(fs::is_directory(path, ignored) ? model::files_below(path, {{".trawl"}}) : std::vector{path},
                       std::back_inserter(models));
   }
   return models;

@@ -22,7 +22,8 @@ namespace fs = std::filesystem;
 constexpr std::chrono::milliseconds shortest_stride{10};
 constexpr std::chrono::milliseconds longest_stride{50};
 constexpr std::size_t buffer_bytes = std::size_t{1} << 20;
-constexpr const char* start_afresh = "without --resume, the search starts afresh";
+constexpr const char* start_afresh = 
+    "to start again, leave out --resume, and remove the file or give --checkpoint another";
 
 std::string in_words(const std::string& settings) {
   return settings.empty() ? "no settings" : fmt::format("'{}'", model::printable(settings));
@@ -73,8 +74,8 @@ Checkpoints::Checkpoints(Options options, const ir::Program& program)
 }
 
 void Checkpoints::check_path() {
-  const auto reject = [this](const std::string& reason) {
-    throw model::InputError({{}, fmt::format("cannot save a checkpoint to '{}': {}", name_, reason)});
+  const auto reject = [this](const std::string& reason, const char* hint = "") {
+    throw model::InputError({{}, fmt::format("cannot save a checkpoint to '{}': {}", name_, reason), hint});
   };
   try {
     target_ = fs::weakly_canonical(options_.path);
@@ -82,13 +83,14 @@ void Checkpoints::check_path() {
     if (!fs::path(target_).has_filename() || (exists && !fs::is_regular_file(target_))) {
       reject("it is not a file");
     }
-    const Replacement trial(target_);
     if (exists && !options_.resumes && !fs::is_empty(target_)) {
       if (!MappedFile(target_).bytes().starts_with(checkpoint_magic)) {
         reject("that would replace a file that is not a checkpoint");
       }
-      options_.notify(fmt::format("the next save will replace {}; --resume would go on from it", name_));
+      reject("it holds the checkpoint of an earlier run",
+             "to go on from it, add --resume; to start again, remove it or give --checkpoint another file");
     }
+    const Replacement trial(target_);
   } catch (const std::system_error& error) {
     reject(error.code().message());
   }

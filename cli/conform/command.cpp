@@ -75,12 +75,14 @@ void write_trace(const std::vector<std::string>& paths, const ConformReport& rep
 
 /// The files are numbered as the report lists the workloads, whose names are the user's text.
 void write_models(const std::string& folder, const ConformReport& report) {
+  std::vector<std::string> written;
   for (std::size_t number = 0; number < report.workloads.size(); ++number) {
     if (const std::string& text = report.workloads[number].model; !text.empty()) {
-      counterexamples::write_whole(std::filesystem::path(folder) / fmt::format("history{}.trawl", number + 1),
-                                   text);
+      written.push_back(fmt::format("history{}.trawl", number + 1));
+      counterexamples::write_whole(std::filesystem::path(folder) / written.back(), text);
     }
   }
+  report_old_files(folder, ".trawl", written);
 }
 
 ExitCode run_conform(ConformRequest& request) {
@@ -88,7 +90,6 @@ ExitCode run_conform(ConformRequest& request) {
   const cluster::Objects manifests = cluster::read_objects(request.manifests);
   check_outputs(request, history.files);
   check_outputs(request, manifests.files);
-  remove_old_traces(request.traces);
   request.options.interrupt = &catch_interrupts();
 
   const ConformReport report = conform(history, manifests, request.options);

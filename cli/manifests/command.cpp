@@ -74,11 +74,13 @@ std::string report_in(Format format, const ManifestsResult& result) {
 }
 
 void write_models(const std::string& folder, const std::vector<cluster::EmittedModel>& models) {
+  std::vector<std::string> written;
   for (const cluster::EmittedModel& model : models) {
-    counterexamples::write_whole(fs::path(folder) / model.file_name, model.text);
+    counterexamples::write_whole(fs::path(folder) / written.emplace_back(model.file_name), model.text);
   }
   print_error(
       fmt::format("trawl: wrote {} to {}\n", counted(models.size(), "model"), model::printable(folder)));
+  report_old_files(folder, ".trawl", written);
 }
 
 }  // namespace
@@ -97,7 +99,6 @@ ExitCode run_manifests(const ManifestsRequest& request) {
     std::ranges::move(read_ignore_file(path), std::back_inserter(excuses));
   }
   std::ranges::copy(baseline, std::back_inserter(excuses));
-  remove_old_traces(request.traces);
 
   ManifestsResult result = check(objects, request);
   result.sources = std::move(sources);

@@ -8,6 +8,7 @@
 #include <filesystem>
 
 #include "cli/terminal.h"
+#include "cli/trace_files.h"
 #include "cluster/reproduce/script.h"
 #include "counterexamples/export.h"
 #include "counterexamples/files.h"
@@ -85,8 +86,7 @@ void write_finding_traces(const ManifestsRequest& request, const cluster::Object
   const std::string names = printable(fmt::format("{}", fmt::join(request.traces, ", ")));
   const Finding* finding = chosen_finding(request, result.report.findings);
   if (finding == nullptr) {
-    const std::string whose = request.traced_workload ? " of " + printable(*request.traced_workload) : "";
-    print_error(fmt::format("trawl: there is no trace{} to write to {}\n", whose, names));
+    report_no_trace(request.traces, request.traced_workload);
     return;
   }
   const Location location = result.locate(finding->file, finding->line);

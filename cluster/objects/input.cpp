@@ -11,6 +11,7 @@
 
 #include "cluster/objects/limits.h"
 #include "model/diagnostic.h"
+#include "model/folders.h"
 
 namespace trawl::cluster {
 namespace {
@@ -19,29 +20,6 @@ namespace fs = std::filesystem;
 
 [[noreturn]] void reject_file(const std::string& path, const std::string& problem) {
   throw model::InputError({{}, fmt::format("cannot read {}: {}", path, problem)});
-}
-
-bool has_manifest_ending(const fs::path& path) {
-  std::string ending = path.extension();
-  std::ranges::transform(ending, ending.begin(), [](unsigned char letter) { return std::tolower(letter); });
-  return ending == ".yaml" || ending == ".yml" || ending == ".json";
-}
-
-std::vector<std::string> files_under(const std::string& folder) {
-  std::vector<std::string> files;
-  try {
-    for (fs::recursive_directory_iterator entry(folder), end; entry != end; ++entry) {
-      if (entry->path().filename().string().starts_with('.')) {
-        entry.disable_recursion_pending();
-      } else if (has_manifest_ending(entry->path()) && (entry->is_regular_file() || !entry->exists())) {
-        files.push_back(entry->path());
-      }
-    }
-  } catch (const fs::filesystem_error& error) {
-    reject_file(error.path1().empty() ? folder : error.path1().string(), error.code().message());
-  }
-  std::ranges::sort(files);
-  return files;
 }
 
 std::string read_bytes(std::FILE* file, const std::string& name) {
@@ -148,7 +126,7 @@ std::vector<InputFile> input_files(const std::vector<std::string>& paths) {
       add(path, false);
       continue;
     }
-    for (const std::string& file : files_under(path)) {
+    for (const std::string& file : model::files_below(path, {{".yaml", ".yml", ".json"}, true})) {
       add(file, true);
     }
   }

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <tuple>
 #include <utility>
 
@@ -88,12 +89,26 @@ void find_templates(const model::Source& source, std::vector<RenderedTemplate>& 
   }
 }
 
+/// What a command such as `helm template` leaves in a pipe, or after `>`, when it fails. In a folder, and in a
+/// file that was written by hand, it is ordinary to find no object.
+bool looks_like_failed_output(const InputFile& file, const model::Source& source) {
+  std::error_code is_missing;
+  const bool is_pipe = file.path == "-" || !std::filesystem::is_regular_file(file.path, is_missing);
+  return !file.is_from_folder && (is_pipe || source.text().find_first_not_of(" \t\n") == std::string::npos);
+}
+
 class ObjectReader {
  public:
-  model::SourcePtr read(const InputFile& file) {
+  model::SourcePtr read(const InputFile& file, bool is_alone) {
     model::SourcePtr source = read_text(file.path);
     notices_stranger_ = !file.is_from_folder;
     yaml::read_documents(*source, [this](const yaml::Value& document) { add_document(Field(document)); });
+    // Alone, it gets the report that nothing was checked.
+    if (!std::exchange(has_met_object_, false) && !is_alone && looks_like_failed_output(file, *source)) {
+      throw model::InputError({{},
+                               fmt::format("{} holds no Kubernetes object", source->path()),
+                               "did the command that writes it fail? If it is meant to be empty, leave it out"});
+    }
     find_templates(*source, objects_.templates);
     objects_.files.push_back(source->path());
     return source;
@@ -121,6 +136,7 @@ class ObjectReader {
       skip_stranger(object);
       return;
     }
+    has_met_object_ = true;
     const std::string kind = object["kind"].name(listed_kind);
     const std::string api_version = object["apiVersion"].name(listed_version);
     if (kind == "List" || (kind.ends_with("List") && object["items"].is_list())) {
@@ -233,6 +249,7 @@ class ObjectReader {
   /// How often each `generateName` was used.
   std::map<Key, int> generated_;
   bool notices_stranger_ = false;
+  bool has_met_object_ = false;
 };
 
 }  // namespace
@@ -240,7 +257,7 @@ class ObjectReader {
 Objects read_objects(const std::vector<std::string>& paths, std::vector<model::SourcePtr>& sources) {
   ObjectReader reader;
   for (const InputFile& file : input_files(paths)) {
-    sources.push_back(reader.read(file));
+    sources.push_back(reader.read(file, paths.size() == 1));
   }
   return reader.take();
 }

@@ -107,14 +107,14 @@ class ReportsTest(ManifestsTest):
         text = STUCK.replace("hostname\n", f"hostname # {'secret ' * 20}\n")
         self.assertNotIn("secret", self.manifests(text, status=1).stdout)
 
-    def test_traces_are_written_and_stale_ones_removed(self):
+    def test_traces_are_written_and_old_ones_kept(self):
         names = ["t.txt", "t.md", "t.html", "t.mmd", "t.dot"]
         flags = [word for name in names for word in ("--trace", name)]
         self.manifests(STUCK, *flags, status=1)
         for name in names:
             self.assertIn("web", (self.folder / name).read_text())
-        self.manifests(FINE, *flags, status=0)
-        self.assertEqual(list(self.folder.glob("t.*")), [])
+        self.assertIn("t.txt is old", self.manifests(FINE, *flags, status=0).stderr)
+        self.assertEqual(len(list(self.folder.glob("t.*"))), len(names))
 
     def test_emitted_models_show_the_violation(self):
         self.manifests(STUCK, "--emit-model", "out/models", status=1)

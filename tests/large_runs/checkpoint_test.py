@@ -84,10 +84,11 @@ class ResumeTest(CheckpointTest):
         self.assertEqual(sorted(path.name for path in self.folder.iterdir()), ["model.trawl", SAVE[1]])
 
     def test_signals_save(self):
-        for number in signal.SIGTERM, signal.SIGINT:
+        for number in signal.SIGTERM, signal.SIGINT, signal.SIGHUP:
             with self.subTest(number):
                 self.file.unlink(missing_ok=True)
-                process = self.start(ENDLESS, *SAVE, "--checkpoint-every", "50ms")
+                process = self.start(ENDLESS, *SAVE, "--checkpoint-every", "50ms",
+                                     preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_DFL))
                 self.wait_for_save(1)
                 process.send_signal(number)
                 _, errors = process.communicate(timeout=TIMEOUT_SECONDS)
@@ -96,9 +97,17 @@ class ResumeTest(CheckpointTest):
                 resumed = self.check(ENDLESS, *RESUME, "--max-states", saved, status=3)
                 self.assertIn(f"with {saved} states", resumed.stderr)
 
+    def test_nohup_still_hides_a_hang_up(self):
+        process = self.start(ENDLESS, *SAVE, "--checkpoint-every", "10ms", "--max-time", "1s",
+                             preexec_fn=lambda: signal.signal(signal.SIGHUP, signal.SIG_IGN))
+        self.wait_for_save(1)
+        process.send_signal(signal.SIGHUP)
+        self.assertIn("--max-time", process.communicate(timeout=TIMEOUT_SECONDS)[0])
+
     def test_limits_of_time_and_memory_save(self):
         for limit in ("--max-time", "100ms"), ("--max-memory", "6M"):
             with self.subTest(limit):
+                self.file.unlink(missing_ok=True)
                 self.assertIn("saved", self.check(ENDLESS, *SAVE, *limit, status=3).stderr)
                 self.assertIn("resumed", self.check(ENDLESS, *RESUME, "--max-states", "1", status=3).stderr)
 
@@ -182,6 +191,11 @@ class RefusalTest(CheckpointTest):
         for flags in ["-D top=6", "--symmetry off", "--property low", "--keep-going", "--allow-cuts"]:
             with self.subTest(flags):
                 self.assert_refused(WIDE, *RESUME, *flags.split(), saying=f"this run has '{flags}'")
+
+    def test_forgetting_to_resume(self):
+        self.check(WIDE, *SAVE, "--max-states", "100", status=3)
+        for model in WIDE, COUNTER:
+            self.assert_refused(model, *SAVE, saying="add --resume; to start again, remove it")
 
     def test_a_changed_import(self):
         model = 'import "part.trawl" { spare }\n' + COUNTER

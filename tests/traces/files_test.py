@@ -1,4 +1,4 @@
-"""Which files --trace and --graph write, keep and remove."""
+"""Which files --trace and --graph write and keep."""
 import os
 import resource
 import signal
@@ -34,13 +34,24 @@ class FilesTest(TraceTest):
         self.check(COUNTER, *flags, "--property", "modest", status=1)
         self.assertTrue(self.read("txt").startswith("modest is violated\n"))
 
-    def test_a_run_without_a_trace_leaves_no_old_one(self):
+    def test_a_run_without_a_trace_keeps_the_file_and_calls_it_old(self):
         for model, flags, status in [(COUNTER, [], 0), (ENDLESS, ["--max-states", "10"], 3),
                                      (COUNTER + "reachable high: n == 9", [], 1)]:
             self.write("old", "trace.md")
-            done = self.check(model, *flags, "--trace", "trace.md", status=status)
+            done = self.check(model, *flags, "--trace", "trace.md", "--trace", "new.md", status=status)
             self.assertIn("there is no trace", done.stderr)
-            self.assertEqual(self.files(), ["model.trawl"])
+            self.assertIn("trace.md is old", done.stderr)
+            self.assertNotIn("new.md is old", done.stderr)
+            self.assertEqual((self.files(), self.read("md")), (["model.trawl", "trace.md"], "old"))
+
+    def test_the_other_commands_keep_it_too(self):
+        self.check(COUNTER, "-D", "limit=3", "--trace", "saved.json", status=1)
+        self.write("old", "trace.md")
+        done = self.trawl("simulate", "model.trawl", "--runs", "1", "--trace", "trace.md", status=3)
+        self.assertIn("trace.md is old", done.stderr)
+        done = self.trawl("test", "model.trawl", "--traces", ".", status=0)
+        self.assertIn("old files, which this run did not write: saved.json", done.stderr)
+        self.assertEqual((self.files(), self.read("md")), (["model.trawl", "saved.json", "trace.md"], "old"))
 
     def test_a_bad_model_touches_nothing(self):
         self.write("old", "trace.md")
