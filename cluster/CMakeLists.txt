@@ -14,3 +14,13 @@ add_custom_command(
   COMMENT "Embedding the reproduction script"
   VERBATIM)
 target_sources(trawl_cluster PRIVATE shell.cpp)
+
+file(GLOB_RECURSE model_files CONFIGURE_DEPENDS *.trawl)
+add_custom_command(
+  OUTPUT models.cpp
+  COMMAND ${CMAKE_COMMAND} -DFOLDER=${CMAKE_CURRENT_SOURCE_DIR} -DOUTPUT=models.cpp
+          -P ${PROJECT_SOURCE_DIR}/cmake/embed_models.cmake
+  DEPENDS ${model_files} ${PROJECT_SOURCE_DIR}/cmake/embed_models.cmake
+  COMMENT "Embedding the models of cluster/"
+  VERBATIM)
+target_sources(trawl_cluster PRIVATE models.cpp)

@@ -102,7 +102,7 @@ Blame strict_budget(const Failure& failure, const DisruptionBudget& budget) {
 
 Blame repelled(const Failure& failure, std::size_t other) {
   const Workload& workload = failure.group.members.at(other).workload;
-  const PodIndex index(failure.group.members);
+  const PodIndex index(templates_of(failure.group.members));
   const auto term = std::ranges::find_if(workload.pod.anti_affinity, [&](const PodAffinityTerm& candidate) {
     return std::ranges::binary_search(index.selected(other, candidate), failure.member);
   });

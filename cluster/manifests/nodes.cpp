@@ -20,44 +20,6 @@ const Labels& platform_labels() {
   return labels;
 }
 
-bool is_daemon_tolerated(const Workload& workload, const Taint& taint) {
-  if (workload.kind != WorkloadKind::DaemonSet) {
-    return false;
-  }
-  if (taint.effect == TaintEffect::NoExecute) {
-    return taint.key == "node.kubernetes.io/not-ready" || taint.key == "node.kubernetes.io/unreachable";
-  }
-  static const std::set<std::string> always = {
-      "node.kubernetes.io/disk-pressure", "node.kubernetes.io/memory-pressure",
-      "node.kubernetes.io/pid-pressure", "node.kubernetes.io/unschedulable"};
-  return always.contains(taint.key) ||
-         (workload.pod.host_network && taint.key == "node.kubernetes.io/network-unavailable");
-}
-
-/// Admission lets every pod stay on a failed node for five minutes.
-bool is_tolerated_by_default(const Taint& taint) {
-  return taint.effect == TaintEffect::NoExecute &&
-         (taint.key == "node.kubernetes.io/not-ready" || taint.key == "node.kubernetes.io/unreachable");
-}
-
-void apply_taint(const Workload& workload, const Taint& taint, scenarios::Fit& fit) {
-  if (taint.effect == TaintEffect::PreferNoSchedule) {
-    return;
-  }
-  if (is_daemon_tolerated(workload, taint) || tolerates(workload.pod, taint)) {
-    return;
-  }
-  const auto covers = [&](const Toleration& toleration) { return toleration.tolerates(taint); };
-  if (is_tolerated_by_default(taint) || std::ranges::any_of(workload.pod.tolerations, covers)) {
-    fit.is_expelled_later = true;
-    return;
-  }
-  fit.is_tolerated = false;
-  if (taint.effect == TaintEffect::NoExecute) {
-    fit.is_expelled = true;
-  }
-}
-
 /// Whether only the real cluster could say which nodes meet the requirement.
 bool is_unknown(const Requirement& requirement, const Cluster& cluster) {
   const std::string& key = requirement.key;
@@ -198,60 +160,6 @@ Cluster default_cluster(int workers) {
     node.meta.labels[zone_label] = fmt::format("zone-{}", index % default_zones + 1);
   }
   return cluster;
-}
-
-bool any_matches(const std::vector<NodeTerm>& terms, const Node& node) {
-  return std::ranges::any_of(
-      terms, [&](const NodeTerm& term) { return term.matches(node.meta.name, node.meta.labels); });
-}
-
-scenarios::Fit fit_of(const Workload& workload, const Node& node) {
-  const PodSpec& pod = workload.pod;
-  scenarios::Fit fit;
-  fit.is_selected = pod.node_selector.matches(node.meta.labels) &&
-                    (!pod.node_affinity || any_matches(*pod.node_affinity, node));
-  for (const Taint& taint : node.taints) {
-    apply_taint(workload, taint, fit);
-  }
-  if (node.unschedulable) {
-    apply_taint(workload, cordon_taint(), fit);
-  }
-  return fit;
-}
-
-bool tolerates(const PodSpec& pod, const Taint& taint) {
-  return std::ranges::any_of(pod.tolerations, [&](const Toleration& toleration) {
-    return toleration.tolerates(taint) && (taint.effect != TaintEffect::NoExecute || !toleration.seconds);
-  });
-}
-
-Taint cordon_taint() {
-  return {"node.kubernetes.io/unschedulable", "", TaintEffect::NoSchedule};
-}
-
-Taint unreachable_taint() {
-  return {"node.kubernetes.io/unreachable", "", TaintEffect::NoExecute};
-}
-
-std::optional<std::int64_t> allocatable(const Node& node, const std::string& resource) {
-  const auto found = node.allocatable.find(resource);
-  if (found != node.allocatable.end()) {
-    return found->second;
-  }
-  const bool has_status = node.allocatable.size() > 1;
-  const bool is_universal = resource == "cpu" || resource == "memory" || resource == "ephemeral-storage";
-  if (!has_status || is_universal) {
-    return std::nullopt;
-  }
-  return 0;
-}
-
-std::int64_t request_of(const PodSpec& pod, const std::string& resource) {
-  if (resource == "pods") {
-    return one_unit;
-  }
-  const auto found = pod.requests.find(resource);
-  return found == pod.requests.end() ? 0 : found->second;
 }
 
 std::optional<NotChecked> unknown_placement(const Member& member, const Cluster& cluster) {

@@ -1,4 +1,4 @@
-// The nodes on which workloads are checked, and what each node is to a pod.
+// The nodes on which workloads are checked.
 #pragma once
 
 #include <cstdint>
@@ -7,11 +7,9 @@
 #include <vector>
 
 #include "cluster/manifests/group.h"
+#include "cluster/placement/fit.h"
 
 namespace trawl::cluster {
-
-inline constexpr const char* hostname_label = "kubernetes.io/hostname";
-inline constexpr const char* zone_label = "topology.kubernetes.io/zone";
 
 struct Cluster {
   std::vector<Node> nodes;
@@ -24,17 +22,6 @@ struct Cluster {
 };
 
 Cluster default_cluster(int workers);
-
-bool any_matches(const std::vector<NodeTerm>& terms, const Node& node);
-scenarios::Fit fit_of(const Workload& workload, const Node& node);
-/// Whether it does so with no time limit.
-bool tolerates(const PodSpec& pod, const Taint& taint);
-Taint cordon_taint();
-Taint unreachable_taint();
-
-/// Nothing if the node has plenty, or does not say.
-std::optional<std::int64_t> allocatable(const Node& node, const std::string& resource);
-std::int64_t request_of(const PodSpec& pod, const std::string& resource);
 
 /// Why the cluster does not tell where the member's pods can run, if it does not.
 std::optional<NotChecked> unknown_placement(const Member& member, const Cluster& cluster);

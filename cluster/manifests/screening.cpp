@@ -76,7 +76,7 @@ bool is_scalable(WorkloadKind kind) {
 class Screen {
  public:
   Screen(const Objects& objects, const Cluster& cluster, std::vector<Member>& members, Omissions& omissions)
-      : objects_(objects), cluster_(cluster), members_(members), omissions_(omissions), index_(members) {
+      : objects_(objects), cluster_(cluster), members_(members), omissions_(omissions), index_(templates_of(members)) {
     for (const Member& member : members) {
       positions_[name_of(member.workload.meta)] = member.position;
     }

@@ -114,7 +114,7 @@ void share_out(const QuotaLine& line, const std::map<std::size_t, Group*>& group
 }  // namespace
 
 std::vector<Group> split(Group all) {
-  const PodIndex index(all.members);
+  const PodIndex index(templates_of(all.members));
   Components components(all.members.size());
   tie_by_placement(all, index, components);
   tie_by_claims(all, components);

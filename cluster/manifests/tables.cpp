@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstdint>
 #include <map>
-#include <numeric>
 
 #include "cluster/manifests/selection.h"
 
@@ -68,24 +67,10 @@ scenarios::Workload controller_of(const Member& member) {
   return row;
 }
 
-/// Divides the amounts by their common factor, and returns it. Problems that differ only in scale become
-/// equal.
-std::int64_t reduce(std::vector<std::int64_t>& amounts) {
-  std::int64_t unit = 0;
-  for (const std::int64_t amount : amounts) {
-    unit = std::gcd(unit, amount);
-  }
-  unit = std::max<std::int64_t>(unit, 1);
-  for (std::int64_t& amount : amounts) {
-    amount /= unit;
-  }
-  return unit;
-}
-
 class Tabulator {
  public:
   Tabulator(const Group& group, const Cluster& cluster)
-      : group_(group), cluster_(cluster), index_(group.members) {}
+      : group_(group), cluster_(cluster), index_(templates_of(group.members)), placement_(index_, cluster.nodes) {}
 
   Tables run() && {
     scenarios::Problem& problem = tables_.problem;
@@ -110,60 +95,28 @@ class Tabulator {
       problem.quotas.push_back(quota_row(line));
     }
     for (const std::string& resource : group_.scarce) {
-      problem.resources.push_back(resource_row(resource));
+      problem.resources.push_back(placement_.resource(resource));
     }
+    problem.topologies = placement_.topologies();
     return std::move(tables_);
   }
 
  private:
-  std::size_t topology(const std::string& key) {
-    std::vector<scenarios::Topology>& topologies = tables_.problem.topologies;
-    const auto [entry, is_new] = topologies_.emplace(key, topologies.size());
-    if (!is_new) {
-      return entry->second;
-    }
-    std::map<std::string, int> numbers;
-    scenarios::Topology& added = topologies.emplace_back();
-    for (const Node& node : cluster_.nodes) {
-      std::optional<int>& domain = added.domains.emplace_back();
-      const auto label = node.meta.labels.find(key);
-      if (label == node.meta.labels.end()) {
-        continue;
-      }
-      domain = numbers.emplace(label->second, static_cast<int>(numbers.size())).first->second;
-    }
-    return entry->second;
-  }
-
-  scenarios::Term term_row(std::size_t member, const PodAffinityTerm& term) {
-    return {topology(term.topology_key), index_.selected(member, term),
-            revisions_of(group_.members[member].workload, term)};
-  }
-
   scenarios::Workload workload_row(std::size_t member) {
     const Workload& workload = group_.members[member].workload;
     const PodSpec& pod = workload.pod;
     scenarios::Workload row = controller_of(group_.members[member]);
-    for (const Node& node : cluster_.nodes) {
-      row.fits.push_back(fit_of(workload, node));
-    }
     if (!pod.node_name.empty()) {
       row.node = cluster_.find(pod.node_name);
     }
     row.tolerates_cordon = tolerates(pod, cordon_taint());
     row.tolerates_lost_node = tolerates(pod, unreachable_taint());
-    row.port_clashes = index_.port_clashes(member);
-    for (const PodAffinityTerm& term : pod.affinity) {
-      row.affinity.push_back(term_row(member, term));
-      row.affinity.back().workloads = index_.attracting(member);
-    }
-    for (const PodAffinityTerm& term : pod.anti_affinity) {
-      row.anti_affinity.push_back(term_row(member, term));
-    }
-    for (const SpreadConstraint& spread : pod.spread) {
-      row.spread.push_back({term_row(member, as_term(spread)), spread.max_skew, spread.min_domains,
-                            spread.honor_node_affinity, spread.honor_taints});
-    }
+    placement::Constraints constraints = placement_.constraints(member);
+    row.fits = std::move(constraints.fits);
+    row.port_clashes = std::move(constraints.port_clashes);
+    row.affinity = std::move(constraints.affinity);
+    row.anti_affinity = std::move(constraints.anti_affinity);
+    row.spread = std::move(constraints.spread);
     return row;
   }
 
@@ -187,7 +140,7 @@ class Tabulator {
       }
     }
     if (cluster_.has_label(mount.topology_key)) {
-      claim.topology = topology(mount.topology_key);
+      claim.topology = placement_.topology(mount.topology_key);
     }
     tables_.mounts.push_back(mount);
   }
@@ -217,31 +170,18 @@ class Tabulator {
       quota.charges.push_back(charge > line.hard ? 0 : charge);
     }
     const bool charges_any = std::ranges::any_of(quota.charges, [](std::int64_t each) { return each > 0; });
-    quota.hard = charges_any ? line.hard / reduce(quota.charges) : 0;
+    quota.hard = charges_any ? line.hard / placement::divide_by_common_factor(quota.charges) : 0;
     for (const std::size_t member : refused) {
       quota.charges[member] = quota.hard + 1;
     }
     return quota;
   }
 
-  [[nodiscard]] scenarios::Resource resource_row(const std::string& name) const {
-    constexpr std::int64_t plenty = std::int64_t{1} << 62;
-    scenarios::Resource resource;
-    for (const Member& member : group_.members) {
-      resource.requests.push_back(request_of(member.workload.pod, name));
-    }
-    const std::int64_t unit = reduce(resource.requests);
-    for (const Node& node : cluster_.nodes) {
-      resource.allocatable.push_back(allocatable(node, name).value_or(plenty) / unit);
-    }
-    return resource;
-  }
-
   const Group& group_;
   const Cluster& cluster_;
   PodIndex index_;
+  placement::Tabulator placement_;
   Tables tables_;
-  std::map<std::string, std::size_t> topologies_;
   std::map<std::pair<std::string, std::string>, std::size_t> claims_;
 };
 

@@ -7,7 +7,17 @@
 #include <optional>
 #include <vector>
 
+#include "cluster/placement/tables.h"
+
 namespace trawl::cluster::scenarios {
+
+using cluster::Fit;
+using cluster::Revisions;
+using placement::is_per_node;
+using placement::Resource;
+using placement::Spread;
+using placement::Term;
+using placement::Topology;
 
 /// A number of pods, or a percentage. It is rounded in the model, since an autoscaler changes what it comes
 /// to.
@@ -15,22 +25,6 @@ struct Amount {
   int value = 0;
   bool is_percent = false;
   bool operator==(const Amount&) const = default;
-};
-
-/// A topology key.
-struct Topology {
-  /// For each node, a number for its value of the key, or nothing if it lacks the label.
-  std::vector<std::optional<int>> domains;
-  bool operator==(const Topology&) const = default;
-};
-
-/// Something that nodes have a limited amount of: cpu, memory, pods. Leave out what is ample.
-struct Resource {
-  /// For each node.
-  std::vector<std::int64_t> allocatable;
-  /// For each workload, what one pod takes, in the same unit.
-  std::vector<std::int64_t> requests;
-  bool operator==(const Resource&) const = default;
 };
 
 /// One line of a ResourceQuota.
@@ -42,43 +36,6 @@ struct Quota {
   /// Otherwise a pod is not charged once its grace period is over.
   bool counts_objects = false;
   bool operator==(const Quota&) const = default;
-};
-
-/// What one node is to one workload.
-struct Fit {
-  /// The nodeSelector and the required node affinity match.
-  bool is_selected = true;
-  /// No NoSchedule or NoExecute taint, and no cordon, keeps the scheduler from it.
-  bool is_tolerated = true;
-  /// It has a NoExecute taint that is not tolerated at all.
-  bool is_expelled = false;
-  /// It has a NoExecute taint that is tolerated only for tolerationSeconds.
-  bool is_expelled_later = false;
-  bool operator==(const Fit&) const = default;
-};
-
-/// Which revisions of its own workload a term selects: `matchLabelKeys` or `mismatchLabelKeys` on the
-/// template's hash.
-enum class Revisions : std::uint8_t { All, Same, Other };
-
-/// A required term of pod affinity or anti-affinity, or the selector of a spread constraint.
-struct Term {
-  std::size_t topology = 0;
-  /// The workloads whose pods it selects, ascending.
-  std::vector<std::size_t> workloads;
-  Revisions revisions = Revisions::All;
-  bool operator==(const Term&) const = default;
-};
-
-/// A DoNotSchedule constraint.
-struct Spread {
-  Term term;
-  int max_skew = 1;
-  int min_domains = 1;
-  /// nodeAffinityPolicy and nodeTaintsPolicy.
-  bool honors_affinity = true;
-  bool honors_taints = false;
-  bool operator==(const Spread&) const = default;
 };
 
 /// A CronJob is its Job, and a ReplicationController is a ReplicaSet.

@@ -430,12 +430,7 @@ bool may_go(const Workload& workload, std::size_t node) {
 }
 
 bool counts_for(const Problem& problem, const Workload& workload, const Spread& spread, std::size_t node) {
-  const Fit& fit = workload.fits[node];
-  const auto has_key = [&](const Spread& each) {
-    return problem.topologies[each.term.topology].domains[node].has_value();
-  };
-  return std::ranges::all_of(workload.spread, has_key) && (fit.is_selected || !spread.honors_affinity) &&
-         (fit.is_tolerated || !spread.honors_taints);
+  return placement::counts_for(spread, workload.spread, workload.fits[node], problem.topologies, node);
 }
 
 bool spread_can_block(const Problem& problem, const Workload& workload) {
@@ -456,12 +451,6 @@ bool spread_can_block(const Problem& problem, const Workload& workload) {
     }
   }
   return usable != counted || std::ssize(counted) < std::max(spread.min_domains, 1);
-}
-
-bool is_per_node(const Topology& topology) {
-  std::set<int> seen;
-  return std::ranges::all_of(
-      topology.domains, [&](std::optional<int> domain) { return !domain || seen.insert(*domain).second; });
 }
 
 bool can_conflict(const Claim& claim) {

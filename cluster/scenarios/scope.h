@@ -74,8 +74,6 @@ bool may_go(const Workload& workload, std::size_t node);
 bool counts_for(const Problem& problem, const Workload& workload, const Spread& spread, std::size_t node);
 /// Whether its spread constraints can keep a pod waiting while no node is cordoned.
 bool spread_can_block(const Problem& problem, const Workload& workload);
-/// Whether no two nodes share a domain.
-bool is_per_node(const Topology& topology);
 /// Whether the claim can ever keep a pod waiting.
 bool can_conflict(const Claim& claim);
 
