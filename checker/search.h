@@ -116,7 +116,8 @@ struct SolverStatistics {
 };
 
 struct SearchResult {
-  Stop stop = Stop::Exhausted;
+  /// A result that no search has filled in has not covered anything.
+  Stop stop = Stop::Interrupted;
   std::string stop_detail;
   std::uint64_t states = 0;
   std::uint64_t depth = 0;

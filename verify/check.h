@@ -10,10 +10,9 @@
 #include "counterexamples/saved/saved_trace.h"
 #include "counterexamples/trace.h"
 #include "model/compile.h"
+#include "verify/verdict.h"
 
 namespace trawl::verify {
-
-enum class Verdict : std::uint8_t { Holds, Violated, Unknown };
 
 struct CheckRequest {
   model::SourcePtr source;

@@ -208,13 +208,11 @@ std::string why_stopped(Stop stop) {
 }
 
 Verdict overall_verdict(const CheckReport& report) {
-  const auto any_is = [&](Verdict verdict) {
-    return std::ranges::count(report.properties, verdict, &PropertyReport::verdict) != 0;
-  };
-  if (any_is(Verdict::Violated)) {
-    return Verdict::Violated;
+  Conjunction whole;
+  for (const PropertyReport& property : report.properties) {
+    whole.add(property.verdict);
   }
-  return any_is(Verdict::Unknown) || !report.incomplete_because.empty() ? Verdict::Unknown : Verdict::Holds;
+  return both(whole.verdict(), by_proof(report.incomplete_because.empty()));
 }
 
 CheckRequest with_values(CheckRequest request, const ir::Program& program, const ir::Arguments& values) {

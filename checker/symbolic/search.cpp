@@ -167,7 +167,8 @@ class Search {
   Context context_;
   std::vector<Judgement> judgements_;
   Judgement errors_;
-  SearchResult result_;
+  /// `run` returns only once it has expanded every state, or has called `stop`.
+  SearchResult result_{.stop = Stop::Exhausted};
 };
 
 }  // namespace
