@@ -41,6 +41,7 @@ Compilation compile_once(const syntax::Files& files, const Settings& settings, c
                                                               .conditions = checked.expected_regions});
   Model model{.program = std::move(lowered.program),
               .bounds = std::move(checked.bounds),
+              .simplifications = std::move(checked.simplifications),
               .description = overrides.variant() == nullptr ? "" : overrides.variant()->text,
               .expectations = std::move(checked.expectations)};
   model.program.source = files.root().source;

@@ -24,6 +24,10 @@ std::optional<Meaning> find_enum_member(const Type* type, const std::string& nam
 std::string describe(const Meaning& meaning);
 const Type* within_limits(const Type* type, Span span);
 void require_copyable(const Type* type, Span span);
+/// Whether the symbol, which may be null, can stand for a type.
+bool may_be_type(const Symbol* symbol);
+/// "type", "fn" or "component" for a parameter that is declared so; else empty.
+std::string static_kind(const syntax::Parameter& parameter);
 
 /// Methods throw CheckError. A block records the errors of its statements first, so that a run finds several.
 class BodyChecker {
@@ -48,6 +52,17 @@ class BodyChecker {
   /// The constant that a variable starts at: with an `index`, an array with one `cell` for each of its
   /// values.
   ExprPtr initial_value(const syntax::Expr& text, const Type* cell, const typed::Local* index);
+  /// The words of a note whose holes are constants and components.
+  std::string constant_text(const syntax::Stmt& note);
+  void static_assertion(const syntax::Expr& condition, const std::string& message);
+
+  // check_generic.cpp
+  /// Whether a function's parameter takes a component, a type or a function.
+  bool is_static(const syntax::Parameter& parameter);
+  /// The argument of such a parameter, of a function or a module.
+  Meaning static_argument(const syntax::Parameter& parameter, const syntax::Expr& text);
+  /// Requires that the function given for `parameter` can be called as its signature says.
+  void require_signature(const syntax::Parameter& parameter, const Meaning& given, Span argument);
 
   // check_name.cpp
   /// `expected`, which may be null, decides literals and bare members of enums. It is not enforced.
@@ -100,6 +115,8 @@ class BodyChecker {
     syntax::Name name;
     /// Null when its declaration had an error.
     const typed::Local* local = nullptr;
+    /// Set instead of `local` for a component, a type or a function that a generic function was given.
+    const Meaning* binding = nullptr;
   };
 
   // check_type.cpp
@@ -113,7 +130,9 @@ class BodyChecker {
   Meaning name_meaning(const syntax::Name& name, const Type* expected);
   Meaning symbol_meaning(Symbol& symbol, Span use, const ExprPtr& instance);
   Meaning member_meaning(const Meaning& owner, const syntax::Expr& text);
-  Meaning scope_member(Scope& scope, const ExprPtr& instance, const syntax::Expr& text);
+  Meaning scope_member(const Meaning& owner, const syntax::Expr& text);
+  /// The name that a hole in a note shows, if it is a component.
+  std::optional<std::string> component_name(const syntax::Expr& hole);
   ExprPtr value_member(const ExprPtr& owner, const syntax::Expr& text);
   Meaning index_meaning(const syntax::Expr& text);
   /// May hold timers, be symbolic, or be a call that gives nothing.
@@ -136,7 +155,6 @@ class BodyChecker {
   ExprPtr arithmetic(typed::Operator op, Span span, const ExprPtr& left, const ExprPtr& right);
   ExprPtr ordering(typed::Operator op, const syntax::Expr& text);
   ExprPtr equality(typed::Operator op, const syntax::Expr& text);
-  ExprPtr presence_test(typed::Operator op, const syntax::Expr& text);
   ExprPtr conditional(const syntax::Expr& text, const Type* expected);
   /// Both operands, the one that does not need to know its type first.
   std::pair<ExprPtr, ExprPtr> operand_pair(const syntax::Expr& left, const syntax::Expr& right,
@@ -157,17 +175,31 @@ class BodyChecker {
   // check_call.cpp
   ExprPtr call(const syntax::Expr& text, const Type* expected);
   ExprPtr call_meaning(const Meaning& callee, const syntax::Expr& text);
-  ExprPtr call_function(const Meaning& callee, const syntax::Expr& text);
   ExprPtr finish_call(Routine& routine, typed::Expr call);
   ExprPtr construct(const Type* type, const syntax::Expr& text, bool is_payload);
   bool names_builtin(const syntax::Expr& callee);
   ExprPtr call_builtin(const syntax::Expr& text, const Type* expected);
+  ExprPtr call_merge(const syntax::Expr& text, const Type* expected);
   ExprPtr call_method(const ExprPtr& receiver, const syntax::Expr& text);
   std::vector<ExprPtr> duration(const syntax::Expr& text);
   /// Records that the code can `what`, unless it must be pure.
   void do_impure(Span span, const std::string& what);
   void do_yield(Span span);
   void do_store(const typed::Expr& target);
+
+  // check_argument.cpp
+  ExprPtr call_function(const Meaning& callee, const syntax::Expr& text);
+  /// A call, with its operands, of a function that has `var` parameters.
+  ExprPtr call_changing(Routine& routine, typed::Expr call);
+  /// The same place, with any index that could change worked out now.
+  ExprPtr pinned(const ExprPtr& place, typed::Block& out);
+
+  // check_generic.cpp
+  Routine& specialise(Routine& generic, const syntax::Expr& call, const std::vector<std::size_t>& positions);
+  void declare_bindings(const Routine& routine);
+  /// Whether the two sides are the same component or type, or an absent parameter and `none`. Nothing when
+  /// they are values.
+  std::optional<bool> static_equality(const syntax::Expr& left, const syntax::Expr& right);
 
   // check_statement.cpp
   typed::Block block(const syntax::Block& text);
@@ -186,6 +218,7 @@ class BodyChecker {
   /// Binds `value` to a new local without a name.
   ExprPtr hold(const ExprPtr& value, typed::Block& out);
   ExprPtr try_expression(const syntax::Expr& text);
+  void handle_error(const syntax::Stmt& text, typed::Block& out);
   ExprPtr unwrap_or_leave(const syntax::Stmt& text, typed::Block& out);
   void match(const syntax::Stmt& text, typed::Block& out);
   typed::Block bind_payload(const ExprPtr& subject, std::int64_t member, const syntax::MatchArm& arm);

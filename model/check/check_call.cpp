@@ -8,6 +8,7 @@
 #include "model/check/conversions.h"
 #include "model/check/indexer.h"
 #include "model/limits.h"
+#include "model/types/merge.h"
 #include "model/types/nodes.h"
 
 namespace trawl::check {
@@ -66,6 +67,25 @@ void require_plain_arguments(const syntax::Expr& call, std::size_t count) {
       reject(label.span, fmt::format("the arguments of '{}' have no names", callee));
     }
   }
+}
+
+bool is_callable(const Symbol& symbol) {
+  if (symbol.imported != nullptr) {
+    return is_callable(*symbol.imported);
+  }
+  if (symbol.parameter != nullptr) {
+    return static_kind(*symbol.parameter) == "fn";
+  }
+  if (symbol.owner != nullptr) {
+    return std::ranges::any_of(symbol.owner->declaration->enum_members, [&](const syntax::EnumMember& member) {
+      return member.name.text == symbol.name.text && !member.payload.empty();
+    });
+  }
+  if (symbol.declaration == nullptr) {
+    return !symbol.rivals.empty();
+  }
+  const syntax::DeclKind kind = symbol.declaration->kind;
+  return kind == syntax::DeclKind::Function || kind == syntax::DeclKind::Event || kind == syntax::DeclKind::Struct;
 }
 
 }  // namespace
@@ -140,38 +160,6 @@ ExprPtr BodyChecker::call_meaning(const Meaning& callee, const syntax::Expr& tex
                                             : "");
 }
 
-ExprPtr BodyChecker::call_function(const Meaning& callee, const syntax::Expr& text) {
-  Routine& routine = *callee.routine;
-  const std::vector<const typed::Local*>& parameters = routine.function->parameters;
-  typed::Expr call{.kind = ExprKind::Call, .span = text.span};
-  const auto pass = [&](std::size_t position, ExprPtr argument) {
-    call.positions.push_back(position);
-    call.operands.push_back(std::move(argument));
-  };
-  const std::size_t first = callee.value ? 1 : 0;
-  if (callee.value) {
-    require_not_constant(text.operands.front().span, "belongs to an instance");
-    pass(0, callee.value);
-  }
-  std::vector<ParameterShape> shapes;
-  for (std::size_t position = first; position < parameters.size(); ++position) {
-    shapes.push_back({parameters[position]->name, routine.defaults[position] != nullptr});
-  }
-  std::size_t argument = 1;
-  for (const std::size_t position : match_arguments(text, shapes, routine.function->name)) {
-    resolver_.indexer().use_local(text.labels[argument - 1].span,
-                                  routine.declaration->parameters[position].name,
-                                  *parameters[first + position]);
-    pass(first + position, value_as(text.operands[argument++], parameters[first + position]->type));
-  }
-  for (std::size_t position = first; position < parameters.size(); ++position) {
-    if (std::ranges::find(call.positions, position) == call.positions.end()) {
-      pass(position, routine.defaults[position]);
-    }
-  }
-  return finish_call(routine, std::move(call));
-}
-
 ExprPtr BodyChecker::finish_call(Routine& routine, typed::Expr call) {
   const Span span = call.span;
   if (routine.declaration->kind == syntax::DeclKind::Event) {
@@ -234,20 +222,21 @@ ExprPtr BodyChecker::construct(const Type* type, const syntax::Expr& text, bool 
 bool BodyChecker::names_builtin(const syntax::Expr& callee) {
   const std::string& name = callee.name.text;
   if (callee.kind != syntax::ExprKind::Name ||
-      (name != "min" && name != "max" && name != "old" && name != "fresh")) {
+      (name != "min" && name != "max" && name != "old" && name != "fresh" && name != "merge")) {
     return false;
   }
-  const Symbol* symbol = resolver_.find(scope_, name);
-  if (symbol == nullptr) {
-    return true;
+  if (const NamedLocal* local = find_local(name); local != nullptr && local->binding != nullptr) {
+    return local->binding->kind != MeaningKind::Function;
   }
-  const syntax::Decl* declaration = (symbol->imported != nullptr ? symbol->imported : symbol)->declaration;
-  return declaration == nullptr ||
-         (declaration->kind != syntax::DeclKind::Function && declaration->kind != syntax::DeclKind::Struct);
+  const Symbol* symbol = resolver_.find(scope_, name);
+  return symbol == nullptr || !is_callable(*symbol);
 }
 
 ExprPtr BodyChecker::call_builtin(const syntax::Expr& text, const Type* expected) {
   const std::string& name = text.operands.front().name.text;
+  if (name == "merge") {
+    return call_merge(text, expected);
+  }
   if (name == "min" || name == "max") {
     require_plain_arguments(text, 2);
     const auto op = name == "min" ? typed::Operator::Min : typed::Operator::Max;
@@ -284,6 +273,21 @@ ExprPtr BodyChecker::call_builtin(const syntax::Expr& text, const Type* expected
                       .span = text.span,
                       .operands = {value},
                       .is_symbolic = value->is_symbolic});
+}
+
+ExprPtr BodyChecker::call_merge(const syntax::Expr& text, const Type* expected) {
+  require_plain_arguments(text, 3);
+  const auto [into, from] = operand_pair(text.operands[1], text.operands[2], expected);
+  const ExprPtr to = operand(text.operands[3], into->type);
+  const Type* type = into->type;
+  for (const ExprPtr& other : {from, to}) {
+    type = common_type(types_, type, other->type);
+    if (type == nullptr) {
+      reject_type(*other, into->type->name + ", like the first argument");
+    }
+  }
+  return typed::make_merge(resolver_.model(), convert(types_, into, type), convert(types_, from, type),
+                           convert(types_, to, type), text.span);
 }
 
 ExprPtr BodyChecker::call_method(const ExprPtr& receiver, const syntax::Expr& text) {
@@ -352,7 +356,7 @@ void BodyChecker::do_store(const typed::Expr& target) {
     reject(target.span, fmt::format("'{}' is not a variable, so it cannot be changed", root.span.excerpt()));
   } else if (!root.local->is_mutable) {
     reject(target.span, fmt::format("'{}' cannot be changed", root.local->name),
-           "only a local declared with 'var' can");
+           "only a local or a parameter declared with 'var' can");
   }
 }
 

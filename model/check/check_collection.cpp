@@ -24,12 +24,15 @@ typed::Quantifier quantifier_for(const std::string& word) {
 /// The smallest type that the text shows every element of the domain to have.
 const Type* element_bounds(model::TypeTable& types, const Domain& domain) {
   const bool is_container = domain.kind == DomainKind::Members || domain.kind == DomainKind::Values;
-  if (is_container || domain.operands.empty() || !domain.element->is_number()) {
+  if (is_container || domain.element->is_distinct || domain.operands.empty() || !domain.element->is_number()) {
     return domain.element;
   }
   const Type* bounds = narrowest_type(types, *domain.operands.front());
   for (const ExprPtr& operand : domain.operands) {
     bounds = common_type(types, bounds, narrowest_type(types, *operand));
+    if (bounds == nullptr) {
+      reject_type(*operand, "a number of the same type as those before it");
+    }
   }
   return bounds;
 }
@@ -118,7 +121,8 @@ ExprPtr BodyChecker::membership(const syntax::Expr& text) {
   if (values.kind == DomainKind::Values) {
     reject_type(*values.operands.front(), "a type, a range or a set", "write any(x in …: x == …)");
   }
-  if (key->type != values.element && !(key->type->is_number() && values.element->is_number())) {
+  const bool are_numbers = key->type->is_number() && values.element->is_number();
+  if (key->type != values.element && (!are_numbers || are_kept_apart(key->type, values.element))) {
     reject_type(*key, values.element->name);
   }
   if (values.kind == DomainKind::Members) {

@@ -3,6 +3,7 @@
 #include "model/check/body_checker.h"
 #include "model/check/conversions.h"
 #include "model/lower/lower.h"
+#include "model/types/format.h"
 #include "model/types/loop_order.h"
 #include "model/types/nodes.h"
 
@@ -64,6 +65,29 @@ ExprPtr BodyChecker::initial_value(const syntax::Expr& text, const Type* cell, c
                         .blocks = {{typed::make_assign(own_cell, value)}},
                         .binder = {index, instances}});
   return evaluate(typed::make_sequence(std::move(statements), all_cells, span, false));
+}
+
+std::string BodyChecker::constant_text(const syntax::Stmt& note) {
+  std::string text = note.texts.front();
+  for (std::size_t hole = 0; hole < note.operands.size(); ++hole) {
+    if (const std::optional<std::string> name = component_name(note.operands[hole])) {
+      text += *name;
+    } else if (const ExprPtr shown = constant(note.operands[hole], nullptr); shown->type->is_scalar) {
+      text += model::ValueFormatter().scalar(*shown->type, shown->value);
+    } else {
+      model::Bits bits = shown->bits;
+      bits.resize(model::words_for(shown->type->bits) + 1);
+      text += model::ValueFormatter().value(*shown->type, bits.data(), 0);
+    }
+    text += note.texts[hole + 1];
+  }
+  return text;
+}
+
+void BodyChecker::static_assertion(const syntax::Expr& condition, const std::string& message) {
+  if (constant(condition, types_.boolean())->value == 0) {
+    reject_use(condition.span, {}, message.empty() ? fmt::format("this needs {}", condition.span.excerpt()) : message);
+  }
 }
 
 }  // namespace trawl::check

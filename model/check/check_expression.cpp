@@ -197,36 +197,16 @@ ExprPtr BodyChecker::ordering(Operator op, const syntax::Expr& text) {
   return typed::make_binary(op, types_.boolean(), text.span, left, number(text.operands[1]));
 }
 
-/// `parameter != none`, for a module's parameter that takes a component or a function. Null for anything
-/// else.
-ExprPtr BodyChecker::presence_test(Operator op, const syntax::Expr& text) {
-  const syntax::Expr& left = text.operands[0];
-  const Symbol* symbol = nullptr;
-  if (text.operands[1].kind == Syntax::None && left.kind == Syntax::Name &&
-      find_local(left.name.text) == nullptr) {
-    symbol = resolver_.find(scope_, left.name.text);
-  }
-  if (symbol == nullptr || symbol->parameter == nullptr) {
-    return nullptr;
-  }
-  const std::string& kind = symbol->parameter->type.name.text;
-  if (kind != "fn" && kind != "component") {
-    return nullptr;
-  }
-  const bool is_absent = meaning(left).kind == MeaningKind::Absent;
-  return typed::make_constant(types_.boolean(), text.span, is_absent == (op == Operator::Equal) ? 1 : 0);
-}
-
 ExprPtr BodyChecker::equality(Operator op, const syntax::Expr& text) {
-  if (ExprPtr test = presence_test(op, text)) {
-    return test;
+  if (const std::optional<bool> are_same = static_equality(text.operands[0], text.operands[1])) {
+    return typed::make_constant(types_.boolean(), text.span, *are_same == (op == Operator::Equal) ? 1 : 0);
   }
   auto [left, right] = operand_pair(text.operands[0], text.operands[1], nullptr);
   const bool has_plain_number = left->type->is_number() || right->type->is_number();
   const auto is_numeric = [](const typed::Expr& side) {
     return side.type->is_number() || is_optional_number(side);
   };
-  if (!(has_plain_number && is_numeric(*left) && is_numeric(*right))) {
+  if (!(has_plain_number && is_numeric(*left) && is_numeric(*right)) || are_kept_apart(left->type, right->type)) {
     const Type* common = common_type(types_, left->type, right->type);
     if (common == nullptr) {
       reject(text.span, fmt::format("cannot compare {} with {}", left->type->name, right->type->name));
@@ -252,7 +232,7 @@ ExprPtr BodyChecker::conditional(const syntax::Expr& text, const Type* expected)
   }
   const Type* common =
       common_type(types_, narrowest_type(types_, *if_true), narrowest_type(types_, *if_false));
-  if (common == nullptr) {
+  if (common == nullptr || are_kept_apart(if_true->type, if_false->type)) {
     reject_type(*if_false, fmt::format("{}, like the other branch", if_true->type->name));
   }
   if (common->is_number()) {

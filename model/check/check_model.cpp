@@ -1,5 +1,5 @@
-// Walks the declarations twice: first to instantiate every module and attach every handler to its event, then
-// to check everything, used or not, and list it in the order of the text.
+// Walks the declarations three times: to instantiate every module and check what it was given, to attach every
+// handler to its event, and then to check everything, used or not, and list it in the order of the text.
 #include "model/check/check_model.h"
 
 #include <fmt/format.h>
@@ -60,6 +60,7 @@ class ModelChecker {
 
   void run(const model::Settings& settings) {
     Scope& root = resolver_.root();
+    walk(root, *root.declarations, &ModelChecker::check_assertion);
     walk(root, *root.declarations, &ModelChecker::attach_handler);
     walk(root, *root.declarations, &ModelChecker::check_declaration);
     for (Scope* imported : resolver_.imported_scopes()) {
@@ -112,24 +113,39 @@ class ModelChecker {
         } else if (decl.kind != DeclKind::Component && decl.kind != DeclKind::Instance) {
           (this->*visit)(scope, decl);
         } else if (const Meaning* inner = meaning_of(scope, decl)) {
-          if (visit == &ModelChecker::check_declaration && !resolve_parameters(*inner->scope)) {
-            return;
+          if (visit == &ModelChecker::check_assertion && !check_arguments(*inner->scope)) {
+            refused_.insert(inner->scope);
           }
-          walk(*inner->scope, *inner->scope->declarations, visit);
+          if (!refused_.contains(inner->scope)) {
+            walk(*inner->scope, *inner->scope->declarations, visit);
+          }
         }
       });
     }
   }
 
-  bool resolve_parameters(Scope& scope) {
-    bool all_resolved = true;
+  bool check_arguments(Scope& scope) {
+    bool all_fit = true;
     for (const auto& entry : scope.symbols) {
       Symbol& symbol = *entry.second;
-      if (symbol.parameter != nullptr && !resolver_.attempt(scope, [&] { resolver_.resolve(symbol, {}); })) {
-        all_resolved = false;
+      const auto check = [&] {
+        const Span argument = symbol.argument != nullptr ? symbol.argument->span : symbol.name.span;
+        BodyChecker(resolver_, scope).require_signature(*symbol.parameter, resolver_.resolve(symbol, {}), argument);
+      };
+      if (symbol.parameter != nullptr && !resolver_.attempt(scope, check)) {
+        symbol.resolution = Resolution::Failed;
+        all_fit = false;
       }
     }
-    return all_resolved;
+    return all_fit;
+  }
+
+  void check_assertion(Scope& scope, const Decl& decl) {
+    if (decl.kind == DeclKind::StaticAssert &&
+        !resolver_.attempt(scope, [&] { BodyChecker(resolver_, scope).static_assertion(*decl.value, decl.text); }) &&
+        scope.kind == ScopeKind::Instance) {
+      refused_.insert(&scope);
+    }
   }
 
   void attach_handler(Scope& scope, const Decl& decl) {
@@ -158,10 +174,37 @@ class ModelChecker {
       case DeclKind::AllowCut:
         model_.allowed_cuts.push_back(decl.text);
         break;
+      case DeclKind::Simplification:
+        list_simplification(scope, decl);
+        break;
       default:
         if (const Meaning* meaning = meaning_of(scope, decl)) {
+          require_own_name(scope, decl);
           list_symbol(decl, *meaning);
         }
+    }
+  }
+
+  void list_simplification(Scope& scope, const Decl& decl) {
+    const Scope* owner = &scope;
+    while (!owner->is_public && owner->kind != ScopeKind::Imported) {
+      owner = owner->user != nullptr ? owner->user : owner->parent;
+    }
+    model::Simplification simplification{owner->name, BodyChecker(resolver_, scope).constant_text(decl.body.front())};
+    if (std::ranges::find(result_.simplifications, simplification) == result_.simplifications.end()) {
+      result_.simplifications.push_back(std::move(simplification));
+    }
+  }
+
+  /// Results speak of faults and symbolic values by name, so one cannot hide another.
+  void require_own_name(const Scope& scope, const Decl& decl) {
+    if (decl.kind != DeclKind::Fault && decl.kind != DeclKind::Symbolic) {
+      return;
+    }
+    const auto [first, is_new] = reported_names_.try_emplace(scope.qualify(decl.name.text), decl.name.span);
+    if (!is_new) {
+      reject(decl.name.span, fmt::format("'{}' is declared twice, once in an embedded module", first->first),
+             fmt::format("the first is at {}", first->second.place()));
     }
   }
 
@@ -174,7 +217,7 @@ class ModelChecker {
       model_.symmetric_types.push_back({meaning.type});
     } else if (decl.kind == DeclKind::Ordered) {
       model_.ordered_types.push_back(meaning.type);
-    } else if (meaning.kind == MeaningKind::Function) {
+    } else if (meaning.kind == MeaningKind::Function && !meaning.routine->is_generic) {
       resolver_.checked(*meaning.routine, decl.span);
     }
   }
@@ -291,6 +334,9 @@ class ModelChecker {
   std::map<std::string, UniqueNames> action_names_;
   std::map<std::string, UniqueNames> property_names_;
   std::map<const Scope*, UniqueNames> init_names_;
+  std::map<std::string, Span> reported_names_;
+  /// The instances with a wrong argument, in which every further error would only follow from that.
+  std::set<const Scope*> refused_;
   std::vector<typed::Action*> starts_;
   std::vector<PendingRate> rates_;
   const Decl* own_init_ = nullptr;

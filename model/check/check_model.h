@@ -14,6 +14,7 @@ class NameIndex;
 struct CheckedModel {
   typed::Model model;
   std::vector<model::Bound> bounds;
+  std::vector<model::Simplification> simplifications;
   /// Those of the chosen variant.
   std::vector<model::Expectation> expectations;
   /// One for each expectation that has a `region`, in order.

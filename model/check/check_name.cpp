@@ -178,6 +178,9 @@ Meaning BodyChecker::meaning(const syntax::Expr& text, const Type* expected) {
 
 Meaning BodyChecker::name_meaning(const syntax::Name& name, const Type* expected) {
   if (const NamedLocal* named = find_local(name.text)) {
+    if (named->binding != nullptr) {
+      return *named->binding;
+    }
     if (named->local == nullptr) {
       throw CheckError{};
     }
@@ -247,7 +250,7 @@ void BodyChecker::reject_unknown(const syntax::Name& name, const Type* expected)
 
 Meaning BodyChecker::member_meaning(const Meaning& owner, const syntax::Expr& text) {
   if (owner.kind == MeaningKind::Scope) {
-    return scope_member(*owner.scope, owner.value, text);
+    return scope_member(owner, text);
   }
   if (owner.kind == MeaningKind::Type && owner.type->tag() != nullptr) {
     if (auto member = find_enum_member(owner.type, text.name.text)) {
@@ -258,17 +261,23 @@ Meaning BodyChecker::member_meaning(const Meaning& owner, const syntax::Expr& te
   }
   const ExprPtr value = to_expression(owner, text.operands.front().span);
   if (value->kind == ExprKind::Local && value->local->handle != nullptr) {
-    return scope_member(resolver_.scope_of(*value->local->handle), value, text);
+    const typed::Component& component = *value->local->handle;
+    return scope_member({.kind = MeaningKind::Scope, .value = convert(types_, value, component.index->type), .scope = &resolver_.scope_of(component)}, text);
   }
   return {.value = value_member(value, text)};
 }
 
-Meaning BodyChecker::scope_member(Scope& scope, const ExprPtr& instance, const syntax::Expr& text) {
+Meaning BodyChecker::scope_member(const Meaning& owner, const syntax::Expr& text) {
+  Scope& scope = *owner.scope;
+  const ExprPtr& instance = owner.value;
   Symbol* symbol = resolver_.find_member(scope, text.name.text);
   const bool is_index = symbol != nullptr && scope.component != nullptr && symbol->declaration == nullptr;
   if (symbol == nullptr || is_index || !(text.span.in_library() || is_visible_to_users(*symbol))) {
     if (resolver_.is_dormant(scope.qualify(text.name.text))) {
       reject(text.name.span, fmt::format("{} has no '{}' with these settings", scope.name, text.name.text));
+    }
+    if (owner.argument.span.source != nullptr && text.span.in_library()) {
+      reject_lacking(scope_, owner, text.name);
     }
     std::vector<std::string> names;
     add_names(scope, text.span, names);
@@ -279,6 +288,14 @@ Meaning BodyChecker::scope_member(Scope& scope, const ExprPtr& instance, const s
            fmt::format("say which: {}[…].{}", scope.name, text.name.text));
   }
   return symbol_meaning(*symbol, text.span, instance);
+}
+
+std::optional<std::string> BodyChecker::component_name(const syntax::Expr& hole) {
+  const Scope* component = hole.kind == syntax::ExprKind::Name ? meaning(hole).scope : nullptr;
+  if (component == nullptr) {
+    return std::nullopt;
+  }
+  return component->name.substr(component->name.rfind('.') + 1);
 }
 
 ExprPtr BodyChecker::value_member(const ExprPtr& owner, const syntax::Expr& text) {

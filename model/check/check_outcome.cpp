@@ -1,4 +1,4 @@
-// `try`, `let … else` and `match`, each spelled out in plainer statements.
+// `try`, `else` after a value or a call, and `match`, each spelled out in plainer statements.
 #include <fmt/format.h>
 
 #include "model/check/body_checker.h"
@@ -9,6 +9,22 @@
 namespace trawl::check {
 
 using typed::Block;
+
+namespace {
+
+/// The optional error in what a call gave.
+ExprPtr error_in(const ExprPtr& outcome, Span span) {
+  const Type& type = *outcome->type;
+  if (type.form == TypeForm::Fallible) {
+    return typed::make_field(outcome, 0, span);
+  }
+  if (type.kind != TypeKind::Optional || type.element->kind != TypeKind::Enum) {
+    reject_type(*outcome, "a call that can fail", "such a function returns 'T or Error', or '?Error'");
+  }
+  return outcome;
+}
+
+}  // namespace
 
 ExprPtr BodyChecker::hold(const ExprPtr& value, Block& out) {
   const typed::Local* local = new_local({.name = value->span.excerpt(), .type = value->type});
@@ -22,12 +38,8 @@ ExprPtr BodyChecker::try_expression(const syntax::Expr& text) {
   }
   Block statements;
   const ExprPtr outcome = hold(operand(text.operands.front()), statements);
-  const Type& type = *outcome->type;
-  const bool has_value = type.form == TypeForm::Fallible;
-  if (!has_value && !(type.kind == TypeKind::Optional && type.element->kind == TypeKind::Enum)) {
-    reject_type(*outcome, "a call that can fail", "such a function returns 'T or Error', or '?Error'");
-  }
-  const ExprPtr error = has_value ? typed::make_field(outcome, 0, text.span) : outcome;
+  const bool has_value = outcome->type->form == TypeForm::Fallible;
+  const ExprPtr error = error_in(outcome, text.span);
   typed::Stmt leave{.kind = typed::StmtKind::Return, .span = text.span};
   if (function_ != nullptr && function_->result != nullptr) {
     try {
@@ -44,6 +56,19 @@ ExprPtr BodyChecker::try_expression(const syntax::Expr& text) {
   return typed::make_sequence(std::move(statements), value, text.span, true);
 }
 
+void BodyChecker::handle_error(const syntax::Stmt& text, Block& out) {
+  const syntax::Expr& call = text.operands.front();
+  const ExprPtr tested = error_in(hold(operand(call), out), call.span);
+  const Region region(*this);
+  Block otherwise;
+  if (!text.error_name.text.empty()) {
+    const ExprPtr error = typed::make_unwrap(tested);
+    otherwise.push_back(typed::make_let(declare(text.error_name, {.type = error->type}), error));
+  }
+  std::ranges::move(block(text.blocks.front()), std::back_inserter(otherwise));
+  out.push_back(typed::make_if(typed::make_is_present(types_, tested), std::move(otherwise)));
+}
+
 ExprPtr BodyChecker::unwrap_or_leave(const syntax::Stmt& text, Block& out) {
   const ExprPtr outcome = hold(operand(text.operands.front()), out);
   const Span span = outcome->span;
@@ -56,7 +81,8 @@ ExprPtr BodyChecker::unwrap_or_leave(const syntax::Stmt& text, Block& out) {
   const ExprPtr tested = is_fallible ? typed::make_field(outcome, 0, span) : outcome;
   if (!text.error_name.text.empty()) {
     if (!is_fallible) {
-      reject(text.error_name.span, "an optional has no error to name");
+      reject(text.error_name.span, "an optional has no error to name",
+ "if the call gives only an error, leave out the 'let': call() else error { … }");
     }
     const ExprPtr error = typed::make_unwrap(tested);
     otherwise.push_back(typed::make_let(declare(text.error_name, {.type = error->type}), error));

@@ -62,12 +62,20 @@ void BodyChecker::signature(Routine& routine) {
     function.parameters.push_back(scope_.component->index);
     routine.defaults.emplace_back();
   }
+  declare_bindings(routine);
   UniqueNames names;
   for (const syntax::Parameter& parameter : decl.parameters) {
     names.add(parameter.name);
+    if (const auto binding = routine.bindings.find(&parameter); binding != routine.bindings.end()) {
+      require_signature(parameter, binding->second, parameter.name.span);
+      continue;
+    }
+    if (parameter.is_changeable && parameter.default_value) {
+      reject(parameter.default_value->span, "a 'var' parameter cannot have a default");
+    }
     const Meaning declared = type_or_handle(parameter.type);
     require_copyable(declared.type, parameter.type.span);
-    function.parameters.push_back(new_local({parameter.name.text, declared.type, false, declared.handle}));
+    function.parameters.push_back(new_local({parameter.name.text, declared.type, parameter.is_changeable, declared.handle}));
     routine.defaults.push_back(parameter.default_value ? constant(*parameter.default_value, declared.type)
                                                        : nullptr);
   }
@@ -80,17 +88,23 @@ void BodyChecker::function(Routine& routine) {
   typed::Function& function = *routine.function;
   const syntax::Decl& decl = *routine.declaration;
   function_ = &function;
+  std::vector<syntax::Name> names = decl.names;
+  for (const syntax::Parameter& parameter : decl.parameters) {
+    if (!routine.bindings.contains(&parameter)) {
+      names.push_back(parameter.name);
+    }
+  }
   typed::Expr handler_call{.kind = ExprKind::Call};
   for (const typed::Local* parameter : function.parameters) {
     if (scope_.component == nullptr || parameter != scope_.component->index) {
-      const std::size_t position = locals_.size();
-      const syntax::Name& name = decl.names.empty() ? decl.parameters[position].name : decl.names[position];
+      const syntax::Name& name = names[locals_.size()];
       locals_.push_back({name, parameter});
       resolver_.indexer().use_local(name.span, name, *parameter);
     }
     handler_call.positions.push_back(handler_call.operands.size());
     handler_call.operands.push_back(typed::make_local(parameter, decl.span));
   }
+  declare_bindings(routine);
   function.body = action_body(decl.body);
   for (Routine* handler : routine.handlers) {
     handler_call.span = handler->declaration->value->span;
@@ -151,7 +165,14 @@ void BodyChecker::statement(const syntax::Stmt& text, Block& out) {
       local_declaration(text, out);
       break;
     case SyntaxStmt::Evaluate:
-      out.push_back(typed::make_evaluate(meaning(text.operands.front()).value));
+      if (text.blocks.empty()) {
+        out.push_back(typed::make_evaluate(meaning(text.operands.front()).value));
+      } else {
+        handle_error(text, out);
+      }
+      break;
+    case SyntaxStmt::StaticAssert:
+      static_assertion(text.operands.front(), text.text);
       break;
     case SyntaxStmt::Return:
       out.push_back(return_statement(text));
@@ -273,9 +294,8 @@ Stmt BodyChecker::note(const syntax::Stmt& text) {
   Stmt result{.kind = StmtKind::Note, .span = text.span, .texts = {text.texts.front()}};
   for (std::size_t hole = 0; hole < text.operands.size(); ++hole) {
     const syntax::Expr& shown = text.operands[hole];
-    const Scope* component = shown.kind == syntax::ExprKind::Name ? meaning(shown).scope : nullptr;
-    if (component != nullptr) {
-      result.texts.back() += component->name.substr(component->name.rfind('.') + 1) + text.texts[hole + 1];
+    if (const std::optional<std::string> name = component_name(shown)) {
+      result.texts.back() += *name + text.texts[hole + 1];
     } else {
       result.operands.push_back(operand(shown));
       result.texts.push_back(text.texts[hole + 1]);
@@ -304,7 +324,8 @@ void BodyChecker::local_declaration(const syntax::Stmt& text, Block& out) {
   }
   if (!text.type) {
     // The range of its first value says nothing about those that it is given later.
-    local.type = local.is_mutable && value->type->is_number() ? types_.integer() : value->type;
+    const bool widens = local.is_mutable && value->type->is_number() && !value->type->is_distinct;
+    local.type = widens ? types_.integer() : value->type;
     local.handle = value->kind == ExprKind::Local ? value->local->handle : nullptr;
   }
   value = convert(types_, value, local.type);
@@ -389,7 +410,7 @@ void BodyChecker::restart(const syntax::Stmt& text, Block& out) {
   }
   resolver_.scope_of(*result.component).component->is_restarted = true;
   if (target.value) {
-    result.operands = {target.value};
+    result.operands = {convert(types_, target.value, result.component->index->type)};
   }
   out.push_back(std::move(result));
 }

@@ -7,9 +7,6 @@ namespace trawl::check {
 
 using Syntax = syntax::ExprKind;
 
-namespace {
-
-/// Whether the symbol, which may be null, can stand for a type.
 bool may_be_type(const Symbol* symbol) {
   using syntax::DeclKind;
   if (symbol == nullptr || symbol->owner != nullptr) {
@@ -22,8 +19,6 @@ bool may_be_type(const Symbol* symbol) {
   return kind != DeclKind::Var && kind != DeclKind::Const && kind != DeclKind::Function &&
          kind != DeclKind::Fault && kind != DeclKind::Symbolic;
 }
-
-}  // namespace
 
 const Type* within_limits(const Type* type, Span span) {
   if (type->bits > model::limits::value_bits) {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <ranges>
 
 #include "model/check/body_checker.h"
 #include "model/check/indexer.h"
@@ -23,7 +24,7 @@ void require_among(const syntax::Name& name, const std::vector<std::string>& nam
 
 class VariantChecker {
  public:
-  VariantChecker(Resolver& resolver, CheckedModel& result) : resolver_(resolver), result_(result) {
+  VariantChecker(Resolver& resolver, const Overrides& overrides, CheckedModel& result) : resolver_(resolver), overrides_(overrides), result_(result) {
     for (const typed::Property& property : result.model.properties) {
       properties_.push_back(property.header.name);
     }
@@ -58,7 +59,7 @@ class VariantChecker {
 
   void check_command_line(const model::Settings& settings) const {
     for (const model::Definition& definition : settings.definitions) {
-      require_among({definition.name, {}}, settables_, "constant, fault or symbolic value");
+      require_settable({definition.name, {}});
     }
     for (const std::string& property : settings.properties) {
       require_among({property, {}}, properties_, "property");
@@ -69,20 +70,50 @@ class VariantChecker {
   /// A variant may speak of what only its own settings bring into the model.
   [[nodiscard]] bool mentions_dormant(const syntax::Expr& text) const {
     const bool is_path = text.kind == syntax::ExprKind::Name || text.kind == syntax::ExprKind::Member;
-    return (is_path && resolver_.is_dormant(text.span.excerpt())) ||
+    const std::string path = is_path ? text.span.excerpt() : "";
+    return (is_path && (resolver_.is_dormant(path) || (resolver_.may_be_embedded(path) && symbol_at(path) == nullptr))) ||
            std::ranges::any_of(text.operands,
                                [&](const syntax::Expr& operand) { return mentions_dormant(operand); });
   }
 
+  /// What a name with dots leads to in an expression; null for nothing.
+  [[nodiscard]] const Symbol* symbol_at(const std::string& path) const {
+    Scope* scope = &resolver_.root();
+    const Symbol* symbol = nullptr;
+    for (const auto part : std::views::split(path, '.')) {
+      symbol = scope == nullptr ? nullptr : resolver_.find_member(*scope, std::string(part.begin(), part.end()));
+      if (symbol == nullptr || !symbol->rivals.empty()) {
+        break;
+      }
+      scope = symbol->meaning.scope;
+    }
+    return symbol;
+  }
+
+  void require_settable(const syntax::Name& name) const {
+    const Symbol* symbol = resolver_.settables().contains(name.text) ? nullptr : symbol_at(name.text);
+    if (symbol != nullptr && !symbol->rivals.empty()) {
+      reject_ambiguous(*symbol, name.span);
+    }
+    const std::string own_name = symbol == nullptr ? "" : symbol->scope->qualify(symbol->name.text);
+    if (resolver_.settables().contains(own_name)) {
+      reject(name.span, fmt::format("'{}' belongs to {}, which others may share", name.text, symbol->scope->name),
+             fmt::format("set '{}'", own_name));
+    }
+    require_among(name, settables_, "constant, fault or symbolic value");
+  }
+
   void check_setting(const Decl& setting) {
-    if (resolver_.is_dormant(setting.name.text)) {
+    const std::string& name = setting.name.text;
+    const bool is_applied = setting.value ? overrides_.value_for(name) == &*setting.value : overrides_.function_for(name) == &setting;
+    if (resolver_.is_dormant(name) || (!is_applied && resolver_.may_be_embedded(name))) {
       return;
     }
     if (setting.kind == DeclKind::Override) {
       require_among(setting.name, resolver_.overridable_functions(), "function of this model called");
       return;
     }
-    require_among(setting.name, settables_, "constant, fault or symbolic value");
+    require_settable(setting.name);
     const Settable& target = resolver_.settables().at(setting.name.text);
     BodyChecker checker(resolver_, resolver_.root());
     if (target.bound.kind == BoundKind::Symbolic && setting.value->kind == syntax::ExprKind::Range) {
@@ -95,7 +126,7 @@ class VariantChecker {
 
   void check_expectation(const Decl& decl, bool is_chosen) {
     const auto require_declared = [&](const syntax::Name& name, const auto& names, const std::string& what) {
-      if (is_chosen || !resolver_.is_dormant(name.text)) {
+      if (is_chosen || !(resolver_.is_dormant(name.text) || resolver_.may_be_embedded(name.text))) {
         require_among(name, names, what);
       }
     };
@@ -123,6 +154,7 @@ class VariantChecker {
   }
 
   Resolver& resolver_;
+  const Overrides& overrides_;
   CheckedModel& result_;
   std::vector<std::string> properties_;
   std::vector<std::string> settables_;
@@ -133,7 +165,7 @@ class VariantChecker {
 
 void check_variants(Resolver& resolver, const Overrides& overrides, const model::Settings& settings,
                     CheckedModel& result) {
-  VariantChecker checker(resolver, result);
+  VariantChecker checker(resolver, overrides, result);
   UniqueNames variants;
   for (const Decl& decl : *resolver.root().declarations) {
     if (decl.kind == DeclKind::Variant) {

@@ -27,7 +27,7 @@ const Type* without_optional(const Type* type) {
 
 bool are_sets_of_numbers(const Type* left, const Type* right) {
   return left->kind == TypeKind::Set && right->kind == TypeKind::Set && left->key->is_number() &&
-         right->key->is_number();
+         right->key->is_number() && !are_kept_apart(left->key, right->key);
 }
 
 /// Whether both are arrays with the same keys, at every depth, and with numbers in their cells.
@@ -35,7 +35,7 @@ bool are_tables_of_numbers(const Type* left, const Type* right) {
   const auto is_array = [](const Type* type) {
     return type->kind == TypeKind::Array && type->form == TypeForm::Plain;
   };
-  return is_array(left) && is_array(right) && left->key == right->key &&
+  return is_array(left) && is_array(right) && left->key == right->key && !are_kept_apart(left->element, right->element) &&
          ((left->element->is_number() && right->element->is_number()) ||
           are_tables_of_numbers(left->element, right->element));
 }
@@ -45,6 +45,9 @@ ExprPtr try_convert(model::TypeTable& types, const ExprPtr& expr, const Type* ta
   const Type* source = expr->type;
   if (source == target) {
     return expr;
+  }
+  if (are_kept_apart(source, target)) {
+    return nullptr;
   }
   if (target->form == TypeForm::Fallible) {
     const std::size_t field = source == target->fields.front().type->element ? 0 : 1;
@@ -101,6 +104,16 @@ ExprPtr convert(model::TypeTable& types, const ExprPtr& expr, const Type* target
   return converted;
 }
 
+bool is_convertible(model::TypeTable& types, const Type* source, const Type* target) {
+  return try_convert(types, typed::make_default(source, {}), target) != nullptr;
+}
+
+bool are_kept_apart(const Type* left, const Type* right) {
+  left = without_optional(left);
+  right = without_optional(right);
+  return left != right && left->is_distinct && right->is_distinct;
+}
+
 ExprPtr convert_result(model::TypeTable& types, const ExprPtr& expr, const Type* result) {
   const Type* error = without_optional(expr->type);
   if (result->form == TypeForm::Tagged && error->kind == TypeKind::Enum) {
@@ -141,7 +154,7 @@ const Type* common_type(model::TypeTable& types, const Type* left, const Type* r
     const Type* table = types.array(left->key, common_type(types, left->element, right->element));
     return table->bits <= model::limits::value_bits ? table : nullptr;
   }
-  if (!left->is_number() || !right->is_number()) {
+  if (!left->is_number() || !right->is_number() || are_kept_apart(left, right)) {
     return nullptr;
   }
   if (left->kind == TypeKind::Int || right->kind == TypeKind::Int) {

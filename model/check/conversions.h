@@ -10,7 +10,10 @@ const Type* none_type();
 
 /// `expr` as a `target`, with the range check, wrapping or unwrapping that this takes.
 ExprPtr convert(model::TypeTable& types, const ExprPtr& expr, const Type* target);
-/// The same for what a function returns, where an error also becomes the member of an enum that carries it.
+bool is_convertible(model::TypeTable& types, const Type* source, const Type* target);
+/// Whether they are two distinct ranges, or optionals of them.
+bool are_kept_apart(const Type* left, const Type* right);
+/// `convert` for what a function returns, where an error also becomes the member of an enum that carries it.
 ExprPtr convert_result(model::TypeTable& types, const ExprPtr& expr, const Type* result);
 /// Unwraps `expr` if it is optional.
 ExprPtr unwrapped(const ExprPtr& expr);

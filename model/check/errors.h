@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "model/diagnostic.h"
+#include "model/syntax/ast.h"
 
 namespace trawl::check {
 
@@ -12,10 +13,19 @@ namespace trawl::check {
 /// that was already reported.
 struct CheckError {
   std::optional<model::Diagnostic> diagnostic;
+  /// For an error inside the library: the user's argument that is to blame, if that is known.
+  syntax::Name argument;
+  /// Whether the message speaks to the library's user, and needs no place in the library.
+  bool is_for_user = false;
 };
 
 [[noreturn]] inline void reject(model::Span span, std::string message, std::string hint = "") {
   throw CheckError{model::Diagnostic{span, std::move(message), std::move(hint)}};
+}
+
+/// `span` is in the module or function that cannot work with what it was given.
+[[noreturn]] inline void reject_use(model::Span span, syntax::Name argument, std::string message, std::string hint = "") {
+  throw CheckError{model::Diagnostic{span, std::move(message), std::move(hint)}, std::move(argument), true};
 }
 
 }  // namespace trawl::check

@@ -61,7 +61,7 @@ std::string function_signature(const Routine& routine) {
     const syntax::Parameter& parameter = written[position];
     const std::string fallback =
         parameter.default_value ? " = " + parameter.default_value->span.excerpt() : "";
-    parameters.push_back(fmt::format("{}: {}{}", parameter.name.text,
+    parameters.push_back(fmt::format("{}{}: {}{}", parameter.is_changeable ? "var " : "", parameter.name.text,
                                      type_of(*function.parameters[first + position]), fallback));
   }
   return fmt::format("{} {}({}){}", routine.declaration->kind == DeclKind::Event ? "event" : "fn",
@@ -84,7 +84,7 @@ std::string value_signature(const std::string& name, const typed::Expr& value) {
 /// What the symbol's declaration says, with nothing worked out.
 std::string written_signature(const Symbol& symbol) {
   if (const syntax::Parameter* parameter = symbol.parameter) {
-    return text_of(symbol.name.span.to(parameter->default_value.value_or(parameter->type).span));
+    return text_of(parameter->span);
   }
   if (symbol.declaration == nullptr) {
     return symbol.owner != nullptr ? symbol.owner->name.text + "." + symbol.name.text : symbol.name.text;
@@ -105,7 +105,7 @@ std::string signature_of(const Symbol& symbol) {
     case MeaningKind::Value:
       return value_signature(name, *meaning.value);
     case MeaningKind::Function:
-      return function_signature(*meaning.routine);
+      return meaning.routine->is_generic ? heading_of(*meaning.routine->declaration) : function_signature(*meaning.routine);
     case MeaningKind::Variable: {
       const typed::Component* owner = meaning.variable->owner;
       const Type* type = meaning.variable->layout.type;

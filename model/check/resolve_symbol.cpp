@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "model/check/body_checker.h"
 #include "model/check/conversions.h"
@@ -22,10 +23,6 @@ Meaning type_meaning(const Type* type) {
   return {.kind = MeaningKind::Type, .type = type};
 }
 
-bool is_settable(const Symbol& symbol) {
-  return symbol.scope->is_public && is_visible_to_users(symbol);
-}
-
 Span origin_of(const Symbol& symbol) {
   return symbol.name.span.in_library() ? symbol.scope->origin : symbol.declaration->span;
 }
@@ -41,8 +38,12 @@ void write_constant(model::Bits& bits, std::size_t offset, const typed::Expr& co
 }
 
 bool same_signature(const typed::Function& left, const typed::Function& right) {
-  return left.result == right.result &&
-         std::ranges::equal(left.parameters, right.parameters, {}, &typed::Local::type, &typed::Local::type);
+  const auto shape = [](const typed::Local* parameter) { return std::pair(parameter->type, parameter->is_mutable); };
+  return left.result == right.result && std::ranges::equal(left.parameters, right.parameters, {}, shape, shape);
+}
+
+bool same_binding(const Meaning& left, const Meaning& right) {
+  return left.scope == right.scope && left.type == right.type && left.handle == right.handle && left.routine == right.routine;
 }
 
 }  // namespace
@@ -65,7 +66,7 @@ Meaning Resolver::define(Symbol& symbol) {
           symbol, decl.type ? BodyChecker(*this, *symbol.scope).copyable_type(*decl.type) : nullptr,
           *decl.value, *symbol.scope);
     case DeclKind::TypeAlias:
-      return BodyChecker(*this, *symbol.scope).type_or_handle(*decl.type);
+      return decl.is_distinct ? define_distinct(symbol) : BodyChecker(*this, *symbol.scope).type_or_handle(*decl.type);
     case DeclKind::Enum:
       return define_enum(symbol);
     case DeclKind::Symmetric:
@@ -84,6 +85,8 @@ Meaning Resolver::define(Symbol& symbol) {
       return define_component(symbol);
     case DeclKind::Instance:
       return define_instance(symbol);
+    case DeclKind::Alias:
+      return define_alias(symbol);
     case DeclKind::Module:
       return {.kind = MeaningKind::Module, .module = &symbol};
     default:
@@ -91,7 +94,13 @@ Meaning Resolver::define(Symbol& symbol) {
   }
 }
 
-const syntax::Expr* Resolver::setting_for(const Symbol& symbol) const {
+bool Resolver::is_settable(const Symbol& symbol) {
+  // A module of the library has its own parameters for what it passes to those that it embeds.
+  const bool is_passed_on = symbol.scope->is_embedded && symbol.argument != nullptr && symbol.argument->span.in_library();
+  return symbol.scope->is_public && is_visible_to_users(symbol) && !is_passed_on && owns_its_name(symbol);
+}
+
+const syntax::Expr* Resolver::setting_for(const Symbol& symbol) {
   return is_settable(symbol) ? overrides_.value_for(symbol.scope->qualify(symbol.name.text)) : nullptr;
 }
 
@@ -166,6 +175,15 @@ Meaning Resolver::define_identities(Symbol& symbol) {
   std::string name = symbol.scope->qualify(decl.name.text);
   return type_meaning(decl.kind == DeclKind::Symmetric ? types().new_symmetric(std::move(name), count)
                                                        : types().new_ordered(std::move(name), count));
+}
+
+Meaning Resolver::define_distinct(Symbol& symbol) {
+  const syntax::Expr& text = *symbol.declaration->type;
+  const Type* range = BodyChecker(*this, *symbol.scope).type(text);
+  if (range->kind != TypeKind::Range || !range->is_number()) {
+    reject(text.span, fmt::format("expected a range, found {}", range->name));
+  }
+  return type_meaning(types().new_distinct(symbol.scope->qualify(symbol.name.text), range->lo, range->hi));
 }
 
 Meaning Resolver::define_variable(Symbol& symbol) {
@@ -251,7 +269,47 @@ Routine& Resolver::new_routine(Scope& scope, const Decl& decl, std::string name)
   function.span = decl.span;
   Routine& routine =
       routines_.emplace_back(Routine{.function = &function, .declaration = &decl, .scope = &scope});
-  BodyChecker(*this, scope).signature(routine);
+  BodyChecker checker(*this, scope);
+  routine.is_generic = decl.kind != DeclKind::Event &&
+      std::ranges::any_of(decl.parameters, [&](const syntax::Parameter& each) { return checker.is_static(each); });
+  if (!routine.is_generic) {
+    checker.signature(routine);
+  }
+  return routine;
+}
+
+Routine& Resolver::specialised(Routine& generic, std::map<const syntax::Parameter*, Meaning> bindings, Span call) {
+  const auto known = std::ranges::find_if(generic.specialisations, [&](const Routine* each) {
+    return std::ranges::equal(each->bindings, bindings, [](const auto& left, const auto& right) {
+      return same_binding(left.second, right.second);
+    });
+  });
+  if (known != generic.specialisations.end()) {
+    checked(**known, call);
+    return **known;
+  }
+  if (generic.specialisations.size() >= model::limits::module_instances) {
+    reject(call, fmt::format("a function may be called with at most {} sets of components, types and functions",
+                             model::limits::module_instances));
+  }
+  Routine& routine = routines_.emplace_back(Routine{.function = &model_.function_storage.emplace_back(*generic.function),
+                                                    .declaration = generic.declaration,
+                                                    .scope = generic.scope,
+                                                    .bindings = std::move(bindings)});
+  generic.specialisations.push_back(&routine);
+  const Span outer_call = std::exchange(generic_call_, call.in_library() ? generic_call_ : call);
+  const bool succeeded = attempt(*routine.scope, [&] {
+    const Nested nested(*this, call);
+    routine.body = Resolution::InProgress;
+    BodyChecker(*this, *routine.scope).signature(routine);
+    routine.body = Resolution::Pending;
+    checked(routine, call);
+  });
+  generic_call_ = outer_call;
+  if (!succeeded) {
+    routine.body = Resolution::Failed;
+    throw CheckError{};
+  }
   return routine;
 }
 
@@ -259,14 +317,13 @@ Meaning Resolver::define_function(Symbol& symbol) {
   const std::string name = symbol.scope->qualify(symbol.name.text);
   Routine* routine = &new_routine(*symbol.scope, *symbol.declaration, name);
   // The library's own functions stay as they are, so that it can change.
-  if (symbol.scope->is_public && !symbol.name.span.in_library() &&
-      symbol.declaration->kind == DeclKind::Function) {
+  if (!symbol.name.span.in_library() && symbol.declaration->kind == DeclKind::Function && !routine->is_generic && is_settable(symbol)) {
     overridable_.push_back(name);
     indexer_.declare_setting(name, symbol);
     if (const Decl* replacement = overrides_.function_for(name)) {
       const typed::Function& original = *routine->function;
       routine = &new_routine(*symbol.scope, *replacement, name);
-      if (!same_signature(original, *routine->function)) {
+      if (routine->is_generic || !same_signature(original, *routine->function)) {
         reject(replacement->name.span, fmt::format("this must take and return the same types as '{}'", name),
                fmt::format("it is declared at {}", original.span.place()));
       }
@@ -341,6 +398,7 @@ Meaning Resolver::define_instance(Symbol& symbol) {
                   .user = symbol.scope,
                   .origin = origin_of(symbol),
                   .is_public = is_embedded ? symbol.scope->is_public : is_settable(symbol),
+                  .is_embedded = is_embedded,
                   .declarations = &definition.members});
   std::vector<ParameterShape> shapes;
   for (const syntax::Parameter& parameter : definition.parameters) {
@@ -361,13 +419,26 @@ Meaning Resolver::define_instance(Symbol& symbol) {
   return {.kind = MeaningKind::Scope, .scope = &scope};
 }
 
+Meaning Resolver::define_alias(Symbol& symbol) {
+  const syntax::Expr& path = *symbol.declaration->value;
+  Meaning target = BodyChecker(*this, *symbol.scope).meaning(path);
+  if (target.kind != MeaningKind::Scope) {
+    reject(path.span, fmt::format("expected a component, but '{}' is {}", path.span.excerpt(), describe(target)),
+           target.kind == MeaningKind::Module ? fmt::format("for a new instance, write {}(…)", path.span.excerpt()) : "");
+  }
+  if (symbol.declaration->is_embedded && target.scope->kind != ScopeKind::Instance) {
+    reject(path.span, fmt::format("expected an instance of a module to embed, but {} is a plain component", target.scope->name));
+  }
+  return target;
+}
+
 Meaning Resolver::define_parameter(Symbol& symbol) {
   const syntax::Parameter& parameter = *symbol.parameter;
   const syntax::Expr& argument = symbol.argument != nullptr ? *symbol.argument : *parameter.default_value;
   Scope& argument_scope = symbol.argument != nullptr ? *symbol.scope->user : *symbol.scope;
   const std::string kind = parameter.type.kind == syntax::ExprKind::Name ? parameter.type.name.text : "";
-  if (kind == "type") {
-    return BodyChecker(*this, argument_scope).type_or_handle(argument);
+  if (!static_kind(parameter).empty()) {
+    return BodyChecker(*this, argument_scope).static_argument(parameter, argument);
   }
   if (kind == "symbolic") {
     BodyChecker checker(*this, argument_scope);
@@ -377,21 +448,8 @@ Meaning Resolver::define_parameter(Symbol& symbol) {
     }
     return define_constant(symbol, types().integer(), argument, argument_scope);
   }
-  if (kind != "fn" && kind != "component") {
-    return define_constant(symbol, BodyChecker(*this, *symbol.scope).copyable_type(parameter.type), argument,
-                           argument_scope);
-  }
-  Meaning meaning = argument.kind == syntax::ExprKind::None
-                        ? Meaning{.kind = MeaningKind::Absent}
-                        : BodyChecker(*this, argument_scope).meaning(argument);
-  const bool may_be_absent =
-      parameter.default_value && parameter.default_value->kind == syntax::ExprKind::None;
-  const MeaningKind wanted = kind == "fn" ? MeaningKind::Function : MeaningKind::Scope;
-  if (meaning.kind != wanted && !(meaning.kind == MeaningKind::Absent && may_be_absent)) {
-    reject(argument.span, fmt::format("expected a {} for '{}', found {}", kind == "fn" ? "function" : kind,
-                                      parameter.name.text, describe(meaning)));
-  }
-  return meaning;
+  return define_constant(symbol, BodyChecker(*this, *symbol.scope).copyable_type(parameter.type), argument,
+                         argument_scope);
 }
 
 }  // namespace trawl::check

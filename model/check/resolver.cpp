@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "model/check/body_checker.h"
 #include "model/check/indexer.h"
@@ -22,6 +23,8 @@ bool declares_symbol(DeclKind kind) {
     case DeclKind::Start:
     case DeclKind::Action:
     case DeclKind::StaticIf:
+    case DeclKind::StaticAssert:
+    case DeclKind::Simplification:
     case DeclKind::Assume:
     case DeclKind::AllowCut:
     case DeclKind::Property:
@@ -47,11 +50,21 @@ void collect_names(const std::vector<Decl>& declarations, std::vector<std::strin
   }
 }
 
-bool may_declare(const Decl& branch, const std::string& name) {
-  std::vector<std::string> names;
-  collect_names(branch.members, names);
-  collect_names(branch.else_members, names);
-  return std::ranges::find(names, name) != names.end();
+/// Whether the declarations give a symbol this name, in any branch of a `static if`.
+bool may_declare(const std::vector<Decl>& declarations, const std::string& name) {
+  return std::ranges::any_of(declarations, [&](const Decl& decl) {
+    if (decl.kind == DeclKind::StaticIf) {
+      return may_declare(decl.members, name) || may_declare(decl.else_members, name);
+    }
+    return (declares_symbol(decl.kind) && decl.name.text == name) ||
+           std::ranges::any_of(decl.enum_members, [&](const auto& member) { return member.name.text == name; });
+  });
+}
+
+bool may_embed(const Decl& branch) {
+  return std::ranges::any_of(std::array{DeclKind::Instance, DeclKind::Alias}, [&](DeclKind kind) {
+    return has_embedding(branch.members, kind) || has_embedding(branch.else_members, kind);
+  });
 }
 
 void require_allowed(const Scope& scope, const Decl& decl, bool is_conditional) {
@@ -60,12 +73,12 @@ void require_allowed(const Scope& scope, const Decl& decl, bool is_conditional) 
   };
   if (scope.kind == ScopeKind::Component) {
     if (!is_among(
-            {DeclKind::Var, DeclKind::Function, DeclKind::Action, DeclKind::Start, DeclKind::StaticIf})) {
+            {DeclKind::Var, DeclKind::Function, DeclKind::Action, DeclKind::Start, DeclKind::StaticIf, DeclKind::StaticAssert, DeclKind::Simplification})) {
       reject(decl.span, "a component holds only 'var', 'fn', 'action' and 'on start'",
              "move this outside it");
     }
-  } else if (decl.is_embedded && (is_conditional || scope.kind != ScopeKind::Instance)) {
-    reject(decl.span, "'embed' belongs directly in a module");
+  } else if (decl.is_embedded && scope.kind != ScopeKind::Instance) {
+    reject(decl.span, "'embed' belongs in a module");
   } else if (decl.kind == DeclKind::Start) {
     reject(decl.span, "'on start' belongs in a component", "outside one, use 'init'");
   } else if (is_among({DeclKind::Import, DeclKind::Variant}) &&
@@ -128,6 +141,10 @@ void Resolver::declare_all(Scope& scope, const std::vector<Decl>& declarations) 
 void Resolver::declare(Scope& scope, const Decl& decl) {
   if (decl.kind == DeclKind::StaticIf) {
     scope.undecided_branches.push_back(&decl);
+    if (may_embed(decl)) {
+      const auto position = [](const Decl* branch) { return branch->span.begin; };
+      scope.embedding_branches.insert(std::ranges::upper_bound(scope.embedding_branches, decl.span.begin, {}, position), &decl);
+    }
   } else if (decl.kind == DeclKind::Import) {
     declare_import(scope, decl);
   } else if (declares_symbol(decl.kind)) {
@@ -183,29 +200,25 @@ Symbol& Resolver::add_symbol(Scope& scope, Symbol symbol) {
 }
 
 Symbol* Resolver::find_member(Scope& scope, const std::string& name) {
+  std::set<const Scope*> searched;
+  return find_member(scope, name, searched);
+}
+
+Symbol* Resolver::find_member(Scope& scope, const std::string& name, std::set<const Scope*>& searched) {
+  // One instance can be embedded along several paths.
+  if (!searched.insert(&scope).second) {
+    return nullptr;
+  }
   while (!scope.symbols.contains(name)) {
-    const auto branch = std::ranges::find_if(scope.undecided_branches,
-                                             [&](const Decl* decl) { return may_declare(*decl, name); });
+    const auto branch = std::ranges::find_if(scope.undecided_branches, [&](const Decl* decl) {
+      return may_declare(decl->members, name) || may_declare(decl->else_members, name);
+    });
     if (branch == scope.undecided_branches.end()) {
-      return find_embedded(scope, name);
+      return find_embedded(scope, name, searched);
     }
     branch_of(scope, **branch);
   }
   return scope.symbols.at(name);
-}
-
-Symbol* Resolver::find_embedded(Scope& scope, const std::string& name) {
-  for (Symbol* embedding : scope.embedded) {
-    // The name of the module that is being embedded is itself looked up from here.
-    if (embedding->resolution == Resolution::InProgress) {
-      continue;
-    }
-    Symbol* member = find_member(*resolve(*embedding, embedding->name.span).scope, name);
-    if (member != nullptr && (embedding->name.span.in_library() || is_visible_to_users(*member))) {
-      return member;
-    }
-  }
-  return nullptr;
 }
 
 Symbol* Resolver::find(Scope& scope, const std::string& name) {
@@ -222,10 +235,21 @@ const std::vector<Decl>& Resolver::branch_of(Scope& scope, const Decl& decl) {
   const auto [entry, is_new] = scope.chosen_branches.try_emplace(&decl, nullptr);
   if (is_new) {
     std::erase(scope.undecided_branches, &decl);
-    const bool holds = BodyChecker(*this, scope).constant(*decl.value, types().boolean())->value != 0;
+    bool holds = false;
+    const bool is_decided = attempt(scope, [&] {
+      holds = BodyChecker(*this, scope).constant(*decl.value, types().boolean())->value != 0;
+    });
+    if (!is_decided) {
+      scope.has_broken_embedding = scope.has_broken_embedding || may_embed(decl);
+      throw CheckError{};
+    }
+    std::erase(scope.embedding_branches, &decl);
     entry->second = holds ? &decl.members : &decl.else_members;
     declare_all(scope, *entry->second);
 
+    if (has_embedding(holds ? decl.else_members : decl.members, DeclKind::Instance)) {
+      dormant_embedders_.push_back(scope.name);
+    }
     std::vector<std::string> left_out;
     collect_names(holds ? decl.else_members : decl.members, left_out);
     for (const std::string& name : left_out) {
@@ -244,7 +268,14 @@ bool Resolver::is_dormant(const std::string& name) const {
   });
 }
 
+bool Resolver::may_be_embedded(const std::string& name) const {
+  return std::ranges::any_of(dormant_embedders_, [&](const std::string& scope) { return name.starts_with(scope + "."); });
+}
+
 const Meaning& Resolver::resolve(Symbol& symbol, Span use) {
+  if (!symbol.rivals.empty()) {
+    reject_ambiguous(symbol, use);
+  }
   if (symbol.resolution == Resolution::InProgress) {
     reject(use, fmt::format("'{}' is defined in terms of itself", symbol.name.text));
   }
@@ -262,6 +293,9 @@ const Meaning& Resolver::resolve(Symbol& symbol, Span use) {
 }
 
 const typed::Function& Resolver::checked(Routine& routine, Span call) {
+  if (routine.is_generic) {
+    reject(call, fmt::format("'{}' takes a component, a type or a function, so it can only be called", routine.function->name));
+  }
   if (routine.body == Resolution::InProgress) {
     reject(call, fmt::format("this call of '{}' is recursive", routine.function->name), "use a loop");
   }
@@ -284,11 +318,7 @@ bool Resolver::attempt(const Scope& scope, const std::function<void()>& work) {
     return true;
   } catch (const CheckError& error) {
     if (error.diagnostic) {
-      model::Diagnostic& recorded = errors_.emplace_back(*error.diagnostic);
-      if (recorded.span.in_library() && scope.origin.source != nullptr) {
-        recorded.message += fmt::format(" (in {})", recorded.span.place());
-        recorded.span = scope.origin;
-      }
+      record_error(scope, error);
     }
   }
   // Stopping early keeps the time to refuse a hopeless file short.

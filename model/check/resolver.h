@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -49,11 +50,15 @@ class Resolver {
   /// The declarations that a `static if` comes to.
   const std::vector<syntax::Decl>& branch_of(Scope& scope, const syntax::Decl& decl);
   void add_handler(Scope& scope, const syntax::Decl& decl);
+  /// A generic function with these arguments, and with its body checked.
+  Routine& specialised(Routine& generic, std::map<const syntax::Parameter*, Meaning> bindings, Span call);
 
   [[nodiscard]] const std::map<std::string, Settable>& settables() const { return settables_; }
   [[nodiscard]] const std::vector<std::string>& overridable_functions() const { return overridable_; }
   /// Whether a `static if` left out the declaration of this qualified name, or of what it belongs to.
   [[nodiscard]] bool is_dormant(const std::string& name) const;
+  /// Whether a `static if` left out an `embed` that might have brought this qualified name.
+  [[nodiscard]] bool may_be_embedded(const std::string& name) const;
 
   /// Runs `work` and records its error, if it has one, instead of throwing. Returns whether it had none.
   bool attempt(const Scope& scope, const std::function<void()>& work);
@@ -75,11 +80,19 @@ class Resolver {
   // resolver.cpp
   Scope& open_scope(Scope scope);
   Scope& scope_of(const syntax::File& file);
-  Symbol* find_embedded(Scope& scope, const std::string& name);
+  Symbol* find_member(Scope& scope, const std::string& name, std::set<const Scope*>& searched);
   void declare_all(Scope& scope, const std::vector<syntax::Decl>& declarations);
   void declare(Scope& scope, const syntax::Decl& decl);
   void declare_import(Scope& scope, const syntax::Decl& decl);
   Symbol& add_symbol(Scope& scope, Symbol symbol);
+
+  // embedding.cpp
+  Symbol* find_embedded(Scope& scope, const std::string& name, std::set<const Scope*>& searched);
+  /// Whether the symbol's qualified name leads to it, rather than to one that hides it or to several.
+  bool owns_its_name(const Symbol& symbol);
+
+  // blame.cpp
+  void record_error(const Scope& scope, const CheckError& error);
 
   // resolve_symbol.cpp
   Meaning define(Symbol& symbol);
@@ -92,12 +105,15 @@ class Resolver {
   Meaning define_function(Symbol& symbol);
   Meaning define_component(Symbol& symbol);
   Meaning define_instance(Symbol& symbol);
+  Meaning define_alias(Symbol& symbol);
+  Meaning define_distinct(Symbol& symbol);
   Meaning define_parameter(Symbol& symbol);
   const Type* define_struct(Scope& scope, std::string name, const std::vector<syntax::Parameter>& fields,
                             Span span);
   Routine& new_routine(Scope& scope, const syntax::Decl& decl, std::string name);
   /// The value that a variant or -D gives the symbol, if one does.
-  [[nodiscard]] const syntax::Expr* setting_for(const Symbol& symbol) const;
+  const syntax::Expr* setting_for(const Symbol& symbol);
+  bool is_settable(const Symbol& symbol);
   void record_settable(const Symbol& symbol, const Type* type, model::BoundKind kind, std::string value);
 
   const syntax::Files& files_;
@@ -112,13 +128,24 @@ class Resolver {
   std::map<std::string, Settable> settables_;
   std::vector<std::string> overridable_;
   std::vector<std::string> dormant_;
+  /// The names of the scopes in which an `embed` of a module was left out.
+  std::vector<std::string> dormant_embedders_;
   std::vector<model::Diagnostic> errors_;
+  /// The user's call of a generic function of the library, while that is checked.
+  Span generic_call_;
+  /// The user's texts that have been blamed for an error inside the library.
+  std::set<std::pair<const model::Source*, std::uint32_t>> blamed_;
   std::size_t depth_ = 0;
   Scope* root_ = nullptr;
 };
 
 /// Whether text outside the library may name the symbol.
 bool is_visible_to_users(const Symbol& symbol);
+/// Whether the declarations have an `embed` of this kind, in any branch of a `static if`.
+bool has_embedding(const std::vector<syntax::Decl>& declarations, syntax::DeclKind kind);
+[[noreturn]] void reject_ambiguous(const Symbol& symbol, Span use);
+/// For a member that the library's `user` scope needs of a component, and that it lacks.
+[[noreturn]] void reject_lacking(const Scope& user, const Meaning& component, const syntax::Name& member);
 [[noreturn]] void reject_duplicate(const syntax::Name& first, const syntax::Name& second);
 
 /// Rejects the second of two equal names.

@@ -16,22 +16,11 @@ using model::TypeForm;
 using model::TypeKind;
 using typed::ExprPtr;
 
+struct Routine;
 struct Scope;
 struct Symbol;
 
 enum class Resolution : std::uint8_t { Pending, InProgress, Done, Failed };
-
-/// A function or an event, with what it takes to check its body when that is first needed.
-struct Routine {
-  typed::Function* function = nullptr;
-  const syntax::Decl* declaration = nullptr;
-  Scope* scope = nullptr;
-  /// One for each parameter; null where there is none.
-  std::vector<ExprPtr> defaults;
-  /// An event's body calls these in turn.
-  std::vector<Routine*> handlers;
-  Resolution body = Resolution::Pending;
-};
 
 enum class MeaningKind : std::uint8_t {
   Value,
@@ -60,6 +49,25 @@ struct Meaning {
   Routine* routine = nullptr;
   Scope* scope = nullptr;
   const Symbol* module = nullptr;
+  /// If a user handed it to the library: the name of that parameter, with the span of the argument.
+  syntax::Name argument;
+};
+
+/// A function or an event, with what it takes to check its body when that is first needed.
+struct Routine {
+  typed::Function* function = nullptr;
+  const syntax::Decl* declaration = nullptr;
+  Scope* scope = nullptr;
+  /// One for each parameter; null where there is none.
+  std::vector<ExprPtr> defaults;
+  /// An event's body calls these in turn.
+  std::vector<Routine*> handlers;
+  Resolution body = Resolution::Pending;
+  /// It takes a component, a type or a function, so only its `specialisations` are checked and called.
+  bool is_generic = false;
+  std::vector<Routine*> specialisations;
+  /// In a specialisation: those arguments, which are not among the parameters of `function`.
+  std::map<const syntax::Parameter*, Meaning> bindings;
 };
 
 /// A declared name. Declarations come in any order, so its meaning is worked out when it is first used.
@@ -75,6 +83,8 @@ struct Symbol {
   Symbol* owner = nullptr;
   /// For a name in an import: what it names.
   Symbol* imported = nullptr;
+  /// For a name that two embedded modules offer, and that so means nothing: their two `embed`s.
+  std::vector<const Symbol*> rivals;
   bool is_exported = false;
   Resolution resolution = Resolution::Pending;
   Meaning meaning;
@@ -94,6 +104,8 @@ struct Scope {
   Span origin;
   /// Whether a model may name it in a setting.
   bool is_public = true;
+  /// Whether its `user` embeds it.
+  bool is_embedded = false;
   const std::vector<syntax::Decl>* declarations = nullptr;
   typed::Component* component = nullptr;
 
@@ -102,7 +114,12 @@ struct Scope {
   std::map<std::string, Symbol*> imported_members;
   /// The modules that it embeds, whose members count as its own.
   std::vector<Symbol*> embedded;
+  std::map<std::string, Symbol> ambiguous;
   std::vector<const syntax::Decl*> undecided_branches;
+  /// Each `static if` that has an `embed` and is not yet decided, in the order of the text.
+  std::vector<const syntax::Decl*> embedding_branches;
+  /// Whether one of them had an error, so that nobody knows what names the scope has.
+  bool has_broken_embedding = false;
   /// The declarations that each `static if` came to; null while it is being decided, or if that failed.
   std::map<const syntax::Decl*, const std::vector<syntax::Decl>*> chosen_branches;
 

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "model/types/nodes.h"
+
 namespace trawl::lower {
 
 using ir::Op;
@@ -127,6 +129,12 @@ Datum CodeLowering::stable(const Datum& datum) {
   const ir::Address& address = datum.place.address;
   const bool can_shift = address.space == ir::Space::State || address.index != ir::no_register;
   return !datum.is_scalar() && can_shift ? copied(datum) : datum;
+}
+
+Datum CodeLowering::early_value(const typed::Expr& expr) {
+  const Datum datum = value(expr);
+  const bool is_lent = context_.model.lent_locals.contains(typed::root_of(expr).local);
+  return is_lent && !datum.is_scalar() ? copied(datum) : stable(datum);
 }
 
 void CodeLowering::bind(const typed::Local* local, const typed::Expr& expr) {

@@ -113,6 +113,8 @@ class CodeLowering {
   Datum copied(const Datum& datum);
   /// Unaffected by whatever an impure expression does.
   Datum stable(const Datum& datum);
+  /// The value of an operand that impure ones follow.
+  Datum early_value(const typed::Expr& expr);
   void bind(const typed::Local* local, const typed::Expr& expr);
   /// Counts as a read of an identity, even where the code that uses it folds away.
   void touch(Operand operand);

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <utility>
 
 #include "model/lower/code_lowering.h"
@@ -14,7 +15,9 @@ Datum CodeLowering::call(const typed::Expr& expr) {
   const typed::Function& function = *expr.function;
   std::vector<Datum> arguments(function.parameters.size());
   for (std::size_t operand = 0; operand < expr.operands.size(); ++operand) {
-    const Datum argument = value(*expr.operands[operand]);
+    const bool is_early = std::any_of(expr.operands.begin() + static_cast<std::ptrdiff_t>(operand) + 1, expr.operands.end(),
+                                      [](const typed::ExprPtr& later) { return later->is_impure; });
+    const Datum argument = is_early ? early_value(*expr.operands[operand]) : value(*expr.operands[operand]);
     arguments[expr.positions[operand]] = expr.is_impure ? stable(argument) : argument;
   }
   const Span outer_blame = mode_.blame;
@@ -24,7 +27,8 @@ Datum CodeLowering::call(const typed::Expr& expr) {
     mode_.blame = expr.span;
   }
   Datum result = function.result == nullptr ? Datum() : new_result(function.result);
-  if (function.effects.needs_caller || function.size <= largest_inlined) {
+  const bool changes_arguments = std::ranges::any_of(function.parameters, &typed::Local::is_mutable);
+  if (function.effects.needs_caller || changes_arguments || function.size <= largest_inlined) {
     inline_call(function, arguments, result);
   } else {
     call_out(function, arguments, result);

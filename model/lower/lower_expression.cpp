@@ -48,9 +48,14 @@ Datum CodeLowering::compound(const Expr& expr) {
     case ExprKind::Constant:
       return expr.type->is_scalar ? Datum{.scalar = Operand::of(expr.value)}
                                   : Datum{.place = context_.constant_place(expr.type, expr.bits)};
-    case ExprKind::Local:
-      touch(locals_.at(expr.local).scalar);
-      return locals_.at(expr.local);
+    case ExprKind::Local: {
+      const Datum datum = locals_.at(expr.local);
+      if (datum.is_scalar() && context_.model.lent_locals.contains(expr.local)) {
+        return {.scalar = builder_.copy_of(datum.scalar, builder_.range_of(datum.scalar))};
+      }
+      touch(datum.scalar);
+      return datum;
+    }
     case ExprKind::Target:
       return read_target_();
     case ExprKind::Unwrap:
@@ -196,7 +201,7 @@ Operand CodeLowering::equal(const Expr& left, const Expr& right) {
     const Linear b = number(right);
     return builder_.binary(Op::And, coincide(a, b, left.span.to(right.span)), both_present);
   }
-  const Datum a = right.is_impure ? stable(value(left)) : value(left);
+  const Datum a = right.is_impure ? early_value(left) : value(left);
   const Datum b = value(right);
   touch(a.scalar);
   return a.is_scalar() ? builder_.binary(Op::Equal, a.scalar, b.scalar) : builder_.same(a.place, b.place);

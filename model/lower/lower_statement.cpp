@@ -93,7 +93,7 @@ void CodeLowering::assign(const Stmt& statement) {
   // `+=` reads its target before anything else, so no other assignment can come between.
   if (target.kind == typed::ExprKind::Local && target.type->is_scalar) {
     const Operand variable = locals_.at(target.local).scalar;
-    read_target_ = [=] { return Datum{.scalar = variable}; };
+    read_target_ = [&] { return value(target); };
     builder_.move(variable, scalar(source));
     return;
   }

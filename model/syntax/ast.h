@@ -58,12 +58,13 @@ enum class StmtKind : std::uint8_t {
   Var,       // likewise, and the value is optional
   If,        // operands[0], and one or two blocks
   StaticIf,  // likewise
+  StaticAssert,
   For,       // name in operands[0]
   While,
   Break,
   Continue,
   Return,
-  Evaluate,  // a call, or `try` of one
+  Evaluate,  // a call, or `try` of one; with `else error_name blocks[0]` if there is a block
   Choose,    // name in operands[0] where operands[1]
   FairChoose,
   Either,
@@ -101,12 +102,20 @@ struct Stmt {
   std::vector<MatchArm> arms;
 };
 
-/// A parameter or a field. The `type` of a module's parameter may also be the word `type`, `fn` or
-/// `component`.
+/// A parameter or a field. The `type` of a module's or a function's parameter may also be the word `type`,
+/// `fn` or `component`.
 struct Parameter {
   Name name;
+  /// From the name to its end.
+  Span span;
   Expr type;
   std::optional<Expr> default_value;
+  /// Marked `var`: the function may change it for its caller.
+  bool is_changeable = false;
+  /// Written `fn(parameters) -> result`.
+  bool has_signature = false;
+  std::vector<Parameter> parameters;
+  std::optional<Expr> result;
 };
 
 struct EnumMember {
@@ -132,7 +141,10 @@ enum class DeclKind : std::uint8_t {
   Component,  // its index is its parameter, if it has one
   Module,
   Instance,  // component name = value, or embed value: a call of a module
+  Alias,     // the same, where the value is the path of something that exists
   StaticIf,  // value, members, else_members
+  StaticAssert,
+  Simplification,  // its body is one note
   Fault,
   Symbolic,
   Assume,
@@ -167,6 +179,7 @@ struct Decl {
   std::string text;
   bool is_exported = false;
   bool is_hidden = false;
+  bool is_distinct = false;
   bool is_strong = false;
   bool is_optional = false;
   bool is_urgent = false;

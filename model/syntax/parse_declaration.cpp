@@ -21,21 +21,45 @@ std::vector<Decl> parse_members(Tokens& tokens, Decl (*parse_member)(Tokens&)) {
   return members;
 }
 
+Parameter parse_function_parameter(Tokens& tokens);
+
 Parameter parse_parameter(Tokens& tokens) {
+  if (tokens.at("var") && tokens.at_word(1)) {
+    tokens.fail_expected("a name", "only a function's parameter can be 'var'");
+  }
   Parameter parameter{.name = tokens.expect_name("a name")};
   tokens.expect(":");
-  parameter.type = parse_type(tokens);
+  parameter.has_signature = tokens.at("fn") && tokens.at("(", 1);
+  parameter.type = parameter.has_signature ? parse_path(tokens) : parse_type(tokens);
+  if (parameter.has_signature) {
+    const Tokens::Nested nested(tokens);
+    tokens.expect("(");
+    while (tokens.list_continues(")", parameter.parameters.empty())) {
+      parameter.parameters.push_back(parse_function_parameter(tokens));
+    }
+    if (tokens.accept("->")) {
+      parameter.result = parse_type(tokens);
+    }
+  }
   if (tokens.accept("=")) {
     parameter.default_value = parse_type_or_value(tokens);
   }
+  parameter.span = tokens.since(parameter.name.span);
   return parameter;
 }
 
-std::vector<Parameter> parse_parameters(Tokens& tokens) {
+Parameter parse_function_parameter(Tokens& tokens) {
+  const bool is_changeable = tokens.at_word(1) && tokens.accept("var");
+  Parameter parameter = parse_parameter(tokens);
+  parameter.is_changeable = is_changeable;
+  return parameter;
+}
+
+std::vector<Parameter> parse_parameters(Tokens& tokens, Parameter (*parse_one)(Tokens&) = parse_parameter) {
   std::vector<Parameter> parameters;
   if (tokens.accept("(")) {
     while (tokens.list_continues(")", parameters.empty())) {
-      parameters.push_back(parse_parameter(tokens));
+      parameters.push_back(parse_one(tokens));
     }
   }
   return parameters;
@@ -139,7 +163,7 @@ void parse_signature(Tokens& tokens, Decl& decl) {
 }
 
 void parse_function_after_name(Tokens& tokens, Decl& decl) {
-  decl.parameters = parse_parameters(tokens);
+  decl.parameters = parse_parameters(tokens, parse_function_parameter);
   if (tokens.accept("->")) {
     decl.type = parse_type(tokens);
   }
@@ -171,11 +195,16 @@ void parse_action(Tokens& tokens, Decl& decl) {
   parse_body(tokens, decl);
 }
 
+void parse_instance(Tokens& tokens, Decl& decl) {
+  Expr path = parse_path(tokens);
+  decl.kind = tokens.at("(") ? DeclKind::Instance : DeclKind::Alias;
+  decl.value = tokens.at("(") ? parse_call(tokens, std::move(path), parse_type_or_value) : std::move(path);
+}
+
 void parse_component(Tokens& tokens, Decl& decl) {
   parse_name(tokens, decl);
   if (tokens.accept("=")) {
-    decl.kind = DeclKind::Instance;
-    decl.value = parse_call(tokens, parse_path(tokens), parse_type_or_value);
+    parse_instance(tokens, decl);
     return;
   }
   if (tokens.accept("[")) {
@@ -188,8 +217,8 @@ void parse_component(Tokens& tokens, Decl& decl) {
 
 void parse_embedding(Tokens& tokens, Decl& decl) {
   decl.is_embedded = true;
-  decl.value = parse_call(tokens, parse_path(tokens), parse_type_or_value);
-  const Span module = decl.value->operands.front().span;
+  parse_instance(tokens, decl);
+  const Span module = decl.kind == DeclKind::Alias ? decl.value->span : decl.value->operands.front().span;
   decl.name = {"embed " + module.excerpt(), module};
 }
 
@@ -212,6 +241,22 @@ void parse_static_if(Tokens& tokens, Decl& decl) {
   } else {
     decl.else_members = parse_members(tokens, parse_declaration);
   }
+}
+
+void parse_static(Tokens& tokens, Decl& decl) {
+  if (!tokens.accept("assert")) {
+    parse_static_if(tokens, decl);
+    return;
+  }
+  decl.kind = DeclKind::StaticAssert;
+  parse_value(tokens, decl);
+  if (tokens.peek(1).kind == TokenKind::String && tokens.accept(",")) {
+    decl.text = tokens.expect_string("a message in quotes");
+  }
+}
+
+void parse_simplification(Tokens& tokens, Decl& decl) {
+  parse_note(tokens, decl.body.emplace_back(Stmt{.kind = StmtKind::Note, .span = tokens.peek().span}));
 }
 
 void parse_assigned_value(Tokens& tokens, Decl& decl) {
@@ -364,7 +409,8 @@ constexpr auto declaration_forms = std::to_array<DeclarationForm>({
     {"component", DeclKind::Component, parse_component},
     {"embed", DeclKind::Instance, parse_embedding},
     {"module", DeclKind::Module, parse_module},
-    {"static", DeclKind::StaticIf, parse_static_if},
+    {"static", DeclKind::StaticIf, parse_static},
+    {"simplification", DeclKind::Simplification, parse_simplification},
     {"fault", DeclKind::Fault, parse_fault},
     {"symbolic", DeclKind::Symbolic, parse_typed_name},
     {"assume", DeclKind::Assume, parse_value},
@@ -381,6 +427,7 @@ constexpr auto declaration_forms = std::to_array<DeclarationForm>({
 constexpr auto modifiers = std::to_array<std::pair<std::string_view, bool Decl::*>>({
     {"export", &Decl::is_exported},
     {"hidden", &Decl::is_hidden},
+    {"distinct", &Decl::is_distinct},
     {"strong", &Decl::is_strong},
     {"optional", &Decl::is_optional},
     {"urgent", &Decl::is_urgent},
@@ -419,6 +466,9 @@ Decl parse_declaration(Tokens& tokens) {
   }
   if (decl.is_hidden && !tokens.at("var")) {
     tokens.fail_expected("'var'");
+  }
+  if (decl.is_distinct && !tokens.at("type")) {
+    tokens.fail_expected("'type'");
   }
   const auto* form = std::ranges::find(declaration_forms, tokens.peek().text, &DeclarationForm::keyword);
   if (form == declaration_forms.end()) {

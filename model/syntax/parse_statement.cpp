@@ -15,6 +15,15 @@ void parse_operand(Tokens& tokens, Stmt& statement) {
   statement.operands.push_back(parse_expression(tokens));
 }
 
+void parse_else(Tokens& tokens, Stmt& statement) {
+  if (tokens.accept("else")) {
+    if (tokens.at_word()) {
+      statement.error_name = tokens.expect_name("a name for the error");
+    }
+    statement.blocks.push_back(parse_block(tokens));
+  }
+}
+
 void parse_local(Tokens& tokens, Stmt& statement) {
   statement.name = tokens.expect_name("the name of a local");
   if (tokens.accept(":")) {
@@ -25,12 +34,7 @@ void parse_local(Tokens& tokens, Stmt& statement) {
   }
   tokens.expect("=");
   parse_operand(tokens, statement);
-  if (tokens.accept("else")) {
-    if (tokens.at_word()) {
-      statement.error_name = tokens.expect_name("a name for the error");
-    }
-    statement.blocks.push_back(parse_block(tokens));
-  }
+  parse_else(tokens, statement);
 }
 
 void parse_while(Tokens& tokens, Stmt& statement) {
@@ -51,11 +55,6 @@ void parse_if(Tokens& tokens, Stmt& statement) {
   Stmt chained{.kind = statement.kind, .span = tokens.next().span};
   parse_if(tokens, chained);
   statement.blocks.emplace_back().push_back(std::move(chained));
-}
-
-void parse_static_if(Tokens& tokens, Stmt& statement) {
-  tokens.expect("if");
-  parse_if(tokens, statement);
 }
 
 void parse_binder(Tokens& tokens, Stmt& statement) {
@@ -121,6 +120,16 @@ void parse_assert(Tokens& tokens, Stmt& statement) {
   }
 }
 
+void parse_static(Tokens& tokens, Stmt& statement) {
+  if (tokens.accept("assert")) {
+    statement.kind = StmtKind::StaticAssert;
+    parse_assert(tokens, statement);
+  } else {
+    tokens.expect("if");
+    parse_if(tokens, statement);
+  }
+}
+
 void parse_inject(Tokens& tokens, Stmt& statement) {
   statement.operands.push_back(parse_path(tokens));
 }
@@ -169,23 +178,6 @@ std::size_t parse_hole(const Token& string, std::size_t open, Stmt& statement) {
   return close;
 }
 
-void parse_note(Tokens& tokens, Stmt& statement) {
-  if (tokens.peek().kind != TokenKind::String) {
-    tokens.fail_expected("a note in quotes");
-  }
-  const Token& string = tokens.next();
-  statement.texts.emplace_back();
-  for (std::size_t offset = 1; offset + 1 < string.text.size(); ++offset) {
-    const char character = string.text[offset];
-    if (character == '{') {
-      offset = parse_hole(string, offset, statement);
-      statement.texts.emplace_back();
-    } else {
-      statement.texts.back() += character == '\\' ? unescape(string, offset++) : character;
-    }
-  }
-}
-
 struct StatementForm {
   std::string_view keyword;
   StmtKind kind;
@@ -196,7 +188,7 @@ constexpr auto statement_forms = std::to_array<StatementForm>({
     {"let", StmtKind::Let, parse_local},
     {"var", StmtKind::Var, parse_local},
     {"if", StmtKind::If, parse_if},
-    {"static", StmtKind::StaticIf, parse_static_if},
+    {"static", StmtKind::StaticIf, parse_static},
     {"for", StmtKind::For, parse_for},
     {"while", StmtKind::While, parse_while},
     {"break", StmtKind::Break, parse_nothing},
@@ -258,6 +250,9 @@ void parse_assignment_or_call(Tokens& tokens, Stmt& statement) {
     parse_operand(tokens, statement);
   } else if (kind == ExprKind::Call || kind == ExprKind::Try) {
     statement.kind = StmtKind::Evaluate;
+    if (kind == ExprKind::Call) {
+      parse_else(tokens, statement);
+    }
   } else if ((tokens.at("+") && tokens.at("+", 1)) || (tokens.at("-") && tokens.at("-", 1))) {
     tokens.fail_expected("'=', '+=' or '-='", "write += 1 or -= 1");
   } else {
@@ -266,6 +261,23 @@ void parse_assignment_or_call(Tokens& tokens, Stmt& statement) {
 }
 
 }  // namespace
+
+void parse_note(Tokens& tokens, Stmt& statement) {
+  if (tokens.peek().kind != TokenKind::String) {
+    tokens.fail_expected("words in quotes");
+  }
+  const Token& string = tokens.next();
+  statement.texts.emplace_back();
+  for (std::size_t offset = 1; offset + 1 < string.text.size(); ++offset) {
+    const char character = string.text[offset];
+    if (character == '{') {
+      offset = parse_hole(string, offset, statement);
+      statement.texts.emplace_back();
+    } else {
+      statement.texts.back() += character == '\\' ? unescape(string, offset++) : character;
+    }
+  }
+}
 
 Block parse_block(Tokens& tokens) {
   const Tokens::Nested nested(tokens);

@@ -237,8 +237,12 @@ class Turn {
   void scan_callee(const Expr& call) {
     std::set<const Local*> own_parameters;
     for (std::size_t argument = 0; argument < call.operands.size(); ++argument) {
-      if (selector_for(*call.operands[argument]) == own_cell) {
-        own_parameters.insert(call.function->parameters[call.positions[argument]]);
+      const Local* parameter = call.function->parameters[call.positions[argument]];
+      if (parameter->is_mutable) {
+        // The caller's own statements copy it in and out.
+        inner_locals_.insert(parameter);
+      } else if (selector_for(*call.operands[argument]) == own_cell) {
+        own_parameters.insert(parameter);
       }
     }
     if (scanned_calls_.emplace(call.function, own_parameters).second) {

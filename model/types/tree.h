@@ -205,7 +205,8 @@ struct Effects {
 struct Function {
   std::string name;
   Span span;
-  /// The first is the index of its component, if that has one.
+  /// The first is the index of its component, if that has one. The argument for a mutable one is a local
+  /// that serves nothing else, and the function works on that very local.
   std::vector<const Local*> parameters;
   const Type* result = nullptr;
   Block body;
@@ -257,6 +258,8 @@ struct Model {
   std::vector<const Type*> ordered_types;
   /// Those that `fresh` is used on.
   std::set<const Type*> freshened_types;
+  /// Those that are passed to a `var` parameter, and so can change in the middle of an expression.
+  std::set<const Local*> lent_locals;
   std::deque<Action> actions;
   std::vector<Property> properties;
   /// Those of modules come before that of their user.
