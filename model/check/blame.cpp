@@ -21,14 +21,16 @@ syntax::Name argument_for(const Scope* scope, const std::string& name) {
   if (!argument->span.in_library()) {
     return {name, argument->span};
   }
-  return argument->kind == syntax::ExprKind::Name ? argument_for(scope->user, argument->name.text) : syntax::Name();
+  return argument->kind == syntax::ExprKind::Name ? argument_for(scope->user, argument->name.text)
+                                                  : syntax::Name();
 }
 
 /// The first argument of the user's that the library's text mentions.
 syntax::Name argument_in(const Scope& scope, Span text) {
   std::vector<model::Diagnostic> unused;
   for (const syntax::Token& token : syntax::tokenise(text, unused)) {
-    if (syntax::Name argument = argument_for(&scope, std::string(token.text)); argument.span.source != nullptr) {
+    if (syntax::Name argument = argument_for(&scope, std::string(token.text));
+        argument.span.source != nullptr) {
       return argument;
     }
   }

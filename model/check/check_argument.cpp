@@ -77,7 +77,9 @@ class VariableSearch {
 
   template <typename Node>
   void visit_children(const Node& node) {
-    typed::for_each_child(node, [&](const typed::Stmt& child) { visit(child); }, [&](const typed::Expr& child) { visit(child); });
+    typed::for_each_child(
+        node, [&](const typed::Stmt& child) { visit(child); },
+        [&](const typed::Expr& child) { visit(child); });
   }
 
   const typed::Variable& variable_;
@@ -92,11 +94,13 @@ void require_unshared(const typed::Expr& place, const typed::Function& callee) {
   }
   const std::string hint = "pass a 'var' local, and store it afterwards";
   if (callee.effects.yields) {
-    reject(place.span, fmt::format("'{}' yields, so it cannot take the state for a 'var' parameter", callee.name), hint);
+    reject(place.span,
+           fmt::format("'{}' yields, so it cannot take the state for a 'var' parameter", callee.name), hint);
   }
   if (VariableSearch(*variable).is_used_by(callee)) {
     reject(place.span,
-           fmt::format("'{}' can reach '{}' by itself, so it cannot also take it for a 'var' parameter", callee.name, variable->layout.name),
+           fmt::format("'{}' can reach '{}' by itself, so it cannot also take it for a 'var' parameter",
+                       callee.name, variable->layout.name),
            hint);
   }
 }
@@ -111,7 +115,8 @@ ExprPtr BodyChecker::call_function(const Meaning& callee, const syntax::Expr& te
     shapes.push_back({parameter.name.text, parameter.default_value.has_value()});
   }
   const std::vector<std::size_t> positions = match_arguments(text, shapes, callee.routine->function->name);
-  Routine& routine = callee.routine->is_generic ? specialise(*callee.routine, text, positions) : *callee.routine;
+  Routine& routine =
+      callee.routine->is_generic ? specialise(*callee.routine, text, positions) : *callee.routine;
   const std::vector<const typed::Local*>& parameters = routine.function->parameters;
   typed::Expr call{.kind = ExprKind::Call, .span = text.span};
   const auto pass = [&](std::size_t position, ExprPtr argument) {
@@ -128,7 +133,8 @@ ExprPtr BodyChecker::call_function(const Meaning& callee, const syntax::Expr& te
     if (routine.bindings.contains(&parameter)) {
       continue;
     }
-    const auto bound_before = std::distance(routine.bindings.begin(), routine.bindings.lower_bound(&parameter));
+    const auto bound_before =
+        std::distance(routine.bindings.begin(), routine.bindings.lower_bound(&parameter));
     const std::size_t position = first + positions[argument] - static_cast<std::size_t>(bound_before);
     resolver_.indexer().use_local(text.labels[argument].span, parameter.name, *parameters[position]);
     const syntax::Expr& given = text.operands[argument + 1];
@@ -152,7 +158,8 @@ ExprPtr BodyChecker::call_function(const Meaning& callee, const syntax::Expr& te
 ExprPtr BodyChecker::call_changing(Routine& routine, typed::Expr call) {
   const Span span = call.span;
   if (!pure_user_.empty()) {
-    reject(span, fmt::format("{} cannot call '{}', which can change an argument", pure_user_, routine.function->name));
+    reject(span, fmt::format("{} cannot call '{}', which can change an argument", pure_user_,
+                             routine.function->name));
   }
   typed::Block statements;
   typed::Block copies_in;
@@ -176,7 +183,8 @@ ExprPtr BodyChecker::call_changing(Routine& routine, typed::Expr call) {
     }
     places.push_back(argument);
     const ExprPtr place = pinned(argument, statements);
-    const ExprPtr copy = typed::make_local(new_local({place->span.excerpt(), parameter.type, true}), place->span);
+    const ExprPtr copy =
+        typed::make_local(new_local({place->span.excerpt(), parameter.type, true}), place->span);
     copies_in.push_back(typed::make_let(copy->local, convert(types_, place, parameter.type)));
     copies_out.push_back(typed::make_assign(place, convert(types_, copy, place->type)));
     if (const typed::Local* lent = typed::root_of(*place).local) {

@@ -77,15 +77,17 @@ bool is_callable(const Symbol& symbol) {
     return static_kind(*symbol.parameter) == "fn";
   }
   if (symbol.owner != nullptr) {
-    return std::ranges::any_of(symbol.owner->declaration->enum_members, [&](const syntax::EnumMember& member) {
-      return member.name.text == symbol.name.text && !member.payload.empty();
-    });
+    return std::ranges::any_of(symbol.owner->declaration->enum_members,
+                               [&](const syntax::EnumMember& member) {
+                                 return member.name.text == symbol.name.text && !member.payload.empty();
+                               });
   }
   if (symbol.declaration == nullptr) {
     return !symbol.rivals.empty();
   }
   const syntax::DeclKind kind = symbol.declaration->kind;
-  return kind == syntax::DeclKind::Function || kind == syntax::DeclKind::Event || kind == syntax::DeclKind::Struct;
+  return kind == syntax::DeclKind::Function || kind == syntax::DeclKind::Event ||
+         kind == syntax::DeclKind::Struct;
 }
 
 }  // namespace

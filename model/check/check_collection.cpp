@@ -24,7 +24,8 @@ typed::Quantifier quantifier_for(const std::string& word) {
 /// The smallest type that the text shows every element of the domain to have.
 const Type* element_bounds(model::TypeTable& types, const Domain& domain) {
   const bool is_container = domain.kind == DomainKind::Members || domain.kind == DomainKind::Values;
-  if (is_container || domain.element->is_distinct || domain.operands.empty() || !domain.element->is_number()) {
+  if (is_container || domain.element->is_distinct || domain.operands.empty() ||
+      !domain.element->is_number()) {
     return domain.element;
   }
   const Type* bounds = narrowest_type(types, *domain.operands.front());

@@ -86,7 +86,8 @@ std::string BodyChecker::constant_text(const syntax::Stmt& note) {
 
 void BodyChecker::static_assertion(const syntax::Expr& condition, const std::string& message) {
   if (constant(condition, types_.boolean())->value == 0) {
-    reject_use(condition.span, {}, message.empty() ? fmt::format("this needs {}", condition.span.excerpt()) : message);
+    reject_use(condition.span, {},
+               message.empty() ? fmt::format("this needs {}", condition.span.excerpt()) : message);
   }
 }
 

@@ -206,7 +206,8 @@ ExprPtr BodyChecker::equality(Operator op, const syntax::Expr& text) {
   const auto is_numeric = [](const typed::Expr& side) {
     return side.type->is_number() || is_optional_number(side);
   };
-  if (!(has_plain_number && is_numeric(*left) && is_numeric(*right)) || are_kept_apart(left->type, right->type)) {
+  if (!(has_plain_number && is_numeric(*left) && is_numeric(*right)) ||
+      are_kept_apart(left->type, right->type)) {
     const Type* common = common_type(types_, left->type, right->type);
     if (common == nullptr) {
       reject(text.span, fmt::format("cannot compare {} with {}", left->type->name, right->type->name));

@@ -10,15 +10,17 @@ namespace trawl::check {
 namespace {
 
 bool is_path(const syntax::Expr& text) {
-  return text.kind == syntax::ExprKind::Name || (text.kind == syntax::ExprKind::Member && is_path(text.operands.front()));
+  return text.kind == syntax::ExprKind::Name ||
+         (text.kind == syntax::ExprKind::Member && is_path(text.operands.front()));
 }
 
 std::string describe_signature(const std::vector<const typed::Local*>& parameters, const Type* result) {
   std::vector<std::string> parts;
   parts.reserve(parameters.size());
   for (const typed::Local* parameter : parameters) {
-    parts.push_back(fmt::format("{}{}: {}", parameter->is_mutable ? "var " : "", parameter->name,
-                                parameter->handle != nullptr ? parameter->handle->name : parameter->type->name));
+    parts.push_back(
+        fmt::format("{}{}: {}", parameter->is_mutable ? "var " : "", parameter->name,
+                    parameter->handle != nullptr ? parameter->handle->name : parameter->type->name));
   }
   return fmt::format("fn({}){}", fmt::join(parts, ", "), result == nullptr ? "" : " -> " + result->name);
 }
@@ -38,10 +40,11 @@ bool BodyChecker::is_static(const syntax::Parameter& parameter) {
 
 Meaning BodyChecker::static_argument(const syntax::Parameter& parameter, const syntax::Expr& text) {
   const std::string kind = static_kind(parameter);
-  Meaning given = kind == "type"                         ? type_or_handle(text)
+  Meaning given = kind == "type"                        ? type_or_handle(text)
                   : text.kind == syntax::ExprKind::None ? Meaning{.kind = MeaningKind::Absent}
-                                                         : meaning(text);
-  const bool may_be_absent = parameter.default_value && parameter.default_value->kind == syntax::ExprKind::None;
+                                                        : meaning(text);
+  const bool may_be_absent =
+      parameter.default_value && parameter.default_value->kind == syntax::ExprKind::None;
   const MeaningKind wanted = kind == "fn" ? MeaningKind::Function : MeaningKind::Scope;
   if (kind != "type" && given.kind != wanted && !(given.kind == MeaningKind::Absent && may_be_absent)) {
     reject(text.span, fmt::format("expected a {} for '{}', found {}", kind == "fn" ? "function" : kind,
@@ -66,13 +69,16 @@ void BodyChecker::require_signature(const syntax::Parameter& parameter, const Me
 
   const typed::Function& function = *given.routine->function;
   const std::size_t first = given.value ? 1 : 0;
-  const std::vector taken(function.parameters.begin() + static_cast<std::ptrdiff_t>(first), function.parameters.end());
-  bool fits = passed.size() <= taken.size() &&
-              (result == nullptr || (function.result != nullptr && is_convertible(types_, function.result, result)));
+  const std::vector taken(function.parameters.begin() + static_cast<std::ptrdiff_t>(first),
+                          function.parameters.end());
+  bool fits =
+      passed.size() <= taken.size() &&
+      (result == nullptr || (function.result != nullptr && is_convertible(types_, function.result, result)));
   for (std::size_t position = 0; fits && position < taken.size(); ++position) {
-    fits = position >= passed.size() ? given.routine->defaults[first + position] != nullptr
-                                     : is_convertible(types_, passed[position]->type, taken[position]->type) &&
-                                           (passed[position]->is_mutable || !taken[position]->is_mutable);
+    fits = position >= passed.size()
+               ? given.routine->defaults[first + position] != nullptr
+               : is_convertible(types_, passed[position]->type, taken[position]->type) &&
+                     (passed[position]->is_mutable || !taken[position]->is_mutable);
   }
   if (!fits) {
     const bool is_from_user = given.argument.span.source != nullptr;
@@ -83,7 +89,8 @@ void BodyChecker::require_signature(const syntax::Parameter& parameter, const Me
   }
 }
 
-Routine& BodyChecker::specialise(Routine& generic, const syntax::Expr& call, const std::vector<std::size_t>& positions) {
+Routine& BodyChecker::specialise(Routine& generic, const syntax::Expr& call,
+                                 const std::vector<std::size_t>& positions) {
   const std::vector<syntax::Parameter>& written = generic.declaration->parameters;
   BodyChecker callee(resolver_, *generic.scope);
   std::map<const syntax::Parameter*, Meaning> bindings;
@@ -95,10 +102,12 @@ Routine& BodyChecker::specialise(Routine& generic, const syntax::Expr& call, con
     if (parameter.is_changeable) {
       reject(parameter.name.span, "only a parameter that takes a value can be 'var'");
     }
-    const auto argument = static_cast<std::size_t>(std::ranges::find(positions, position) - positions.begin());
+    const auto argument =
+        static_cast<std::size_t>(std::ranges::find(positions, position) - positions.begin());
     const bool is_given = argument < positions.size();
     const syntax::Expr& text = is_given ? call.operands[argument + 1] : *parameter.default_value;
-    const Meaning& given = bindings[&parameter] = (is_given ? *this : callee).static_argument(parameter, text);
+    const Meaning& given = bindings[&parameter] =
+        (is_given ? *this : callee).static_argument(parameter, text);
     if (given.value) {
       reject(text.span, fmt::format("'{}' cannot take what belongs to one instance", parameter.name.text),
              "pass the instance's index as a value, with the component as its type");
@@ -118,8 +127,9 @@ std::optional<bool> BodyChecker::static_equality(const syntax::Expr& left, const
   if (right.kind == syntax::ExprKind::None && left.kind == syntax::ExprKind::Name) {
     const NamedLocal* local = find_local(left.name.text);
     const Symbol* symbol = local == nullptr ? resolver_.find(scope_, left.name.text) : nullptr;
-    const bool is_parameter = (local != nullptr && local->binding != nullptr) ||
-                              (symbol != nullptr && symbol->parameter != nullptr && !static_kind(*symbol->parameter).empty());
+    const bool is_parameter =
+        (local != nullptr && local->binding != nullptr) ||
+        (symbol != nullptr && symbol->parameter != nullptr && !static_kind(*symbol->parameter).empty());
     const MeaningKind kind = is_parameter ? meaning(left).kind : MeaningKind::Value;
     if (kind == MeaningKind::Value || kind == MeaningKind::Type) {
       return std::nullopt;

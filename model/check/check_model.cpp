@@ -1,5 +1,6 @@
-// Walks the declarations three times: to instantiate every module and check what it was given, to attach every
-// handler to its event, and then to check everything, used or not, and list it in the order of the text.
+// Walks the declarations three times: to instantiate every module and check what it was given, to attach
+// every handler to its event, and then to check everything, used or not, and list it in the order of the
+// text.
 #include "model/check/check_model.h"
 
 #include <fmt/format.h>
@@ -130,7 +131,8 @@ class ModelChecker {
       Symbol& symbol = *entry.second;
       const auto check = [&] {
         const Span argument = symbol.argument != nullptr ? symbol.argument->span : symbol.name.span;
-        BodyChecker(resolver_, scope).require_signature(*symbol.parameter, resolver_.resolve(symbol, {}), argument);
+        BodyChecker(resolver_, scope)
+            .require_signature(*symbol.parameter, resolver_.resolve(symbol, {}), argument);
       };
       if (symbol.parameter != nullptr && !resolver_.attempt(scope, check)) {
         symbol.resolution = Resolution::Failed;
@@ -142,7 +144,8 @@ class ModelChecker {
 
   void check_assertion(Scope& scope, const Decl& decl) {
     if (decl.kind == DeclKind::StaticAssert &&
-        !resolver_.attempt(scope, [&] { BodyChecker(resolver_, scope).static_assertion(*decl.value, decl.text); }) &&
+        !resolver_.attempt(scope,
+                           [&] { BodyChecker(resolver_, scope).static_assertion(*decl.value, decl.text); }) &&
         scope.kind == ScopeKind::Instance) {
       refused_.insert(&scope);
     }
@@ -190,7 +193,8 @@ class ModelChecker {
     while (!owner->is_public && owner->kind != ScopeKind::Imported) {
       owner = owner->user != nullptr ? owner->user : owner->parent;
     }
-    model::Simplification simplification{owner->name, BodyChecker(resolver_, scope).constant_text(decl.body.front())};
+    model::Simplification simplification{owner->name,
+                                         BodyChecker(resolver_, scope).constant_text(decl.body.front())};
     if (std::ranges::find(result_.simplifications, simplification) == result_.simplifications.end()) {
       result_.simplifications.push_back(std::move(simplification));
     }

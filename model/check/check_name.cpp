@@ -262,7 +262,10 @@ Meaning BodyChecker::member_meaning(const Meaning& owner, const syntax::Expr& te
   const ExprPtr value = to_expression(owner, text.operands.front().span);
   if (value->kind == ExprKind::Local && value->local->handle != nullptr) {
     const typed::Component& component = *value->local->handle;
-    return scope_member({.kind = MeaningKind::Scope, .value = convert(types_, value, component.index->type), .scope = &resolver_.scope_of(component)}, text);
+    return scope_member({.kind = MeaningKind::Scope,
+                         .value = convert(types_, value, component.index->type),
+                         .scope = &resolver_.scope_of(component)},
+                        text);
   }
   return {.value = value_member(value, text)};
 }

@@ -82,7 +82,7 @@ ExprPtr BodyChecker::unwrap_or_leave(const syntax::Stmt& text, Block& out) {
   if (!text.error_name.text.empty()) {
     if (!is_fallible) {
       reject(text.error_name.span, "an optional has no error to name",
- "if the call gives only an error, leave out the 'let': call() else error { … }");
+             "if the call gives only an error, leave out the 'let': call() else error { … }");
     }
     const ExprPtr error = typed::make_unwrap(tested);
     otherwise.push_back(typed::make_let(declare(text.error_name, {.type = error->type}), error));

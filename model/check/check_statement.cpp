@@ -75,7 +75,8 @@ void BodyChecker::signature(Routine& routine) {
     }
     const Meaning declared = type_or_handle(parameter.type);
     require_copyable(declared.type, parameter.type.span);
-    function.parameters.push_back(new_local({parameter.name.text, declared.type, parameter.is_changeable, declared.handle}));
+    function.parameters.push_back(
+        new_local({parameter.name.text, declared.type, parameter.is_changeable, declared.handle}));
     routine.defaults.push_back(parameter.default_value ? constant(*parameter.default_value, declared.type)
                                                        : nullptr);
   }

@@ -24,7 +24,8 @@ void require_among(const syntax::Name& name, const std::vector<std::string>& nam
 
 class VariantChecker {
  public:
-  VariantChecker(Resolver& resolver, const Overrides& overrides, CheckedModel& result) : resolver_(resolver), overrides_(overrides), result_(result) {
+  VariantChecker(Resolver& resolver, const Overrides& overrides, CheckedModel& result)
+      : resolver_(resolver), overrides_(overrides), result_(result) {
     for (const typed::Property& property : result.model.properties) {
       properties_.push_back(property.header.name);
     }
@@ -71,7 +72,8 @@ class VariantChecker {
   [[nodiscard]] bool mentions_dormant(const syntax::Expr& text) const {
     const bool is_path = text.kind == syntax::ExprKind::Name || text.kind == syntax::ExprKind::Member;
     const std::string path = is_path ? text.span.excerpt() : "";
-    return (is_path && (resolver_.is_dormant(path) || (resolver_.may_be_embedded(path) && symbol_at(path) == nullptr))) ||
+    return (is_path && (resolver_.is_dormant(path) ||
+                        (resolver_.may_be_embedded(path) && symbol_at(path) == nullptr))) ||
            std::ranges::any_of(text.operands,
                                [&](const syntax::Expr& operand) { return mentions_dormant(operand); });
   }
@@ -81,7 +83,8 @@ class VariantChecker {
     Scope* scope = &resolver_.root();
     const Symbol* symbol = nullptr;
     for (const auto part : std::views::split(path, '.')) {
-      symbol = scope == nullptr ? nullptr : resolver_.find_member(*scope, std::string(part.begin(), part.end()));
+      symbol =
+          scope == nullptr ? nullptr : resolver_.find_member(*scope, std::string(part.begin(), part.end()));
       if (symbol == nullptr || !symbol->rivals.empty()) {
         break;
       }
@@ -97,7 +100,8 @@ class VariantChecker {
     }
     const std::string own_name = symbol == nullptr ? "" : symbol->scope->qualify(symbol->name.text);
     if (resolver_.settables().contains(own_name)) {
-      reject(name.span, fmt::format("'{}' belongs to {}, which others may share", name.text, symbol->scope->name),
+      reject(name.span,
+             fmt::format("'{}' belongs to {}, which others may share", name.text, symbol->scope->name),
              fmt::format("set '{}'", own_name));
     }
     require_among(name, settables_, "constant, fault or symbolic value");
@@ -105,7 +109,8 @@ class VariantChecker {
 
   void check_setting(const Decl& setting) {
     const std::string& name = setting.name.text;
-    const bool is_applied = setting.value ? overrides_.value_for(name) == &*setting.value : overrides_.function_for(name) == &setting;
+    const bool is_applied = setting.value ? overrides_.value_for(name) == &*setting.value
+                                          : overrides_.function_for(name) == &setting;
     if (resolver_.is_dormant(name) || (!is_applied && resolver_.may_be_embedded(name))) {
       return;
     }

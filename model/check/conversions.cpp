@@ -35,7 +35,8 @@ bool are_tables_of_numbers(const Type* left, const Type* right) {
   const auto is_array = [](const Type* type) {
     return type->kind == TypeKind::Array && type->form == TypeForm::Plain;
   };
-  return is_array(left) && is_array(right) && left->key == right->key && !are_kept_apart(left->element, right->element) &&
+  return is_array(left) && is_array(right) && left->key == right->key &&
+         !are_kept_apart(left->element, right->element) &&
          ((left->element->is_number() && right->element->is_number()) ||
           are_tables_of_numbers(left->element, right->element));
 }

@@ -100,9 +100,11 @@ Symbol* Resolver::find_embedded(Scope& scope, const std::string& name, std::set<
   while (!scope.embedding_branches.empty()) {
     const syntax::Decl& branch = *scope.embedding_branches.front();
     const bool follows_unfinished = std::ranges::any_of(scope.embedded, [&](const Symbol* embedding) {
-      return embedding->resolution == Resolution::InProgress && embedding->name.span.begin < branch.span.begin;
+      return embedding->resolution == Resolution::InProgress &&
+             embedding->name.span.begin < branch.span.begin;
     });
-    if (follows_unfinished || scope.chosen_branches.contains(&branch) || WaitFinder().waits(scope, *branch.value)) {
+    if (follows_unfinished || scope.chosen_branches.contains(&branch) ||
+        WaitFinder().waits(scope, *branch.value)) {
       break;
     }
     branch_of(scope, branch);
@@ -114,7 +116,8 @@ Symbol* Resolver::find_embedded(Scope& scope, const std::string& name, std::set<
     const syntax::Decl& decl = *embedding->declaration;
     const bool is_alias = decl.kind == syntax::DeclKind::Alias;
     if (embedding->resolution == Resolution::InProgress ||
-        (embedding->resolution == Resolution::Pending && is_alias && WaitFinder().waits(scope, *decl.value))) {
+        (embedding->resolution == Resolution::Pending && is_alias &&
+         WaitFinder().waits(scope, *decl.value))) {
       continue;
     }
     const Nested nested(*this, embedding->name.span);
@@ -124,7 +127,8 @@ Symbol* Resolver::find_embedded(Scope& scope, const std::string& name, std::set<
       continue;
     }
     if (found != nullptr) {
-      const Symbol ambiguous{.name = found->name, .scope = &scope, .rivals = {found_through, embedding}, .is_exported = true};
+      const Symbol ambiguous{
+          .name = found->name, .scope = &scope, .rivals = {found_through, embedding}, .is_exported = true};
       return &scope.ambiguous.try_emplace(name, ambiguous).first->second;
     }
     found = member;

@@ -24,7 +24,8 @@ struct CheckError {
 }
 
 /// `span` is in the module or function that cannot work with what it was given.
-[[noreturn]] inline void reject_use(model::Span span, syntax::Name argument, std::string message, std::string hint = "") {
+[[noreturn]] inline void reject_use(model::Span span, syntax::Name argument, std::string message,
+                                    std::string hint = "") {
   throw CheckError{model::Diagnostic{span, std::move(message), std::move(hint)}, std::move(argument), true};
 }
 

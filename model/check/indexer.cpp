@@ -105,7 +105,8 @@ std::string signature_of(const Symbol& symbol) {
     case MeaningKind::Value:
       return value_signature(name, *meaning.value);
     case MeaningKind::Function:
-      return meaning.routine->is_generic ? heading_of(*meaning.routine->declaration) : function_signature(*meaning.routine);
+      return meaning.routine->is_generic ? heading_of(*meaning.routine->declaration)
+                                         : function_signature(*meaning.routine);
     case MeaningKind::Variable: {
       const typed::Component* owner = meaning.variable->owner;
       const Type* type = meaning.variable->layout.type;

@@ -38,12 +38,16 @@ void write_constant(model::Bits& bits, std::size_t offset, const typed::Expr& co
 }
 
 bool same_signature(const typed::Function& left, const typed::Function& right) {
-  const auto shape = [](const typed::Local* parameter) { return std::pair(parameter->type, parameter->is_mutable); };
-  return left.result == right.result && std::ranges::equal(left.parameters, right.parameters, {}, shape, shape);
+  const auto shape = [](const typed::Local* parameter) {
+    return std::pair(parameter->type, parameter->is_mutable);
+  };
+  return left.result == right.result &&
+         std::ranges::equal(left.parameters, right.parameters, {}, shape, shape);
 }
 
 bool same_binding(const Meaning& left, const Meaning& right) {
-  return left.scope == right.scope && left.type == right.type && left.handle == right.handle && left.routine == right.routine;
+  return left.scope == right.scope && left.type == right.type && left.handle == right.handle &&
+         left.routine == right.routine;
 }
 
 }  // namespace
@@ -66,7 +70,8 @@ Meaning Resolver::define(Symbol& symbol) {
           symbol, decl.type ? BodyChecker(*this, *symbol.scope).copyable_type(*decl.type) : nullptr,
           *decl.value, *symbol.scope);
     case DeclKind::TypeAlias:
-      return decl.is_distinct ? define_distinct(symbol) : BodyChecker(*this, *symbol.scope).type_or_handle(*decl.type);
+      return decl.is_distinct ? define_distinct(symbol)
+                              : BodyChecker(*this, *symbol.scope).type_or_handle(*decl.type);
     case DeclKind::Enum:
       return define_enum(symbol);
     case DeclKind::Symmetric:
@@ -96,7 +101,8 @@ Meaning Resolver::define(Symbol& symbol) {
 
 bool Resolver::is_settable(const Symbol& symbol) {
   // A module of the library has its own parameters for what it passes to those that it embeds.
-  const bool is_passed_on = symbol.scope->is_embedded && symbol.argument != nullptr && symbol.argument->span.in_library();
+  const bool is_passed_on =
+      symbol.scope->is_embedded && symbol.argument != nullptr && symbol.argument->span.in_library();
   return symbol.scope->is_public && is_visible_to_users(symbol) && !is_passed_on && owns_its_name(symbol);
 }
 
@@ -271,14 +277,17 @@ Routine& Resolver::new_routine(Scope& scope, const Decl& decl, std::string name)
       routines_.emplace_back(Routine{.function = &function, .declaration = &decl, .scope = &scope});
   BodyChecker checker(*this, scope);
   routine.is_generic = decl.kind != DeclKind::Event &&
-      std::ranges::any_of(decl.parameters, [&](const syntax::Parameter& each) { return checker.is_static(each); });
+                       std::ranges::any_of(decl.parameters, [&](const syntax::Parameter& each) {
+                         return checker.is_static(each);
+                       });
   if (!routine.is_generic) {
     checker.signature(routine);
   }
   return routine;
 }
 
-Routine& Resolver::specialised(Routine& generic, std::map<const syntax::Parameter*, Meaning> bindings, Span call) {
+Routine& Resolver::specialised(Routine& generic, std::map<const syntax::Parameter*, Meaning> bindings,
+                               Span call) {
   const auto known = std::ranges::find_if(generic.specialisations, [&](const Routine* each) {
     return std::ranges::equal(each->bindings, bindings, [](const auto& left, const auto& right) {
       return same_binding(left.second, right.second);
@@ -289,13 +298,15 @@ Routine& Resolver::specialised(Routine& generic, std::map<const syntax::Paramete
     return **known;
   }
   if (generic.specialisations.size() >= model::limits::module_instances) {
-    reject(call, fmt::format("a function may be called with at most {} sets of components, types and functions",
-                             model::limits::module_instances));
+    reject(call,
+           fmt::format("a function may be called with at most {} sets of components, types and functions",
+                       model::limits::module_instances));
   }
-  Routine& routine = routines_.emplace_back(Routine{.function = &model_.function_storage.emplace_back(*generic.function),
-                                                    .declaration = generic.declaration,
-                                                    .scope = generic.scope,
-                                                    .bindings = std::move(bindings)});
+  Routine& routine =
+      routines_.emplace_back(Routine{.function = &model_.function_storage.emplace_back(*generic.function),
+                                     .declaration = generic.declaration,
+                                     .scope = generic.scope,
+                                     .bindings = std::move(bindings)});
   generic.specialisations.push_back(&routine);
   const Span outer_call = std::exchange(generic_call_, call.in_library() ? generic_call_ : call);
   const bool succeeded = attempt(*routine.scope, [&] {
@@ -317,7 +328,8 @@ Meaning Resolver::define_function(Symbol& symbol) {
   const std::string name = symbol.scope->qualify(symbol.name.text);
   Routine* routine = &new_routine(*symbol.scope, *symbol.declaration, name);
   // The library's own functions stay as they are, so that it can change.
-  if (!symbol.name.span.in_library() && symbol.declaration->kind == DeclKind::Function && !routine->is_generic && is_settable(symbol)) {
+  if (!symbol.name.span.in_library() && symbol.declaration->kind == DeclKind::Function &&
+      !routine->is_generic && is_settable(symbol)) {
     overridable_.push_back(name);
     indexer_.declare_setting(name, symbol);
     if (const Decl* replacement = overrides_.function_for(name)) {
@@ -423,11 +435,15 @@ Meaning Resolver::define_alias(Symbol& symbol) {
   const syntax::Expr& path = *symbol.declaration->value;
   Meaning target = BodyChecker(*this, *symbol.scope).meaning(path);
   if (target.kind != MeaningKind::Scope) {
-    reject(path.span, fmt::format("expected a component, but '{}' is {}", path.span.excerpt(), describe(target)),
-           target.kind == MeaningKind::Module ? fmt::format("for a new instance, write {}(…)", path.span.excerpt()) : "");
+    reject(path.span,
+           fmt::format("expected a component, but '{}' is {}", path.span.excerpt(), describe(target)),
+           target.kind == MeaningKind::Module
+               ? fmt::format("for a new instance, write {}(…)", path.span.excerpt())
+               : "");
   }
   if (symbol.declaration->is_embedded && target.scope->kind != ScopeKind::Instance) {
-    reject(path.span, fmt::format("expected an instance of a module to embed, but {} is a plain component", target.scope->name));
+    reject(path.span, fmt::format("expected an instance of a module to embed, but {} is a plain component",
+                                  target.scope->name));
   }
   return target;
 }

@@ -57,7 +57,8 @@ bool may_declare(const std::vector<Decl>& declarations, const std::string& name)
       return may_declare(decl.members, name) || may_declare(decl.else_members, name);
     }
     return (declares_symbol(decl.kind) && decl.name.text == name) ||
-           std::ranges::any_of(decl.enum_members, [&](const auto& member) { return member.name.text == name; });
+           std::ranges::any_of(decl.enum_members,
+                               [&](const auto& member) { return member.name.text == name; });
   });
 }
 
@@ -72,8 +73,8 @@ void require_allowed(const Scope& scope, const Decl& decl, bool is_conditional) 
     return std::ranges::find(kinds, decl.kind) != kinds.end();
   };
   if (scope.kind == ScopeKind::Component) {
-    if (!is_among(
-            {DeclKind::Var, DeclKind::Function, DeclKind::Action, DeclKind::Start, DeclKind::StaticIf, DeclKind::StaticAssert, DeclKind::Simplification})) {
+    if (!is_among({DeclKind::Var, DeclKind::Function, DeclKind::Action, DeclKind::Start, DeclKind::StaticIf,
+                   DeclKind::StaticAssert, DeclKind::Simplification})) {
       reject(decl.span, "a component holds only 'var', 'fn', 'action' and 'on start'",
              "move this outside it");
     }
@@ -143,7 +144,8 @@ void Resolver::declare(Scope& scope, const Decl& decl) {
     scope.undecided_branches.push_back(&decl);
     if (may_embed(decl)) {
       const auto position = [](const Decl* branch) { return branch->span.begin; };
-      scope.embedding_branches.insert(std::ranges::upper_bound(scope.embedding_branches, decl.span.begin, {}, position), &decl);
+      scope.embedding_branches.insert(
+          std::ranges::upper_bound(scope.embedding_branches, decl.span.begin, {}, position), &decl);
     }
   } else if (decl.kind == DeclKind::Import) {
     declare_import(scope, decl);
@@ -269,7 +271,8 @@ bool Resolver::is_dormant(const std::string& name) const {
 }
 
 bool Resolver::may_be_embedded(const std::string& name) const {
-  return std::ranges::any_of(dormant_embedders_, [&](const std::string& scope) { return name.starts_with(scope + "."); });
+  return std::ranges::any_of(dormant_embedders_,
+                             [&](const std::string& scope) { return name.starts_with(scope + "."); });
 }
 
 const Meaning& Resolver::resolve(Symbol& symbol, Span use) {
@@ -294,7 +297,8 @@ const Meaning& Resolver::resolve(Symbol& symbol, Span use) {
 
 const typed::Function& Resolver::checked(Routine& routine, Span call) {
   if (routine.is_generic) {
-    reject(call, fmt::format("'{}' takes a component, a type or a function, so it can only be called", routine.function->name));
+    reject(call, fmt::format("'{}' takes a component, a type or a function, so it can only be called",
+                             routine.function->name));
   }
   if (routine.body == Resolution::InProgress) {
     reject(call, fmt::format("this call of '{}' is recursive", routine.function->name), "use a loop");

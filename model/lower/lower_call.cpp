@@ -15,8 +15,9 @@ Datum CodeLowering::call(const typed::Expr& expr) {
   const typed::Function& function = *expr.function;
   std::vector<Datum> arguments(function.parameters.size());
   for (std::size_t operand = 0; operand < expr.operands.size(); ++operand) {
-    const bool is_early = std::any_of(expr.operands.begin() + static_cast<std::ptrdiff_t>(operand) + 1, expr.operands.end(),
-                                      [](const typed::ExprPtr& later) { return later->is_impure; });
+    const bool is_early =
+        std::any_of(expr.operands.begin() + static_cast<std::ptrdiff_t>(operand) + 1, expr.operands.end(),
+                    [](const typed::ExprPtr& later) { return later->is_impure; });
     const Datum argument = is_early ? early_value(*expr.operands[operand]) : value(*expr.operands[operand]);
     arguments[expr.positions[operand]] = expr.is_impure ? stable(argument) : argument;
   }

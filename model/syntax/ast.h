@@ -59,7 +59,7 @@ enum class StmtKind : std::uint8_t {
   If,        // operands[0], and one or two blocks
   StaticIf,  // likewise
   StaticAssert,
-  For,       // name in operands[0]
+  For,  // name in operands[0]
   While,
   Break,
   Continue,

@@ -52,10 +52,13 @@ const File& Files::load_library() {
 
 const File& Files::load_file(const Decl& import, std::vector<std::string>& chain) {
   const Span span = import.name.span;
-  const auto path =
-      (std::filesystem::path(span.source->path()).parent_path() / import.text).lexically_normal();
+  const auto written = std::filesystem::path(span.source->path()).parent_path() / import.text;
+  const auto tidy = written.lexically_normal();
   const auto stand_in = std::ranges::find_if(
-      stand_ins_, [&](const model::SourcePtr& source) { return source->path() == path.string(); });
+      stand_ins_, [&](const model::SourcePtr& source) { return source->path() == tidy.string(); });
+  // Through a linked folder, `link/../x` is not `x`.
+  const auto path =
+      stand_in != stand_ins_.end() || identity_of(tidy) == identity_of(written) ? tidy : written;
   std::error_code ignored;
   if (stand_in == stand_ins_.end() && !std::filesystem::is_regular_file(path, ignored)) {
     throw model::InputError({span, fmt::format("there is no file {}", path.string()),

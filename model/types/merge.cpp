@@ -34,15 +34,18 @@ void merge_parts(Model& model, const MergedParts& parts, Span span, Block& out) 
     if (type.kind == model::TypeKind::Optional && is_json_object(*type.element)) {
       const auto [into, from, to] =
           parts.select([&](const ExprPtr& whole) { return make_is_present(*model.types, whole); });
-      const ExprPtr all = make(ExprKind::And, boolean, span, {into, make(ExprKind::And, boolean, span, {from, to})});
+      const ExprPtr all =
+          make(ExprKind::And, boolean, span, {into, make(ExprKind::And, boolean, span, {from, to})});
       Block inside;
       merge_parts(model, parts.select(make_unwrap), span, inside);
       change = {make_if(all, std::move(inside), std::move(change))};
     }
-    out.push_back(make_if(make_binary(Operator::NotEqual, boolean, span, parts.from, parts.to), std::move(change)));
+    out.push_back(
+        make_if(make_binary(Operator::NotEqual, boolean, span, parts.from, parts.to), std::move(change)));
   } else if (type.kind == model::TypeKind::Struct) {
     for (std::size_t field = 0; field < type.fields.size(); ++field) {
-      merge_parts(model, parts.select([&](const ExprPtr& whole) { return make_field(whole, field, span); }), span, out);
+      merge_parts(model, parts.select([&](const ExprPtr& whole) { return make_field(whole, field, span); }),
+                  span, out);
     }
   } else {
     const Local* key = &model.local_storage.emplace_back(Local{.name = "key", .type = type.key});
@@ -50,7 +53,8 @@ void merge_parts(Model& model, const MergedParts& parts, Span span, Block& out) 
       return make(ExprKind::Index, type.element, span, {whole, make_local(key, span)});
     };
     const Domain keys{.element = type.key,
-                      .operands = {make_constant(type.key, span, type.key->lo), make_constant(type.key, span, type.key->hi)}};
+                      .operands = {make_constant(type.key, span, type.key->lo),
+                                   make_constant(type.key, span, type.key->hi)}};
     out.push_back({.kind = StmtKind::For, .span = span, .blocks = {Block()}, .binder = {key, keys}});
     merge_parts(model, parts.select(cell), span, out.back().blocks.front());
   }
@@ -68,7 +72,8 @@ ExprPtr make_merge(Model& model, const ExprPtr& into, const ExprPtr& from, const
   };
   const MergedParts wholes{bind(into, true), bind(from, false), bind(to, false)};
   merge_parts(model, wholes, span, statements);
-  return make_sequence(std::move(statements), wholes.into, span, into->is_impure || from->is_impure || to->is_impure);
+  return make_sequence(std::move(statements), wholes.into, span,
+                       into->is_impure || from->is_impure || to->is_impure);
 }
 
 }  // namespace trawl::typed
