@@ -64,9 +64,9 @@ void Resolver::record_error(const Scope& scope, const CheckError& error) {
       diagnostic.message = fmt::format("{}{} (in {})", lead, diagnostic.message, diagnostic.span.place());
     }
     diagnostic.span = has_argument ? argument.span : origin;
-  } else if (diagnostic.hint.empty() && origin.source != nullptr && (is_in_call || error.is_for_user) &&
+  } else if ((is_in_call || error.is_for_user) && origin.source != nullptr &&
              (diagnostic.span.source != origin.source || diagnostic.span.line() != origin.line())) {
-    diagnostic.hint = fmt::format("it is used at {}", origin.place());
+    diagnostic.hint += fmt::format("{}it is used at {}", diagnostic.hint.empty() ? "" : "; ", origin.place());
   }
   errors_.push_back(std::move(diagnostic));
 }

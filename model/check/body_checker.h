@@ -24,6 +24,7 @@ std::optional<Meaning> find_enum_member(const Type* type, const std::string& nam
 std::string describe(const Meaning& meaning);
 const Type* within_limits(const Type* type, Span span);
 void require_copyable(const Type* type, Span span);
+void require_key(const Type* type, Span span);
 /// Whether the symbol, which may be null, can stand for a type.
 bool may_be_type(const Symbol* symbol);
 /// "type", "fn" or "component" for a parameter that is declared so; else empty.
@@ -117,6 +118,7 @@ class BodyChecker {
     const typed::Local* local = nullptr;
     /// Set instead of `local` for a component, a type or a function that a generic function was given.
     const Meaning* binding = nullptr;
+    const syntax::Parameter* parameter = nullptr;
   };
 
   // check_type.cpp

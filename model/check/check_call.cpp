@@ -259,7 +259,7 @@ ExprPtr BodyChecker::call_builtin(const syntax::Expr& text, const Type* expected
              fmt::format("expected a symmetric or ordered type, found {}", identities->name));
     }
     do_impure(text.span, "use 'fresh'");
-    resolver_.model().freshened_types.insert(identities);
+    resolver_.model().freshened_types.insert({identities, types_.optional(identities)});
     effects_.needs_caller = true;
     return typed::make({.kind = ExprKind::Fresh, .type = identities, .span = text.span, .is_impure = true});
   }

@@ -5,6 +5,7 @@
 
 #include "model/check/body_checker.h"
 #include "model/check/conversions.h"
+#include "model/check/indexer.h"
 
 namespace trawl::check {
 namespace {
@@ -50,7 +51,7 @@ Meaning BodyChecker::static_argument(const syntax::Parameter& parameter, const s
     reject(text.span, fmt::format("expected a {} for '{}', found {}", kind == "fn" ? "function" : kind,
                                   parameter.name.text, describe(given)));
   }
-  if (parameter.name.span.in_library() && !text.span.in_library()) {
+  if (!text.span.in_library()) {
     given.argument = {parameter.name.text, text.span};
   }
   return given;
@@ -81,11 +82,10 @@ void BodyChecker::require_signature(const syntax::Parameter& parameter, const Me
                      (passed[position]->is_mutable || !taken[position]->is_mutable);
   }
   if (!fits) {
-    const bool is_from_user = given.argument.span.source != nullptr;
-    reject_use(argument, given.argument,
-               fmt::format("expected {} for '{}'", describe_signature(passed, result),
-                           is_from_user ? given.argument.text : parameter.name.text),
-               fmt::format("'{}' is {}", function.name, describe_signature(taken, function.result)));
+    const syntax::Name blamed =
+        given.argument.span.source != nullptr ? given.argument : syntax::Name{parameter.name.text, argument};
+    reject(blamed.span, fmt::format("expected {} for '{}'", describe_signature(passed, result), blamed.text),
+           fmt::format("'{}' is {}", function.name, describe_signature(taken, function.result)));
   }
 }
 
@@ -108,18 +108,22 @@ Routine& BodyChecker::specialise(Routine& generic, const syntax::Expr& call,
     const syntax::Expr& text = is_given ? call.operands[argument + 1] : *parameter.default_value;
     const Meaning& given = bindings[&parameter] =
         (is_given ? *this : callee).static_argument(parameter, text);
+    if (is_given) {
+      resolver_.indexer().use_parameter(call.labels[argument].span, parameter);
+    }
     if (given.value) {
       reject(text.span, fmt::format("'{}' cannot take what belongs to one instance", parameter.name.text),
              "pass the instance's index as a value, with the component as its type");
     }
-    callee.locals_.push_back({.name = parameter.name, .binding = &given});
+    callee.locals_.push_back({.name = parameter.name, .binding = &given, .parameter = &parameter});
   }
   return resolver_.specialised(generic, std::move(bindings), call.span);
 }
 
 void BodyChecker::declare_bindings(const Routine& routine) {
   for (const auto& [parameter, given] : routine.bindings) {
-    locals_.push_back({.name = parameter->name, .binding = &given});
+    locals_.push_back({.name = parameter->name, .binding = &given, .parameter = parameter});
+    resolver_.indexer().use_parameter(parameter->name.span, *parameter);
   }
 }
 

@@ -179,6 +179,7 @@ Meaning BodyChecker::meaning(const syntax::Expr& text, const Type* expected) {
 Meaning BodyChecker::name_meaning(const syntax::Name& name, const Type* expected) {
   if (const NamedLocal* named = find_local(name.text)) {
     if (named->binding != nullptr) {
+      resolver_.indexer().use_parameter(name.span, *named->parameter);
       return *named->binding;
     }
     if (named->local == nullptr) {

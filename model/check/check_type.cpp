@@ -38,6 +38,15 @@ void require_copyable(const Type* type, Span span) {
   }
 }
 
+void require_key(const Type* type, Span span) {
+  if (!type->is_countable()) {
+    reject(span, fmt::format("expected bool, a range, an enum or a symmetric type, found {}", type->name));
+  }
+  if (type->count() > model::limits::keys) {
+    reject(span, fmt::format("{} has more than the limit of {} values", type->name, model::limits::keys));
+  }
+}
+
 const Type* BodyChecker::type(const syntax::Expr& text) {
   return type_or_handle(text).type;
 }
@@ -125,13 +134,7 @@ const Type* BodyChecker::container_type(const syntax::Expr& text) {
 
 const Type* BodyChecker::key_type(const syntax::Expr& text) {
   const Type* key = type(text);
-  if (!key->is_countable()) {
-    reject(text.span,
-           fmt::format("expected bool, a range, an enum or a symmetric type, found {}", key->name));
-  }
-  if (key->count() > model::limits::keys) {
-    reject(text.span, fmt::format("{} has more than the limit of {} values", key->name, model::limits::keys));
-  }
+  require_key(key, text.span);
   return key;
 }
 
@@ -142,8 +145,10 @@ std::vector<const typed::Local*> BodyChecker::countable_parameters(
     if (parameter.default_value) {
       reject(parameter.default_value->span, "only the parameters of functions and modules have defaults");
     }
-    const typed::Component* handle = type_or_handle(parameter.type).handle;
-    locals.push_back(new_local({parameter.name.text, key_type(parameter.type), false, handle}));
+    const Meaning declared = type_or_handle(parameter.type);
+    require_key(declared.type->kind == TypeKind::Optional ? declared.type->element : declared.type,
+                parameter.type.span);
+    locals.push_back(new_local({parameter.name.text, declared.type, false, declared.handle}));
   }
   // Declared last, so that a parameter does not hide a type from those after it.
   for (std::size_t position = 0; position < locals.size(); ++position) {

@@ -193,6 +193,12 @@ void Indexer::use_local(Span use, const syntax::Name& declared, const typed::Loc
   }
 }
 
+void Indexer::use_parameter(Span use, const syntax::Parameter& parameter) {
+  if (wants(use)) {
+    index_->add(use, {parameter.name.span, parameter.name.span, text_of(parameter.span)});
+  }
+}
+
 void Indexer::use_member(const Type* owner, const syntax::Name& name) {
   if (!wants(name.span)) {
     return;

@@ -24,6 +24,8 @@ class Indexer {
   /// `use` is a name, or a path that ends with it.
   void use_symbol(Span use, const Symbol& symbol);
   void use_local(Span use, const syntax::Name& declared, const typed::Local& local);
+  /// One of a generic function, that takes a component, a type or a function.
+  void use_parameter(Span use, const syntax::Parameter& parameter);
   /// A field of a struct, or a member of an enum.
   void use_member(const Type* owner, const syntax::Name& name);
   void use_setting(const syntax::Name& name);

@@ -378,6 +378,7 @@ Meaning Resolver::define_component(Symbol& symbol) {
   component_scopes_[&component] = &scope;
   if (!decl.parameters.empty()) {
     component.index = BodyChecker(*this, *symbol.scope).countable_parameters(decl.parameters).front();
+    require_key(component.index->type, decl.parameters.front().type.span);
     if (component.index->handle != nullptr) {
       component.whole = component.index->handle->whole;
     }

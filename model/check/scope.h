@@ -49,7 +49,7 @@ struct Meaning {
   Routine* routine = nullptr;
   Scope* scope = nullptr;
   const Symbol* module = nullptr;
-  /// If a user handed it to the library: the name of that parameter, with the span of the argument.
+  /// If it is a user's argument: the name of that parameter, with the span of the argument.
   syntax::Name argument;
 };
 

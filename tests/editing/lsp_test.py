@@ -108,6 +108,21 @@ class ModelTest(ServerTest):
             found_file, found_line = self.definition(marked)
             self.assertEqual((found_file, found_line[:len(line)]), (file, line), marked)
 
+    def test_generic_functions_aliases_and_var_parameters(self):
+        self.type("module Kind() { var n: 0..3 }\ncomponent Maps = Kind()\ncomponent Same = Maps\n"
+                  "fn bump(var n: 0..3) { n += 1 }\nfn grow(kind: component) { bump(kind.n) }\n"
+                  "action go when Same.n < 3 { grow(kind: Same) }\n")
+        self.assertEqual(self.errors(), [])
+        for marked, wanted in {
+            "{ |bump(kind": "fn bump(var n: 0..3)",
+            "{ |grow(": "fn grow(kind: component)",
+            "bump(|kind": "kind: component",
+            "grow(|kind: Same": "kind: component",
+            "when |Same": "component Same = Maps",
+            "Same.|n": "var Maps.n: 0..3",
+        }.items():
+            self.assertIn(wanted, self.hover(marked), marked)
+
     def test_the_library_is_a_real_file_that_leads_further(self):
         copy = path_of(self.ask("definition", "= |Controller(")["uri"])
         self.assertTrue(copy.is_relative_to(self.folder / "cache"))
