@@ -199,6 +199,9 @@ class BodyChecker {
   // check_generic.cpp
   Routine& specialise(Routine& generic, const syntax::Expr& call, const std::vector<std::size_t>& positions);
   void declare_bindings(const Routine& routine);
+  bool names_static_parameter(const syntax::Expr& path);
+  /// For a look at what will be checked again, and count towards the size of the code then.
+  Meaning uncounted_meaning(const syntax::Expr& path);
   /// Whether the two sides are the same component or type, or an absent parameter and `none`. Nothing when
   /// they are values.
   std::optional<bool> static_equality(const syntax::Expr& left, const syntax::Expr& right);
@@ -220,6 +223,10 @@ class BodyChecker {
   /// Binds `value` to a new local without a name.
   ExprPtr hold(const ExprPtr& value, typed::Block& out);
   ExprPtr try_expression(const syntax::Expr& text);
+  /// Gives the call's value, if it has one, or returns its error.
+  ExprPtr leave_on_error(const ExprPtr& call, Span span);
+  /// The operand of a `return`, as the function's result.
+  ExprPtr returned(const syntax::Expr& text);
   void handle_error(const syntax::Stmt& text, typed::Block& out);
   ExprPtr unwrap_or_leave(const syntax::Stmt& text, typed::Block& out);
   void match(const syntax::Stmt& text, typed::Block& out);

@@ -127,27 +127,39 @@ void BodyChecker::declare_bindings(const Routine& routine) {
   }
 }
 
+bool BodyChecker::names_static_parameter(const syntax::Expr& path) {
+  const Symbol* symbol = nullptr;
+  if (path.kind == syntax::ExprKind::Member) {
+    Scope* owner = uncounted_meaning(path.operands.front()).scope;
+    symbol = owner == nullptr ? nullptr : resolver_.find_member(*owner, path.name.text);
+  } else if (const NamedLocal* local = find_local(path.name.text)) {
+    return local->binding != nullptr;
+  } else {
+    symbol = resolver_.find(scope_, path.name.text);
+  }
+  return symbol != nullptr && symbol->parameter != nullptr && !static_kind(*symbol->parameter).empty();
+}
+
+Meaning BodyChecker::uncounted_meaning(const syntax::Expr& path) {
+  const std::size_t size = size_;
+  Meaning result = meaning(path);
+  size_ = size;
+  return result;
+}
+
 std::optional<bool> BodyChecker::static_equality(const syntax::Expr& left, const syntax::Expr& right) {
-  if (right.kind == syntax::ExprKind::None && left.kind == syntax::ExprKind::Name) {
-    const NamedLocal* local = find_local(left.name.text);
-    const Symbol* symbol = local == nullptr ? resolver_.find(scope_, left.name.text) : nullptr;
-    const bool is_parameter =
-        (local != nullptr && local->binding != nullptr) ||
-        (symbol != nullptr && symbol->parameter != nullptr && !static_kind(*symbol->parameter).empty());
-    const MeaningKind kind = is_parameter ? meaning(left).kind : MeaningKind::Value;
-    if (kind == MeaningKind::Value || kind == MeaningKind::Type) {
-      return std::nullopt;
-    }
-    return kind == MeaningKind::Absent;
+  if (left.kind == syntax::ExprKind::None && is_path(right)) {
+    return static_equality(right, left);
+  }
+  if (right.kind == syntax::ExprKind::None && is_path(left) && names_static_parameter(left)) {
+    const MeaningKind kind = meaning(left).kind;
+    return kind == MeaningKind::Type ? std::nullopt : std::optional(kind == MeaningKind::Absent);
   }
   if (!is_path(left) || !is_path(right) || needs_expected_type(left) || needs_expected_type(right)) {
     return std::nullopt;
   }
-  // Values are checked again by the caller, and count towards the size then.
-  const std::size_t size = size_;
-  const Meaning first = meaning(left);
-  const Meaning second = meaning(right);
-  size_ = size;
+  const Meaning first = uncounted_meaning(left);
+  const Meaning second = uncounted_meaning(right);
   if (first.kind == MeaningKind::Type && second.kind == MeaningKind::Type) {
     return first.type == second.type;
   }

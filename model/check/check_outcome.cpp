@@ -18,7 +18,7 @@ ExprPtr error_in(const ExprPtr& outcome, Span span) {
   if (type.form == TypeForm::Fallible) {
     return typed::make_field(outcome, 0, span);
   }
-  if (type.kind != TypeKind::Optional || type.element->kind != TypeKind::Enum) {
+  if (type.kind != TypeKind::Optional || type.element->tag() == nullptr) {
     reject_type(*outcome, "a call that can fail", "such a function returns 'T or Error', or '?Error'");
   }
   return outcome;
@@ -36,24 +36,52 @@ ExprPtr BodyChecker::try_expression(const syntax::Expr& text) {
   if (!pure_user_.empty()) {
     reject(text.span, fmt::format("{} cannot use 'try'", pure_user_));
   }
+  return leave_on_error(operand(text.operands.front()), text.span);
+}
+
+ExprPtr BodyChecker::leave_on_error(const ExprPtr& call, Span span) {
   Block statements;
-  const ExprPtr outcome = hold(operand(text.operands.front()), statements);
+  const ExprPtr outcome = hold(call, statements);
   const bool has_value = outcome->type->form == TypeForm::Fallible;
-  const ExprPtr error = error_in(outcome, text.span);
-  typed::Stmt leave{.kind = typed::StmtKind::Return, .span = text.span};
+  const ExprPtr error = error_in(outcome, span);
+  typed::Stmt leave{.kind = typed::StmtKind::Return, .span = span};
   if (function_ != nullptr && function_->result != nullptr) {
-    try {
-      leave.operands = {convert_result(types_, typed::make_unwrap(error), function_->result)};
-    } catch (const CheckError&) {
-      reject(text.span,
+    leave.operands = {convert_error(types_, typed::make_unwrap(error), function_->result)};
+    if (!leave.operands.front()) {
+      reject(span,
              fmt::format("'try' cannot return {} from a function that returns {}", error->type->element->name,
                          function_->result->name),
              "handle the error here, with 'let … else'");
     }
   }
   statements.push_back(typed::make_if(typed::make_is_present(types_, error), {leave}));
-  const ExprPtr value = has_value ? typed::make_field(outcome, 1, text.span) : nullptr;
-  return typed::make_sequence(std::move(statements), value, text.span, true);
+  const ExprPtr value = has_value ? typed::make_field(outcome, 1, span) : nullptr;
+  return typed::make_sequence(std::move(statements), value, span, true);
+}
+
+ExprPtr BodyChecker::returned(const syntax::Expr& text) {
+  const Type* result = function_->result;
+  if (text.kind == syntax::ExprKind::Conditional) {
+    const Node node(*this, text.span);
+    return typed::make(typed::ExprKind::Choice, result, text.span,
+                       {condition(text.operands[0]), returned(text.operands[1]), returned(text.operands[2])});
+  }
+  const ExprPtr value = operand(text, result);
+  const Type* type = value->type;
+  const auto can_pass_on = [&](const Type* error) {
+    return type != result && error->tag() != nullptr &&
+           convert_error(types_, typed::make_default(error, {}), result);
+  };
+  // Another call's outcome is passed on whole: its error as an error, and its success as a success.
+  if (type->form == TypeForm::Fallible && result->form == TypeForm::Fallible &&
+      can_pass_on(type->fields.front().type->element)) {
+    return convert(types_, leave_on_error(value, text.span), result);
+  }
+  if (type->kind == TypeKind::Optional && result->kind == TypeKind::Optional && can_pass_on(type->element)) {
+    return typed::make_sequence({typed::make_evaluate(leave_on_error(value, text.span))},
+                                typed::make_default(result, text.span), text.span, true);
+  }
+  return convert_result(types_, value, result);
 }
 
 void BodyChecker::handle_error(const syntax::Stmt& text, Block& out) {

@@ -361,9 +361,7 @@ Stmt BodyChecker::return_statement(const syntax::Stmt& text) {
   if (result == nullptr) {
     reject(value.span, "there is no value to return here", "a bare 'return' is followed by '}' or ';'");
   }
-  statement.operands = {value.kind == syntax::ExprKind::Conditional
-                            ? value_as(value, result)
-                            : convert_result(types_, operand(value, result), result)};
+  statement.operands = {returned(value)};
   return statement;
 }
 

@@ -124,8 +124,8 @@ const Type* BodyChecker::container_type(const syntax::Expr& text) {
     default: {
       const Type* value = copyable_type(first);
       const Type* error = type(last);
-      if (error->kind != TypeKind::Enum || error == value || error == value->element) {
-        reject(last.span, fmt::format("expected an enum of errors, without payloads, found {}", error->name));
+      if (error->tag() == nullptr || error == value || error == value->element) {
+        reject(last.span, fmt::format("expected an enum of errors, found {}", error->name));
       }
       return types_.fallible(value, error);
     }

@@ -73,6 +73,19 @@ ExprPtr try_convert(model::TypeTable& types, const ExprPtr& expr, const Type* ta
   return source->kind == TypeKind::Optional ? try_convert(types, typed::make_unwrap(expr), target) : nullptr;
 }
 
+/// `error` as the one member of the enum `type` that carries it; null if there is no such member.
+ExprPtr carried(const ExprPtr& error, const Type* type) {
+  const auto carries_error = [&](const model::Field& member) {
+    return member.type->fields.size() == 1 && member.type->fields.front().type == error->type;
+  };
+  if (type->form != TypeForm::Tagged || std::ranges::count_if(type->fields, carries_error) != 1) {
+    return nullptr;
+  }
+  const auto member = std::ranges::find_if(type->fields, carries_error);
+  return make_member(type, static_cast<std::size_t>(member - type->fields.begin()) - 1,
+                     make_record(member->type, 0, error), error->span);
+}
+
 std::string conversion_hint(const Type* source, const Type* target) {
   if (source == none_type()) {
     return fmt::format("only an optional, such as ?{}, can be none", target->name);
@@ -115,21 +128,25 @@ bool are_kept_apart(const Type* left, const Type* right) {
   return left != right && left->is_distinct && right->is_distinct;
 }
 
-ExprPtr convert_result(model::TypeTable& types, const ExprPtr& expr, const Type* result) {
-  const Type* error = without_optional(expr->type);
-  if (result->form == TypeForm::Tagged && error->kind == TypeKind::Enum) {
-    const auto carries_error = [&](const model::Field& member) {
-      return member.type->fields.size() == 1 && member.type->fields.front().type == error;
-    };
-    if (std::ranges::count_if(result->fields, carries_error) == 1) {
-      const auto member = std::ranges::find_if(result->fields, carries_error);
-      return make_member(result, static_cast<std::size_t>(member - result->fields.begin()) - 1,
-                         make_record(member->type, 0, unwrapped(expr)), expr->span);
+ExprPtr convert_error(model::TypeTable& types, const ExprPtr& error, const Type* result) {
+  std::vector<const Type*> enums = {without_optional(result)};
+  if (result->form == TypeForm::Fallible) {
+    enums = {result->fields.front().type->element, without_optional(result->fields.back().type)};
+  }
+  for (const Type* type : enums) {
+    if (const ExprPtr member = type == error->type ? error : carried(error, type)) {
+      return try_convert(types, member, result);
     }
   }
-  const bool is_optional_error =
-      result->form == TypeForm::Fallible && expr->type == result->fields.front().type;
-  return convert(types, is_optional_error ? unwrapped(expr) : expr, result);
+  return nullptr;
+}
+
+ExprPtr convert_result(model::TypeTable& types, const ExprPtr& expr, const Type* result) {
+  const Type* given = without_optional(expr->type);
+  const ExprPtr error = given->tag() != nullptr && given != plain_type(result)
+                            ? convert_error(types, unwrapped(expr), result)
+                            : nullptr;
+  return error ? error : convert(types, expr, result);
 }
 
 ExprPtr unwrapped(const ExprPtr& expr) {

@@ -13,6 +13,9 @@ ExprPtr convert(model::TypeTable& types, const ExprPtr& expr, const Type* target
 bool is_convertible(model::TypeTable& types, const Type* source, const Type* target);
 /// Whether they are two distinct ranges, or optionals of them.
 bool are_kept_apart(const Type* left, const Type* right);
+/// An error as a function's `result`: as itself, or as the one member of an enum that carries it, and as the
+/// result's error rather than its value. Null if it is neither.
+ExprPtr convert_error(model::TypeTable& types, const ExprPtr& error, const Type* result);
 /// `convert` for what a function returns, where an error also becomes the member of an enum that carries it.
 ExprPtr convert_result(model::TypeTable& types, const ExprPtr& expr, const Type* result);
 /// Unwraps `expr` if it is optional.

@@ -73,7 +73,7 @@ std::string ValueFormatter::record(const Type& type, const Word* words, std::siz
     return value(*field.type, words, offset + field.offset);
   };
   if (type.form == TypeForm::Fallible) {
-    const bool failed = read_bits(words, offset, type.fields.front().type->bits) != 0;
+    const bool failed = count_ones(words, offset, type.fields.front().type->bits) != 0;
     return field_value(failed ? type.fields.front() : type.fields.back());
   }
   std::vector<std::string> parts;
