@@ -20,7 +20,6 @@ namespace trawl::cli {
 namespace {
 
 namespace fs = std::filesystem;
-using cluster::Finding;
 
 void check_outputs(const ManifestsRequest& request, const std::vector<std::string>& inputs) {
   check_finding_trace_paths(request.traces, inputs);
@@ -46,15 +45,20 @@ ManifestsResult check(const cluster::Objects& objects, const ManifestsRequest& r
   }
 }
 
-/// Adds the findings that nothing excuses yet to what the file held, so that no reason in it is lost.
+/// Adds what nothing excuses yet to what the file held, so that no reason in it is lost.
 void write_baseline(const std::string& path, std::vector<Excuse> entries, ManifestsResult& result) {
-  const std::size_t added = result.report.findings.size();
-  for (const Finding& finding : result.report.findings) {
-    entries.push_back({finding.rule, finding.workload, "in the baseline: " + finding.message});
+  if (result.was_interrupted) {
+    print_error(
+        fmt::format("trawl: the run was interrupted, so {} is left as it was\n", model::printable(path)));
+    return;
   }
+  const std::vector<Excuse> added = baseline_excuses(result.report);
+  entries.insert(entries.end(), added.begin(), added.end());
   counterexamples::write_whole(path, ignore_file_text(entries));
-  print_error(fmt::format("trawl: added {} to {}\n", counted(added, "finding"), model::printable(path)));
-  apply_excuses(entries, result);
+  const std::size_t gaps = added.size() - result.report.findings.size();
+  print_error(fmt::format("trawl: added {}{} to {}\n", counted(result.report.findings.size(), "finding"),
+                          gaps == 0 ? "" : " and " + counted(gaps, "gap"), model::printable(path)));
+  apply_excuses(added, result);
 }
 
 std::string report_in(Format format, const ManifestsResult& result) {
@@ -87,7 +91,7 @@ void write_models(const std::string& folder, const std::vector<cluster::EmittedM
 
 ExitCode run_manifests(const ManifestsRequest& request) {
   std::vector<model::SourcePtr> sources;
-  const cluster::Objects objects = cluster::read_objects(request.paths, sources);
+  const cluster::Objects objects = cluster::read_objects(request.paths, request.name_space, sources);
   check_outputs(request, objects.files);
   std::vector<Excuse> baseline;
   if (std::error_code error; request.baseline && fs::is_regular_file(*request.baseline, error) &&
@@ -99,9 +103,11 @@ ExitCode run_manifests(const ManifestsRequest& request) {
     std::ranges::move(read_ignore_file(path), std::back_inserter(excuses));
   }
   std::ranges::copy(baseline, std::back_inserter(excuses));
+  follow_namespaces(objects, excuses);
 
   ManifestsResult result = check(objects, request);
   result.sources = std::move(sources);
+  result.was_interrupted = catch_interrupts();
   apply_excuses(excuses, result);
   notice_needless(excuses, request.options.rules, result);
   if (result.exit_code() == ExitCode::BadInput) {

@@ -12,6 +12,7 @@ namespace trawl::cli {
 /// What the command line asks of `manifests`.
 struct ManifestsRequest {
   std::vector<std::string> paths;
+  std::optional<std::string> name_space;
   cluster::ManifestOptions options;
   bool fails_on_warning = false;
   std::vector<std::string> ignore_files;

@@ -4,6 +4,7 @@
 
 #include "cli/manifests/command.h"
 #include "cli/quantities.h"
+#include "model/diagnostic.h"
 
 namespace trawl::cli {
 namespace {
@@ -11,7 +12,7 @@ namespace {
 constexpr int most_nodes = 1000;
 
 void add_options(Flags& flags, cluster::ManifestOptions& options) {
-  flags.count("--nodes", most_nodes, "Workers in the cluster, unless the input has Nodes (3)", options.nodes);
+  flags.count("--nodes", most_nodes, "Workers in each pool, unless the input has Nodes (3)", options.nodes);
   flags.repeated("--singleton", "KIND/NAME", "Two pods of this workload must never run at once",
                  options.singletons);
   flags.repeated("--rule", "NAME", "Check only this rule", options.rules);
@@ -25,16 +26,29 @@ void add_options(Flags& flags, cluster::ManifestOptions& options) {
   flags.threads(options.threads);
 }
 
+void check_namespace(const std::string& name) {
+  constexpr std::size_t longest = 63;
+  if (name.empty() || name.size() > longest || name.starts_with('-') || name.ends_with('-') ||
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
+    throw model::InputError({{},
+                             "--namespace takes the name of a namespace",
+                             "one has up to 63 lower-case letters, digits and dashes"});
+  }
+}
+
 }  // namespace
 
 Run declare_manifests(Flags& flags) {
   const auto request = std::make_shared<ManifestsRequest>();
   flags.arguments("PATH", Flags::Need::Required, "Files, folders, or - for standard input", request->paths);
+  flags.text("--namespace", "NAME", "Where objects that name no namespace go (the one that the rest name)",
+             request->name_space);
   add_options(flags, request->options);
   flags.choice("--fail-on", {{"error", false}, {"warning", true}},
                "The least finding that gives exit status 1 (error)", request->fails_on_warning);
-  flags.repeated("--ignore", "FILE", "Let the findings that this file lists pass", request->ignore_files);
-  flags.text("--write-baseline", "FILE", "Add today's findings to this file, for --ignore",
+  flags.repeated("--ignore", "FILE", "Let the findings and gaps that this file lists pass",
+                 request->ignore_files);
+  flags.text("--write-baseline", "FILE", "Add today's findings and gaps to this file, for --ignore",
              request->baseline);
   flags.format(Format::Sarif, request->format);
   flags.repeated(
@@ -44,7 +58,10 @@ Run declare_manifests(Flags& flags) {
   flags.text("--trace-of", "KIND/NAME", "The workload whose finding --trace writes (the first error)",
              request->traced_workload);
   flags.text("--emit-model", "DIR", "Write the models that were checked there", request->model_folder);
-  return [request] { return run_manifests(*request); };
+  return [request] {
+    check_namespace(request->name_space.value_or("default"));
+    return run_manifests(*request);
+  };
 }
 
 }  // namespace trawl::cli

@@ -17,13 +17,45 @@ using cluster::Field;
 using Key = std::pair<std::string, cluster::ObjectName>;
 
 constexpr int ignore_format = 1;
+constexpr std::string_view any_gap = "unchecked";
+constexpr std::string_view gap_prefix = "unchecked:";
+
+std::string gap_rule(const cluster::NotChecked& gap) {
+  return gap.rule.empty() ? std::string(any_gap) : std::string(gap_prefix) + gap.rule;
+}
+
+/// A file has `default` where an object has no namespace at all.
+cluster::ObjectName as_in_file(cluster::ObjectName object) {
+  object.name_space = object.name_space.empty() ? "default" : object.name_space;
+  return object;
+}
+
+template <typename Visit>
+void for_each_object(const cluster::Objects& objects, const Visit& visit) {
+  const auto visit_all = [&](const auto& list) {
+    for (const auto& object : list) {
+      visit(object.meta);
+    }
+  };
+  cluster::for_each_list(objects, visit_all);
+  for (const cluster::Unusable& object : objects.unusable) {
+    if (!object.is_replaced) {
+      visit(object.meta);
+    }
+  }
+}
 
 /// A hint if `rule` is not a rule; else nothing.
 std::string hint_for_unknown(const std::string& rule) {
   std::vector<std::string> names;
   std::ranges::transform(cluster::rule_descriptions(), std::back_inserter(names),
                          &cluster::RuleDescription::name);
-  return std::ranges::count(names, rule) != 0 ? "" : fmt::format("the rules are {}", fmt::join(names, ", "));
+  if (rule == any_gap ||
+      std::ranges::count(names, rule.substr(rule.starts_with(gap_prefix) ? gap_prefix.size() : 0)) != 0) {
+    return "";
+  }
+  return fmt::format("the rules are {}; '{}' accepts what could not be checked", fmt::join(names, ", "),
+                     any_gap);
 }
 
 void expect_only(const Field& map, const std::vector<std::string>& keys) {
@@ -78,16 +110,6 @@ std::string in_quotes(const std::string& text) {
   return result + "\"";
 }
 
-std::vector<std::string> listed_words(std::string_view text) {
-  constexpr std::string_view separators = ", \t\n";
-  std::vector<std::string> words;
-  for (std::size_t at = text.find_first_not_of(separators); at != std::string_view::npos;
-       at = text.find_first_not_of(separators, at + words.back().size())) {
-    words.emplace_back(text.substr(at, text.find_first_of(separators, at) - at));
-  }
-  return words;
-}
-
 }  // namespace
 
 std::vector<Excuse> read_ignore_file(const std::string& path) {
@@ -123,25 +145,50 @@ std::string ignore_file_text(const std::vector<Excuse>& excuses) {
 
 std::vector<Excuse> annotated_excuses(const cluster::Objects& objects) {
   std::vector<Excuse> excuses;
-  for (const cluster::Workload& workload : objects.workloads) {
-    const cluster::Metadata& meta = workload.meta;
-    const auto annotation = [&meta](const char* key, const char* otherwise) {
-      return meta.annotations.contains(key) ? meta.annotations.at(key) : otherwise;
-    };
-    for (const std::string& rule : listed_words(annotation("trawl/ignore", ""))) {
+  for_each_object(objects, [&](const cluster::Metadata& meta) {
+    const std::string& reason = meta.directives.ignore_reason;
+    for (const std::string& rule : meta.directives.ignored_rules) {
       if (const std::string hint = hint_for_unknown(rule); !hint.empty()) {
         throw model::InputError({{},
                                  fmt::format("trawl/ignore on the {} at {}:{} names '{}', which is no rule",
                                              meta.kind, meta.place.file, meta.place.line, rule),
                                  hint});
       }
-      excuses.push_back({rule,
-                         {meta.kind, meta.name_space, meta.name},
-                         annotation("trawl/ignore-reason", "by the annotation trawl/ignore"),
-                         meta.place});
+      excuses.push_back({rule, as_in_file({meta.kind, meta.name_space, meta.name}),
+                         reason.empty() ? "by the annotation trawl/ignore" : reason, meta.place});
+    }
+  });
+  return excuses;
+}
+
+std::vector<Excuse> baseline_excuses(const cluster::ManifestReport& report) {
+  std::vector<Excuse> excuses;
+  for (const cluster::Finding& finding : report.findings) {
+    excuses.push_back({finding.rule, finding.workload, "in the baseline: " + finding.message});
+  }
+  std::set<Key> listed;
+  for (const cluster::NotChecked& gap : report.not_checked) {
+    if (gap.is_incomplete && listed.emplace(gap_rule(gap), gap.object).second) {
+      excuses.push_back({gap_rule(gap), as_in_file(gap.object), "in the baseline: " + gap.reason});
     }
   }
   return excuses;
+}
+
+void follow_namespaces(const cluster::Objects& objects, std::vector<Excuse>& excuses) {
+  std::map<cluster::ObjectName, std::string> joined;
+  for_each_object(objects, [&](const cluster::Metadata& meta) {
+    if (meta.name_space == "default") {
+      joined[{meta.kind, "default", meta.name}] = meta.name_space;
+    } else if (meta.omits_namespace) {
+      joined.try_emplace({meta.kind, "default", meta.name}, meta.name_space);
+    }
+  });
+  for (Excuse& excuse : excuses) {
+    if (const auto found = joined.find(excuse.workload); found != joined.end()) {
+      excuse.workload.name_space = found->second;
+    }
+  }
 }
 
 void apply_excuses(const std::vector<Excuse>& excuses, ManifestsResult& result) {
@@ -156,8 +203,18 @@ void apply_excuses(const std::vector<Excuse>& excuses, ManifestsResult& result) 
       result.report.findings.push_back(std::move(finding));
     }
   }
-  for (cluster::NotChecked& entry : result.report.not_checked) {
-    entry.is_over_budget = entry.is_over_budget && !reasons.contains({entry.rule, entry.object});
+  // An interrupt says nothing of the input, so nothing accepts it.
+  if (result.was_interrupted) {
+    return;
+  }
+  for (cluster::NotChecked& gap : result.report.not_checked) {
+    for (const std::string& rule : {gap.rule, gap_rule(gap), std::string(any_gap)}) {
+      if (const auto reason = reasons.find({rule, as_in_file(gap.object)});
+          gap.is_incomplete && reason != reasons.end()) {
+        gap.is_incomplete = false;
+        gap.accepted_because = reason->second;
+      }
+    }
   }
 }
 
@@ -169,6 +226,9 @@ void notice_needless(const std::vector<Excuse>& excuses, const std::vector<std::
   }
   for (const cluster::NotChecked& entry : result.report.not_checked) {
     needed.insert({entry.rule, entry.object});
+    if (entry.is_incomplete || !entry.accepted_because.empty()) {
+      needed.insert({{gap_rule(entry), entry.object}, {std::string(any_gap), entry.object}});
+    }
   }
   const std::set checked(result.report.checked.begin(), result.report.checked.end());
   for (const Excuse& excuse : excuses) {
@@ -176,7 +236,8 @@ void notice_needless(const std::vector<Excuse>& excuses, const std::vector<std::
         checked.contains(excuse.workload) && (rules.empty() || std::ranges::count(rules, excuse.rule) != 0);
     if (was_run && needed.insert({excuse.rule, excuse.workload}).second) {
       result.report.notices.push_back(
-          {fmt::format("{} has no {} finding to ignore", object_text(excuse.workload), excuse.rule),
+          {fmt::format("{} has no {} {}", object_text(excuse.workload), excuse.rule,
+                       excuse.rule.starts_with(any_gap) ? "gap to accept" : "finding to ignore"),
            excuse.place.file, static_cast<std::size_t>(excuse.place.line)});
     }
   }

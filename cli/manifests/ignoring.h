@@ -1,5 +1,5 @@
-// Findings that users have chosen to live with: by annotation, or in a file. Every later release must read
-// that file's format 1, which docs/manifests_ci.md describes.
+// Findings, and gaps in what was checked, that users have chosen to live with: by annotation, or in a file.
+// Every later release must read that file's format 1, which docs/manifests_ci.md describes.
 #pragma once
 
 #include <string>
@@ -10,6 +10,7 @@
 namespace trawl::cli {
 
 struct Excuse {
+  /// A rule; or "unchecked" for every gap of the object, or "unchecked:RULE" for that of one rule.
   std::string rule;
   cluster::ObjectName workload;
   std::string reason;
@@ -23,8 +24,14 @@ std::string ignore_file_text(const std::vector<Excuse>& excuses);
 /// From the annotation `trawl/ignore`. Throws InputError if it names an unknown rule.
 std::vector<Excuse> annotated_excuses(const cluster::Objects& objects);
 
-/// Moves the findings that are excused to `ignored`. An excused rule that ran out of budget stays listed, but
-/// no longer makes the run incomplete.
+/// For each finding, and each gap that makes the run incomplete. One for a gap excuses no later finding.
+std::vector<Excuse> baseline_excuses(const cluster::ManifestReport& report);
+
+/// An excuse in `default` also stands for an object that names no namespace, whichever that joins.
+void follow_namespaces(const cluster::Objects& objects, std::vector<Excuse>& excuses);
+
+/// Moves the findings that are excused to `ignored`. A gap that is excused stays listed, but no longer makes
+/// the run incomplete.
 void apply_excuses(const std::vector<Excuse>& excuses, ManifestsResult& result);
 
 /// Adds a notice for each excuse whose rule was decided and found nothing. `rules` are those of `--rule`.

@@ -36,7 +36,8 @@ Json not_checked_json(const cluster::NotChecked& entry, const ManifestsResult& r
   Json json = object_json(entry.object);
   json["rule"] = entry.rule.empty() ? Json() : Json(entry.rule);
   json["reason"] = entry.reason;
-  json["incomplete"] = entry.is_over_budget;
+  json["incomplete"] = entry.is_incomplete;
+  json["accepted"] = entry.accepted_because.empty() ? Json() : Json(entry.accepted_because);
   json.update(location_json(result.locate(entry.file, entry.line)));
   return json;
 }
@@ -65,6 +66,7 @@ std::string manifests_json(const ManifestsResult& result) {
     json["notices"].emplace_back(location_json(result.locate(notice.file, notice.line)))["message"] =
         notice.message;
   }
+  json["idle"] = report.idle;
   json["skipped"] = result.skipped;
   json["assumptions"] = report.assumptions;
   return dump(json);

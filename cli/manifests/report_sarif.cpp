@@ -27,16 +27,14 @@ std::string manifests_sarif(const ManifestsResult& result) {
   SarifLog log;
   if (result.exit_code() == ExitCode::BadInput) {
     log.notifications.push_back({"error", nothing_checked});
-  } else if (result.exit_code() == ExitCode::Incomplete) {
-    log.notifications.push_back(
-        {"warning", "The run is incomplete: some rules ran out of their budget of states"});
   }
   for (const cluster::Finding& finding : result.report.findings) {
     log.results.push_back(result_of(finding, result.locate(finding.file, finding.line)));
   }
   for (const auto& [title, lines] : result.fine_print()) {
     for (const std::string& line : lines) {
-      log.notifications.push_back({"note", fmt::format("{}: {}", title, line)});
+      log.notifications.push_back(
+          {title == gaps_title ? "warning" : "note", fmt::format("{}: {}", title, line)});
     }
   }
   return log.document();

@@ -7,6 +7,7 @@
 #include <tuple>
 
 #include "cli/quantities.h"
+#include "verify/verdict.h"
 
 namespace trawl::cli {
 
@@ -24,8 +25,9 @@ std::string not_checked_text(std::span<const cluster::NotChecked> entries) {
 }
 
 bool have_one_cause(const cluster::NotChecked& left, const cluster::NotChecked& right) {
-  return std::tie(left.object, left.reason, left.file, left.line) ==
-         std::tie(right.object, right.reason, right.file, right.line);
+  return std::tie(left.object, left.reason, left.file, left.line, left.is_incomplete,
+                  left.accepted_because) == std::tie(right.object, right.reason, right.file, right.line,
+                                                     right.is_incomplete, right.accepted_because);
 }
 
 }  // namespace
@@ -50,13 +52,22 @@ bool ManifestsResult::fails(const Finding& finding) const {
 }
 
 ExitCode ManifestsResult::exit_code() const {
-  if (std::ranges::any_of(report.findings, [this](const Finding& finding) { return fails(finding); })) {
-    return ExitCode::Violation;
+  const auto is_accepted = [](const cluster::NotChecked& entry) { return !entry.accepted_because.empty(); };
+  const bool has_gaps = std::ranges::any_of(report.not_checked, &cluster::NotChecked::is_incomplete);
+  if (report.checked.empty() && !has_gaps && std::ranges::none_of(report.not_checked, is_accepted)) {
+    return ExitCode::BadInput;
   }
-  if (std::ranges::any_of(report.not_checked, &cluster::NotChecked::is_over_budget)) {
+  verify::Conjunction all;
+  all.add(verify::by_proof(!has_gaps));
+  for (const Finding& finding : report.findings) {
+    if (fails(finding)) {
+      all.add(verify::by_counterexample(true));
+    }
+  }
+  if (all.verdict() == verify::Verdict::Unknown) {
     return ExitCode::Incomplete;
   }
-  return report.checked.empty() ? ExitCode::BadInput : ExitCode::Success;
+  return all.verdict() == verify::Verdict::Holds ? ExitCode::Success : ExitCode::Violation;
 }
 
 const char* ManifestsResult::verdict() const {
@@ -70,8 +81,11 @@ const char* ManifestsResult::verdict() const {
 std::string ManifestsResult::summary() const {
   const auto errors = static_cast<std::size_t>(
       std::ranges::count(report.findings, cluster::Severity::Error, &Finding::severity));
-  return fmt::format("{}, {}{}; {} checked on {}", counted(errors, "error"),
+  const auto gaps = static_cast<std::size_t>(
+      std::ranges::count(report.not_checked, true, &cluster::NotChecked::is_incomplete));
+  return fmt::format("{}, {}{}{}; {} checked on {}", counted(errors, "error"),
                      counted(report.findings.size() - errors, "warning"),
+                     gaps == 0 ? "" : ", " + counted(gaps, "gap"),
                      ignored.empty() ? "" : fmt::format(", {} ignored", ignored.size()),
                      counted(report.checked.size(), "object"), report.cluster);
 }
@@ -80,12 +94,24 @@ std::vector<std::pair<std::string, std::vector<std::string>>> ManifestsResult::f
   const auto placed = [this](const std::string& words, const std::string& file, std::size_t line) {
     return line == 0 ? words : fmt::format("{}: {}", locate(file, line).text(), words);
   };
+  std::vector<std::string> gaps;
   std::vector<std::string> not_checked;
+  std::vector<std::string> excuses;
   for (auto first = report.not_checked.begin(); first != report.not_checked.end();) {
     const auto last = std::find_if_not(first, report.not_checked.end(),
                                        [&](const auto& entry) { return have_one_cause(*first, entry); });
-    not_checked.push_back(placed(not_checked_text({first, last}), first->file, first->line));
+    const std::string line = placed(not_checked_text({first, last}), first->file, first->line);
+    if (first->accepted_because.empty()) {
+      (first->is_incomplete ? gaps : not_checked).push_back(line);
+    } else if (first->accepted_because.ends_with(first->reason)) {
+      excuses.push_back(line + " (in the baseline)");
+    } else {
+      excuses.push_back(fmt::format("{} (accepted: {})", line, first->accepted_because));
+    }
     first = last;
+  }
+  for (const auto& [what, count] : report.idle) {
+    not_checked.push_back(fmt::format("{}: {}", what, count));
   }
   std::vector<std::string> kinds;
   for (const auto& [kind, count] : skipped) {
@@ -94,7 +120,6 @@ std::vector<std::pair<std::string, std::vector<std::string>>> ManifestsResult::f
   if (!kinds.empty()) {
     not_checked.push_back(fmt::format("other kinds, skipped: {}", fmt::join(kinds, ", ")));
   }
-  std::vector<std::string> excuses;
   for (const IgnoredFinding& entry : ignored) {
     excuses.push_back(fmt::format("{}: {}", finding_title(entry.finding), entry.reason));
   }
@@ -103,6 +128,7 @@ std::vector<std::pair<std::string, std::vector<std::string>>> ManifestsResult::f
     notices.push_back(placed(notice.message, notice.file, notice.line));
   }
   std::vector<std::pair<std::string, std::vector<std::string>>> sections = {
+      {gaps_title, gaps},
       {"Not checked", not_checked},
       {"Ignored", excuses},
       {"Notices", notices},

@@ -37,6 +37,7 @@ struct ManifestsResult {
   std::vector<cluster::RenderedTemplate> templates;
   std::vector<model::SourcePtr> sources;
   bool fails_on_warning = false;
+  bool was_interrupted = false;
 
   [[nodiscard]] Location locate(const std::string& file, std::size_t line) const;
   [[nodiscard]] bool fails(const cluster::Finding& finding) const;
@@ -49,6 +50,7 @@ struct ManifestsResult {
   [[nodiscard]] std::vector<std::pair<std::string, std::vector<std::string>>> fine_print() const;
 };
 
+constexpr const char* gaps_title = "Incomplete";
 constexpr const char* assumptions_title = "Assumed";
 
 /// What a report starts with when its exit code is BadInput.

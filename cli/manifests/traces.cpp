@@ -9,6 +9,7 @@
 
 #include "cli/terminal.h"
 #include "cli/trace_files.h"
+#include "cluster/manifests/resolve/admission.h"
 #include "cluster/reproduce/script.h"
 #include "counterexamples/export.h"
 #include "counterexamples/files.h"
@@ -83,7 +84,6 @@ void check_finding_trace_paths(const std::vector<std::string>& paths,
 
 void write_finding_traces(const ManifestsRequest& request, const cluster::Objects& objects,
                           const ManifestsResult& result) {
-  const std::string names = printable(fmt::format("{}", fmt::join(request.traces, ", ")));
   const Finding* finding = chosen_finding(request, result.report.findings);
   if (finding == nullptr) {
     report_no_trace(request.traces, request.traced_workload);
@@ -94,14 +94,24 @@ void write_finding_traces(const ManifestsRequest& request, const cluster::Object
       .model = fmt::format("{}:{}", location.file, location.line),
       .property = fmt::format("{} for {}", finding->rule, object_text(finding->workload)),
       .description = finding_paragraph(*finding)};
+  std::vector<std::string> written;
   for (const std::string& path : request.traces) {
-    if (path.ends_with(script_ending)) {
-      write_script(path, cluster::reproduce::script_for(*finding, result.report, objects, request.options));
-    } else {
+    if (!path.ends_with(script_ending)) {
       counterexamples::export_trace(path, finding->trace, subject, {});
+    } else if (finding->why_no_script.empty()) {
+      write_script(path, cluster::reproduce::script_for(
+                             *finding, result.report, cluster::with_admitted_pods(objects), request.options));
+    } else {
+      print_error(fmt::format("trawl: did not write {}, since no script can try {}: {}\n", printable(path),
+                              printable(subject.property), printable(finding->why_no_script)));
+      continue;
     }
+    written.push_back(printable(path));
   }
-  print_error(fmt::format("trawl: wrote the trace of {} to {}\n", printable(subject.property), names));
+  if (!written.empty()) {
+    print_error(fmt::format("trawl: wrote the trace of {} to {}\n", printable(subject.property),
+                            fmt::join(written, ", ")));
+  }
 }
 
 }  // namespace trawl::cli

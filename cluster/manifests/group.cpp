@@ -43,12 +43,6 @@ bool QuotaLine::limits_claims() const {
   return resource.ends_with("requests.storage") || resource.ends_with("persistentvolumeclaims");
 }
 
-bool is_idle_hook(const Metadata& meta) {
-  const auto runs_on = [&](const char* event) { return mentions(meta, "helm.sh/hook", event); };
-  return (runs_on("test") || runs_on("-delete") || runs_on("-rollback")) && !runs_on("install") &&
-         !runs_on("upgrade");
-}
-
 std::string lower_case(std::string text) {
   for (char& letter : text) {
     letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
@@ -73,6 +67,12 @@ NotChecked not_checked(const Metadata& meta, std::string reason, const Place& pl
   entry.object = name_of(meta);
   entry.reason = std::move(reason);
   set_place(entry, place);
+  return entry;
+}
+
+NotChecked remark(const Metadata& meta, std::string reason, const std::optional<Place>& place) {
+  NotChecked entry = not_checked(meta, std::move(reason), place.value_or(meta.place));
+  entry.is_incomplete = false;
   return entry;
 }
 

@@ -43,11 +43,14 @@ struct Member {
   std::vector<Mount> mounts;
   /// The budgets of its namespace that select no pod of the input.
   std::vector<std::string> idle_budgets;
-  /// Helm runs the Jobs and Pods that are hooks one at a time, so each has a stage of its own: negative before
-  /// the release, positive after it. All else is of stage 0.
+  /// Helm runs the Jobs and Pods that are hooks one at a time, so each has a stage of its own: negative
+  /// before the release, positive after it. All else is of stage 0.
   int stage = 0;
-  /// Whether the release's pods may be running when this hook starts. Only `pre-install` is sure that they are not.
+  /// Whether the release's pods may be running when this hook starts. Only `pre-install` is sure that they
+  /// are not.
   bool meets_release = true;
+  /// Why its pods are never created or never start, if that is so whatever the controllers do.
+  std::optional<Refusal> refusal;
   /// The rules on which a verdict would be a guess, and why.
   std::map<scenarios::Rule, std::string> undecidable;
 
@@ -96,13 +99,14 @@ void set_place(Entry& entry, const Place& place) {
   entry.line = static_cast<std::size_t>(place.line);
 }
 
-/// Whether `helm install` and `helm upgrade` leave it out.
-bool is_idle_hook(const Metadata& meta);
 std::string lower_case(std::string text);
 ObjectName name_of(const Metadata& meta);
 /// "Deployment web".
 std::string title_of(const Metadata& meta);
+/// These make a run incomplete.
 NotChecked not_checked(const Metadata& meta, std::string reason);
 NotChecked not_checked(const Metadata& meta, std::string reason, const Place& place);
+/// This does not: it tells of something that changes no verdict.
+NotChecked remark(const Metadata& meta, std::string reason, const std::optional<Place>& place = {});
 
 }  // namespace trawl::cluster

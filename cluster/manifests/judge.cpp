@@ -124,7 +124,7 @@ class Judge {
       judgement.is_checked = true;
     }
     if (may_preempt(group, member)) {
-      judgement.not_checked.push_back(not_checked(
+      judgement.not_checked.push_back(remark(
           member.workload.meta, "priorityClassName is not modelled: no pod is taken to preempt another"));
     }
     return judgement;
@@ -136,7 +136,7 @@ class Judge {
     const Result result = decision.result;
     if (result == Result::Skipped || result == Result::OverBudget) {
       judgement.not_checked.push_back(undecided(member, rule, decision.reason));
-      judgement.not_checked.back().is_over_budget = result == Result::OverBudget;
+      judgement.not_checked.back().lacks_a_start = result == Result::Skipped;
     }
     if (result == Result::Passes || result == Result::Fails) {
       judgement.is_checked = true;

@@ -8,10 +8,74 @@
 namespace trawl::cluster {
 namespace {
 
-constexpr int default_zones = 3;
-constexpr const char* give_nodes = "; add the cluster's Nodes to the input";
+constexpr std::size_t default_zones = 3;
 
-/// The labels that every kubelet sets, but for the hostname.
+/// `turn` says which of the shape's values it gets.
+Node node_of(const std::string& name, const NodeShape& shape, std::size_t turn, std::size_t index) {
+  Node node;
+  node.meta.kind = "Node";
+  node.meta.name = name;
+  Labels& labels = node.meta.labels = platform_labels();
+  labels[hostname_label] = name;
+  labels[zone_label] = fmt::format("zone-{}", index % default_zones + 1);
+  for (const auto& [key, values] : shape) {
+    if (values.empty()) {
+      labels.erase(key);
+    } else {
+      labels[key] = values[turn % values.size()];
+    }
+  }
+  return node;
+}
+
+void add_topologies(const Layout& layout, Node& node) {
+  Labels& labels = node.meta.labels;
+  for (const auto& [key, grain] : layout.topologies) {
+    const auto like = labels.find(grain == Grain::Zone ? zone_label : hostname_label);
+    labels.emplace(key, grain == Grain::Cluster || like == labels.end() ? "all" : like->second);
+  }
+}
+
+/// "pool=edge", "zone=a,b or disk=ssd"; empty for the default nodes.
+std::string pool_text(const Pool& pool) {
+  std::vector<std::string> shapes;
+  for (const NodeShape& shape : pool.shapes) {
+    std::vector<std::string> labels;
+    for (const auto& [key, values] : shape) {
+      labels.push_back(values.empty() ? "no " + key : fmt::format("{}={}", key, fmt::join(values, ",")));
+    }
+    shapes.push_back(fmt::format("{}", fmt::join(labels, " and ")));
+  }
+  const std::string text = fmt::format("{}", fmt::join(shapes, " or "));
+  return text.empty() && !pool.taints.empty() ? "the taint " + pool.taints.front().key : text;
+}
+
+/// A real node has these labels, so Nodes without them were trimmed.
+bool was_trimmed(const Requirement& requirement, const Cluster& cluster) {
+  const auto is_met = [&](const Node& node) { return requirement.matches(node.meta.labels); };
+  return platform_labels().contains(requirement.key) && !cluster.has_label(requirement.key) &&
+         std::ranges::none_of(cluster.nodes, is_met);
+}
+
+/// Terms are alternatives, so one that every node meets makes the others irrelevant.
+const Requirement* first_trimmed(const std::vector<NodeTerm>& terms, const Cluster& cluster) {
+  const Requirement* first = nullptr;
+  for (const NodeTerm& term : terms) {
+    const auto is_met = [&](const Node& node) { return term.matches(node.meta.name, node.meta.labels); };
+    if (std::ranges::all_of(cluster.nodes, is_met)) {
+      return nullptr;
+    }
+    for (const Requirement& requirement : term.labels.requirements) {
+      if (first == nullptr && was_trimmed(requirement, cluster)) {
+        first = &requirement;
+      }
+    }
+  }
+  return first;
+}
+
+}  // namespace
+
 const Labels& platform_labels() {
   static const Labels labels = {{"kubernetes.io/os", "linux"},
                                 {"kubernetes.io/arch", "amd64"},
@@ -20,106 +84,9 @@ const Labels& platform_labels() {
   return labels;
 }
 
-/// Whether only the real cluster could say which nodes meet the requirement.
-bool is_unknown(const Requirement& requirement, const Cluster& cluster) {
-  const std::string& key = requirement.key;
-  const auto is_met = [&](const Node& node) { return requirement.matches(node.meta.labels); };
-  if (!cluster.is_default) {
-    // A real node has these labels, so Nodes without them were trimmed.
-    const bool is_usual = key == hostname_label || platform_labels().contains(key);
-    return is_usual && !cluster.has_label(key) && std::ranges::none_of(cluster.nodes, is_met);
-  }
-  // The names of the default nodes and zones are made up.
-  const bool is_name = key == hostname_label || key == zone_label || key == "metadata.name";
-  if (is_name && requirement.op == Requirement::Operator::In) {
-    return true;
-  }
-  return std::ranges::none_of(cluster.nodes, is_met);
+Cluster Cluster::resized(int size) const {
+  return cluster_of(layout, size);
 }
-
-const Requirement* first_unknown(const Selector& selector, const Cluster& cluster) {
-  const auto found = std::ranges::find_if(selector.requirements, [&](const Requirement& requirement) {
-    return is_unknown(requirement, cluster);
-  });
-  return found == selector.requirements.end() ? nullptr : &*found;
-}
-
-/// Terms are alternatives, so one that every node meets makes the others irrelevant.
-const Requirement* first_unknown(const std::vector<NodeTerm>& terms, const Cluster& cluster) {
-  const Requirement* first = nullptr;
-  for (const NodeTerm& term : terms) {
-    const Requirement* unknown = first_unknown(term.labels, cluster);
-    if (unknown == nullptr) {
-      unknown = first_unknown(term.fields, cluster);
-    }
-    const auto is_met = [&](const Node& node) { return term.matches(node.meta.name, node.meta.labels); };
-    if (unknown == nullptr && std::ranges::all_of(cluster.nodes, is_met)) {
-      return nullptr;
-    }
-    if (first == nullptr) {
-      first = unknown;
-    }
-  }
-  return first;
-}
-
-std::string text_of(const Requirement& requirement) {
-  if (requirement.op != Requirement::Operator::In) {
-    return requirement.key;
-  }
-  return fmt::format("{}={}", requirement.key, fmt::join(requirement.values, ","));
-}
-
-std::string lacking(const Cluster& cluster) {
-  return cluster.is_default ? std::string("the default cluster does not have") + give_nodes
-                            : "no Node in the input has";
-}
-
-std::optional<NotChecked> unknown_selection(const Member& member, const Cluster& cluster) {
-  const PodSpec& pod = member.workload.pod;
-  const Requirement* unknown = first_unknown(pod.node_selector, cluster);
-  if (unknown == nullptr && pod.node_affinity) {
-    unknown = first_unknown(*pod.node_affinity, cluster);
-  }
-  if (unknown != nullptr) {
-    const std::string reason =
-        fmt::format("it selects nodes by {}, which {}", text_of(*unknown), lacking(cluster));
-    return not_checked(member.workload.meta, reason, unknown->place);
-  }
-  for (const Mount& mount : member.mounts) {
-    unknown = mount.reach ? first_unknown(*mount.reach, cluster) : nullptr;
-    if (unknown == nullptr) {
-      continue;
-    }
-    const std::string reason = fmt::format("the volume of claim {} is tied to {}, which {}", mount.claim,
-                                           text_of(*unknown), lacking(cluster));
-    return not_checked(member.workload.meta, reason, mount.reach_place);
-  }
-  return std::nullopt;
-}
-
-std::optional<NotChecked> unknown_topology(const Workload& workload, const Cluster& cluster) {
-  std::vector<std::pair<std::string, Place>> keys;
-  for (const auto& term : workload.pod.affinity) {
-    keys.emplace_back(term.topology_key, term.place);
-  }
-  for (const auto& term : workload.pod.anti_affinity) {
-    keys.emplace_back(term.topology_key, term.place);
-  }
-  for (const auto& spread : workload.pod.spread) {
-    keys.emplace_back(spread.topology_key, spread.place);
-  }
-  for (const auto& [key, place] : keys) {
-    if (cluster.has_label(key) || (!cluster.is_default && key != hostname_label)) {
-      continue;
-    }
-    const std::string reason = fmt::format("its topologyKey is {}, a label that {}", key, lacking(cluster));
-    return not_checked(workload.meta, reason, place);
-  }
-  return std::nullopt;
-}
-
-}  // namespace
 
 std::string Cluster::description() const {
   std::set<std::string> zones;
@@ -133,7 +100,19 @@ std::string Cluster::description() const {
   if (zones.size() > 1) {
     text += fmt::format(" in {} zones", zones.size());
   }
-  return is_default ? text : text + " from the input";
+  if (!is_default) {
+    return text + " from the input";
+  }
+  std::vector<std::string> parts;
+  for (const Pool& pool : layout.pools) {
+    if (const std::string labels = pool_text(pool); !labels.empty()) {
+      parts.push_back(fmt::format("{} with {}", pool_size, labels));
+    }
+  }
+  if (!layout.named.empty()) {
+    parts.push_back(fmt::format("{} that the input names", layout.named.size()));
+  }
+  return parts.empty() ? text : fmt::format("{} ({})", text, fmt::join(parts, "; "));
 }
 
 bool Cluster::has_label(const std::string& key) const {
@@ -148,31 +127,69 @@ std::optional<std::size_t> Cluster::find(const std::string& name) const {
   return static_cast<std::size_t>(found - nodes.begin());
 }
 
-Cluster default_cluster(int workers) {
-  Cluster cluster;
-  cluster.is_default = true;
-  for (int index = 0; index < workers; ++index) {
-    Node& node = cluster.nodes.emplace_back();
-    node.meta.kind = "Node";
-    node.meta.name = fmt::format("node-{}", index + 1);
-    node.meta.labels = platform_labels();
-    node.meta.labels[hostname_label] = node.meta.name;
-    node.meta.labels[zone_label] = fmt::format("zone-{}", index % default_zones + 1);
+Cluster cluster_of(Layout layout, int pool_size) {
+  std::vector<Node> nodes;
+  int number = 0;
+  const auto next_name = [&] {
+    std::string name;
+    while (name.empty() || layout.named.contains(name)) {
+      name = fmt::format("node-{}", ++number);
+    }
+    return name;
+  };
+  for (std::size_t position = 0; position < layout.pools.size(); ++position) {
+    const Pool& pool = layout.pools[position];
+    for (std::size_t index = 0; index < static_cast<std::size_t>(pool_size); ++index) {
+      const std::size_t turn = index / pool.shapes.size();
+      Node& node =
+          nodes.emplace_back(node_of(next_name(), pool.shapes[index % pool.shapes.size()], turn, index));
+      node.meta.labels[pool_label] = std::to_string(position);
+      node.taints = pool.taints;
+    }
   }
-  return cluster;
+  std::size_t index = 0;
+  for (const auto& [name, shape] : layout.named) {
+    nodes.emplace_back(node_of(name, shape, index, index)).meta.labels[pool_label] = named_pool;
+    ++index;
+  }
+  for (Node& node : nodes) {
+    add_topologies(layout, node);
+  }
+  return {std::move(nodes), true, std::move(layout), pool_size};
+}
+
+Cluster default_cluster(int workers) {
+  return cluster_of({.pools = {Pool()}}, workers);
 }
 
 std::optional<NotChecked> unknown_placement(const Member& member, const Cluster& cluster) {
   const Workload& workload = member.workload;
-  const std::string& node = workload.pod.node_name;
-  if (!node.empty() && (cluster.is_default || !cluster.find(node))) {
-    const std::string reason = fmt::format("its nodeName is {}, a name that {}", node, lacking(cluster));
-    return not_checked(workload.meta, reason, workload.pod.node_name_place);
+  const PodSpec& pod = workload.pod;
+  if (!pod.node_name.empty() && !cluster.find(pod.node_name)) {
+    return not_checked(
+        workload.meta,
+        fmt::format("its nodeName is {}, and the input has no such Node; add it", pod.node_name),
+        pod.node_name_place);
   }
-  if (auto unknown = unknown_selection(member, cluster)) {
-    return unknown;
+  if (cluster.is_default) {
+    return std::nullopt;
   }
-  return unknown_topology(workload, cluster);
+  std::vector<std::vector<NodeTerm>> demands = {{NodeTerm{pod.node_selector}},
+                                                pod.node_affinity.value_or(std::vector<NodeTerm>())};
+  for (const Mount& mount : member.mounts) {
+    demands.push_back(mount.reach.value_or(std::vector<NodeTerm>()));
+  }
+  for (const std::vector<NodeTerm>& terms : demands) {
+    if (const Requirement* trimmed = first_trimmed(terms, cluster)) {
+      return not_checked(
+          workload.meta,
+          fmt::format("it needs nodes with the label {}, which no Node in the input has; give them whole, as "
+                      "'kubectl get nodes -o yaml' does",
+                      trimmed->key),
+          trimmed->place);
+    }
+  }
+  return std::nullopt;
 }
 
 }  // namespace trawl::cluster

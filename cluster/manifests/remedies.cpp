@@ -288,14 +288,14 @@ std::string find_turn(const Failure& failure, scenarios::Decider& decider) {
   }
   // The verdict turns just above the present size, or where each pod, or each and one more, has a node.
   constexpr int most_nodes = 100;
-  const int nodes = static_cast<int>(failure.cluster.nodes.size());
+  const int nodes = failure.cluster.pool_size;
   const int pods = failure.decision.replicas;
   for (const int size : std::set{nodes + 1, nodes + 2, pods, pods + 1}) {
     if (size <= nodes || size > most_nodes) {
       continue;
     }
     const Result result =
-        decide(failure, tabulate(failure.group, default_cluster(size)), failure.rule, decider);
+        decide(failure, tabulate(failure.group, failure.cluster.resized(size)), failure.rule, decider);
     if (result == Result::Passes) {
       return fmt::format("passes with {} nodes", size);
     }

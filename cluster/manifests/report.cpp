@@ -8,10 +8,8 @@
 #include <set>
 #include <stdexcept>
 
-#include "cluster/manifests/judge.h"
 #include "cluster/manifests/rules.h"
-#include "cluster/manifests/screening.h"
-#include "cluster/manifests/splitting.h"
+#include "cluster/manifests/trials.h"
 
 namespace trawl::cluster {
 namespace {
@@ -31,10 +29,29 @@ std::string file_name_of(std::string name, std::set<std::string>& used) {
   return unique + ".trawl";
 }
 
-std::vector<std::string> assumptions_for(const Cluster& cluster) {
-  std::vector<std::string> assumed = {"Nothing runs in the cluster but the workloads that were checked."};
+std::vector<std::string> assumptions_for(const Objects& objects, const Cluster& cluster) {
+  std::vector<std::string> assumed = {
+      "Nothing runs in the cluster but the workloads that were checked, and it has no policy that the input "
+      "lacks."};
   if (cluster.is_default) {
     assumed.emplace_back("The nodes are alike: Linux on amd64, untainted, with ample room.");
+  }
+  if (cluster.is_default && cluster.description() != default_cluster(cluster.pool_size).description()) {
+    assumed.emplace_back(
+        "Workloads that ask for other nodes have a pool of them. Each keeps to its own, unless it is tied to "
+        "a workload of another.");
+  }
+  const auto has_claims = [](const Workload& workload) {
+    return !workload.pod.claims.empty() || !workload.claim_templates.empty();
+  };
+  if (std::ranges::any_of(objects.workloads, has_claims)) {
+    assumed.emplace_back("A storage class that is not in the input makes disks that any node can attach.");
+  }
+  const auto is_paced = [](const Workload& workload) {
+    return workload.kind == WorkloadKind::StatefulSet && workload.max_unavailable.text() != "1";
+  };
+  if (std::ranges::any_of(objects.workloads, is_paced)) {
+    assumed.emplace_back("The feature MaxUnavailableStatefulSet is on.");
   }
   std::ranges::move(scenarios::assumptions(), std::back_inserter(assumed));
   return assumed;
@@ -55,22 +72,22 @@ ManifestReport check_manifests(const Objects& objects, const ManifestOptions& op
   if (options.nodes < 1) {
     throw std::invalid_argument("a cluster needs at least one node");
   }
-  const std::vector<scenarios::Rule> rules = rules_named(options.rules);
-  const Cluster cluster = objects.nodes.empty() ? default_cluster(options.nodes) : Cluster{objects.nodes};
+  Outcome outcome = try_all(objects, rules_named(options.rules), options);
 
   ManifestReport report;
-  report.cluster = cluster.description();
-  report.assumptions = assumptions_for(cluster);
+  report.cluster = outcome.cluster.description();
+  report.assumptions = assumptions_for(objects, outcome.cluster);
+  report.not_checked = std::move(outcome.omissions);
+  report.idle = std::move(outcome.idle);
   for (const InputNotice& notice : objects.notices) {
     report.notices.emplace_back().message = notice.message;
     set_place(report.notices.back(), notice.place);
   }
 
-  const std::vector<Group> groups = split(screen(objects, cluster, options.singletons, report.not_checked));
   std::set<std::string> file_names;
-  for (Judgement& judgement : judge(groups, cluster, rules, options)) {
+  for (auto& [position, judgement] : outcome.judgements) {
     if (judgement.is_checked) {
-      report.checked.push_back(name_of(objects.workloads[judgement.position].meta));
+      report.checked.push_back(name_of(objects.workloads[position].meta));
     }
     std::ranges::move(judgement.findings, std::back_inserter(report.findings));
     std::ranges::move(judgement.not_checked, std::back_inserter(report.not_checked));

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <string>
 #include <utility>
 #include <vector>
@@ -26,7 +27,8 @@ struct RuleDescription {
 const std::vector<RuleDescription>& rule_descriptions();
 
 struct ManifestOptions {
-  /// The workers of the default cluster. Nodes in the input replace them.
+  /// The workers of the default cluster, and of each pool that the workloads imply. Nodes in the input
+  /// replace them.
   int nodes = 3;
   /// Each is KIND/NAME.
   std::vector<std::string> singletons;
@@ -77,6 +79,10 @@ struct Finding {
   std::vector<ObjectName> companions;
   /// The companions that the trace needs at another size than they were given.
   std::vector<std::pair<ObjectName, int>> resized;
+  /// The labels that set its nodes apart from those of the default cluster.
+  std::map<std::string, std::string> pool_labels;
+  /// Why a script cannot try it on a cluster; empty if one can.
+  std::string why_no_script;
 };
 
 struct NotChecked {
@@ -86,8 +92,12 @@ struct NotChecked {
   std::string reason;
   std::string file;
   std::size_t line = 0;
-  /// Whether a budget of states ran out, which makes the run incomplete.
-  bool is_over_budget = false;
+  /// Whether a verdict may depend on it, so that the run is no pass.
+  bool is_incomplete = true;
+  /// Whether the rule starts from a healthy state, and there is none.
+  bool lacks_a_start = false;
+  /// The user's reason for letting it pass, if there is one. It is then not incomplete.
+  std::string accepted_because;
 };
 
 struct Notice {
@@ -108,6 +118,8 @@ struct ManifestReport {
   std::vector<Finding> findings;
   std::vector<ObjectName> checked;
   std::vector<NotChecked> not_checked;
+  /// How many workloads run no pods of their own in an install or an upgrade, by what they are.
+  std::map<std::string, int> idle;
   std::vector<Notice> notices;
   std::vector<std::string> assumptions;
   /// With `keep_models`.

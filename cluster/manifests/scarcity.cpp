@@ -110,7 +110,6 @@ void part_crowd(Group& all, const Cluster& cluster, std::vector<NotChecked>& omi
       continue;
     }
     omissions.push_back(not_checked(rival->workload.meta, reason, rival->workload.pod.resources_place));
-    omissions.back().is_over_budget = true;
   }
 }
 

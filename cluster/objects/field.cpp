@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/container_hash/hash.hpp>
 #include <charconv>
 #include <climits>
 #include <cmath>
@@ -65,6 +66,23 @@ std::string described(const yaml::Value& value) {
   return fmt::format("the string \"{:.60}\"", value.text);
 }
 
+bool holds_key(const yaml::Value& value, const std::function<bool(std::string_view)>& is_wanted) {
+  return std::ranges::any_of(value.entries, [&](const yaml::Entry& entry) {
+    return (entry.key != nullptr && is_wanted(entry.key->text)) || holds_key(*entry.value, is_wanted);
+  });
+}
+
+std::size_t digest_of(const yaml::Value& value) {
+  std::size_t digest = std::hash<std::string>()(value.text);
+  for (const yaml::Entry& entry : value.entries) {
+    if (!entry.value->is_null()) {
+      boost::hash_combine(digest, entry.key == nullptr ? 0 : digest_of(*entry.key));
+      boost::hash_combine(digest, digest_of(*entry.value));
+    }
+  }
+  return digest;
+}
+
 }  // namespace
 
 Field::Field(const yaml::Value* value, model::Span span, std::string path, std::string key)
@@ -118,6 +136,25 @@ std::vector<Field> Field::items() const {
     }
   }
   return result;
+}
+
+std::vector<Field> Field::find_all(const std::function<bool(std::string_view)>& is_wanted) const {
+  std::vector<Field> found;
+  if (value_ == nullptr || !holds_key(*value_, is_wanted)) {
+    return found;
+  }
+  for (const Field& part : is_map() ? fields() : items()) {
+    if (is_wanted(part.key())) {
+      found.push_back(part);
+    } else {
+      std::ranges::move(part.find_all(is_wanted), std::back_inserter(found));
+    }
+  }
+  return found;
+}
+
+std::size_t Field::digest() const {
+  return value_ == nullptr ? 0 : digest_of(*value_);
 }
 
 std::string Field::text(std::string_view otherwise) const {

@@ -1,6 +1,7 @@
 // A field of a document, read as the type that the API gives it.
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <string_view>
 #include <utility>
@@ -30,6 +31,10 @@ class Field {
   [[nodiscard]] std::vector<Field> fields() const;
   /// Of a list, without those that are null.
   [[nodiscard]] std::vector<Field> items() const;
+  /// The fields at any depth whose keys pass the test.
+  [[nodiscard]] std::vector<Field> find_all(const std::function<bool(std::string_view)>& is_wanted) const;
+  /// Equal for values that differ only in layout, comments, quotes and the order of keys.
+  [[nodiscard]] std::size_t digest() const;
   /// The same value, with paths that start from it.
   [[nodiscard]] Field as_root() const { return {value_, span_, "", ""}; }
 

@@ -4,6 +4,8 @@
 #include <charconv>
 #include <climits>
 
+#include "cluster/objects/quantity.h"
+
 namespace trawl::cluster {
 namespace {
 
@@ -33,7 +35,65 @@ int hundredth(std::int64_t amount) {
   return static_cast<int>(std::min<std::int64_t>(amount / 100, INT_MAX));
 }
 
+void add_to(Resources& total, const Resources& more) {
+  for (const auto& [name, amount] : more) {
+    total[name] = add_quantities(total[name], amount);
+  }
+}
+
+void raise_to(Resources& total, const Resources& least) {
+  for (const auto& [name, amount] : least) {
+    total[name] = std::max(total[name], amount);
+  }
+}
+
+/// The most that the containers hold at once: init containers run one by one, beside the sidecars before
+/// them.
+Resources peak_of(const std::vector<Container>& containers, Resources Container::* side) {
+  Resources main;
+  Resources sidecars;
+  Resources peak;
+  for (const Container& container : containers) {
+    if (container.role == Container::Role::Init) {
+      Resources with_this = sidecars;
+      add_to(with_this, container.*side);
+      raise_to(peak, with_this);
+    } else {
+      add_to(container.role == Container::Role::Main ? main : sidecars, container.*side);
+    }
+  }
+  add_to(main, sidecars);
+  raise_to(peak, main);
+  return peak;
+}
+
 }  // namespace
+
+void PodSpec::sum_resources() {
+  limits = own_limits;
+  limits.merge(peak_of(containers, &Container::limits));
+  requests = own_requests;
+  requests.merge(peak_of(containers, &Container::requests));
+  requests.insert(own_limits.begin(), own_limits.end());
+  add_to(requests, overhead);
+  for (auto& [name, amount] : limits) {
+    amount = add_quantities(amount, overhead.contains(name) ? overhead.at(name) : 0);
+  }
+
+  unset_resources.clear();
+  if (!own_requests.empty() || !own_limits.empty()) {
+    return;
+  }
+  for (const auto& [prefix, side] :
+       {std::pair("requests.", &Container::requests), {"limits.", &Container::limits}}) {
+    for (const std::string resource : {"cpu", "memory"}) {
+      const auto lacks = [&](const Container& container) { return !(container.*side).contains(resource); };
+      if (std::ranges::any_of(containers, lacks)) {
+        unset_resources.push_back(prefix + resource);
+      }
+    }
+  }
+}
 
 int IntOrPercent::rounded_up(int total) const {
   return percent ? hundredth((std::int64_t{value} * total) + 99) : value;

@@ -4,6 +4,7 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <map>
 #include <optional>
 #include <string>
@@ -23,18 +24,32 @@ using Labels = std::map<std::string, std::string>;
 /// 2000), rounded up and capped at 2^62.
 using Resources = std::map<std::string, std::int64_t>;
 
-/// A field that could change a verdict and is not modelled.
+/// A field that Trawl does not model, or does not know.
 struct UnmodelledField {
+  enum class Weight : std::uint8_t {
+    /// It changes no verdict, under the assumptions that a report states.
+    Harmless,
+    /// The object is judged without it, but that is no pass.
+    Doubtful,
+    /// Any verdict on the object would be a guess.
+    Decisive,
+  };
   std::string path;    ///< Such as "spec.template.spec.schedulingGates".
   std::string reason;  ///< Such as "scheduling gates are removed by other controllers".
   Place place;
-  bool decisive =
-      false;  ///< Any verdict on the object would be a guess. Otherwise it is enough to list the field.
+  Weight weight = Weight::Doubtful;
+};
+
+/// What an object's `trawl/` annotations say.
+struct Directives {
+  bool is_singleton = false;
+  std::vector<std::string> ignored_rules;
+  std::string ignore_reason;
 };
 
 struct Metadata {
   std::string kind;
-  std::string name_space;  ///< "default" if omitted; empty for Node, PersistentVolume and StorageClass.
+  std::string name_space;  ///< Empty for the kinds that have none, such as Node.
   std::string name;
   Labels labels;
   Labels annotations;
@@ -42,6 +57,17 @@ struct Metadata {
   std::vector<UnmodelledField> unmodelled;
   std::string owner_kind;  ///< Of the controlling owner, as in dumps of a live cluster; else empty.
   std::string owner_name;
+  bool omits_namespace = false;  ///< Then `name_space` is the one that it was taken to join.
+  Directives directives;
+  std::size_t digest = 0;  ///< Of the document, to tell a copy from another object of the same name.
+};
+
+/// Why a workload's pods are never created, or never start, whatever the controllers do.
+struct Refusal {
+  std::string actor;  ///< Such as "api-server".
+  std::string reason;
+  Place place;
+  bool is_certain = true;
 };
 
 struct IntOrPercent {
@@ -144,12 +170,36 @@ struct Claim {
   std::string volume_name;
   std::optional<Selector> selector;
   std::int64_t storage = 0;  ///< In thousandths of a byte.
+  Place storage_place;
   std::string volume_mode = "Filesystem";
+  Place volume_name_place;
+  bool is_bound = false;  ///< As in a dump: the binder has already accepted it.
 };
 
 struct ClaimUse {
   std::string claim_name;
   Place place;
+};
+
+struct Container {
+  enum class Role : std::uint8_t { Main, Init, Sidecar };
+  std::string name;
+  Role role = Role::Main;
+  Resources requests;  ///< One that is missing copies its limit.
+  Resources limits;
+  Place resources_place;
+};
+
+enum class SecurityLevel : std::uint8_t { Privileged, Baseline, Restricted };
+
+/// A field that a level of the Pod Security Standards forbids, as do the stricter levels.
+struct SecurityBreach {
+  SecurityLevel level = SecurityLevel::Baseline;
+  std::string what;  ///< Such as "hostNetwork: true".
+  Place place;
+  /// The minor versions of the standards that forbid it.
+  int since = 0;
+  int before = INT32_MAX;
 };
 
 /// A pod template, with the defaults that its pods will get, but for the tolerations that admission and the
@@ -167,7 +217,11 @@ struct PodSpec {
   std::vector<Toleration> tolerations;
   std::vector<SpreadConstraint> spread;
   bool host_network = false;
-  std::vector<HostPort> host_ports;  ///< With `host_network`, every container port.
+  std::vector<HostPort> host_ports;   ///< With `host_network`, every container port.
+  std::vector<Container> containers;  ///< The init containers come last.
+  Resources own_requests;             ///< From the pod's own `resources`.
+  Resources own_limits;
+  Resources overhead;
   Resources requests;  ///< Of the whole pod: init containers, sidecars and overhead are accounted for.
   Resources limits;
   Place resources_place;
@@ -180,6 +234,14 @@ struct PodSpec {
   std::string priority_class;
   std::int64_t termination_grace_seconds = 30;
   bool has_deadline = false;  ///< `activeDeadlineSeconds` is set, which quota scopes call Terminating.
+  std::string runtime_class;
+  Place runtime_class_place;
+  std::vector<SecurityBreach> breaches;
+  /// An InputError in the fields behind `breaches`. They are read only for a namespace that enforces a level.
+  std::exception_ptr security_error;
+
+  /// Works out `requests`, `limits` and `unset_resources` from the containers, `own_…` and `overhead`.
+  void sum_resources();
 };
 
 enum class WorkloadKind : std::uint8_t {
@@ -205,7 +267,10 @@ struct JobSpec {
   bool suspended = false;                    ///< The Job, or its CronJob.
   std::string concurrency_policy = "Allow";  ///< Of a CronJob: Allow, Forbid or Replace.
   Place concurrency_place;
-  bool is_removed_when_done = false;  ///< By a time to live, or a CronJob that keeps no history.
+  bool is_removed_when_done = false;             ///< By a time to live, or a CronJob that keeps no history.
+  std::optional<std::int64_t> deadline_seconds;  ///< activeDeadlineSeconds of the Job itself.
+  bool has_ending_policy = false;  ///< podFailurePolicy, successPolicy or maxFailedIndexes can end it early.
+  int kept_jobs = 0;               ///< The finished Jobs that a CronJob keeps.
 };
 
 struct Workload {
@@ -227,6 +292,8 @@ struct Workload {
   std::vector<Claim> claim_templates;
   JobSpec job;
   bool finished = false;  ///< A dumped Pod or Job whose status says that it is over.
+  int kept_revisions = 10;
+  std::optional<Refusal> overlong_name;
 };
 
 struct DisruptionBudget {
@@ -237,6 +304,7 @@ struct DisruptionBudget {
   bool always_allow_unhealthy = false;
 };
 
+/// A HorizontalPodAutoscaler, or a ScaledObject of KEDA.
 struct Autoscaler {
   Metadata meta;
   std::string target_kind;
@@ -255,6 +323,35 @@ struct Quota {
       scopes;  ///< From `scopes` (as `Exists`) and `scopeSelector`; the key is the scope's name.
 };
 
+/// One item of a LimitRange, with the defaults that the API server derives for it.
+struct LimitItem {
+  std::string type;  ///< "Container", "Pod" or "PersistentVolumeClaim".
+  Resources min;
+  Resources max;
+  Resources max_ratio;
+  Resources default_limits;
+  Resources default_requests;
+};
+
+struct LimitRange {
+  Metadata meta;
+  std::vector<LimitItem> items;
+};
+
+struct RuntimeClass {
+  Metadata meta;
+  Resources overhead;
+  Selector node_selector;
+  std::vector<Toleration> tolerations;
+};
+
+struct Namespace {
+  Metadata meta;
+  /// What Pod Security admission enforces, and the minor version of the standards.
+  SecurityLevel level = SecurityLevel::Privileged;
+  int version = 0;
+};
+
 struct Volume {
   Metadata meta;
   std::vector<AccessMode> access_modes;
@@ -266,6 +363,7 @@ struct Volume {
   std::string claim_namespace;  ///< From `claimRef`.
   std::string claim_name;
   std::string source;  ///< The field that says what backs it: "csi", "local", "hostPath", "nfs" and so on.
+  std::string driver;  ///< Of a CSI volume.
 };
 
 struct StorageClass {
@@ -275,6 +373,12 @@ struct StorageClass {
   Place binding_mode_place;
   bool is_default = false;
   std::vector<Selector> allowed_topologies;  ///< One must match; none at all allows every node.
+  std::string disk_type;                     ///< `parameters.type`.
+};
+
+struct CsiDriver {
+  Metadata meta;
+  bool needs_attach = true;
 };
 
 struct Node {
@@ -284,11 +388,12 @@ struct Node {
   Resources allocatable;  ///< Else the capacity. Always has "pods"; nothing else if the node has no status.
 };
 
-/// An object of a kind that is read, but which cannot be checked: a patch fragment, or one that a later one
-/// replaces.
+/// An object that bears on verdicts but cannot be checked, such as a patch fragment.
 struct Unusable {
   Metadata meta;
   std::string reason;
+  /// A later object of the same file replaces it, so it never takes effect.
+  bool is_replaced = false;
 };
 
 struct InputNotice {
@@ -314,17 +419,29 @@ struct Objects {
   std::vector<Volume> volumes;
   std::vector<StorageClass> storage_classes;
   std::vector<Node> nodes;
-  std::vector<Metadata> namespaces;  ///< For their labels. They are also counted as skipped.
-  std::vector<Metadata>
-      limit_ranges;  ///< They give pods default requests, which is not modelled. Counted likewise.
+  std::vector<Namespace> namespaces;
+  std::vector<LimitRange> limit_ranges;
+  std::vector<RuntimeClass> runtime_classes;
+  std::vector<CsiDriver> drivers;
   std::vector<Unusable> unusable;
   std::vector<InputNotice> notices;
   std::vector<std::string> files;
   std::vector<RenderedTemplate> templates;
   std::map<std::string, int> skipped;  ///< How many objects there were of each other kind.
+  /// If the input leaves open where the objects that name no namespace go: where else than `default`.
+  std::vector<std::string> possible_namespaces;
 };
 
-/// Reads files, folders and "-" for standard input. Throws model::InputError.
+/// Calls `visit` with each list of usable objects.
+template <typename SomeObjects, typename Visit>
+void for_each_list(SomeObjects& all, const Visit& visit) {
+  const auto each = [&](auto&... lists) { (visit(lists), ...); };
+  each(all.workloads, all.budgets, all.autoscalers, all.quotas, all.claims, all.volumes, all.storage_classes,
+       all.nodes, all.namespaces, all.limit_ranges, all.runtime_classes, all.drivers);
+}
+
+/// Reads files, folders and "-" for standard input. An object with no namespace is in `default`. Throws
+/// model::InputError.
 Objects read_objects(const std::vector<std::string>& paths);
 
 }  // namespace trawl::cluster

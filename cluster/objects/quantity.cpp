@@ -72,6 +72,22 @@ std::optional<std::int64_t> parse_quantity(std::string_view text) {
   return static_cast<std::int64_t>(std::min<Wide>(amount, largest_quantity));
 }
 
+std::string quantity_text(std::int64_t amount) {
+  if (amount % 1000 != 0) {
+    return std::to_string(amount) + "m";
+  }
+  amount /= 1000;
+  std::string suffix;
+  for (const char rank : std::string_view("KMGTP")) {
+    if (amount == 0 || amount % 1024 != 0) {
+      break;
+    }
+    amount /= 1024;
+    suffix = {rank, 'i'};
+  }
+  return std::to_string(amount) + suffix;
+}
+
 std::int64_t add_quantities(std::int64_t left, std::int64_t right) {
   return left > largest_quantity - right ? largest_quantity : left + right;
 }

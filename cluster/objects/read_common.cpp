@@ -26,6 +26,26 @@ std::vector<std::string> words_of(std::string_view text) {
   return words;
 }
 
+/// The API server drops a field that it does not know, so one matters only if it was meant as another.
+void note_unknown_field(Metadata& meta, const Field& field, const std::vector<std::string>& known) {
+  static const std::vector<std::string> modelled = words_of(
+      "affinity containers hostNetwork hostPort initContainers labelSelector limits matchExpressions "
+      "matchLabels "
+      "maxSurge maxUnavailable minAvailable nodeAffinity nodeName nodeSelector podAffinity podAntiAffinity "
+      "podManagementPolicy replicas requests requiredDuringSchedulingIgnoredDuringExecution resources "
+      "rollingUpdate schedulerName storageClassName strategy terminationGracePeriodSeconds tolerations "
+      "topologyKey topologySpreadConstraints updateStrategy volumeClaimTemplates volumes cpu memory");
+  const bool is_empty =
+      (field.is_map() && field.fields().empty()) || (field.is_list() && field.items().empty());
+  const std::string guess = model::did_you_mean(field.key(), known);
+  const bool is_misplaced = std::ranges::count(modelled, field.key()) != 0;
+  const std::string reason = is_misplaced
+                                 ? "it does not belong here; check the indentation"
+                                 : "Trawl does not know this field" + (guess.empty() ? "" : "; " + guess);
+  using enum UnmodelledField::Weight;
+  note_unmodelled(meta, field, reason, !is_empty && (is_misplaced || !guess.empty()) ? Doubtful : Harmless);
+}
+
 }  // namespace
 
 Field expect_whole(const Field& field) {
@@ -36,8 +56,9 @@ Field expect_whole(const Field& field) {
   return field;
 }
 
-void note_unmodelled(Metadata& meta, const Field& field, const std::string& reason, bool decisive) {
-  meta.unmodelled.push_back({field.path(), reason, field.place(), decisive});
+void note_unmodelled(Metadata& meta, const Field& field, const std::string& reason,
+                     UnmodelledField::Weight weight) {
+  meta.unmodelled.push_back({field.path(), reason, field.place(), weight});
 }
 
 void note_unknown_fields(Metadata& meta, const Field& map, std::string_view known) {
@@ -48,21 +69,21 @@ void note_unknown_fields(Metadata& meta, const Field& map, std::string_view know
     }
     // By custom, a key that starts with "x-" only holds an anchor.
     if (field && !field.key().starts_with("x-") && std::ranges::find(names, field.key()) == names.end()) {
-      const std::string guess = model::did_you_mean(field.key(), names);
-      note_unmodelled(meta, field, "Trawl does not know this field" + (guess.empty() ? "" : "; " + guess));
+      note_unknown_field(meta, field, names);
     }
   }
 }
 
 Metadata read_metadata(const Field& object, const std::string& kind) {
   const Field metadata = object["metadata"];
-  const bool is_cluster_wide =
-      kind == "Node" || kind == "PersistentVolume" || kind == "StorageClass" || kind == "Namespace";
+  const bool is_cluster_wide = kind == "Node" || kind == "PersistentVolume" || kind == "StorageClass" ||
+                               kind == "Namespace" || kind == "RuntimeClass" || kind == "CSIDriver";
   Metadata meta{.kind = kind,
                 .name_space = is_cluster_wide ? "" : metadata["namespace"].name("default"),
                 .name = metadata["name"].name(metadata["generateName"].name()),
                 .labels = metadata["labels"].labels(),
-                .place = object["kind"].place()};
+                .place = object["kind"].place(),
+                .omits_namespace = !is_cluster_wide && metadata["namespace"].name().empty()};
   for (const Field& annotation : metadata["annotations"].fields()) {
     meta.annotations[annotation.key()] = annotation.text();
   }

@@ -1,14 +1,16 @@
-// Sorts documents into kinds: unpacks lists, follows removed API versions, and lets a later object replace an
-// earlier one of the same name, as `kubectl apply` would.
+// Sorts documents into kinds: unpacks lists, and follows removed API versions.
 #include "cluster/objects/read_objects.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
+#include <set>
 #include <tuple>
 #include <utility>
 
+#include "cluster/objects/directives.h"
+#include "cluster/objects/identity.h"
 #include "cluster/objects/input.h"
 #include "cluster/objects/kinds.h"
 #include "model/diagnostic.h"
@@ -35,6 +37,11 @@ const std::map<std::string, Versions>& known_kinds() {
       {"HorizontalPodAutoscaler",
        {{"autoscaling/v2", "autoscaling/v1"}, {"autoscaling/v2beta1", "autoscaling/v2beta2"}}},
       {"StorageClass", {{"storage.k8s.io/v1"}, {"storage.k8s.io/v1beta1"}}},
+      {"CSIDriver", {{"storage.k8s.io/v1"}, {"storage.k8s.io/v1beta1"}}},
+      {"RuntimeClass", {{"node.k8s.io/v1"}, {"node.k8s.io/v1beta1"}}},
+      {"ScaledObject", {{"keda.sh/v1alpha1"}}},
+      {"Namespace", core},
+      {"LimitRange", core},
       {"ReplicationController", core},
       {"Pod", core},
       {"ResourceQuota", core},
@@ -47,7 +54,24 @@ const std::map<std::string, Versions>& known_kinds() {
 /// The group of a custom resource, whose kind may have the name of a built-in one; else empty.
 std::string custom_group(const std::string& api_version) {
   const std::string group = api_version.substr(0, api_version.find('/'));
-  return group.find('.') == std::string::npos || group == "storage.k8s.io" ? "" : group;
+  const bool is_read = group == "storage.k8s.io" || group == "node.k8s.io" || group == "keda.sh";
+  return group.find('.') == std::string::npos || is_read ? "" : group;
+}
+
+/// Whether an object of another kind is a workload: an Argo Rollout, say, or a ScaledJob of KEDA.
+bool makes_pods(const Field& object) {
+  const auto has = [&](std::initializer_list<std::string_view> path) {
+    Field field = object["spec"];
+    for (const std::string_view key : path) {
+      if (!field.is_map()) {
+        return false;
+      }
+      field = field[key];
+    }
+    return static_cast<bool>(field);
+  };
+  return has({"template", "spec", "containers"}) || has({"jobTargetRef", "template"}) ||
+         has({"workloadRef", "name"});
 }
 
 /// A misspelt Deployment must not pass as one more kind that is skipped.
@@ -89,12 +113,21 @@ void find_templates(const model::Source& source, std::vector<RenderedTemplate>& 
   }
 }
 
-/// What a command such as `helm template` leaves in a pipe, or after `>`, when it fails. In a folder, and in a
-/// file that was written by hand, it is ordinary to find no object.
+/// What a command such as `helm template` leaves in a pipe, or after `>`, when it fails. In a folder, and in
+/// a file that was written by hand, it is ordinary to find no object.
 bool looks_like_failed_output(const InputFile& file, const model::Source& source) {
   std::error_code is_missing;
   const bool is_pipe = file.path == "-" || !std::filesystem::is_regular_file(file.path, is_missing);
   return !file.is_from_folder && (is_pipe || source.text().find_first_not_of(" \t\n") == std::string::npos);
+}
+
+std::size_t digest_without_namespace(const Field& object) {
+  std::size_t digest =
+      (object["metadata"]["labels"].digest() * 3) + object["metadata"]["annotations"].digest();
+  for (const Field& field : object.fields()) {
+    digest = (digest * 31) + (field.key() == "metadata" ? 0 : field.digest());
+  }
+  return digest;
 }
 
 class ObjectReader {
@@ -102,21 +135,40 @@ class ObjectReader {
   model::SourcePtr read(const InputFile& file, bool is_alone) {
     model::SourcePtr source = read_text(file.path);
     notices_stranger_ = !file.is_from_folder;
-    yaml::read_documents(*source, [this](const yaml::Value& document) { add_document(Field(document)); });
+    yaml::read_documents(
+        *source, [this](const yaml::Value& document) { add_document(Field(document)); },
+        [this](const yaml::Value& earlier, const yaml::Value& later) { note_repeat(earlier, later); });
     // Alone, it gets the report that nothing was checked.
     if (!std::exchange(has_met_object_, false) && !is_alone && looks_like_failed_output(file, *source)) {
-      throw model::InputError({{},
-                               fmt::format("{} holds no Kubernetes object", source->path()),
-                               "did the command that writes it fail? If it is meant to be empty, leave it out"});
+      throw model::InputError(
+          {{},
+           fmt::format("{} holds no Kubernetes object", source->path()),
+           "did the command that writes it fail? If it is meant to be empty, leave it out"});
     }
     find_templates(*source, objects_.templates);
     objects_.files.push_back(source->path());
     return source;
   }
 
-  Objects take() { return std::move(objects_); }
+  Objects finish(const std::optional<std::string>& name_space) {
+    directives_.check_strays();
+    settle_identities(objects_, name_space, other_namespaces_);
+    return std::move(objects_);
+  }
 
  private:
+  void note_repeat(const yaml::Value& earlier, const yaml::Value& later) {
+    constexpr int most_notices = 100;
+    if (++repeats_ > most_notices) {
+      return;
+    }
+    objects_.notices.push_back(
+        {Field(earlier).place(),
+         fmt::format("the key '{:.80}' is given again on line {}, and kubectl takes that value{}",
+                     earlier.text, later.span.line(),
+                     repeats_ == most_notices ? "; further repeats are not listed" : "")});
+  }
+
   void add_document(const Field& document) {
     if (!document.is_list()) {
       add(document, "", "");
@@ -146,15 +198,28 @@ class ObjectReader {
       }
     } else if (const std::string group = custom_group(api_version);
                known_kinds().contains(kind) && !group.empty()) {
-      ++objects_.skipped[fmt::format("{}.{}", kind, group)];
+      add_other(object, fmt::format("{}.{}", kind, group));
     } else if (known_kinds().contains(kind)) {
       add_known(object, kind, api_version);
     } else {
       check_spelling(object["kind"], kind, api_version);
-      ++objects_.skipped[kind];
-      if (api_version == "v1" && (kind == "Namespace" || kind == "LimitRange")) {
-        (kind == "Namespace" ? objects_.namespaces : objects_.limit_ranges)
-            .push_back(read_metadata(object, kind));
+      add_other(object, kind);
+    }
+  }
+
+  void add_other(const Field& object, const std::string& kind) {
+    const Field metadata = object["metadata"];
+    if (metadata.is_map() && metadata["name"].is_text() && makes_pods(object)) {
+      Metadata meta = read_metadata(object, kind);
+      meta.directives = directives_.read(object, true);
+      objects_.unusable.push_back({std::move(meta), "it makes pods, and its controller is not modelled"});
+      return;
+    }
+    ++objects_.skipped[kind];
+    if (metadata.is_map()) {
+      directives_.note_strays(metadata);
+      if (metadata["namespace"].is_text() && !metadata["namespace"].text().empty()) {
+        other_namespaces_.insert(metadata["namespace"].text());
       }
     }
   }
@@ -177,9 +242,12 @@ class ObjectReader {
       const int use = ++generated_[{kind, meta.name_space, meta.name}];
       meta.name += use == 1 ? "" : std::to_string(use);
     }
+    meta.directives = directives_.read(object, is_workload_kind(kind));
+    meta.digest = digest_without_namespace(object);
     try {
       check_version(object, meta, api_version);
       if (meta.name.empty()) {
+        meta.name = "(no name)";
         throw UnusableObject{"it has no metadata.name, so it is a patch fragment"};
       }
       if (object["$patch"]) {
@@ -209,43 +277,43 @@ class ObjectReader {
   }
 
   void add_typed(const Field& object, const Metadata& meta, const std::string& api_version) {
-    if (meta.kind == "PodDisruptionBudget") {
-      keep(objects_.budgets, read_budget(object, meta, api_version));
+    if (is_workload_kind(meta.kind)) {
+      objects_.workloads.push_back(read_workload(object, meta, api_version));
+    } else if (meta.kind == "PodDisruptionBudget") {
+      objects_.budgets.push_back(read_budget(object, meta, api_version));
     } else if (meta.kind == "HorizontalPodAutoscaler") {
-      keep(objects_.autoscalers, read_autoscaler(object, meta));
+      objects_.autoscalers.push_back(read_autoscaler(object, meta));
+    } else if (meta.kind == "ScaledObject") {
+      objects_.autoscalers.push_back(read_scaled_object(object, meta));
     } else if (meta.kind == "ResourceQuota") {
-      keep(objects_.quotas, read_quota(object, meta));
+      objects_.quotas.push_back(read_quota(object, meta));
     } else if (meta.kind == "PersistentVolumeClaim") {
-      keep(objects_.claims, read_claim(object, meta));
+      objects_.claims.push_back(read_claim(object, meta));
     } else if (meta.kind == "PersistentVolume") {
-      keep(objects_.volumes, read_volume(object, meta));
+      objects_.volumes.push_back(read_volume(object, meta));
     } else if (meta.kind == "StorageClass") {
-      keep(objects_.storage_classes, read_storage_class(object, meta));
-    } else if (meta.kind == "Node") {
-      keep(objects_.nodes, read_node(object, meta));
+      objects_.storage_classes.push_back(read_storage_class(object, meta));
+    } else if (meta.kind == "CSIDriver") {
+      const Field attaches = object["spec"]["attachRequired"];
+      objects_.drivers.push_back({meta, !attaches || attaches.flag()});
+    } else if (meta.kind == "Namespace") {
+      objects_.namespaces.push_back(read_namespace(object, meta));
+    } else if (meta.kind == "LimitRange") {
+      objects_.limit_ranges.push_back(read_limit_range(object, meta));
+    } else if (meta.kind == "RuntimeClass") {
+      objects_.runtime_classes.push_back(read_runtime_class(object, meta));
     } else {
-      keep(objects_.workloads, read_workload(object, meta, api_version));
+      objects_.nodes.push_back(read_node(object, meta));
     }
-  }
-
-  template <typename Object>
-  void keep(std::vector<Object>& list, Object object) {
-    const Metadata& meta = object.meta;
-    const auto [entry, is_new] = positions_.try_emplace({meta.kind, meta.name_space, meta.name}, list.size());
-    if (is_new) {
-      list.push_back(std::move(object));
-      return;
-    }
-    Object& earlier = list[entry->second];
-    objects_.unusable.push_back({earlier.meta, fmt::format("the one of the same name at {}:{} replaces it",
-                                                           meta.place.file, meta.place.line)});
-    earlier = std::move(object);
   }
 
   using Key = std::tuple<std::string, std::string, std::string>;
 
   Objects objects_;
-  std::map<Key, std::size_t> positions_;
+  DirectiveReader directives_;
+  /// Those that objects of the skipped kinds name.
+  std::set<std::string> other_namespaces_;
+  int repeats_ = 0;
   /// How often each `generateName` was used.
   std::map<Key, int> generated_;
   bool notices_stranger_ = false;
@@ -254,17 +322,18 @@ class ObjectReader {
 
 }  // namespace
 
-Objects read_objects(const std::vector<std::string>& paths, std::vector<model::SourcePtr>& sources) {
+Objects read_objects(const std::vector<std::string>& paths, const std::optional<std::string>& name_space,
+                     std::vector<model::SourcePtr>& sources) {
   ObjectReader reader;
   for (const InputFile& file : input_files(paths)) {
     sources.push_back(reader.read(file, paths.size() == 1));
   }
-  return reader.take();
+  return reader.finish(name_space);
 }
 
 Objects read_objects(const std::vector<std::string>& paths) {
   std::vector<model::SourcePtr> sources;
-  return read_objects(paths, sources);
+  return read_objects(paths, "default", sources);
 }
 
 }  // namespace trawl::cluster

@@ -2,7 +2,7 @@
 #include <algorithm>
 
 #include "cluster/objects/kinds.h"
-#include "cluster/objects/quantity.h"
+#include "model/diagnostic.h"
 
 namespace trawl::cluster {
 namespace {
@@ -17,7 +17,11 @@ constexpr std::string_view pod_fields =
     "priority priorityClassName readinessGates resourceClaims resources restartPolicy runtimeClassName "
     "schedulerName schedulingGates securityContext serviceAccount serviceAccountName setHostnameAsFQDN "
     "shareProcessNamespace subdomain terminationGracePeriodSeconds tolerations topologySpreadConstraints "
-    "volumes";
+    "volumes workloadRef schedulingGroup";
+constexpr std::string_view container_fields =
+    "args command env envFrom image imagePullPolicy lifecycle livenessProbe name ports readinessProbe "
+    "resizePolicy resources restartPolicy restartPolicyRules securityContext startupProbe stdin stdinOnce "
+    "terminationMessagePath terminationMessagePolicy tty volumeDevices volumeMounts workingDir";
 
 std::vector<PodAffinityTerm> read_affinity_terms(const Field& affinity, Metadata& owner) {
   note_unknown_fields(owner, affinity, affinity_fields);
@@ -44,24 +48,6 @@ void read_affinity(const Field& affinity, PodSpec& pod, Metadata& owner) {
   pod.node_affinity_place = affinity["nodeAffinity"].place();
   pod.affinity = read_affinity_terms(affinity["podAffinity"], owner);
   pod.anti_affinity = read_affinity_terms(affinity["podAntiAffinity"], owner);
-}
-
-Toleration read_toleration(const Field& field, Metadata& owner) {
-  const std::string comparison = field["operator"].word({"Equal", "Exists", "Gt", "Lt"});
-  if (comparison == "Gt" || comparison == "Lt") {
-    note_unmodelled(owner, field["operator"], "tolerations that compare numbers are not modelled", true);
-  }
-  Toleration toleration{.key = field["key"].name(),
-                        .exists = comparison == "Exists",
-                        .value = field["value"].name(),
-                        .place = field.place()};
-  if (!field["effect"].name().empty()) {
-    toleration.effect = read_taint_effect(field["effect"]);
-  }
-  if (const Field seconds = field["tolerationSeconds"]) {
-    toleration.seconds = seconds.integer(0);
-  }
-  return toleration;
 }
 
 void read_spread(const Field& constraint, PodSpec& pod, Metadata& owner) {
@@ -94,90 +80,41 @@ void read_ports(const Field& container, PodSpec& pod) {
   }
 }
 
-void add_to(Resources& total, const Resources& more) {
-  for (const auto& [name, amount] : more) {
-    total[name] = add_quantities(total[name], amount);
+void read_container(const Field& field, Container::Role role, PodSpec& pod, Metadata& owner) {
+  const Field resources = field["resources"];
+  note_unknown_fields(owner, field, container_fields);
+  note_unknown_fields(owner, resources, "requests limits claims");
+  Container container{.name = field["name"].name(),
+                      .role = role,
+                      .requests = resources["requests"].resources(),
+                      .limits = resources["limits"].resources(),
+                      .resources_place = resources["requests"].place()};
+  container.requests.insert(container.limits.begin(), container.limits.end());
+  pod.containers.push_back(std::move(container));
+  if (role != Container::Role::Init) {
+    read_ports(field, pod);
   }
+  expect_whole(field["image"]);
 }
 
-void raise_to(Resources& total, const Resources& least) {
-  for (const auto& [name, amount] : least) {
-    total[name] = std::max(total[name], amount);
+void read_containers(const Field& spec, PodSpec& pod, Metadata& owner) {
+  using enum Container::Role;
+  for (const Field& container : expect_whole(spec["containers"]).items()) {
+    read_container(container, Main, pod, owner);
   }
-}
-
-bool is_sidecar(const Field& init_container) {
-  return init_container["restartPolicy"].name() == "Always";
-}
-
-/// `side` is "requests" or "limits". A request that is missing copies its limit.
-Resources amounts_of(const Field& container, const std::string& side) {
-  Resources amounts = container["resources"][side].resources();
-  amounts.merge(container["resources"]["limits"].resources());
-  return amounts;
-}
-
-/// The most that the pod holds at once: init containers run one by one, beside the sidecars before them.
-Resources peak_of(const Field& spec, const std::string& side) {
-  Resources running;
-  Resources peak;
-  for (const Field& container : spec["initContainers"].items()) {
-    Resources with_this = running;
-    add_to(with_this, amounts_of(container, side));
-    raise_to(peak, with_this);
-    if (is_sidecar(container)) {
-      running = with_this;
-    }
-  }
-  for (const Field& container : spec["containers"].items()) {
-    add_to(running, amounts_of(container, side));
-  }
-  raise_to(peak, running);
-
-  Resources total = spec["resources"][side].resources();
-  total.merge(peak);
-  total.merge(spec["resources"]["limits"].resources());
-  for (const auto& [name, amount] : spec["overhead"].resources()) {
-    if (side == "requests" || total.contains(name)) {
-      total[name] = add_quantities(total[name], amount);
-    }
-  }
-  return total;
-}
-
-void read_containers(const Field& spec, PodSpec& pod) {
-  std::vector<Field> containers = expect_whole(spec["containers"]).items();
-  if (containers.empty()) {
+  if (pod.containers.empty()) {
     throw UnusableObject{"it has no containers, so it is a patch fragment"};
   }
-  for (const Field& container : containers) {
-    read_ports(container, pod);
-  }
   for (const Field& container : spec["initContainers"].items()) {
-    if (is_sidecar(container)) {
-      read_ports(container, pod);
-    }
-    containers.push_back(container);
+    read_container(container, container["restartPolicy"].name() == "Always" ? Sidecar : Init, pod, owner);
   }
-  pod.requests = peak_of(spec, "requests");
-  pod.limits = peak_of(spec, "limits");
-  const auto sized = std::ranges::find_if(
-      containers, [](const Field& each) { return !amounts_of(each, "requests").empty(); });
-  pod.resources_place =
-      (sized == containers.end() ? containers.front() : *sized)["resources"]["requests"].place();
-  for (const std::string side : {"requests", "limits"}) {
-    for (const char* resource : {"cpu", "memory"}) {
-      const auto lacks = [&](const Field& container) {
-        return !amounts_of(container, side).contains(resource);
-      };
-      if (amounts_of(spec, "requests").empty() && std::ranges::any_of(containers, lacks)) {
-        pod.unset_resources.push_back(side + "." + resource);
-      }
-    }
-  }
-  for (const Field& container : containers) {
-    expect_whole(container["image"]);
-  }
+  pod.own_requests = spec["resources"]["requests"].resources();
+  pod.own_limits = spec["resources"]["limits"].resources();
+  pod.overhead = spec["overhead"].resources();
+  pod.sum_resources();
+  const auto sized =
+      std::ranges::find_if(pod.containers, [](const Container& each) { return !each.requests.empty(); });
+  pod.resources_place = (sized == pod.containers.end() ? pod.containers.front() : *sized).resources_place;
 }
 
 void read_pod_volume(const Field& volume, PodSpec& pod, Metadata& owner) {
@@ -193,35 +130,55 @@ void read_pod_volume(const Field& volume, PodSpec& pod, Metadata& owner) {
   for (const char* disk : {"awsElasticBlockStore", "azureDisk", "cinder", "fc", "gcePersistentDisk", "iscsi",
                            "photonPersistentDisk", "portworxVolume", "rbd", "vsphereVolume"}) {
     if (volume[disk]) {
-      note_unmodelled(owner, volume[disk],
-                      "a disk that is named without a claim may be tied to a node or zone");
+      note_unmodelled(
+          owner, volume[disk],
+          "a disk that is named without a claim may be tied to a node or zone; mount it through a claim");
     }
   }
 }
 
 void note_unmodelled_scheduling(const Field& spec, Metadata& owner) {
+  using enum UnmodelledField::Weight;
   if (spec["schedulerName"].name("default-scheduler") != "default-scheduler") {
-    note_unmodelled(owner, spec["schedulerName"], "only the default scheduler is modelled", true);
+    note_unmodelled(owner, spec["schedulerName"], "only the default scheduler's rules are known", Decisive);
   }
   if (!spec["schedulingGates"].items().empty()) {
     note_unmodelled(owner, spec["schedulingGates"], "another controller decides when its pods are scheduled",
-                    true);
+                    Decisive);
+  }
+  for (const char* group : {"workloadRef", "schedulingGroup"}) {
+    if (spec[group]) {
+      note_unmodelled(owner, spec[group], "its pods may be scheduled all together or not at all", Decisive);
+    }
   }
   if (!spec["resourceClaims"].items().empty()) {
-    note_unmodelled(owner, spec["resourceClaims"],
-                    "devices are not modelled, so they are taken to be at hand");
+    note_unmodelled(owner, spec["resourceClaims"], "its devices may run out, or tie its pods to a node");
   }
   if (!spec["readinessGates"].items().empty()) {
-    note_unmodelled(owner, spec["readinessGates"],
-                    "another controller sets them, and they are taken to pass");
-  }
-  if (!spec["runtimeClassName"].name().empty()) {
-    note_unmodelled(owner, spec["runtimeClassName"],
-                    "a runtime class may add overhead, tolerations and a node selector");
+    note_unmodelled(owner, spec["readinessGates"], "another controller sets them, and they are taken to pass",
+                    Harmless);
   }
 }
 
 }  // namespace
+
+Toleration read_toleration(const Field& field, Metadata& owner) {
+  const std::string comparison = field["operator"].word({"Equal", "Exists", "Gt", "Lt"});
+  if (comparison == "Gt" || comparison == "Lt") {
+    note_unmodelled(owner, field["operator"], "it compares numbers", UnmodelledField::Weight::Decisive);
+  }
+  Toleration toleration{.key = field["key"].name(),
+                        .exists = comparison == "Exists",
+                        .value = field["value"].name(),
+                        .place = field.place()};
+  if (!field["effect"].name().empty()) {
+    toleration.effect = read_taint_effect(field["effect"]);
+  }
+  if (const Field seconds = field["tolerationSeconds"]) {
+    toleration.seconds = seconds.integer(0);
+  }
+  return toleration;
+}
 
 PodSpec read_pod(const Field& holder, Metadata& owner) {
   const Field spec = expect_whole(holder["spec"]);
@@ -249,7 +206,14 @@ PodSpec read_pod(const Field& holder, Metadata& owner) {
   for (const Field& volume : spec["volumes"].items()) {
     read_pod_volume(volume, pod, owner);
   }
-  read_containers(spec, pod);
+  read_containers(spec, pod, owner);
+  pod.runtime_class = spec["runtimeClassName"].name();
+  pod.runtime_class_place = spec["runtimeClassName"].place();
+  try {
+    pod.breaches = read_security_breaches(holder);
+  } catch (const model::InputError&) {
+    pod.security_error = std::current_exception();
+  }
   return pod;
 }
 

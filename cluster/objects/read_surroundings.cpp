@@ -1,5 +1,6 @@
 // The kinds that workloads live among: budgets, autoscalers, quotas, storage and nodes.
 #include <algorithm>
+#include <charconv>
 
 #include "cluster/objects/kinds.h"
 
@@ -81,6 +82,33 @@ Autoscaler read_autoscaler(const Field& object, Metadata meta) {
           .max_place = spec["maxReplicas"].place()};
 }
 
+Autoscaler read_scaled_object(const Field& object, Metadata meta) {
+  constexpr int usual_maximum = 100;
+  const Field spec = expect_whole(object["spec"]);
+  note_unknown_fields(meta, spec,
+                      "scaleTargetRef pollingInterval initialCooldownPeriod cooldownPeriod idleReplicaCount "
+                      "minReplicaCount maxReplicaCount advanced triggers fallback");
+  // KEDA may also go down to no pods, where no rule can fail.
+  const int least = std::max(spec["minReplicaCount"].count(0), 1);
+  Autoscaler scaler{.meta = std::move(meta),
+                    .target_kind = spec["scaleTargetRef"]["kind"].name("Deployment"),
+                    .target_name = expect_whole(spec["scaleTargetRef"]["name"]).name(),
+                    .min_replicas = least,
+                    .min_place = spec["minReplicaCount"].place(),
+                    .max_replicas = spec["maxReplicaCount"].count(std::max(least, usual_maximum), least),
+                    .max_place = spec["maxReplicaCount"].place()};
+  if (const Field paused = object["metadata"]["annotations"]["autoscaling.keda.sh/paused-replicas"]) {
+    const std::string text = paused.text();
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), scaler.min_replicas);
+    if (error != std::errc() || end != text.data() + text.size() || scaler.min_replicas < 0) {
+      paused.reject("must be a number of replicas");
+    }
+    scaler.max_replicas = scaler.min_replicas;
+    scaler.min_place = scaler.max_place = paused.place();
+  }
+  return scaler;
+}
+
 Quota read_quota(const Field& object, Metadata meta) {
   const Field spec = expect_whole(object["spec"]);
   note_unknown_fields(meta, spec, "hard scopes scopeSelector");
@@ -110,7 +138,10 @@ Claim read_claim(const Field& object, Metadata meta) {
           .volume_name = spec["volumeName"].name(),
           .selector = read_selector(spec["selector"]),
           .storage = spec["resources"]["requests"]["storage"].quantity(),
-          .volume_mode = spec["volumeMode"].word({"Filesystem", "Block"})};
+          .storage_place = spec["resources"]["requests"]["storage"].place(),
+          .volume_mode = spec["volumeMode"].word({"Filesystem", "Block"}),
+          .volume_name_place = spec["volumeName"].place(),
+          .is_bound = spec["volumeName"] && object["status"]["phase"].text() == "Bound"};
 }
 
 Volume read_volume(const Field& object, Metadata meta) {
@@ -124,7 +155,8 @@ Volume read_volume(const Field& object, Metadata meta) {
                 .node_affinity = read_node_terms(spec["nodeAffinity"]["required"]),
                 .node_affinity_place = spec["nodeAffinity"].place(),
                 .claim_namespace = spec["claimRef"]["namespace"].name(),
-                .claim_name = spec["claimRef"]["name"].name()};
+                .claim_name = spec["claimRef"]["name"].name(),
+                .driver = spec["csi"]["driver"].name()};
   for (const Field& field : spec.fields()) {
     if (field.is_map() && field.key() != "capacity" && field.key() != "claimRef" &&
         field.key() != "nodeAffinity") {
@@ -143,7 +175,8 @@ StorageClass read_storage_class(const Field& object, Metadata meta) {
       .waits_for_consumer = mode.word({"Immediate", "WaitForFirstConsumer"}) != "Immediate",
       .binding_mode_place = mode.place(),
       .is_default = annotations["storageclass.kubernetes.io/is-default-class"].text() == "true" ||
-                    annotations["storageclass.beta.kubernetes.io/is-default-class"].text() == "true"};
+                    annotations["storageclass.beta.kubernetes.io/is-default-class"].text() == "true",
+      .disk_type = object["parameters"]["type"].is_text() ? object["parameters"]["type"].text() : ""};
   for (const Field& term : object["allowedTopologies"].items()) {
     Selector& topology = storage_class.allowed_topologies.emplace_back(Selector{.place = term.place()});
     for (const Field& label : term["matchLabelExpressions"].items()) {

@@ -68,6 +68,7 @@ void read_deployment(const Field& spec, Workload& workload) {
   read_strategy_type(spec["strategy"], workload, "Recreate", Strategy::Recreate);
   read_pace(spec["strategy"], workload, {25, true}, {25, true});
   workload.paused = spec["paused"].flag();
+  workload.kept_revisions = spec["revisionHistoryLimit"].count(workload.kept_revisions);
 }
 
 void read_daemon_set(const Field& spec, Workload& workload) {
@@ -91,6 +92,13 @@ void read_stateful_set(const Field& spec, Workload& workload) {
   note_unknown_fields(workload.meta, pace, "partition maxUnavailable");
   workload.partition = pace["partition"].count(0);
   workload.max_unavailable = read_max_unavailable(pace["maxUnavailable"], {1});
+  if (workload.max_unavailable.value == 0) {
+    note_unmodelled(
+        workload.meta, pace["maxUnavailable"],
+        "the API server refuses 0 where the feature MaxUnavailableStatefulSet is on, and drops it elsewhere");
+    workload.max_unavailable.value = 1;
+    workload.max_unavailable.percent = false;
+  }
   workload.parallel = spec["podManagementPolicy"].word({"OrderedReady", "Parallel"}) == "Parallel";
   workload.first_ordinal = spec["ordinals"]["start"].count(0);
   for (const Field& claim : spec["volumeClaimTemplates"].items()) {
@@ -135,10 +143,15 @@ void read_job(const Field& spec, Workload& workload) {
   job.replaces_terminating =
       replacement.word({"TerminatingOrFailed", "Failed"}) != "Failed" && !spec["podFailurePolicy"];
   job.replacement_place = replacement.place();
+  if (const Field deadline = spec["activeDeadlineSeconds"]) {
+    job.deadline_seconds = deadline.integer(0);
+  }
+  job.has_ending_policy = spec["podFailurePolicy"] || spec["successPolicy"] || spec["maxFailedIndexes"];
   job.suspended = spec["suspend"].flag();
   job.is_removed_when_done = static_cast<bool>(spec["ttlSecondsAfterFinished"]);
   if (spec["managedBy"].name("kubernetes.io/job-controller") != "kubernetes.io/job-controller") {
-    note_unmodelled(workload.meta, spec["managedBy"], "another controller runs this Job", true);
+    note_unmodelled(workload.meta, spec["managedBy"], "another controller runs this Job",
+                    UnmodelledField::Weight::Decisive);
   }
   workload.replicas = std::min(job.parallelism, job.completions.value_or(job.parallelism));
   workload.replicas_given = static_cast<bool>(spec["parallelism"]);
@@ -154,6 +167,9 @@ void read_cron_job(const Field& spec, Workload& workload) {
   read_job(expect_whole(spec["jobTemplate"])["spec"], workload);
   workload.job.suspended |= spec["suspend"].flag();
   workload.job.is_removed_when_done |= spec["successfulJobsHistoryLimit"].count(1) == 0;
+  workload.job.kept_jobs = static_cast<int>(std::min<std::int64_t>(
+      std::int64_t{spec["successfulJobsHistoryLimit"].count(3)} + spec["failedJobsHistoryLimit"].count(1),
+      INT32_MAX));
   workload.job.concurrency_policy = spec["concurrencyPolicy"].word({"Allow", "Forbid", "Replace"});
   workload.job.concurrency_place = spec["concurrencyPolicy"].place();
 }
@@ -168,9 +184,7 @@ bool is_over(const Field& object) {
          std::ranges::any_of(object["status"]["conditions"].items(), ends_job);
 }
 
-}  // namespace
-
-Workload read_workload(const Field& object, Metadata meta, const std::string& api_version) {
+const std::map<std::string, WorkloadKind>& workload_kinds() {
   using enum WorkloadKind;
   static const std::map<std::string, WorkloadKind> kinds = {{"Deployment", Deployment},
                                                             {"ReplicaSet", ReplicaSet},
@@ -180,9 +194,20 @@ Workload read_workload(const Field& object, Metadata meta, const std::string& ap
                                                             {"Job", Job},
                                                             {"CronJob", CronJob},
                                                             {"Pod", Pod}};
+  return kinds;
+}
+
+}  // namespace
+
+bool is_workload_kind(const std::string& kind) {
+  return workload_kinds().contains(kind);
+}
+
+Workload read_workload(const Field& object, Metadata meta, const std::string& api_version) {
+  using enum WorkloadKind;
   const Field spec = expect_whole(object["spec"]);
   Workload workload;
-  workload.kind = kinds.at(meta.kind);
+  workload.kind = workload_kinds().at(meta.kind);
   workload.meta = std::move(meta);
   workload.strategy_place = workload.max_surge.place = workload.max_unavailable.place = spec.place();
   note_unknown_fields(workload.meta, object, "apiVersion kind metadata spec status");
@@ -192,13 +217,16 @@ Workload read_workload(const Field& object, Metadata meta, const std::string& ap
     case Pod:
       workload.pod = read_pod(object, workload.meta);
       workload.finished = is_over(object);
+      workload.overlong_name = find_overlong_name(object, object, workload);
       return workload;
     case Job:
       read_job(spec, workload);
       workload.finished = is_over(object);
+      workload.overlong_name = find_overlong_name(object, spec["template"], workload);
       return workload;
     case CronJob:
       read_cron_job(spec, workload);
+      workload.overlong_name = find_overlong_name(object, spec["jobTemplate"]["spec"]["template"], workload);
       return workload;
     case Deployment:
       read_deployment(spec, workload);
@@ -216,6 +244,7 @@ Workload read_workload(const Field& object, Metadata meta, const std::string& ap
   }
   read_selected_pods(spec, workload, api_version);
   drop_shadowed_claims(spec, workload);
+  workload.overlong_name = find_overlong_name(object, spec["template"], workload);
   return workload;
 }
 

@@ -95,52 +95,71 @@ std::string text_of(fy_token* token) {
   return text == nullptr ? std::string() : std::string(text, length);
 }
 
-void sort_by_key(std::vector<Entry>& entries) {
-  std::ranges::stable_sort(entries, {},
-                           [](const Entry& entry) -> const std::string& { return entry.key->text; });
-}
-
 bool have_same_key(const Entry& left, const Entry& right) {
   return left.key->text == right.key->text;
 }
 
-/// A map's own keys win over merged ones, and earlier merged maps over later ones.
-void finish_map(Value& map) {
-  std::vector<Entry> own;
-  std::vector<Entry> merged;
+/// A map's entries, with those of merged maps, marked true, in the place of each `<<`. A later entry
+/// overrides an earlier one, so the maps of a list, of which the first wins, come in reverse.
+std::vector<std::pair<Entry, bool>> with_merged(const Value& map) {
+  std::vector<std::pair<Entry, bool>> entries;
   for (const Entry& entry : map.entries) {
     if (!entry.key->is_plain || entry.key->text != "<<") {
-      own.push_back(entry);
+      entries.emplace_back(entry, false);
       continue;
     }
-    for (const Entry& other :
-         entry.value->kind == Value::Kind::List ? entry.value->entries : std::vector{entry}) {
-      if (other.value->kind != Value::Kind::Map) {
+    const std::vector<Entry> others =
+        entry.value->kind == Value::Kind::List ? entry.value->entries : std::vector{entry};
+    for (auto other = others.rbegin(); other != others.rend(); ++other) {
+      if (other->value->kind != Value::Kind::Map) {
         throw InputError({entry.key->span, "'<<' merges a map or a list of maps, and this is neither"});
       }
-      merged.insert(merged.end(), other.value->entries.begin(), other.value->entries.end());
+      for (const Entry& merged : other->value->entries) {
+        entries.emplace_back(merged, true);
+      }
     }
   }
-  sort_by_key(own);
-  if (const auto first = std::ranges::adjacent_find(own, have_same_key); first != own.end()) {
-    const bool starts_object = first->key->text == "apiVersion" || first->key->text == "kind";
-    throw InputError({first[1].key->span,
-                      fmt::format("duplicate key '{:.80}'; it is also on line {}", first->key->text,
-                                  first->key->span.line()),
-                      starts_object ? "two objects need a line of '---' between them" : "keep one of them"});
+  return entries;
+}
+
+/// As in kubectl, the last value of a key wins, even if `<<` brings it. But a second `kind` and `metadata` at
+/// the top of a document would hide a whole object.
+void finish_map(Value& map, bool is_top, const TakeRepeat& repeated) {
+  std::vector<std::pair<Entry, bool>> entries = with_merged(map);
+  std::ranges::stable_sort(entries, {},
+                           [](const auto& each) -> const std::string& { return each.first.key->text; });
+  map.entries.clear();
+  for (std::size_t index = 0; index < entries.size(); ++index) {
+    const auto& [entry, is_merged] = entries[index];
+    if (index + 1 == entries.size() || !have_same_key(entry, entries[index + 1].first)) {
+      map.entries.push_back(entry);
+      continue;
+    }
+    if (is_merged) {
+      continue;
+    }
+    const Entry& later = entries[index + 1].first;
+    const auto is_repeated = [&](std::string_view key) {
+      return std::ranges::count_if(entries, [&](const auto& each) { return each.first.key->text == key; }) >
+             1;
+    };
+    const bool starts_object =
+        is_top && (entry.key->text == "apiVersion" || entry.key->text == "kind") && is_repeated("metadata");
+    if (starts_object || !repeated) {
+      throw InputError(
+          {later.key->span,
+           fmt::format("duplicate key '{:.80}'; it is also on line {}", entry.key->text,
+                       entry.key->span.line()),
+           starts_object ? "two objects need a line of '---' between them" : "keep one of them"});
+    }
+    repeated(*entry.key, *later.key);
   }
-  if (!merged.empty()) {
-    own.insert(own.end(), merged.begin(), merged.end());
-    sort_by_key(own);
-    own.erase(std::ranges::unique(own, have_same_key).begin(), own.end());
-  }
-  map.entries = std::move(own);
 }
 
 class Reader {
  public:
-  Reader(const Source& source, const std::function<void(const Value&)>& take)
-      : source_(source), take_(take) {}
+  Reader(const Source& source, const TakeDocument& take, const TakeRepeat& repeated)
+      : source_(source), take_(take), repeated_(repeated) {}
 
   /// `text` is a part of the source.
   void read(std::string_view text) {
@@ -265,7 +284,7 @@ class Reader {
     const Open done = std::move(open_.back());
     open_.pop_back();
     if (done.built.value->kind == Value::Kind::Map) {
-      finish_map(*done.built.value);
+      finish_map(*done.built.value, open_.empty(), repeated_);
     }
     add(done.built, done.anchor);
   }
@@ -329,7 +348,8 @@ class Reader {
   }
 
   const Source& source_;
-  const std::function<void(const Value&)>& take_;
+  const TakeDocument& take_;
+  const TakeRepeat& repeated_;
   bool has_tabs_ = source_.text().find('\t') != nowhere;
   std::size_t base_ = 0;
   std::size_t offset_ = 0;
@@ -408,8 +428,8 @@ bool Value::is_null() const {
   return is_plain && (text.empty() || text == "~" || text == "null" || text == "Null" || text == "NULL");
 }
 
-void read_documents(const Source& source, const std::function<void(const Value&)>& take) {
-  Reader reader(source, take);
+void read_documents(const Source& source, const TakeDocument& take, const TakeRepeat& repeated) {
+  Reader reader(source, take, repeated);
   for (const std::string_view stream : streams_of(source.text())) {
     check_marks(source, stream);
     reader.read(stream);

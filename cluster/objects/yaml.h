@@ -30,9 +30,14 @@ struct Value {
   [[nodiscard]] bool is_null() const;
 };
 
-/// Calls `take` with each document, which lives only for that call. Throws InputError for bad syntax, a
-/// duplicate key, an unrendered template, or input past the limits.
-void read_documents(const model::Source& source, const std::function<void(const Value&)>& take);
+using TakeDocument = std::function<void(const Value& document)>;
+/// `later` is the key that wins.
+using TakeRepeat = std::function<void(const Value& earlier, const Value& later)>;
+
+/// Calls `take` with each document, which lives only for that call. Throws InputError for bad syntax, an
+/// unrendered template, or input past the limits; and for a repeated key, unless there is a `repeated` to
+/// tell.
+void read_documents(const model::Source& source, const TakeDocument& take, const TakeRepeat& repeated = {});
 
 /// What to say about `{{ }}` in a manifest.
 [[noreturn]] void reject_template(model::Span span);

@@ -157,6 +157,11 @@ Stage stage_for(const Finding& finding, const ManifestReport& report, const Obje
                 const ManifestOptions& options) {
   Stage stage{finding, objects,
               objects.nodes.empty() ? default_cluster(options.nodes) : Cluster{objects.nodes}};
+  for (Node& node : stage.cluster.nodes) {
+    for (const auto& [key, value] : finding.pool_labels) {
+      node.meta.labels[key] = value;
+    }
+  }
   add_workloads(stage, report.checked);
   set_sizes(stage);
   stage.quotas = needed(objects.quotas, stage, [](const Quota&, const Workload&) { return true; });

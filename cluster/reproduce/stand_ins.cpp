@@ -336,8 +336,9 @@ class Writer {
   }
 
   [[nodiscard]] Labels labels_of_namespace(const std::string& name) const {
-    const auto found = std::ranges::find(stage_.input.namespaces, name, &Metadata::name);
-    Labels labels = found == stage_.input.namespaces.end() ? Labels() : found->labels;
+    const auto found = std::ranges::find(stage_.input.namespaces, name,
+                                         [](const Namespace& each) { return each.meta.name; });
+    Labels labels = found == stage_.input.namespaces.end() ? Labels() : found->meta.labels;
     labels["kubernetes.io/metadata.name"] = name;
     return labels;
   }

@@ -23,8 +23,8 @@ kind: Deployment
 metadata: {name: web, labels: &labels {app: web}}
 x-shared: &shared {replicas: 9, selector: &selector {matchLabels: *labels}}
 spec:
-  replicas: 3
   <<: [*shared]
+  replicas: 3
   template: {
     metadata: {labels: *labels},
     spec: {
@@ -87,7 +87,7 @@ class FormsTest(ManifestsTest):
                          ["shop/templates/web.yaml", plain["line"], "<stdin>", plain["line"] + 5])
 
     def test_other_kinds_are_counted(self):
-        custom = FINE.replace("apps/v1", "apps.example.com/v1")
+        custom = "{apiVersion: apps.example.com/v1, kind: Deployment, metadata: {name: web}, spec: {}}"
         result = self.result(f"{FINE}---\n{json.dumps(SERVICE)}\n---\n{custom}", status=0)
         self.assertEqual(result["skipped"], {"Service": 1, "Deployment.apps.example.com": 1})
 
@@ -146,7 +146,7 @@ class RefusalsTest(ManifestsTest):
             ("  replicas", "\treplicas", 6, "indented with a tab"),
             ("  selector", "\tselector", 7, "indented with a tab"),
             ("      app: web\n  template", "    \tapp: web\n  template", 9, "indented with a tab"),
-            ("  selector:", "  replicas: 4\n  selector:", 7, "key 'replicas'; it is also on line 6"),
+            ("web:1\n", "web:1\n" + FINE, 18, "two objects need a line of '---'"),
             ("replicas: 3", 'replicas: "3"', 6, 'spec.replicas must be a whole number, not the string "3"'),
             ("replicas: 3", "replicas: -1", 6, "spec.replicas must be from 0"),
             ("        app: web", "        app: 1.5", 13, "must be a string, not the number 1.5"),

@@ -41,9 +41,8 @@ class VerdictsTest(ManifestsTest):
         self.assertTrue(result["not_checked"][0]["incomplete"])
 
     def test_input_with_nothing_to_check_says_so_first(self):
-        for text in ("", GATED):
-            self.assertRegex(self.manifests(text, status=2).stdout, "^Nothing could be checked")
-            self.assertEqual(self.result(text, status=2)["verdict"], "incomplete")
+        self.assertRegex(self.manifests("", status=2).stdout, "^Nothing could be checked")
+        self.assertEqual(self.result("", status=2)["verdict"], "incomplete")
 
     def test_bad_flags_are_refused(self):
         for flags in (["--nodes", "0"], ["--rule", "nope"], ["--singleton", "web"], ["--fail-on", "note"],
@@ -67,7 +66,7 @@ class ReportsTest(ManifestsTest):
     def test_junit_counts_its_cases(self):
         done = self.manifests(f"{STUCK}---\n{GATED}", "--format", "junit", status=1)
         suite = ElementTree.fromstring(done.stdout)[0]
-        self.assertEqual([suite.get(key) for key in ("tests", "failures", "skipped")], ["2", "1", "1"])
+        self.assertEqual([suite.get(key) for key in ("tests", "failures", "errors")], ["2", "1", "1"])
         self.assertEqual(suite.find("testcase").attrib,
                          {"classname": "Deployment default/web", "name": "rollout-stuck"})
 

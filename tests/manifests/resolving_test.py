@@ -1,58 +1,9 @@
-"""How objects are resolved against each other, what is left unchecked, and what a finding says."""
+"""How objects are resolved against each other, and what a finding says."""
 import json
 
-from manifests.builders import (ZONE, apart, bare_pod, budget, claim, deployment, job, kubernetes_object,
-                                mounting, node, pod_term, quota, rolling, stateful_set, volume)
+from manifests.builders import (ZONE, budget, claim, deployment, kubernetes_object, mounting, node, pod_term,
+                                quota, stateful_set, volume)
 from manifests.case import ManifestTest
-
-
-class NotCheckedTest(ManifestTest):
-    def assert_left_out(self, objects, name, words):
-        report = self.run_on([*objects, deployment("plain")], status=0)
-        self.assertEqual(report["findings"], [])
-        self.assertIn(words, " ".join(each["reason"]
-                                      for each in report["not_checked"] if each["name"] == name))
-        return [each["name"] for each in report["checked"]]
-
-    def test_placement_that_the_default_cluster_cannot_judge(self):
-        for pod, words in [({"nodeSelector": {"disk": "ssd"}}, "disk=ssd"),
-                           ({"nodeSelector": {"kubernetes.io/os": "windows"}}, "windows"),
-                           ({"nodeSelector": {ZONE: "zone-1"}}, "zone-1"),
-                           ({"nodeName": "node-1"}, "nodeName"),
-                           ({"affinity": pod_term("podAntiAffinity", "web", "rack")}, "rack"),
-                           ({"affinity": pod_term("podAffinity", "absent")}, "pod affinity")]:
-            with self.subTest(words):
-                self.assertEqual(self.assert_left_out([deployment("web", **pod)], "web", words), ["plain"])
-
-    def test_affinity_to_a_workload_that_was_not_checked(self):
-        objects = [deployment("web", affinity=pod_term("podAffinity", "db")), deployment("db", nodeName="n9")]
-        self.assertEqual(self.assert_left_out(objects, "web", "pod affinity"), ["plain"])
-
-    def test_halves(self):
-        self.assert_left_out([budget("absent", minAvailable=1)], "absent", "no workload")
-        self.assert_left_out([budget("plain", "elsewhere", minAvailable=1)], "plain", "no workload")
-        self.assert_left_out([claim("data")], "data", "no workload")
-        self.assert_left_out([deployment("web", volumes=mounting("data"))], "data", "not in the input")
-
-    def test_a_quota_that_depends_on_a_limit_range(self):
-        defaults = kubernetes_object("v1", "LimitRange", "defaults", spec={"limits": []})
-        self.assert_left_out([quota({"requests.cpu": "4"}), defaults], "team", "LimitRange")
-
-    def test_a_quota_that_counts_finished_pods(self):
-        objects = [quota({"count/pods": "3"}), job("batch", {"completions": 4})]
-        self.assert_left_out(objects, "team", "finished")
-
-    def test_a_helm_test_takes_no_node_and_fills_no_budget(self):
-        hook = bare_pod("web", restartPolicy="Never")
-        hook["metadata"].update(name="web-test", annotations={"helm.sh/hook": "test"})
-        self.assert_left_out([rolling("web", 3, 0, 1, **apart("web")), hook], "web-test", "Helm hook")
-        self.expect([deployment("web"), hook, budget("web", minAvailable=1)], "drain-blocked web always")
-
-    def test_a_workload_that_its_owner_stands_for(self):
-        replicas = {**deployment("plain-1"), "kind": "ReplicaSet"}
-        replicas["metadata"]["ownerReferences"] = [{"kind": "Deployment", "name": "plain",
-                                                    "controller": True}]
-        self.assertEqual(self.assert_left_out([replicas], "plain-1", "Deployment plain"), ["plain"])
 
 
 class ResolvingTest(ManifestTest):

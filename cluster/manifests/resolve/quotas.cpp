@@ -1,4 +1,4 @@
-#include "cluster/manifests/quotas.h"
+#include "cluster/manifests/resolve/quotas.h"
 
 #include <fmt/format.h>
 
@@ -78,8 +78,56 @@ std::int64_t charge_of(const std::vector<Claim>& claims, const std::string& name
   return total;
 }
 
-bool limits_what_controllers_make(const std::string& key) {
-  return key.ends_with(".apps") || key.ends_with(".batch") || key.ends_with("replicationcontrollers");
+/// The most objects that a workload has at once of the kind that the key counts, if controllers make that
+/// kind.
+std::int64_t objects_made(const Workload& workload, const std::string& key) {
+  // A rollout has the old revision and the new one besides those that are kept, and a run of a CronJob may
+  // overlap the last.
+  constexpr std::int64_t at_work = 2;
+  const auto one_if = [&](WorkloadKind kind) { return workload.kind == kind ? 1 : 0; };
+  if (key == "count/replicasets.apps") {
+    return one_if(WorkloadKind::ReplicaSet) +
+           (one_if(WorkloadKind::Deployment) * (workload.kept_revisions + at_work));
+  }
+  if (key == "count/jobs.batch") {
+    return one_if(WorkloadKind::Job) + (one_if(WorkloadKind::CronJob) * (workload.job.kept_jobs + at_work));
+  }
+  if (key == "count/controllerrevisions.apps") {
+    return (one_if(WorkloadKind::StatefulSet) + one_if(WorkloadKind::DaemonSet)) *
+           (workload.kept_revisions + at_work);
+  }
+  const std::string plural = lower_case(workload.meta.kind) + "s";
+  return workload.kind != WorkloadKind::Pod &&
+                 (key == plural || key == "count/" + plural || key.starts_with("count/" + plural + ".")) &&
+                 (key.find('.') == std::string::npos || key.ends_with(".apps") || key.ends_with(".batch"))
+             ? 1
+             : 0;
+}
+
+/// The most pods that a Job leaves behind or has at once, if none fails.
+std::int64_t pods_made(const Member& member, const Cluster& cluster) {
+  const JobSpec& job = member.workload.job;
+  if (!member.is_job()) {
+    return 2 * most_pods(member, cluster);
+  }
+  const std::int64_t runs =
+      member.workload.kind == WorkloadKind::CronJob ? job.kept_jobs + std::int64_t{2} : 1;
+  return runs * job.completions.value_or(job.parallelism);
+}
+
+/// Why a line that counts objects may run out in a way that no scenario shows; or empty.
+std::string doubt_about_count(const std::string& key, std::int64_t hard,
+                              const std::vector<const Member*>& members, const Cluster& cluster) {
+  const bool counts_finished = key == "count/pods" && std::ranges::any_of(members, &Member::is_job);
+  long double most = 0;
+  for (const Member* member : members) {
+    most += counts_finished ? pods_made(*member, cluster) : objects_made(member->workload, key);
+  }
+  if (most * one_unit <= hard) {
+    return "";
+  }
+  return fmt::format("may be reached{}, which is not modelled; a limit of {:.0f} would be ample",
+                     counts_finished ? " by the pods of Jobs that have finished" : "", most);
 }
 
 std::int64_t charge_of(const PodSpec& pod, const std::string& resource) {
@@ -144,11 +192,6 @@ bool charge(QuotaLine& line, const Price& price, const std::vector<const Member*
   return !line.charges.empty();
 }
 
-bool has_limit_range(const Objects& objects, const std::string& name_space) {
-  return std::ranges::any_of(objects.limit_ranges,
-                             [&](const Metadata& range) { return range.name_space == name_space; });
-}
-
 std::vector<const Member*> in_scope(const Quota& quota, std::vector<const Member*> members) {
   std::erase_if(members, [&](const Member* member) {
     return !std::ranges::all_of(
@@ -158,6 +201,29 @@ std::vector<const Member*> in_scope(const Quota& quota, std::vector<const Member
 }
 
 }  // namespace
+
+std::map<const Claim*, Refusal> claims_over_quota(const Objects& objects) {
+  std::map<const Claim*, Refusal> refused;
+  for (const Quota& quota : objects.quotas) {
+    for (auto [key, left] : quota.hard) {
+      if (!QuotaLine{.resource = key}.limits_claims() || !quota.scopes.empty()) {
+        continue;
+      }
+      for (const Claim& claim : objects.claims) {
+        const std::int64_t charge = charge_of({claim}, quota.meta.name_space, key, objects);
+        if (charge <= left || claim.is_bound) {
+          left = std::max<std::int64_t>(left - charge, 0);
+          continue;
+        }
+        refused.try_emplace(&claim, Refusal{"api-server",
+                                            fmt::format("ResourceQuota {} has no {} left for claim {}",
+                                                        quota.meta.name, key, claim.meta.name),
+                                            quota.hard_places.at(key)});
+      }
+    }
+  }
+  return refused;
+}
 
 std::vector<QuotaLine> tight_quotas(const Objects& objects, const std::vector<Member>& members,
                                     const Cluster& cluster, std::vector<NotChecked>& omissions) {
@@ -170,40 +236,26 @@ std::vector<QuotaLine> tight_quotas(const Objects& objects, const std::vector<Me
   for (const Quota& quota : objects.quotas) {
     const std::vector<const Member*> charged = in_scope(quota, by_namespace[quota.meta.name_space]);
     if (charged.empty()) {
-      omissions.push_back(not_checked(quota.meta, "it covers no workload that was checked"));
+      omissions.push_back(remark(quota.meta, "it covers no workload that was checked"));
       continue;
     }
     for (const auto& [key, hard] : quota.hard) {
       const auto written = quota.hard_places.find(key);
       const Place& place = written == quota.hard_places.end() ? quota.meta.place : written->second;
-      const auto omit = [&](const char* why) {
-        omissions.push_back(not_checked(quota.meta, fmt::format("its limit on {} {}", key, why), place));
-      };
+      if (const std::string doubt = doubt_about_count(key, hard, charged, cluster); !doubt.empty()) {
+        omissions.push_back(not_checked(quota.meta, fmt::format("its limit on {} {}", key, doubt), place));
+      }
       QuotaLine line{quota.meta.name, key, hard, place, {}, {}, {}};
       Price price;
       if (line.limits_claims()) {
-        line.hard -= charge_of(objects.claims, quota.meta.name_space, key, objects);
+        line.hard -= std::min(hard, charge_of(objects.claims, quota.meta.name_space, key, objects));
         price = price_of_claims(key, objects);
       } else if (const std::optional<std::string> resource = pod_resource(key)) {
         price = price_in(*resource);
-      } else if (limits_what_controllers_make(key)) {
-        omit("is not modelled");
       }
-      if (key == "count/pods" && std::ranges::any_of(charged, &Member::is_job)) {
-        omit("also counts the pods of Jobs that have finished, which is not modelled");
+      if (price && charge(line, price, charged, cluster)) {
+        lines.push_back(std::move(line));
       }
-      if (line.hard < 0) {
-        omit("is less than the claims in the input take, so some of them will be refused");
-        continue;
-      }
-      if (!price || !charge(line, price, charged, cluster)) {
-        continue;
-      }
-      if (!line.unset.empty() && has_limit_range(objects, quota.meta.name_space)) {
-        omit("depends on a LimitRange's defaults, which are not modelled");
-        continue;
-      }
-      lines.push_back(std::move(line));
     }
   }
   return lines;

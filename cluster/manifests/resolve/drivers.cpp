@@ -1,0 +1,93 @@
+#include "cluster/manifests/resolve/drivers.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "cluster/placement/fit.h"
+
+namespace trawl::cluster {
+namespace {
+
+/// How a driver's volumes can be used from several nodes at once.
+enum Sharing : std::uint8_t {
+  Unshared = 0,
+  ReadOnly = 1,
+  /// ReadWriteMany, with `volumeMode: Block`.
+  RawBlock = 2,
+  AnyWay = 7,
+};
+
+struct KnownDriver {
+  std::string topology;
+  bool attaches = true;
+  int sharing = AnyWay;
+};
+
+KnownDriver known_driver(const std::string& name) {
+  static const KnownDriver files = {.attaches = false};
+  static const KnownDriver local = {hostname_label, false, Unshared};
+  static const std::map<std::string, KnownDriver> drivers = {
+      {"ebs.csi.aws.com", {zone_label, true, RawBlock}},
+      {"ebs.csi.eks.amazonaws.com", {zone_label, true, RawBlock}},
+      {"kubernetes.io/aws-ebs", {zone_label, true, RawBlock}},
+      {"pd.csi.storage.gke.io", {zone_label, true, ReadOnly | RawBlock}},
+      {"kubernetes.io/gce-pd", {zone_label, true, ReadOnly | RawBlock}},
+      {"disk.csi.azure.com", {zone_label, true, ReadOnly | RawBlock}},
+      {"kubernetes.io/azure-disk", {zone_label, true, ReadOnly | RawBlock}},
+      {"cinder.csi.openstack.org", {zone_label}},
+      {"rbd.csi.ceph.com", {"", true, ReadOnly | RawBlock}},
+      {"csi.hetzner.cloud", {"", true, Unshared}},
+      {"dobs.csi.digitalocean.com", {"", true, Unshared}},
+      {"linodebs.csi.linode.com", {"", true, Unshared}},
+      {"rancher.io/local-path", local},
+      {"openebs.io/local", local},
+      {"topolvm.io", local},
+      {"blob.csi.azure.com", files},
+      {"efs.csi.aws.com", files},
+      {"file.csi.azure.com", files},
+      {"filestore.csi.storage.gke.io", files},
+      {"fsx.csi.aws.com", files},
+      {"k8s-sigs.io/nfs-subdir-external-provisioner", files},
+      {"kubernetes.io/azure-file", files},
+      {"nfs.csi.k8s.io", files},
+      {"smb.csi.k8s.io", files}};
+  // Rook puts its namespace before the name.
+  const auto found = drivers.find(name.ends_with(".rbd.csi.ceph.com") ? "rbd.csi.ceph.com" : name);
+  return found == drivers.end() ? KnownDriver() : found->second;
+}
+
+}  // namespace
+
+std::string topology_of(const std::string& driver) {
+  return known_driver(driver).topology;
+}
+
+bool needs_attach(const std::string& driver, const Objects& objects) {
+  const auto declared =
+      std::ranges::find(objects.drivers, driver, [](const CsiDriver& each) { return each.meta.name; });
+  return declared == objects.drivers.end() ? known_driver(driver).attaches : declared->needs_attach;
+}
+
+bool needs_attach(const Volume& volume, const Objects& objects) {
+  static const std::set<std::string> only_mounted = {"azureFile", "cephfs", "glusterfs", "hostPath", "nfs"};
+  return volume.source == "csi" ? needs_attach(volume.driver, objects)
+                                : !only_mounted.contains(volume.source);
+}
+
+std::optional<AccessMode> lacking_mode(const StorageClass& storage_class, const Claim& claim) {
+  const int sharing = known_driver(storage_class.provisioner).sharing;
+  // Of Amazon's disks, only io2 is attached to several nodes.
+  const bool is_plain_ebs =
+      storage_class.provisioner.find("ebs.csi.") == 0 && storage_class.disk_type != "io2";
+  const bool shares_block = (sharing & RawBlock) != 0 && claim.volume_mode == "Block" && !is_plain_ebs;
+  for (const AccessMode mode : claim.access_modes) {
+    if ((mode == AccessMode::ReadWriteMany && sharing != AnyWay && !shares_block) ||
+        (mode == AccessMode::ReadOnlyMany && (sharing & ReadOnly) == 0)) {
+      return mode;
+    }
+  }
+  return std::nullopt;
+}
+
+}  // namespace trawl::cluster

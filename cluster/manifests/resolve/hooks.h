@@ -1,0 +1,16 @@
+// When Helm runs a Job or a Pod that is a hook.
+#pragma once
+
+#include <vector>
+
+#include "cluster/manifests/group.h"
+
+namespace trawl::cluster {
+
+/// Whether `helm install` and `helm upgrade` leave it out.
+bool is_idle_hook(const Metadata& meta);
+
+/// Sets each member's `stage` and `meets_release`.
+void stage_hooks(std::vector<Member>& members);
+
+}  // namespace trawl::cluster

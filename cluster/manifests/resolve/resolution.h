@@ -1,0 +1,28 @@
+// Sorts the input into what can be searched, what fails before any search, and what would be a guess.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cluster/manifests/group.h"
+#include "cluster/manifests/nodes.h"
+#include "cluster/manifests/resolve/guesses.h"
+
+namespace trawl::cluster {
+
+struct Resolution {
+  Cluster cluster;
+  /// All that can be searched.
+  Group all;
+  /// Those that have a refusal. One whose refusal is not certain is in `all` too.
+  std::vector<Member> refused;
+  std::vector<NotChecked> omissions;
+  /// As in ManifestReport.
+  std::map<std::string, int> idle;
+};
+
+/// Throws std::invalid_argument for a singleton that names no workload.
+Resolution resolve(const Objects& objects, const ManifestOptions& options, Guesses& guesses);
+
+}  // namespace trawl::cluster

@@ -1,0 +1,402 @@
+#include "cluster/manifests/resolve/storage.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <map>
+#include <set>
+#include <string>
+#include <utility>
+
+#include "cluster/manifests/resolve/admission.h"
+#include "cluster/manifests/resolve/binding.h"
+#include "cluster/manifests/resolve/drivers.h"
+#include "cluster/manifests/resolve/quotas.h"
+#include "cluster/placement/fit.h"
+#include "cluster/placement/pod_index.h"
+
+namespace trawl::cluster {
+namespace {
+
+using scenarios::Access;
+using ClaimKey = std::pair<std::string, std::string>;
+using Volumes = std::vector<const Volume*>;
+
+Access access_of(const std::vector<AccessMode>& modes) {
+  const auto has = [&](AccessMode mode) { return std::ranges::count(modes, mode) != 0; };
+  if (has(AccessMode::ReadWriteOncePod)) {
+    return Access::OnePod;
+  }
+  return has(AccessMode::ReadWriteMany) || has(AccessMode::ReadOnlyMany) ? Access::ManyNodes
+                                                                         : Access::OneNode;
+}
+
+/// Ties the mount to wherever one of the volumes is.
+void bind_to(const Volumes& volumes, const Objects& objects, Mount& mount) {
+  // One node at a time is enforced when a volume is attached, by the volume's own modes.
+  const auto allows_many_nodes = [&](const Volume* volume) {
+    return !needs_attach(*volume, objects) || access_of(volume->access_modes) == Access::ManyNodes;
+  };
+  if (mount.access == Access::OneNode && std::ranges::all_of(volumes, allows_many_nodes)) {
+    mount.access = Access::ManyNodes;
+  }
+  std::vector<NodeTerm> terms;
+  for (const Volume* volume : volumes) {
+    if (!volume->node_affinity) {
+      return;
+    }
+    terms.insert(terms.end(), volume->node_affinity->begin(), volume->node_affinity->end());
+  }
+  if (volumes.size() > 1) {
+    const std::vector<Requirement>& first = terms.front().labels.requirements;
+    mount.topology_key = first.empty() ? hostname_label : first.front().key;
+  }
+  mount.reach = std::move(terms);
+  mount.reach_place = volumes.front()->node_affinity_place;
+}
+
+void provision(const StorageClass& storage_class, const Objects& objects, Mount& mount) {
+  if (mount.access == Access::OneNode && !needs_attach(storage_class.provisioner, objects)) {
+    mount.access = Access::ManyNodes;
+  }
+  mount.topology_key = topology_of(storage_class.provisioner);
+  mount.reach_place = storage_class.binding_mode_place;
+  if (!storage_class.allowed_topologies.empty()) {
+    mount.reach.emplace();
+    for (const Selector& allowed : storage_class.allowed_topologies) {
+      mount.reach->push_back({allowed, {}});
+    }
+    const Selector& first = storage_class.allowed_topologies.front();
+    mount.reach_place = first.place;
+    if (mount.topology_key.empty() && !first.requirements.empty()) {
+      mount.topology_key = first.requirements.front().key;
+    }
+  }
+  mount.is_placed_early = !storage_class.waits_for_consumer && !mount.topology_key.empty();
+}
+
+bool is_choosy(const Member& member) {
+  const PodSpec& pod = member.workload.pod;
+  return !pod.node_name.empty() || !pod.affinity.empty() || !pod.anti_affinity.empty() ||
+         !pod.spread.empty() || !std::ranges::all_of(member.mounts, &Mount::is_per_ordinal);
+}
+
+/// Whether each of the volumes is on one node, and no two on the same.
+bool have_a_node_each(const Volumes& volumes) {
+  std::set<std::string> nodes;
+  return std::ranges::all_of(volumes, [&](const Volume* volume) {
+    if (!volume->node_affinity || volume->node_affinity->size() != 1) {
+      return false;
+    }
+    const std::vector<Requirement>& needs = volume->node_affinity->front().labels.requirements;
+    const auto host = std::ranges::find(needs, hostname_label, &Requirement::key);
+    return host != needs.end() && host->op == Requirement::Operator::In && host->values.size() == 1 &&
+           nodes.insert(host->values.front()).second;
+  });
+}
+
+/// A mount cannot say how many volumes a node has, but one on each is the same as anti-affinity.
+void keep_pods_apart(Workload& workload, const Place& place) {
+  const std::string key = revision_label(workload.kind);
+  const Requirement own{key, Requirement::Operator::In, {workload.pod.labels.at(key)}};
+  workload.pod.anti_affinity.push_back(
+      {.selector = Selector{{own}}, .topology_key = hostname_label, .place = place});
+}
+
+std::int64_t fewest_replicas(const Member& member) {
+  int fewest = member.workload.replicas;
+  for (const Autoscaler& autoscaler : member.autoscalers) {
+    fewest = autoscaler.min_replicas;
+  }
+  return fewest;
+}
+
+class StorageResolver {
+ public:
+  StorageResolver(const Objects& objects, std::vector<Member>& members, Guesses& guesses,
+                  std::vector<NotChecked>& omissions)
+      : objects_(objects), members_(members), guesses_(guesses), omissions_(omissions) {}
+
+  void run() {
+    request_claims();
+    bindings_ = bind_claims(requests_, objects_);
+    const std::map<const Claim*, Refusal> over_quota = claims_over_quota(objects_);
+    for (std::size_t index = 0; index < requests_.size(); ++index) {
+      const Claim* claim = requests_[index].claim;
+      if (over_quota.contains(claim)) {
+        bindings_[index].refusal = over_quota.at(claim);
+      } else if (std::optional<Refusal> refusal = admit_claim(*claim, objects_);
+                 refusal && !claim->is_bound) {
+        bindings_[index].refusal = std::move(refusal);
+      }
+    }
+    for (Member& member : members_) {
+      resolve(member);
+    }
+    for (const Claim& claim : objects_.claims) {
+      if (!requests_[request_of_.at(&claim)].is_mounted) {
+        omissions_.push_back(remark(claim.meta, "no workload in the input mounts it"));
+      }
+    }
+  }
+
+ private:
+  void add_request(const ClaimRequest& request) {
+    request_of_[request.claim] = requests_.size();
+    requests_.push_back(request);
+  }
+
+  void request_claims() {
+    for (const Claim& claim : objects_.claims) {
+      by_name_[{claim.meta.name_space, claim.meta.name}] = &claim;
+      add_request({.claim = &claim, .is_mounted = false});
+    }
+    for (const Member& member : members_) {
+      const Workload& workload = member.workload;
+      for (const ClaimUse& use : workload.pod.claims) {
+        const ClaimKey key{workload.meta.name_space, use.claim_name};
+        if (const auto claim = by_name_.find(key); claim != by_name_.end()) {
+          requests_[request_of_.at(claim->second)].is_mounted = true;
+        }
+        if (workload.pod.node_name.empty()) {
+          scheduled_.insert(key);
+        }
+      }
+      const std::int64_t most = member.most_replicas(1);
+      const std::int64_t least = std::min(fewest_replicas(member), most);
+      for (const Claim& pattern : workload.claim_templates) {
+        const std::vector<const Claim*> made = made_ahead(pattern, member);
+        for (const Claim* claim : made) {
+          requests_[request_of_.at(claim)].is_mounted = true;
+        }
+        add_request({&pattern, &workload, least - std::ssize(made), most - std::ssize(made)});
+      }
+      for (const Claim& pattern : workload.pod.ephemeral_claims) {
+        add_request({&pattern, nullptr, least, most});
+      }
+    }
+  }
+
+  /// The template's claims that the input already has.
+  [[nodiscard]] std::vector<const Claim*> made_ahead(const Claim& pattern, const Member& member) const {
+    const Workload& owner = member.workload;
+    const ClaimKey first{owner.meta.name_space, pattern.meta.name + "-" + owner.meta.name + "-"};
+    std::vector<const Claim*> made;
+    for (auto entry = by_name_.lower_bound(first);
+         entry != by_name_.end() && entry->first.first == first.first &&
+         entry->first.second.starts_with(first.second);
+         ++entry) {
+      const auto ordinal = ordinal_of(entry->first.second, pattern, owner);
+      if (ordinal && *ordinal - owner.first_ordinal < member.most_replicas(1)) {
+        made.push_back(entry->second);
+      }
+    }
+    return made;
+  }
+
+  void resolve(Member& member) {
+    const Workload& workload = member.workload;
+    for (const Claim& pattern : workload.claim_templates) {
+      add_template(pattern, member);
+    }
+    for (const Claim& pattern : workload.pod.ephemeral_claims) {
+      add_ephemeral(pattern, member);
+    }
+    std::set<std::string> mounted;
+    for (const ClaimUse& use : workload.pod.claims) {
+      if (!mounted.insert(use.claim_name).second) {
+        continue;
+      }
+      const ClaimKey key{workload.meta.name_space, use.claim_name};
+      if (const auto claim = by_name_.find(key); claim == by_name_.end()) {
+        add_missing_claim(use, member);
+      } else {
+        const Binding& binding = bindings_[request_of_.at(claim->second)];
+        check_binding(*claim->second, binding, scheduled_.contains(key), member);
+        member.mounts.push_back(mount_of(*claim->second, binding, member));
+      }
+    }
+    const auto early = std::ranges::find_if(
+        member.mounts, [](const Mount& mount) { return mount.is_placed_early && mount.is_per_ordinal; });
+    if (early != member.mounts.end() && member.most_replicas(1) > 0 && is_choosy(member)) {
+      const std::string reason = fmt::format(
+          "volumeBindingMode Immediate may put a volume of claim {} where its pod cannot run, and not every "
+          "such "
+          "place was tried; use WaitForFirstConsumer",
+          early->claim);
+      omissions_.push_back(not_checked(workload.meta, reason, early->reach_place));
+    }
+  }
+
+  void add_template(const Claim& pattern, Member& member) {
+    const std::size_t index = request_of_.at(&pattern);
+    Binding binding = bindings_[index];
+    if (requests_[index].most > 0) {
+      check_binding(pattern, binding, false, member);
+    }
+    bool is_settled = requests_[index].most > 0;
+    for (const Claim* claim : made_ahead(pattern, member)) {
+      const Binding& own = bindings_[request_of_.at(claim)];
+      check_binding(*claim, own, false, member);
+      if (!std::exchange(is_settled, true) || binding.source == Binding::Source::Input) {
+        binding.source = own.source;
+        binding.storage_class = own.storage_class;
+      }
+      for (const Volume* volume : own.volumes) {
+        if (std::ranges::count(binding.volumes, volume) == 0) {
+          binding.volumes.push_back(volume);
+        }
+      }
+    }
+    Mount& mount = member.mounts.emplace_back(mount_of(pattern, binding, member));
+    mount.is_per_ordinal = true;
+    if (binding.source == Binding::Source::Input) {
+      mount.is_placed_early &= std::ssize(binding.volumes) > member.most_replicas(1);
+      if (binding.volumes.size() > 1 && have_a_node_each(binding.volumes)) {
+        keep_pods_apart(member.workload, mount.reach_place);
+      }
+    }
+  }
+
+  /// Each pod gets a new volume, so all that lasts is where such volumes can be.
+  void add_ephemeral(const Claim& pattern, Member& member) {
+    const Binding& binding = bindings_[request_of_.at(&pattern)];
+    check_binding(pattern, binding, false, member);
+    if (binding.source == Binding::Source::Input) {
+      omissions_.push_back(not_checked(
+          member.workload.meta,
+          fmt::format("each new pod uses up a PersistentVolume for claim {}, which is not modelled",
+                      pattern.meta.name),
+          pattern.meta.place));
+    } else if (binding.source == Binding::Source::Provisioner &&
+               !binding.storage_class->allowed_topologies.empty()) {
+      Mount& mount = member.mounts.emplace_back(mount_of(pattern, binding, member));
+      mount = {.claim = member.workload.meta.name + "-…-" + mount.claim,
+               .access = Access::ManyNodes,
+               .reach = mount.reach,
+               .reach_place = mount.reach_place};
+    }
+  }
+
+  void add_missing_claim(const ClaimUse& use, Member& member) {
+    constexpr std::array accesses{Access::OneNode, Access::ManyNodes, Access::OnePod};
+    const Metadata& meta = member.workload.meta;
+    for (const Member& other : members_) {
+      const auto makes_it = [&](const Claim& pattern) {
+        return pattern.meta.name_space == meta.name_space &&
+               ordinal_of(use.claim_name, pattern, other.workload) &&
+               access_of(pattern.access_modes) != Access::ManyNodes;
+      };
+      if (std::ranges::any_of(other.workload.claim_templates, makes_it)) {
+        omissions_.push_back(
+            not_checked(meta,
+                        fmt::format("it shares claim {} with one pod of {}, which is not modelled",
+                                    use.claim_name, title_of(other.workload.meta)),
+                        use.place));
+      }
+    }
+    MissingFact fact{.lack = fmt::format("claim {} is not in the input", use.claim_name),
+                     .name_space = meta.name_space,
+                     .remedy = "add the PersistentVolumeClaim",
+                     .place = use.place};
+    for (const char* mode : {"ReadWriteOnce", "ReadWriteMany", "ReadWriteOncePod"}) {
+      fact.possibilities.push_back(fmt::format("claim {} is {}", use.claim_name, mode));
+    }
+    member.mounts.push_back({.claim = use.claim_name,
+                             .access = accesses.at(guesses_.ask(fact, member.position)),
+                             .access_place = use.place,
+                             .reach_place = use.place});
+  }
+
+  /// `is_scheduled` says that the scheduler places some pod that mounts the claim.
+  void check_binding(const Claim& claim, const Binding& binding, bool is_scheduled, Member& member) {
+    const PodSpec& pod = member.workload.pod;
+    std::optional<Refusal> refusal = binding.refusal;
+    std::string doubt = binding.doubt;
+    if (!pod.node_name.empty() && !is_scheduled && !refusal) {
+      if (binding.waits_for_scheduler) {
+        refusal = {
+            "volume-binder",
+            fmt::format(
+                "claim {} stays Pending: class {} waits for the scheduler to place a pod, and nodeName "
+                "skips the scheduler",
+                claim.meta.name, binding.storage_class->meta.name),
+            pod.node_name_place};
+      } else if (binding.source == Binding::Source::UsualClass) {
+        doubt =
+            "never binds if its class is WaitForFirstConsumer, since nodeName skips the scheduler; add the "
+            "StorageClass to the input";
+      }
+    }
+    if (refusal && (!member.refusal || (refusal->is_certain && !member.refusal->is_certain))) {
+      member.refusal = std::move(refusal);
+    }
+    if (!doubt.empty() && member.most_replicas(1) > 0) {
+      omissions_.push_back(not_checked(member.workload.meta,
+                                       fmt::format("claim {} {}", claim.meta.name, doubt), claim.meta.place));
+    }
+  }
+
+  Mount mount_of(const Claim& claim, const Binding& binding, const Member& member) {
+    Mount mount{.claim = claim.meta.name,
+                .access = access_of(claim.access_modes),
+                .access_place = claim.access_modes_place,
+                .reach_place = claim.access_modes_place};
+    switch (binding.source) {
+      case Binding::Source::Input:
+        bind_to(binding.volumes, objects_, mount);
+        mount.is_placed_early = !binding.waits_for_scheduler && !mount.topology_key.empty();
+        break;
+      case Binding::Source::Provisioner:
+        provision(*binding.storage_class, objects_, mount);
+        mount.is_placed_early &= !claim.is_bound;
+        break;
+      case Binding::Source::MissingVolume:
+        guess_volume(claim, member, mount);
+        break;
+      case Binding::Source::UsualClass:
+        break;
+    }
+    return mount;
+  }
+
+  void guess_volume(const Claim& claim, const Member& member, Mount& mount) {
+    if (mount.access == Access::ManyNodes) {
+      return;
+    }
+    const std::string volume = fmt::format("the volume of claim {}", claim.meta.name);
+    const std::size_t guess =
+        guesses_.ask({.lack = volume + " is not in the input",
+                      .name_space = claim.meta.name_space,
+                      .possibilities = {volume + " is a disk that any node can attach",
+                                        volume + " is on a file server", volume + " is on one node"},
+                      .remedy = "add the PersistentVolume",
+                      .place = claim.meta.place},
+                     member.position);
+    if (guess == 1 && mount.access == Access::OneNode) {
+      mount.access = Access::ManyNodes;
+    }
+    mount.topology_key = guess == 2 ? hostname_label : "";
+  }
+
+  const Objects& objects_;
+  std::vector<Member>& members_;
+  Guesses& guesses_;
+  std::vector<NotChecked>& omissions_;
+  std::map<ClaimKey, const Claim*> by_name_;
+  std::set<ClaimKey> scheduled_;
+  /// Requests and bindings have the same indices.
+  std::map<const Claim*, std::size_t> request_of_;
+  std::vector<ClaimRequest> requests_;
+  std::vector<Binding> bindings_;
+};
+
+}  // namespace
+
+void resolve_storage(const Objects& objects, std::vector<Member>& members, Guesses& guesses,
+                     std::vector<NotChecked>& omissions) {
+  StorageResolver(objects, members, guesses, omissions).run();
+}
+
+}  // namespace trawl::cluster

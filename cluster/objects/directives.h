@@ -1,0 +1,35 @@
+// The annotations `trawl/singleton`, `trawl/ignore` and `trawl/ignore-reason`. One that is misspelt,
+// misplaced or odd is understood or refused, since to pass over it could turn a rule off.
+#pragma once
+
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "cluster/objects/field.h"
+#include "model/diagnostic.h"
+
+namespace trawl::cluster {
+
+class DirectiveReader {
+ public:
+  /// A workload may also have them on its templates. Throws InputError.
+  Directives read(const Field& object, bool is_workload);
+  /// For the metadata of an object that Trawl skips.
+  void note_strays(const Field& metadata);
+  /// Throws InputError for one that has no effect where it is, unless a workload has it too: charts copy
+  /// common annotations to every object.
+  void check_strays() const;
+
+ private:
+  /// A directive's name and value.
+  using Setting = std::pair<std::string, std::string>;
+
+  void note_stray(const Field& field, const std::string& name);
+
+  std::set<Setting> on_workloads_;
+  std::vector<std::pair<Setting, model::InputError>> strays_;
+};
+
+}  // namespace trawl::cluster
