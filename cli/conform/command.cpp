@@ -10,6 +10,7 @@
 #include "cli/quantities.h"
 #include "cli/terminal.h"
 #include "cli/trace_files.h"
+#include "cluster/models.h"
 #include "counterexamples/export.h"
 #include "counterexamples/files.h"
 #include "model/diagnostic.h"
@@ -17,14 +18,13 @@
 namespace trawl::cli {
 namespace {
 
-using cluster::history::ConformReport;
-using cluster::history::Verdict;
-using cluster::history::WorkloadReport;
+using cluster::conform::ConformReport;
+using cluster::conform::WorkloadReport;
 
 struct ConformRequest {
   std::vector<std::string> histories;
   std::vector<std::string> manifests;
-  cluster::history::ConformOptions options;
+  cluster::conform::ConformOptions options;
   Format format = Format::Text;
   std::vector<std::string> traces;
   std::optional<std::string> model_folder;
@@ -50,10 +50,11 @@ void check_outputs(const ConformRequest& request, const std::vector<std::string>
 void write_trace(const std::vector<std::string>& paths, const ConformReport& report,
                  const std::string& history) {
   const WorkloadReport& workload = *std::ranges::max_element(
-      report.workloads, {}, [](const WorkloadReport& each) { return std::pair(each.verdict, each.events); });
+      report.workloads, {},
+      [](const WorkloadReport& each) { return std::pair(conformance_of(each), each.events); });
   counterexamples::Trace trace = workload.causes.empty() ? workload.run : workload.causes.front().run;
   std::vector<std::string> departures;
-  for (const auto& departure : workload.causes.empty() ? std::vector<cluster::history::Departure>()
+  for (const auto& departure : workload.causes.empty() ? std::vector<cluster::conform::Departure>()
                                                        : workload.causes.front().departures) {
     departures.push_back(departure.text);
   }
@@ -64,7 +65,7 @@ void write_trace(const std::vector<std::string>& paths, const ConformReport& rep
       .model = history,
       .property = fmt::format("conformance of {}", workload_title(workload.name)),
       .description = fmt::format("{}", fmt::join(departures, "; ")),
-      .is_violated = workload.verdict >= Verdict::Departure};
+      .is_violated = conformance_of(workload) >= Conformance::Departure};
   for (const std::string& path : paths) {
     counterexamples::export_trace(path, trace, subject, {});
   }
@@ -73,8 +74,16 @@ void write_trace(const std::vector<std::string>& paths, const ConformReport& rep
               "\n");
 }
 
-/// The files are numbered as the report lists the workloads, whose names are the user's text.
+/// The files are numbered as the report lists the workloads, whose names are the user's text. What they
+/// import goes beside them.
 void write_models(const std::string& folder, const ConformReport& report) {
+  for (const model::SourcePtr& file : cluster::model_files()) {
+    if (file->path().starts_with("conform/") || file->path().starts_with("placement/")) {
+      const std::filesystem::path path = std::filesystem::path(folder) / file->path();
+      make_trace_folder(path.parent_path());
+      counterexamples::write_whole(path, file->text());
+    }
+  }
   std::vector<std::string> written;
   for (std::size_t number = 0; number < report.workloads.size(); ++number) {
     if (const std::string& text = report.workloads[number].model; !text.empty()) {
@@ -86,13 +95,13 @@ void write_models(const std::string& folder, const ConformReport& report) {
 }
 
 ExitCode run_conform(ConformRequest& request) {
-  const cluster::history::History history = cluster::history::read_history(request.histories);
+  const cluster::conform::History history = cluster::conform::read_history(request.histories);
   const cluster::Objects manifests = cluster::read_objects(request.manifests);
   check_outputs(request, history.files);
   check_outputs(request, manifests.files);
   request.options.interrupt = &catch_interrupts();
 
-  const ConformReport report = conform(history, manifests, request.options);
+  const ConformReport report = check_history(history, manifests, request.options);
   print_result(request.format == Format::Json ? conform_json(report)
                                               : conform_text(report, output_colours()));
   if (report.workloads.empty()) {
@@ -106,17 +115,17 @@ ExitCode run_conform(ConformRequest& request) {
   if (request.model_folder) {
     write_models(*request.model_folder, report);
   }
-  if (report.verdict() == Verdict::Explained) {
+  if (conformance_of(report) == Conformance::Explained) {
     return ExitCode::Success;
   }
-  return report.verdict() == Verdict::Incomplete ? ExitCode::Incomplete : ExitCode::Violation;
+  return conformance_of(report) == Conformance::Incomplete ? ExitCode::Incomplete : ExitCode::Violation;
 }
 
 }  // namespace
 
 Run declare_conform(Flags& flags) {
   const auto request = std::make_shared<ConformRequest>();
-  cluster::history::ConformOptions& options = request->options;
+  cluster::conform::ConformOptions& options = request->options;
   flags.arguments("HISTORY", Flags::Need::Required,
                   "Watches, an audit log or a list of Events: files, folders, or - for standard input",
                   request->histories);

@@ -7,12 +7,11 @@ namespace trawl::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using cluster::history::Verdict;
-using cluster::history::WorkloadReport;
+using cluster::conform::WorkloadReport;
 
 constexpr int schema = 1;
 
-const char* word_of(Verdict verdict) {
+const char* word_of(Conformance verdict) {
   constexpr std::array words{"explained", "incomplete", "departure", "unexplained"};
   return words.at(static_cast<std::size_t>(verdict));
 }
@@ -34,9 +33,9 @@ Json run_json(const counterexamples::Trace& run) {
   return {{"initial", run.initial_notes}, {"steps", std::move(steps)}};
 }
 
-Json cause_json(const cluster::history::Cause& cause) {
+Json cause_json(const cluster::conform::Cause& cause) {
   Json departures = Json::array();
-  for (const cluster::history::Departure& departure : cause.departures) {
+  for (const cluster::conform::Departure& departure : cause.departures) {
     departures.push_back({{"name", departure.name}, {"count", departure.count}, {"message", departure.text}});
   }
   return {{"departures", std::move(departures)}, {"trace", run_json(cause.run)}};
@@ -46,7 +45,7 @@ Json workload_json(const WorkloadReport& workload) {
   Json entry = {{"kind", workload.name.kind},
                 {"namespace", workload.name.name_space},
                 {"name", workload.name.name},
-                {"verdict", word_of(workload.verdict)},
+                {"verdict", word_of(conformance_of(workload))},
                 {"reason", workload.reason.empty() ? Json() : Json(workload.reason)},
                 {"events", workload.events},
                 {"explained_events", workload.shown},
@@ -57,10 +56,10 @@ Json workload_json(const WorkloadReport& workload) {
                 {"causes", Json::array()},
                 {"undecided", workload.undecided},
                 {"trace", run_json(workload.run)}};
-  for (const cluster::history::Mention& act : workload.assumptions) {
+  for (const cluster::conform::Mention& act : workload.assumptions) {
     entry["assumptions"].push_back(placed(act.place, act.text));
   }
-  for (const cluster::history::Cause& cause : workload.causes) {
+  for (const cluster::conform::Cause& cause : workload.causes) {
     entry["causes"].push_back(cause_json(cause));
   }
   return entry;
@@ -68,10 +67,10 @@ Json workload_json(const WorkloadReport& workload) {
 
 }  // namespace
 
-std::string conform_json(const cluster::history::ConformReport& report) {
+std::string conform_json(const cluster::conform::ConformReport& report) {
   constexpr std::array forms{"watch", "audit", "events"};
   Json document = {{"schema", schema},
-                   {"verdict", word_of(report.verdict())},
+                   {"verdict", word_of(conformance_of(report))},
                    {"form", forms.at(static_cast<std::size_t>(report.form))},
                    {"records", report.records},
                    {"ignored", Json::array()},

@@ -11,10 +11,9 @@
 namespace trawl::cli {
 namespace {
 
-using cluster::history::Cause;
-using cluster::history::ConformReport;
-using cluster::history::Verdict;
-using cluster::history::WorkloadReport;
+using cluster::conform::Cause;
+using cluster::conform::ConformReport;
+using cluster::conform::WorkloadReport;
 
 /// How much of a run that leads nowhere is shown.
 constexpr std::size_t last_steps = 8;
@@ -75,15 +74,15 @@ class TextWriter {
   void write_workload(const WorkloadReport& workload) {
     const std::string title = workload_title(workload.name);
     const std::string events = counted(workload.events, "event");
-    if (workload.verdict == Verdict::Explained) {
+    if (conformance_of(workload) == Conformance::Explained) {
       line(colours_.good, fmt::format("{}: a healthy cluster explains its {}", title, events));
       write_run(workload.run, 0);
-    } else if (workload.verdict == Verdict::Incomplete) {
+    } else if (conformance_of(workload) == Conformance::Incomplete) {
       line(colours_.unsure, fmt::format("{}: undecided, since {}", title, workload.reason));
     } else {
       line(colours_.bad, fmt::format("{}: no healthy cluster explains its {}", title, events));
     }
-    for (const cluster::history::Mention& act : workload.assumptions) {
+    for (const cluster::conform::Mention& act : workload.assumptions) {
       line("", fmt::format("  assumed, from {}:{}: {}", act.place.file, act.place.line, act.text));
     }
     if (workload.obstacle) {
@@ -92,14 +91,15 @@ class TextWriter {
     }
   }
 
-  void write_obstacle(const WorkloadReport& workload, const cluster::history::Mention& obstacle) {
+  void write_obstacle(const WorkloadReport& workload, const cluster::conform::Mention& obstacle) {
     const std::size_t steps = workload.run.steps.size();
     if (workload.causes.empty() && steps != 0) {
       line("", "  The run that gets furthest ends:");
       write_run(workload.run, steps - std::min(steps, last_steps));
     }
-    line("", fmt::format("  After {}, the first that no run {}:", counted(workload.shown, "event"),
-                         workload.verdict == Verdict::Incomplete ? "was found to explain" : "explains"));
+    line("", fmt::format(
+                 "  After {}, the first that no run {}:", counted(workload.shown, "event"),
+                 conformance_of(workload) == Conformance::Incomplete ? "was found to explain" : "explains"));
     line(colours_.strong,
          fmt::format("    {}:{}: {}", obstacle.place.file, obstacle.place.line, obstacle.text));
   }
@@ -112,7 +112,7 @@ class TextWriter {
     }
     for (const Cause& cause : workload.causes) {
       std::vector<std::string> parts;
-      for (const cluster::history::Departure& departure : cause.departures) {
+      for (const cluster::conform::Departure& departure : cause.departures) {
         parts.push_back(fmt::format("{}: {}", departure.name, departure.text));
       }
       line(colours_.strong, fmt::format("    - {}", fmt::join(parts, "; and ")));
@@ -127,17 +127,17 @@ class TextWriter {
   }
 
   void write_verdict(const ConformReport& report) {
-    switch (report.verdict()) {
-      case Verdict::Explained:
+    switch (conformance_of(report)) {
+      case Conformance::Explained:
         line(colours_.good, "explained: a healthy cluster can produce this history");
         break;
-      case Verdict::Incomplete:
+      case Conformance::Incomplete:
         line(colours_.unsure, "incomplete: the history was neither explained nor ruled out");
         break;
-      case Verdict::Departure:
+      case Conformance::Departure:
         line(colours_.bad, "departure: it takes an unhealthy cluster to produce this history");
         break;
-      case Verdict::Unexplained:
+      case Conformance::Unexplained:
         line(colours_.bad,
              "unexplained: no healthy cluster can produce this history, and no cause was found");
         break;
@@ -149,6 +149,24 @@ class TextWriter {
 };
 
 }  // namespace
+
+Conformance conformance_of(const WorkloadReport& workload) {
+  if (workload.verdict == verify::Verdict::Violated) {
+    return workload.causes.empty() ? Conformance::Unexplained : Conformance::Departure;
+  }
+  return workload.verdict == verify::Verdict::Holds ? Conformance::Explained : Conformance::Incomplete;
+}
+
+Conformance conformance_of(const ConformReport& report) {
+  if (report.verdict() != verify::Verdict::Violated) {
+    return report.verdict() == verify::Verdict::Holds ? Conformance::Explained : Conformance::Incomplete;
+  }
+  const auto is_unexplained = [](const WorkloadReport& each) {
+    return conformance_of(each) == Conformance::Unexplained;
+  };
+  return std::ranges::any_of(report.workloads, is_unexplained) ? Conformance::Unexplained
+                                                               : Conformance::Departure;
+}
 
 std::string workload_title(const cluster::ObjectName& name) {
   return fmt::format("{} {}/{}", name.kind, name.name_space, name.name);

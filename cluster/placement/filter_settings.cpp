@@ -81,9 +81,8 @@ class RuleLister {
     if (!own.port_clashes.empty()) {
       add({{RuleKind::HostPort, owner},
            shapes_that([&](const Shape& shape) { return shape.owner == owner; }),
-           shapes_that([&](const Shape& shape) {
-             return std::ranges::binary_search(own.port_clashes, shape.owner);
-           }),
+           shapes_that(
+               [&](const Shape& shape) { return std::ranges::binary_search(own.port_clashes, shape.owner); }),
            std::vector<int>(kinds_.size(), 1),
            true});
     }
@@ -105,9 +104,8 @@ class RuleLister {
     std::vector<int> domains;
     for (const std::size_t node : kinds_) {
       const std::optional<int> domain = tables_.topologies[term.topology].domains[node];
-      const bool is_counted =
-          domain &&
-          (spread == nullptr || counts_for(*spread, own.spread, own.fits[node], tables_.topologies, node));
+      const bool is_counted = domain && (spread == nullptr || counts_for(*spread, own.spread, own.fits[node],
+                                                                         tables_.topologies, node));
       domains.push_back(is_counted ? numbers.emplace(*domain, std::ssize(numbers) + 1).first->second : 0);
     }
     return domains;
@@ -146,8 +144,9 @@ void add_resources(Literal& filters, const Tables& tables, const std::vector<Sha
   const std::vector<Resource> resources = tables.resources.empty() ? std::vector{unused} : tables.resources;
   filters.number("resource_count", std::ssize(resources));
   filters.add("requests", array_literal(resources, [&](const Resource& resource) {
-                return array_literal(
-                    shapes, [&](const Shape& shape) { return quantity_literal(resource.requests[shape.owner]); });
+                return array_literal(shapes, [&](const Shape& shape) {
+                  return quantity_literal(resource.requests[shape.owner]);
+                });
               }));
   filters.add("allocatable", array_literal(resources, [&](const Resource& resource) {
                 return array_literal(
@@ -155,7 +154,8 @@ void add_resources(Literal& filters, const Tables& tables, const std::vector<Sha
               }));
 }
 
-void add_fits(Literal& filters, const Tables& tables, const std::vector<Shape>& shapes, const Indices& kinds) {
+void add_fits(Literal& filters, const Tables& tables, const std::vector<Shape>& shapes,
+              const Indices& kinds) {
   filters.add("fits", array_literal(shapes, [&](const Shape& shape) {
                 return array_literal(kinds, [&](std::size_t node) {
                   const Fit& fit = tables.templates[shape.owner].fits[node];

@@ -131,9 +131,8 @@ Indices PodIndex::selected(const DisruptionBudget& budget) const {
     return {};
   }
   Indices found = matching(*budget.selector);
-  std::erase_if(found, [&](std::size_t index) {
-    return templates_[index].name_space != budget.meta.name_space;
-  });
+  std::erase_if(found,
+                [&](std::size_t index) { return templates_[index].name_space != budget.meta.name_space; });
   return found;
 }
 

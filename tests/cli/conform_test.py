@@ -55,6 +55,10 @@ class Watch:
             self.bind(name, f"node-{name}")
             self.run(name)
 
+    def relabel(self, name, **labels):
+        self.pods[name]["metadata"]["labels"].update(labels)
+        self.emit("MODIFIED", self.pods[name])
+
     def delete(self, name):
         self.pods[name]["metadata"]["deletionTimestamp"] = "2025-07-09T12:00:00Z"
         self.emit("MODIFIED", self.pods[name])
@@ -74,6 +78,25 @@ def audit_log(watch, deleter):
                "user": {"username": deleter if is_deleting else CONTROLLER},
                "objectRef": {"resource": "pods", "namespace": "default"}, "responseObject": event["object"],
                "requestReceivedTimestamp": time, "stageTimestamp": time}
+
+
+def status_request(pod, second, **status):
+    time = f"2025-07-09T12:00:{second:09.6f}Z"
+    return {"kind": "Event", "apiVersion": "audit.k8s.io/v1", "level": "Request", "verb": "patch",
+            "user": {"username": "system:node:node"}, "requestReceivedTimestamp": time, "stageTimestamp": time,
+            "objectRef": {"resource": "pods", "subresource": "status", "namespace": "default",
+                          "name": f"web-5d4-{pod}"},
+            "requestObject": {"metadata": {"uid": pod}, "status": status}}
+
+
+def spread(**options):
+    return [{"maxSkew": 1, "topologyKey": "kubernetes.io/hostname", "whenUnsatisfiable": "DoNotSchedule",
+             "labelSelector": {"matchLabels": {"app": "web"}}, **options}]
+
+
+def node(name, **spec):
+    return {"apiVersion": "v1", "kind": "Node", "spec": spec,
+            "metadata": {"name": name, "labels": {"kubernetes.io/hostname": name}}}
 
 
 def causes_of(workload):
@@ -147,6 +170,60 @@ class ConformTest(CommandTest):
         watch.bind("a", "node")
         watch.bind("b", "node")
         self.assertEqual(causes_of(self.judge(watch, status=1)), ["rival_schedulers", "bound_by_hand"])
+
+    def placed(self, nodes, homes, **options):
+        watch = Watch(deployment(len(homes), topologySpreadConstraints=spread(**options)))
+        for each in nodes:
+            watch.emit("ADDED", each)
+        for number, home in enumerate(homes):
+            watch.create(f"p{number}")
+            watch.bind(f"p{number}", home)
+        return watch
+
+    def test_with_too_few_domains_the_emptiest_counts_as_empty(self):
+        nodes = [node("a"), node("b")]
+        self.judge(self.placed(nodes, "aba", minDomains=2), status=0)
+        self.assertIn("bound_by_hand", causes_of(self.judge(self.placed(nodes, "aba", minDomains=3), status=1)))
+
+    def test_a_spread_that_honours_taints_leaves_out_tainted_nodes_and_still_holds(self):
+        for spec in ({"taints": [{"key": "gpu", "effect": "NoSchedule"}]}, {"unschedulable": True}):
+            nodes = [node("a"), node("b"), node("c", **spec)]
+            self.judge(self.placed(nodes, "aba", nodeTaintsPolicy="Honor"), status=0)
+            self.judge(self.placed(nodes, "aba"), status=1)
+            self.judge(self.placed(nodes, "aab", nodeTaintsPolicy="Honor"), status=1)
+
+    def test_a_pod_that_is_relabelled_out_of_its_workload_is_replaced(self):
+        for labels, status in [({"app": "debug"}, 0), ({"pod-template-hash": "x"}, 0), ({"debug": "on"}, 1)]:
+            with self.subTest(labels):
+                watch = self.healthy()
+                watch.relabel("a", **labels)
+                watch.start("c")
+                self.assertEqual(self.judge(watch, status=status)["assumptions"], [])
+
+    def test_a_pod_that_is_put_back_counts_again(self):
+        watch = self.healthy()
+        watch.relabel("a", app="debug")
+        watch.start("c")
+        watch.relabel("a", app="web")
+        watch.delete("b")
+        self.assertEqual(self.judge(watch, status=0)["assumptions"], [])
+        watch.start("d")
+        watch.start("e")
+        self.judge(watch, status=1)
+
+    def test_statuses_may_be_logged_as_requests(self):
+        watch = Watch(deployment(1))
+        watch.create("a")
+        watch.bind("a", "node")
+        ready, unready = ([{"type": "Ready", "status": status}] for status in ("True", "False"))
+        entries = [*audit_log(watch, "admin"), status_request("a", 2, phase="Running", conditions=unready),
+                   status_request("a", 3, podIP="10.0.0.1", conditions=[{"type": "Ready", "reason": None}]),
+                   status_request("a", 4, conditions=ready)]
+        steps = self.judge(watch, status=0, text=lines(entries))["trace"]["steps"]
+        self.assertEqual([step["notes"] for step in steps if step.get("line", 0) > 2],
+                         [["pod web-5d4-a is Running and not ready"], ["pod web-5d4-a is Running and ready"]])
+        entries += [status_request("a", 5, phase="Failed"), status_request("a", 6, phase="Running")]
+        self.assertEqual(self.judge(watch, status=1, text=lines(entries))["first_unexplained"]["line"], 7)
 
     def test_a_deletion_is_a_users_only_if_the_pod_is_replaced(self):
         watch = self.healthy()

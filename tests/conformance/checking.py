@@ -9,12 +9,13 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from conformance.doctoring import doctor
-from conformance.recording import AUDIT, EVENTS, LATE, MANIFESTS, PODS, WATCH
+from conformance.doctoring import at_request_level, doctor
+from conformance.recording import AUDIT, EVENTS, LATE, MANIFESTS, PODS, REQUESTS, WATCH
 from conformance.scenarios import SCENARIOS, scenario_of
 from support import Mismatch, report_of, trawl
 
-VIEWS = {WATCH: "all kinds", LATE: "joined late", PODS: "pods alone", AUDIT: "audit log", EVENTS: "events"}
+VIEWS = {WATCH: "all kinds", LATE: "joined late", PODS: "pods alone", AUDIT: "audit log",
+         REQUESTS: "as on EKS", EVENTS: "events"}
 RIVALS = "rival_controller_managers"
 STATUS_OF = {"explained": 0, "departure": 1, "unexplained": 1, "incomplete": 3}
 
@@ -82,6 +83,8 @@ def check_all(recordings, with_forgeries=True):
     threads = min(4, len(os.sched_getaffinity(0)))
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(threads) as pool:
         doctored = doctor(runs, Path(scratch)) if with_forgeries else []
+        for histories in (real, doctored):
+            histories += [at_request_level(each.parent, Path(scratch)) for each in histories if each.name == AUDIT]
         return list(pool.map(check_real, real)), list(pool.map(check_doctored, doctored))
 
 

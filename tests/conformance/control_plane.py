@@ -52,14 +52,16 @@ class ControlPlane:
     random_scheduling: any feasible node may be chosen, rather than the best by the stock scores.
     heartbeats: nodes renew Leases, and the control plane takes one for lost 20 s after its last.
     audit: writes are logged to `audit_log`.
+    gates: the value of --feature-gates, for the API server and the controller manager.
     """
 
-    def __init__(self, nodes=(), managers=1, random_scheduling=True, heartbeats=False, audit=False):
+    def __init__(self, nodes=(), managers=1, random_scheduling=True, heartbeats=False, audit=False, gates=""):
         self.first_nodes = nodes
         self.managers = managers
         self.random_scheduling = random_scheduling
         self.heartbeats = heartbeats
         self.audit = audit
+        self.gates = gates
         self.context = CONTEXT
         self.programs = install()
         self.tokens = {user: secrets.token_hex(16) for user in USERS}
@@ -197,7 +199,7 @@ class ControlPlane:
             "kube-apiserver", f"--etcd-servers={etcd}", "--bind-address=127.0.0.1",
             "--advertise-address=127.0.0.1", f"--secure-port={self.port}", "--endpoint-reconciler-type=none",
             f"--cert-dir={self.folder}", "--token-auth-file=tokens.csv",
-            "--enable-priority-and-fairness=false",
+            "--enable-priority-and-fairness=false", f"--feature-gates={self.gates}",
             # The key that the server makes for its certificate also signs the controllers' tokens.
             "--service-account-key-file=apiserver.key", "--service-account-signing-key-file=apiserver.key",
             "--service-account-issuer=trawl-conformance", "--service-cluster-ip-range=10.0.0.0/24",
@@ -213,7 +215,7 @@ class ControlPlane:
     def start_controller_manager(self, copy):
         self.spawn(f"kube-controller-manager-{copy}", [
             "kube-controller-manager", f"--kubeconfig={self.kubeconfigs['manager']}", "--secure-port=0",
-            "--leader-elect=false", "--use-service-account-credentials",
+            "--leader-elect=false", "--use-service-account-credentials", f"--feature-gates={self.gates}",
             f"--controllers={','.join(CONTROLLERS)}",
             "--kube-api-qps=500", "--kube-api-burst=1000", "--horizontal-pod-autoscaler-sync-period=1s",
             "--pvclaimbinder-sync-period=2s", "--node-monitor-period=1s",

@@ -10,7 +10,7 @@ import json
 import re
 import uuid
 
-from conformance.recording import AUDIT, EVENTS, MANIFESTS, PODS, WATCH
+from conformance.recording import AUDIT, EVENTS, MANIFESTS, PODS, REQUESTS, WATCH
 from conformance.scenarios import rolling, scenario_of
 
 FORGERIES = []
@@ -109,6 +109,28 @@ class History:
             item["metadata"]["resourceVersion"] = str(100 + number)
 
 
+def at_request_level(folder, scratch):
+    """The audit log as EKS keeps it: of a kubelet's write to a status only the request, with what it changes."""
+    history = History(folder, AUDIT)
+    statuses = {}
+    for entry in history.entries:
+        result = entry.get("responseObject", {})
+        uid = result.get("metadata", {}).get("uid")
+        before, statuses[uid] = statuses.get(uid, {}), result.get("status")
+        if entry["user"]["username"].startswith("system:node:") and entry["verb"] == "patch" and uid:
+            del entry["responseObject"]
+            entry["level"] = "Request"
+            change = entry["requestObject"]["status"]
+            old = {(each["type"], each["status"]) for each in before.get("conditions", [])}
+            change["conditions"] = [each for each in change["conditions"]
+                                    if (each["type"], each["status"]) not in old]
+            if change["phase"] == before.get("phase"):
+                del change["phase"]
+    history.view = REQUESTS
+    history.save(scratch / folder.name)
+    return scratch / folder.name / REQUESTS
+
+
 def replaced(entry, substitutes):
     pattern = "|".join(map(re.escape, substitutes))
     return json.loads(re.sub(pattern, lambda match: substitutes[match.group()], json.dumps(entry)))
@@ -160,6 +182,44 @@ def tainted_node(history):
 def anti_affinity_broken(history):
     first, second = history.bound_pods()
     move(history, second, first["spec"]["nodeName"])
+
+
+def respread(history, **options):
+    for kind in ("Deployment", "ReplicaSet", "Pod"):
+        for item in history.versions(kind):
+            item["spec"].get("template", item)["spec"]["topologySpreadConstraints"][0].update(options)
+
+
+@forgery("taints-policy", [WATCH, PODS, AUDIT, EVENTS])
+def tainted_zone_counts(history):
+    respread(history, nodeTaintsPolicy="Ignore")
+
+
+@forgery("taints-policy", [WATCH, PODS, AUDIT, EVENTS])
+def too_few_domains(history):
+    respread(history, minDomains=3)
+
+
+@forgery("relabelling", [WATCH, PODS, AUDIT])
+def replaced_though_its_own(history):
+    """The pod gets another label, and stays in its workload."""
+    owners = {pod["metadata"]["uid"]: pod["metadata"]["ownerReferences"] for pod in history.bound_pods()}
+    for pod in history.versions("Pod"):
+        if pod["metadata"]["labels"]["app"] == "debug":
+            pod["metadata"]["labels"].update(app="web", purpose="debug")
+            pod["metadata"]["ownerReferences"] = owners[pod["metadata"]["uid"]]
+
+
+@forgery("job-deadline", [AUDIT])
+def deadline_far_off(history):
+    """The log ends before the Job's status says why its pods were deleted."""
+    history.respecify("Job", activeDeadlineSeconds=3600)
+    history.entries = [entry for entry in history.entries if "DeadlineExceeded" not in json.dumps(entry)]
+
+
+@forgery("stateful-max-unavailable", [WATCH, AUDIT])
+def one_at_a_time(history):
+    history.respecify("StatefulSet", updateStrategy={"type": "RollingUpdate"})
 
 
 def used_node(history):

@@ -2,6 +2,7 @@
 import unittest
 
 from conformance.checking import check_all, complaints
+from conformance.recording import AUDIT
 from conformance.trimming import KEPT, RECORDED
 
 
@@ -11,7 +12,7 @@ class RecordedHistories(unittest.TestCase):
         cls.real, cls.doctored = check_all(RECORDED)
 
     def test_real_histories_are_explained(self):
-        self.assertEqual(len(self.real), sum(map(len, KEPT.values())))
+        self.assertEqual(len(self.real), sum(len(views) + (AUDIT in views) for views in KEPT.values()))
         self.assertFalse(complaints(self.real))
 
     def test_doctored_histories_are_rejected(self):

@@ -18,6 +18,8 @@ LATE = "late.json"
 PODS = "pods.json"
 AUDIT = "audit.jsonl"
 EVENTS = "events.yaml"
+# A sixth is made from the audit log when it is needed.
+REQUESTS = "requests.jsonl"
 
 WATCHED = ["pods", "replicasets", "deployments", "statefulsets", "daemonsets", "jobs", "nodes",
            "poddisruptionbudgets", "persistentvolumeclaims", "persistentvolumes"]
@@ -166,7 +168,8 @@ def play(run, scenario, folder):
     (folder / MANIFESTS).write_text(json.dumps(listing(run.manifests), indent=1) + "\n")
     (folder / WATCH).write_text("".join(lines))
     (folder / PODS).write_text("".join(line for line in lines if json.loads(line)["object"]["kind"] == "Pod"))
-    (folder / EVENTS).write_text(run.kubectl("get", "events", "--output=yaml"))
+    if scenario.shows_in_events:
+        (folder / EVENTS).write_text(run.kubectl("get", "events", "--output=yaml"))
     if scenario.starts_healthy:
         (folder / LATE).write_text("".join(joined_late(lines, run.first_healthy)))
 

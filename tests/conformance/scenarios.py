@@ -1,10 +1,11 @@
 """What is done to the real cluster. Sizes and strategies vary from run to run."""
+import json
 import time
 from dataclasses import dataclass
 from typing import Callable
 
 from conformance.api import Refused, has_condition, path_of
-from conformance.kubelets import EXIT_CODE
+from conformance.kubelets import EXIT_CODE, RUN_SECONDS, ZONE
 
 IMAGE = "registry.example/web"
 SCENARIOS = {}
@@ -18,14 +19,16 @@ class Scenario:
     starts_healthy: bool
     # The departure that stands for what the user does, in a history that leaves out the workload's object.
     unseen: str
+    # Otherwise Events tell too little of what the user does for any verdict to be right.
+    shows_in_events: bool
     # Of the ControlPlane.
     settings: dict
 
 
-def scenario(starts_healthy=True, unseen="", **settings):
+def scenario(starts_healthy=True, unseen="", shows_in_events=True, **settings):
     def register(play):
         name = play.__name__.replace("_", "-")
-        SCENARIOS[name] = Scenario(name, play, starts_healthy, unseen, settings)
+        SCENARIOS[name] = Scenario(name, play, starts_healthy, unseen, shows_in_events, settings)
         return play
     return register
 
@@ -67,6 +70,16 @@ def rolling(surge, unavailable):
 def one_to_a_node():
     term = {"labelSelector": {"matchLabels": {"app": "web"}}, "topologyKey": "kubernetes.io/hostname"}
     return {"affinity": {"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}}}
+
+
+def spread_by_zone(**options):
+    constraint = {"maxSkew": 1, "topologyKey": ZONE, "whenUnsatisfiable": "DoNotSchedule",
+                  "labelSelector": {"matchLabels": {"app": "web"}}, **options}
+    return {"topologySpreadConstraints": [constraint]}
+
+
+def relabel(run, pod, app):
+    run.kubectl("label", "pod", pod["metadata"]["name"], f"app={app}", "--overwrite")
 
 
 def start(run, kind, replicas, *others, **spec):
@@ -132,6 +145,54 @@ def constraints(run):
     run.wait_until("two ready pods", lambda: sum(has_condition(pod, "Ready") for pod in run.pods()) == 2)
 
 
+@scenario(starts_healthy=False)
+def min_domains(run):
+    """There are two zones of the three that are asked for, so each takes one pod and the third stays Pending."""
+    run.add_nodes(2)
+    run.apply(workload(run, "Deployment", spread_by_zone(minDomains=3), replicas=3))
+    run.wait_until("two ready pods", lambda: sum(has_condition(pod, "Ready") for pod in run.pods()) == 2)
+
+
+@scenario(starts_healthy=False)
+def taints_policy(run):
+    """The zone of a tainted node is no domain, so the other two take two pods each."""
+    run.add_nodes(2)
+    run.add_nodes(1, taints=[{"key": "dedicated", "value": "batch", "effect": "NoSchedule"}])
+    start(run, "Deployment", 4, pod=spread_by_zone(nodeTaintsPolicy="Honor"))
+
+
+@scenario(unseen="deleted_by_hand")
+def relabelling(run):
+    """A pod is taken out of its workload, as for debugging, and is replaced."""
+    kind = run.in_turn("Deployment", "ReplicaSet")
+    replicas = start(run, kind, run.random.randint(1, 3))
+    relabel(run, run.random.choice(run.pods()), "debug")
+    run.wait_for_pods(replicas + 1)
+
+
+@scenario(shows_in_events=False)
+def adoption(run):
+    """The pod is then put back, which makes one too many."""
+    kind = run.in_turn("Deployment", "DaemonSet")
+    run.apply(workload(run, kind, **({"replicas": 3} if kind == "Deployment" else {})))
+    run.wait_for_pods(3)
+    pod = run.random.choice(run.pods())
+    relabel(run, pod, "debug")
+    run.wait_for_pods(4)
+    relabel(run, pod, "web")
+    run.wait_for_pods(3)
+
+
+@scenario(shows_in_events=False)
+def recreated_owner(run):
+    """A StatefulSet is deleted without its pods and made again, as is done to change its claim templates."""
+    start(run, "StatefulSet", 2)
+    again = run.manifests[-1]
+    run.kubectl("delete", "statefulset/web", "--cascade=orphan")
+    run.kubectl("create", "--filename=-", text=json.dumps(again))
+    roll_out(run, "statefulset", 2)
+
+
 @scenario(unseen="scaled_unseen")
 def scaling(run):
     start(run, "Deployment", 2)
@@ -188,6 +249,14 @@ def stateful_rollout(run):
     roll_out(run, "statefulset", start(run, "StatefulSet", run.random.randint(2, 3)))
 
 
+@scenario(gates="MaxUnavailableStatefulSet=true")
+def stateful_max_unavailable(run):
+    strategy = {"rollingUpdate": {"maxUnavailable": run.in_turn(2, "50%")}}
+    policy = run.in_turn("Parallel", "OrderedReady", "OrderedReady")
+    replicas = start(run, "StatefulSet", 4, updateStrategy=strategy, podManagementPolicy=policy)
+    roll_out(run, "statefulset", replicas)
+
+
 @scenario()
 def daemon_rollout(run):
     run.apply(workload(run, "DaemonSet", updateStrategy=rolling(*run.in_turn((0, 1), (0, 2), (1, 0)))))
@@ -205,6 +274,14 @@ def job(run):
 def failing_job(run):
     item = batch_job(run, backoffLimit=1)
     item["spec"]["template"]["metadata"]["annotations"] = {EXIT_CODE: "1"}
+    run.apply(item)
+    run.wait_until("failure", lambda: any(has_condition(item, "Failed") for item in run.objects("Job")))
+
+
+@scenario(starts_healthy=False)
+def job_deadline(run):
+    item = batch_job(run, completions=3, parallelism=run.in_turn(2, 1), activeDeadlineSeconds=6)
+    item["spec"]["template"]["metadata"]["annotations"] = {RUN_SECONDS: "600"}
     run.apply(item)
     run.wait_until("failure", lambda: any(has_condition(item, "Failed") for item in run.objects("Job")))
 

@@ -13,7 +13,7 @@
 
 #include "checker/checkpoint/checkpoints.h"
 #include "checker/explore/state_space.h"
-#include "cluster/history/history.h"
+#include "cluster/conform/history.h"
 #include "cluster/objects/read_objects.h"
 #include "counterexamples/saved/saved_file.h"
 #include "model/diagnostic.h"
@@ -72,7 +72,7 @@ void read_manifest(const std::string& bytes) {
 }
 
 void read_history(const std::string& bytes) {
-  cluster::history::read_history({as_file(bytes)});
+  cluster::conform::read_history({as_file(bytes)});
 }
 
 std::string flag_value(std::span<char*> arguments, std::string_view flag) {

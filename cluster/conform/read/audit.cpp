@@ -1,0 +1,148 @@
+// One entry of an audit log. A write took effect between the arrival of its request and its response.
+#include <fmt/format.h>
+
+#include "cluster/conform/read/documents.h"
+#include "cluster/conform/read/snapshot.h"
+
+namespace trawl::cluster::conform {
+namespace {
+
+/// Without a service account for each controller, the controller manager is one user, as is an administrator
+/// whose credentials it was lent. Then the user agent still ends with the controller's name.
+Actor actor_of(const Field& entry) {
+  static const std::vector<std::pair<std::string_view, Actor>> controllers = {
+      {"replicaset-controller", Actor::Controller},  {"replication-controller", Actor::Controller},
+      {"statefulset-controller", Actor::Controller}, {"daemon-set-controller", Actor::Controller},
+      {"job-controller", Actor::Controller},         {"generic-garbage-collector", Actor::GarbageCollector},
+      {"node-controller", Actor::TaintManager},      {"taint-eviction-controller", Actor::TaintManager},
+      {"pod-garbage-collector", Actor::Outsider},    {"namespace-controller", Actor::Outsider}};
+  const std::string user = entry["user"]["username"].text();
+  const std::string agent = entry["userAgent"].text();
+  for (const auto& [name, actor] : controllers) {
+    if (user.ends_with(name) || agent.ends_with(name)) {
+      return actor;
+    }
+  }
+  const bool is_manager = user == "system:kube-controller-manager" || agent.starts_with("kube-controller-");
+  return is_manager || user.empty() ? Actor::Unknown : Actor::Outsider;
+}
+
+std::string kind_of(const std::string& resource) {
+  static const std::map<std::string, std::string> kinds = {
+      {"pods", "Pod"},
+      {"nodes", "Node"},
+      {"deployments", "Deployment"},
+      {"replicasets", "ReplicaSet"},
+      {"replicationcontrollers", "ReplicationController"},
+      {"statefulsets", "StatefulSet"},
+      {"daemonsets", "DaemonSet"},
+      {"jobs", "Job"},
+      {"poddisruptionbudgets", "PodDisruptionBudget"},
+      {"persistentvolumeclaims", "PersistentVolumeClaim"},
+      {"persistentvolumes", "PersistentVolume"},
+      {"resourcequotas", "ResourceQuota"}};
+  const auto found = kinds.find(resource);
+  return found == kinds.end() ? "" : found->second;
+}
+
+/// Empty for a write that took effect.
+std::string why_useless(const Field& entry) {
+  constexpr int first_error = 300;
+  const std::string verb = entry["verb"].text();
+  const std::string resource = entry["objectRef"]["resource"].text();
+  if (entry["stage"].text("ResponseComplete") != "ResponseComplete") {
+    return "other stages of requests";
+  }
+  if (verb != "create" && verb != "update" && verb != "patch" && !verb.starts_with("delete")) {
+    return "reads";
+  }
+  if (kind_of(resource).empty()) {
+    return fmt::format("writes to {}", resource);
+  }
+  if (entry["responseStatus"]["code"].integer(0) >= first_error) {
+    return "refused requests";
+  }
+  const bool is_dry =
+      entry["requestURI"].text().find("dryRun=") != std::string::npos ||
+      (entry["requestObject"].is_map() &&
+       (entry["requestObject"]["dryRun"] || entry["requestObject"]["deleteOptions"]["dryRun"]));
+  return is_dry ? "dry runs" : "";
+}
+
+Field body(const Field& entry, std::string_view which) {
+  const Field object = entry[which];
+  if (!object) {
+    object.reject(
+        "is missing, so the log does not say what was written",
+        "log pods, nodes and workloads at the level RequestResponse, and their statuses at Request or above");
+  }
+  return object;
+}
+
+std::optional<Snapshot> snapshot_of(const yaml::Value& value, History& history) {
+  const Field entry(value);
+  const Field target = entry["objectRef"];
+  const std::string verb = entry["verb"].text();
+  const std::string part = target["subresource"].text();
+  Snapshot named{
+      .object = {kind_of(target["resource"].text()), target["namespace"].text(), target["name"].text()}};
+  if (part == "binding") {
+    named.change = Change::Bound;
+    named.state.node = body(entry, "requestObject")["target"]["name"].required().text();
+    return named;
+  }
+  if (part == "eviction") {
+    named.change = Change::Evicted;
+    return named;
+  }
+  if (part == "scale") {
+    named.change = Change::Scaled;
+    named.replicas = body(entry, "responseObject")["spec"]["replicas"].count(0);
+    return named;
+  }
+  const bool is_pod = named.object.kind == "Pod";
+  if (part == "status" && !entry["responseObject"] && entry["requestObject"].is_map() &&
+      (is_pod || named.object.kind == "Node")) {
+    read_status_change(entry["requestObject"], named);
+    return named;
+  }
+  if (verb == "deletecollection" || (!part.empty() && part != "status") ||
+      (!is_pod && !entry["responseObject"] && verb != "delete")) {
+    ++history.ignored["writes that do not show their object"];
+    return std::nullopt;
+  }
+  if (!is_pod && entry["responseObject"]["kind"].text("Status") == "Status") {
+    named.change = Change::Deleted;
+    return named;
+  }
+  (void)body(entry, "responseObject");
+  const Change change = verb == "create" ? Change::Added : Change::Modified;
+  std::optional<Snapshot> snapshot = read_snapshot(*member(&value, "responseObject"), change, history);
+  if (snapshot && verb == "delete" && (!is_pod || !snapshot->is_deleting)) {
+    snapshot->change = Change::Deleted;
+  }
+  return snapshot;
+}
+
+}  // namespace
+
+std::optional<Snapshot> read_request(const yaml::Value& value, History& history) {
+  constexpr int forbidden = 403;
+  const Field entry(value);
+  if (const std::string reason = why_useless(entry); !reason.empty()) {
+    history.has_quota = history.has_quota || entry["responseStatus"]["code"].integer(0) == forbidden;
+    ++history.ignored[reason];
+    return std::nullopt;
+  }
+  std::optional<Snapshot> snapshot = snapshot_of(value, history);
+  if (!snapshot) {
+    return std::nullopt;
+  }
+  snapshot->place = entry.place();
+  snapshot->actor = snapshot->change == Change::Evicted ? Actor::Eviction : actor_of(entry);
+  snapshot->window.opens = read_time(entry["requestReceivedTimestamp"].required()).value_or(0);
+  snapshot->window.closes = std::max(read_time(entry["stageTimestamp"]).value_or(0), snapshot->window.opens);
+  return snapshot;
+}
+
+}  // namespace trawl::cluster::conform

@@ -1,0 +1,161 @@
+#include "cluster/conform/read/documents.h"
+
+#include <algorithm>
+#include <ctime>
+#include <iomanip>
+#include <sstream>
+
+#include "cluster/objects/input.h"
+#include "model/diagnostic.h"
+
+namespace trawl::cluster::conform {
+namespace {
+
+constexpr std::size_t nowhere = std::string_view::npos;
+constexpr std::string_view blanks = " \t\n";
+
+/// Just past the JSON object or array that starts at `start`, or nowhere if the text ends first.
+std::size_t end_of_value(std::string_view text, std::size_t start) {
+  std::size_t depth = 0;
+  bool is_in_string = false;
+  for (std::size_t at = start; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (is_in_string) {
+      at += letter == '\\' ? 1 : 0;
+      is_in_string = letter != '"';
+    } else if (letter == '"') {
+      is_in_string = true;
+    } else if (letter == '{' || letter == '[') {
+      ++depth;
+    } else if ((letter == '}' || letter == ']') && --depth == 0) {
+      return at + 1;
+    }
+  }
+  return nowhere;
+}
+
+bool starts_json(std::string_view text, std::size_t at) {
+  return at != nowhere && (text[at] == '{' || text[at] == '[');
+}
+
+/// A recording as YAML, with every line where it was.
+struct Documents {
+  std::string text;
+  std::optional<std::size_t> cut_at;
+};
+
+[[noreturn]] void reject_at(const model::Source& source, std::size_t offset, const std::string& message,
+                            const std::string& hint) {
+  const auto begin = static_cast<std::uint32_t>(offset);
+  throw model::InputError({{&source, begin, begin + 1}, message, hint});
+}
+
+/// A record that is cut short in the middle of a file would swallow those after it.
+void check_is_last(const model::Source& source, std::size_t start) {
+  if (source.text().find("\n{", start) != nowhere) {
+    reject_at(source, start, "this record is cut short, and is not the last",
+              "give each recording as a file of its own, or remove the record");
+  }
+}
+
+Documents split_json(const model::Source& source) {
+  const std::string_view text = source.text();
+  Documents documents;
+  std::size_t copied = 0;
+  for (std::size_t start = text.find_first_not_of(blanks); start != nowhere;
+       start = text.find_first_not_of(blanks, copied)) {
+    if (!starts_json(text, start)) {
+      reject_at(source, start, "expected a JSON object here", "keep standard error out of the recording");
+    }
+    const std::size_t end = end_of_value(text, start);
+    if (end == nowhere) {
+      check_is_last(source, start);
+      documents.cut_at = start;
+      break;
+    }
+    const auto breaks = std::ranges::count(text.substr(copied, start - copied), '\n');
+    documents.text.append(std::max<std::size_t>(breaks, copied == 0 ? 0 : 1), '\n');
+    documents.text.append("--- ").append(text.substr(start, end - start));
+    copied = end;
+  }
+  documents.text += '\n';
+  return documents;
+}
+
+/// kubectl writes a list's kind after its items, so without one the last item may be incomplete.
+Documents trim_yaml(const std::string& text) {
+  const std::size_t items = text.rfind("\nitems:\n");
+  const std::size_t last_item = text.rfind("\n- ");
+  const bool has_kind = text.starts_with("kind:") || text.find("\nkind: List") != nowhere ||
+                        text.find("\nkind: EventList") != nowhere;
+  if (items == nowhere || last_item == nowhere || last_item < items || has_kind) {
+    return {text, std::nullopt};
+  }
+  return {text.substr(0, last_item + 1), last_item + 1};
+}
+
+/// "Z" or "+02:00", in minutes.
+std::optional<int> read_zone(std::istringstream& text) {
+  char sign = 0;
+  char colon = 0;
+  int hours = 0;
+  int minutes = 0;
+  text >> sign;
+  if (sign == 'Z') {
+    return 0;
+  }
+  text >> hours >> colon >> minutes;
+  if (!text || (sign != '+' && sign != '-') || colon != ':' || hours < 0 || hours > 23 || minutes > 59) {
+    return std::nullopt;
+  }
+  return (sign == '+' ? 1 : -1) * (60 * hours + minutes);
+}
+
+}  // namespace
+
+std::optional<Place> read_recording(const std::string& path,
+                                    const std::function<void(const yaml::Value&)>& take) {
+  const model::SourcePtr source = read_text(path);
+  const std::string& text = source->text();
+  Documents documents =
+      starts_json(text, text.find_first_not_of(blanks)) ? split_json(*source) : trim_yaml(text);
+  yaml::read_documents(*model::make_source(source->path(), std::move(documents.text)), take);
+  if (!documents.cut_at) {
+    return std::nullopt;
+  }
+  return Place{source->path(), static_cast<int>(source->line_of(*documents.cut_at))};
+}
+
+const yaml::Value* member(const yaml::Value* map, std::string_view key) {
+  if (map == nullptr || map->kind != yaml::Value::Kind::Map) {
+    return nullptr;
+  }
+  const auto found =
+      std::ranges::find_if(map->entries, [&](const yaml::Entry& entry) { return entry.key->text == key; });
+  return found == map->entries.end() || found->value->is_null() ? nullptr : found->value;
+}
+
+std::optional<std::int64_t> read_time(const Field& field) {
+  if (!field) {
+    return std::nullopt;
+  }
+  // YAML libraries write a space in place of the T.
+  std::string spelling = field.text();
+  std::ranges::replace(spelling, ' ', 'T');
+  std::istringstream text(spelling);
+  std::tm date{};
+  double fraction = 0;
+  text >> std::get_time(&date, "%Y-%m-%dT%H:%M:%S");
+  if (text.peek() == '.') {
+    text >> fraction;
+  }
+  const std::optional<int> zone = text ? read_zone(text) : std::nullopt;
+  if (!zone || fraction >= 1) {
+    field.reject("is not a time", "write it as 2025-07-09T12:00:28Z");
+  }
+  constexpr std::int64_t second = 1'000'000;
+  date.tm_min -= *zone;
+  return timegm(&date) * second + static_cast<std::int64_t>(fraction * second);
+}
+
+}  // namespace trawl::cluster::conform
