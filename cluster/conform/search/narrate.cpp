@@ -202,7 +202,11 @@ class RunNarrator {
   }
 
   void tell_early_end(const Event& event, Step& step) {
-    step.notes.push_back(fmt::format("Job {} ends early", timeline_.name.name));
+    const JobSpec& job = timeline_.workload.job;
+    const bool is_only_way = !job.has_ending_policy && timeline_.workload.pod.restart_policy != "OnFailure";
+    step.notes.push_back(
+        fmt::format("Job {} {}", timeline_.name.name,
+                    is_only_way && job.deadline_seconds ? "meets its deadline" : "ends early"));
     if (!timeline_.shows_early_end) {
       story_.assumptions.push_back({event.place, step.notes.back()});
     }

@@ -136,6 +136,22 @@ bool has_lost_its_set(const Draft& draft, const Event& deletion) {
   });
 }
 
+/// Whether the deadline has passed, as far as the history's clock can tell. The Job starts just before its
+/// first pod is created, unless something holds that up.
+bool may_be_overdue(const Draft& draft, const Event& deletion) {
+  constexpr std::int64_t second = 1'000'000;
+  constexpr std::int64_t longest_start = 5;
+  const Timeline& timeline = draft.timeline;
+  const std::optional<std::int64_t> deadline = timeline.workload.job.deadline_seconds;
+  if (!deadline || draft.history.form == Form::Watch || draft.began_earlier || timeline.has_refusals) {
+    return deadline.has_value();
+  }
+  return std::ranges::any_of(timeline.events, [&](const Event& event) {
+    return event.what == What::Created &&
+           deletion.window.closes / second - event.window.opens / second + longest_start >= *deadline;
+  });
+}
+
 }  // namespace
 
 void judge_job_ending(Draft& draft) {
@@ -156,7 +172,7 @@ void judge_job_ending(Draft& draft) {
   for (Event& event : timeline.events) {
     const bool may_be_over =
         is_shown ? timeline.shows_early_end
-                 : counts_restarts;
+                 : counts_restarts || timeline.workload.job.has_ending_policy || may_be_overdue(draft, event);
     event.may_end_job = may_be_over && event.what != What::Created && timeline.is_for_controller(event);
   }
 }

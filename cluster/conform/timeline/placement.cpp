@@ -22,8 +22,10 @@ class ShapeIndex {
     std::vector<PodTemplate> found;
     for (const Shape* shape : shapes) {
       Labels& labels = namespaces_[shape->name_space];
-      const auto given = std::ranges::find(draft.manifests.namespaces, shape->name_space, &Metadata::name);
-      labels = given == draft.manifests.namespaces.end() ? Labels() : given->labels;
+      const std::vector<Namespace>& all = draft.manifests.namespaces;
+      const auto given =
+          std::ranges::find(all, shape->name_space, [](const Namespace& each) { return each.meta.name; });
+      labels = given == all.end() ? Labels() : given->meta.labels;
       labels["kubernetes.io/metadata.name"] = shape->name_space;
       found.push_back({&shape->spec, draft.timeline.workload.kind, shape->name_space, &labels});
     }
