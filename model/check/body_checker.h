@@ -133,6 +133,8 @@ class BodyChecker {
   Meaning symbol_meaning(Symbol& symbol, Span use, const ExprPtr& instance);
   Meaning member_meaning(const Meaning& owner, const syntax::Expr& text);
   Meaning scope_member(const Meaning& owner, const syntax::Expr& text);
+  /// A component, with the index of the instance if it has one.
+  std::pair<const typed::Component*, std::vector<ExprPtr>> one_instance(const syntax::Expr& text);
   /// The name that a hole in a note shows, if it is a component.
   std::optional<std::string> component_name(const syntax::Expr& hole);
   ExprPtr value_member(const ExprPtr& owner, const syntax::Expr& text);

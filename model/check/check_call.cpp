@@ -38,6 +38,9 @@ constexpr auto method_forms = std::to_array<MethodForm>({
     {TypeKind::Timer, "stop", Method::Stop, 0},
 });
 
+constexpr auto builtin_names =
+    std::to_array<std::string_view>({"min", "max", "merge", "old", "fresh", "acting"});
+
 const MethodForm& find_method(const Type& type, const syntax::Name& name) {
   const TypeKind receiver = type.form == TypeForm::Bag ? TypeKind::Set : type.kind;
   std::vector<std::string> offered;
@@ -224,7 +227,7 @@ ExprPtr BodyChecker::construct(const Type* type, const syntax::Expr& text, bool 
 bool BodyChecker::names_builtin(const syntax::Expr& callee) {
   const std::string& name = callee.name.text;
   if (callee.kind != syntax::ExprKind::Name ||
-      (name != "min" && name != "max" && name != "old" && name != "fresh" && name != "merge")) {
+      std::ranges::find(builtin_names, name) == builtin_names.end()) {
     return false;
   }
   if (const NamedLocal* local = find_local(name); local != nullptr && local->binding != nullptr) {
@@ -252,6 +255,16 @@ ExprPtr BodyChecker::call_builtin(const syntax::Expr& text, const Type* expected
     return arithmetic(op, text.span, left, number(text.operands[2]));
   }
   require_plain_arguments(text, 1);
+  if (name == "acting") {
+    auto [component, index] = one_instance(text.operands[1]);
+    do_impure(text.span, "use 'acting'");
+    effects_.needs_caller = true;
+    return typed::make({.kind = ExprKind::Acting,
+                        .type = types_.boolean(),
+                        .span = text.span,
+                        .operands = std::move(index),
+                        .component = component});
+  }
   if (name == "fresh") {
     const Type* identities = type(text.operands[1]);
     if (identities->kind != TypeKind::Symmetric && identities->form != TypeForm::Ordered) {

@@ -305,9 +305,11 @@ class ModelChecker {
     Symbol* symbol = owner == nullptr ? nullptr : resolver_.find_member(*owner, path.name.text);
     const bool is_visible = symbol != nullptr && (path.span.in_library() || is_visible_to_users(*symbol));
     Routine* routine = is_visible ? resolver_.resolve(*symbol, path.span).routine : nullptr;
-    if (routine == nullptr || !resolver_.checked(*routine, path.span).effects.writes_state) {
-      reject(path.span, fmt::format("expected an action, or a function that changes the state, found '{}'",
-                                    path.span.excerpt()));
+    if (routine == nullptr || !(resolver_.checked(*routine, path.span).effects.writes_state ||
+                                routine->declaration->kind == DeclKind::Event)) {
+      reject(path.span,
+             fmt::format("expected an action, an event, or a function that changes the state, found '{}'",
+                         path.span.excerpt()));
     }
     property.rate->counted = &routine->function->body;
   }

@@ -294,6 +294,21 @@ Meaning BodyChecker::scope_member(const Meaning& owner, const syntax::Expr& text
   return symbol_meaning(*symbol, text.span, instance);
 }
 
+std::pair<const typed::Component*, std::vector<ExprPtr>> BodyChecker::one_instance(const syntax::Expr& text) {
+  const Meaning target = meaning(text);
+  const bool is_local = target.kind == MeaningKind::Value && target.value->kind == ExprKind::Local;
+  const typed::Component* component = target.kind == MeaningKind::Scope ? target.scope->component
+                                      : is_local                        ? target.value->local->handle
+                                                                        : nullptr;
+  if (component == nullptr || (component->index != nullptr) != (target.value != nullptr)) {
+    reject(text.span, "expected one instance of a component, such as Manager[m]");
+  }
+  if (!target.value) {
+    return {component, {}};
+  }
+  return {component, {convert(types_, target.value, component->index->type)}};
+}
+
 std::optional<std::string> BodyChecker::component_name(const syntax::Expr& hole) {
   const Scope* component = hole.kind == syntax::ExprKind::Name ? meaning(hole).scope : nullptr;
   if (component == nullptr) {

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <tuple>
 
 #include "model/check/body_checker.h"
 #include "model/check/conversions.h"
@@ -399,18 +400,8 @@ void BodyChecker::restart(const syntax::Stmt& text, Block& out) {
     out.push_back({.kind = StmtKind::Finish, .span = text.span});
     return;
   }
-  const Meaning target = meaning(text.operands.front());
-  const bool is_local = target.kind == MeaningKind::Value && target.value->kind == ExprKind::Local;
-  result.component = target.kind == MeaningKind::Scope ? target.scope->component
-                     : is_local                        ? target.value->local->handle
-                                                       : nullptr;
-  if (result.component == nullptr || (result.component->index != nullptr) != (target.value != nullptr)) {
-    reject(text.operands.front().span, "expected one instance of a component, such as Manager[m]");
-  }
+  std::tie(result.component, result.operands) = one_instance(text.operands.front());
   resolver_.scope_of(*result.component).component->is_restarted = true;
-  if (target.value) {
-    result.operands = {convert(types_, target.value, result.component->index->type)};
-  }
   out.push_back(std::move(result));
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "model/check/body_checker.h"
 #include "model/check/indexer.h"
@@ -285,7 +286,9 @@ const Meaning& Resolver::resolve(Symbol& symbol, Span use) {
   if (symbol.resolution == Resolution::Pending) {
     const Nested nested(*this, use);
     symbol.resolution = Resolution::InProgress;
+    const Span outer_call = std::exchange(generic_call_, {});
     const bool succeeded = attempt(*symbol.scope, [&] { symbol.meaning = define(symbol); });
+    generic_call_ = outer_call;
     symbol.resolution = succeeded ? Resolution::Done : Resolution::Failed;
     indexer_.use_symbol(symbol.name.span, symbol);
   }
@@ -306,8 +309,11 @@ const typed::Function& Resolver::checked(Routine& routine, Span call) {
   if (routine.body == Resolution::Pending) {
     const Nested nested(*this, call);
     routine.body = Resolution::InProgress;
+    // A plain function is the same whoever calls it, so its errors are not the caller's.
+    const Span outer_call = std::exchange(generic_call_, routine.bindings.empty() ? Span() : generic_call_);
     const bool succeeded =
         attempt(*routine.scope, [&] { BodyChecker(*this, *routine.scope).function(routine); });
+    generic_call_ = outer_call;
     routine.body = succeeded ? Resolution::Done : Resolution::Failed;
   }
   if (routine.body == Resolution::Failed) {

@@ -143,6 +143,8 @@ class CodeLowering {
   Operand arithmetic(typed::Operator op, Operand a, Operand b, Span span);
   Operand division(typed::Operator op, Operand a, Operand b, Span span);
   Operand fresh(const typed::Expr& expr);
+  /// Whether the running action belongs to this instance, or to one of its parts.
+  Operand is_acting(const typed::Component* component, Operand index);
 
   // lower_symbolic.cpp
   Linear linear(const typed::Expr& expr);

@@ -99,6 +99,9 @@ Datum CodeLowering::compound(const Expr& expr) {
       return {.scalar = expr.type->is_number() ? quantified_sum(expr).front() : quantified_condition(expr)};
     case ExprKind::Modify:
       return {.scalar = modify(expr)};
+    case ExprKind::Acting:
+      return {.scalar =
+                  is_acting(expr.component, expr.operands.empty() ? Operand() : scalar(*expr.operands[0]))};
     case ExprKind::Fresh:
       return {.scalar = fresh(expr)};
     default:
@@ -238,6 +241,14 @@ Operand CodeLowering::division(Operator op, Operand a, Operand b, Span span) {
   const Operand divisor =
       builder_.binary(Op::Add, b, builder_.binary(Op::Multiply, overflows, Operand::of(2)));
   return builder_.binary(Op::Remainder, a, divisor);
+}
+
+Operand CodeLowering::is_acting(const typed::Component* component, Operand index) {
+  if (action_ == nullptr || action_->component == nullptr || !action_->component->is_within(component)) {
+    return Operand::of(0);
+  }
+  return component->index == nullptr ? Operand::of(1)
+                                     : builder_.binary(Op::Equal, index, parameters_.front());
 }
 
 Operand CodeLowering::fresh(const Expr& expr) {

@@ -105,6 +105,7 @@ enum class ExprKind : std::uint8_t {
   Modify,     // `method` on operands[0]
   Fresh,
   Old,
+  Acting,    // whether the running step is that of `component`, at operands[0] if it is indexed
   Sequence,  // `statements`, then operands[0] if there is one
 };
 
@@ -142,6 +143,7 @@ struct Expr {
   const Variable* variable = nullptr;
   const Symbolic* symbolic = nullptr;
   const Function* function = nullptr;
+  const Component* component = nullptr;
   std::vector<Binder> binders;
   std::vector<std::size_t> positions;
   Block statements;
@@ -256,7 +258,7 @@ struct Model {
   std::vector<const Symbolic*> symbolics;
   std::vector<ir::SymmetricType> symmetric_types;
   std::vector<const Type*> ordered_types;
-  /// Those that `fresh` is used on.
+  /// Those that `fresh` is used on, and their optionals.
   std::set<const Type*> freshened_types;
   /// Those that are passed to a `var` parameter, and so can change in the middle of an expression.
   std::set<const Local*> lent_locals;
