@@ -9,32 +9,40 @@
 namespace trawl::check {
 namespace {
 
-/// The user's argument for the parameter of this name, followed through the modules that pass it on.
+/// The user's argument that this name stands for, followed through the library's aliases and through the
+/// modules that pass it on.
 syntax::Name argument_for(const Scope* scope, const std::string& name) {
   while (scope != nullptr && !scope->symbols.contains(name)) {
     scope = scope->parent;
   }
-  const syntax::Expr* argument = scope == nullptr ? nullptr : scope->symbols.at(name)->argument;
-  if (argument == nullptr) {
+  const Symbol* symbol = scope == nullptr ? nullptr : scope->symbols.at(name);
+  if (symbol == nullptr || !symbol->name.span.in_library()) {
     return {};
   }
-  if (!argument->span.in_library()) {
-    return {name, argument->span};
+  const syntax::Expr* source = symbol->argument;
+  if (source != nullptr && !source->span.in_library()) {
+    return {name, source->span};
   }
-  return argument->kind == syntax::ExprKind::Name ? argument_for(scope->user, argument->name.text)
-                                                  : syntax::Name();
+  if (source != nullptr) {
+    scope = scope->user;
+  } else if (symbol->declaration != nullptr && symbol->declaration->kind == syntax::DeclKind::TypeAlias) {
+    source = &*symbol->declaration->type;
+  }
+  const bool is_passed_on = source != nullptr && source->kind == syntax::ExprKind::Name;
+  return is_passed_on ? argument_for(scope, source->name.text) : syntax::Name();
 }
 
-/// The first argument of the user's that the library's text mentions.
+/// The argument of the user's that the library's text mentions, if it mentions just one.
 syntax::Name argument_in(const Scope& scope, Span text) {
   std::vector<model::Diagnostic> unused;
+  std::map<std::string, Span> arguments;
   for (const syntax::Token& token : syntax::tokenise(text, unused)) {
-    if (syntax::Name argument = argument_for(&scope, std::string(token.text));
-        argument.span.source != nullptr) {
-      return argument;
+    if (const syntax::Name argument = argument_for(&scope, std::string(token.text)); !argument.text.empty()) {
+      arguments.emplace(argument.text, argument.span);
     }
   }
-  return {};
+  return arguments.size() == 1 ? syntax::Name{arguments.begin()->first, arguments.begin()->second}
+                               : syntax::Name();
 }
 
 bool exports(const std::vector<syntax::Decl>& declarations, const std::string& name) {

@@ -32,9 +32,9 @@ class LibraryArgumentsTest(CommandTest):
             "watches: |Resource, reconcile: reconcile": "expected a component for 'watches', found a module",
             "watches: Apps, reconcile: reconcile, owns: |Plain": "for 'owns'",
             "watches: Apps, reconcile: |Apps": "expected a function for 'reconcile'",
-            "watches: Apps, reconcile: |no_client": "'reconcile'",
-            "watches: Apps, reconcile: |no_result": "'reconcile'",
-            "watches: Apps, reconcile: |takes_object": "'reconcile'",
+            "watches: Apps, reconcile: |no_client": "expected fn(client: Operator.Client, name: ",
+            "watches: Apps, reconcile: |no_result": "-> Result",
+            "watches: Apps, reconcile: |takes_object": "app: Apps.Object) -> Result",
             "watches: Apps, reconcile: reconcile, replicas: |true": "expected int, found bool",
             "watches: Apps, reconcile: reconcile, workers: |0": "'workers'",
         }.items():
@@ -45,6 +45,7 @@ class LibraryArgumentsTest(CommandTest):
             "Resource(finalizers: |Empty)": "expected bool, a range, an enum or a symmetric type",
             "Resource(owner: |Plain)": "for 'owner'",
             "ReplicaSet(cluster: |Apps)": "an instance of Cluster",
+            "Controller(watches: Apps, reconcile: |reconcile)": "expected fn(client: Wrong.Client, ",
             "Scheduler(cluster: |Plain)": "for 'cluster'",
         }.items():
             self.require_one_error(f"{OPERATOR}component Wrong = {instance}", wanted)
