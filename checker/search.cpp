@@ -8,16 +8,39 @@
 #include "checker/explore/explorer.h"
 #include "checker/partial_order/search.h"
 #include "checker/progress/progress.h"
+#include "checker/rest_questions.h"
 #include "checker/symbolic/search.h"
 
 namespace trawl::checker {
 namespace {
+
+/// A reduced search lacks the steps by which runs escape, so what depends on them takes a full one.
+void decide_rest_in_full(SearchContext& context, SearchResult& result) {
+  if (open_rest_questions(context.program, result).empty() || result.stop != Stop::Exhausted) {
+    return;
+  }
+  StateSpace space(context);
+  if (!explore(space)) {
+    result.stop = context.watchdog.reason().value_or(Stop::MemoryLimit);
+  }
+  decide_progress(space, result);
+}
+
+SearchResult search_on_ranks(const ir::Program& program, const SearchOptions& options) {
+  SearchResult result = search_together(program, options);
+  for (const auto& [property, finding] : open_rest_questions(program, result)) {
+    *finding = {.status = Status::Undecided,
+                .reason = "it needs all the states in one process; run without MPI, or waive it"};
+  }
+  return result;
+}
 
 SearchResult search_explicitly(const ir::Program& program, const SearchOptions& options) {
   SearchContext context(program, options);
   std::string obstacle;
   if (options.partial_order) {
     if (std::optional<SearchResult> reduced = partial_order::search(context, obstacle)) {
+      decide_rest_in_full(context, *reduced);
       return std::move(*reduced);
     }
   }
@@ -35,6 +58,7 @@ SearchResult search_explicitly(const ir::Program& program, const SearchOptions& 
 SearchResult out_of_memory(const ir::Program& program) {
   return {.stop = Stop::MemoryLimit,
           .findings = std::vector<Finding>(program.properties.size()),
+          .built_ins = std::vector<Finding>(program.built_ins.size()),
           .cuts = std::vector<std::uint64_t>(program.sites.size()),
           .actions_ran = std::vector<bool>(program.actions.size()),
           .premises_held = std::vector<bool>(program.premises.size())};
@@ -44,7 +68,7 @@ SearchResult out_of_memory(const ir::Program& program) {
 
 SearchResult search(const ir::Program& program, const SearchOptions& options) {
   if (options.ranks != nullptr) {
-    return search_together(program, options);
+    return search_on_ranks(program, options);
   }
   try {
     if (program.needs_constraints()) {

@@ -104,6 +104,9 @@ struct Finding {
   std::string reason;
   /// For Refuted: partial-order reduction may have hidden a shorter `path`.
   bool may_not_be_shortest = false;
+  /// For Undecided: `path` is a fair lasso on which the model does not rest as it should. It refutes the
+  /// property if no run can leave the loop for good, which only a search with its values fixed can tell.
+  bool is_suspicion = false;
   /// With `SearchOptions::regions`, for a program that needs constraints: where no violation was found.
   /// Present only if the search could decide that for every assignment, cuts aside.
   std::optional<Region> holds_when;
@@ -123,6 +126,8 @@ struct SearchResult {
   std::uint64_t depth = 0;
   /// One for each of `Program::properties`.
   std::vector<Finding> findings;
+  /// One for each of `Program::built_ins`. A path ends in a state from which no run can recover.
+  std::vector<Finding> built_ins;
   /// For `no_errors`.
   Finding errors;
   /// For each of `Program::sites`, how many paths were cut there.

@@ -20,7 +20,7 @@ class Storyteller {
       : program_(program),
         path_(path),
         claim_(claim),
-        stepper_(program),
+        stepper_(program, nullptr, claim.property),
         replay_(replay(stepper_, path, claim)) {}
 
   Trace tell() {
@@ -80,7 +80,9 @@ class Storyteller {
             {parameters.names[position],
              names_.formatter().scalar(*parameters.types[position], claim_.binding[position])});
       }
-      gather_evidence(*claim_.property);
+      if (!claim_.property->is_built_in() && !claim_.property->is_stops()) {
+        gather_evidence(*claim_.property);
+      }
     }
   }
 
@@ -108,7 +110,11 @@ class Storyteller {
     model::Choices choices(move.choices);
     Listener listener(program_, names_, &choices);
     Bits state = before;
-    stepper_.step(move.instance, state, choices, &listener);
+    const model::Outcome outcome = stepper_.step(move.instance, state, choices, &listener);
+    if (trace_.loop_start && claim_.property != nullptr &&
+        claim_.property->must_stop(action, outcome.marks)) {
+      repeating_steps_.push_back(trace_.steps.size() + 1);
+    }
     step.notes = std::move(listener.notes);
     step.faults = std::move(listener.faults);
     step.changes = changes_between(program_, before, names_before, after, names_);
@@ -164,11 +170,18 @@ class Storyteller {
     }
   }
 
+  bool is_between_rounds() { return stepper_.demands(replay_.moments.back().state).between_rounds; }
+
   static std::string after_step(std::size_t steps) {
     return steps == 0 ? "at the start" : fmt::format("after step {}", steps);
   }
 
-  [[nodiscard]] std::string summary_of(const ir::Property& property) const {
+  [[nodiscard]] std::string summary_of(const ir::Property& property) {
+    if (property.kind == ir::PropertyKind::NoTimelock) {
+      return fmt::format(
+          "A timer runs {}, but an urgent action is always ready from then on, so time never passes again.",
+          after_step(witness_step_));
+    }
     if (window_) {
       const std::string opening = fmt::format("{}, at time {}", after_step(window_->steps), window_->clock);
       return property.is_rate ? fmt::format("That is too many in the window that opens {}.", opening)
@@ -179,7 +192,14 @@ class Storyteller {
       case ir::PropertyKind::Step:
         return fmt::format("The last step breaks {}.", property.name);
       case ir::PropertyKind::Final:
-        return fmt::format("The run can stop here, and {} is false.", property.name);
+        return fmt::format("{}, and {} is false.",
+                           is_between_rounds() ? "The run is at rest here, with only periodic work to repeat"
+                                               : "The run can stop here",
+                           property.name);
+      case ir::PropertyKind::ComesToRest:
+        return fmt::format(
+            "No run can come to rest {} without a user or a fault, so no 'final' property is judged.",
+            after_step(witness_step_));
       case ir::PropertyKind::Progress:
         break;
       default:
@@ -195,6 +215,10 @@ class Storyteller {
       case ir::ProgressForm::EventuallyAlways:
         return fmt::format("{}, with the goal of {} false {}.", run, property.name,
                            after_step(witness_step_));
+      case ir::ProgressForm::Stops:
+        return fmt::format("{} with no user and no fault, and step{} {} break{} {} each time round.", run,
+                           repeating_steps_.size() == 1 ? "" : "s", fmt::join(repeating_steps_, ", "),
+                           repeating_steps_.size() == 1 ? "s" : "", property.name);
       default:
         return fmt::format("{}. The left side of {} holds {}, and the right side never follows.", run,
                            property.name, after_step(triggering_step_));
@@ -234,10 +258,15 @@ class Storyteller {
     if (property.is_rate && window_) {
       trace_.failure.evidence.push_back(counted_steps(window_->steps));
     }
-    if (property.kind == ir::PropertyKind::Final || trace_.loop_start == trace_.steps.size()) {
+    if (property.is_built_in()) {
+      trace_.remarks = {advice_on(property)};
+    } else if (property.kind == ir::PropertyKind::Final || trace_.loop_start == trace_.steps.size()) {
       trace_.waiting = waiting_instances(stepper_, replay_.moments.back().state, names_);
     } else if (trace_.loop_start) {
       trace_.remarks = loop_remarks(stepper_, path_, replay_, names_);
+    }
+    if (property.is_stops()) {
+      trace_.remarks.push_back(advice_on(property));
     }
   }
 
@@ -259,6 +288,8 @@ class Storyteller {
   std::int64_t clock_ = 0;
   std::size_t witness_step_ = 0;
   std::size_t triggering_step_ = 0;
+  /// The steps of the loop that a `stops` property is about, from 1.
+  std::vector<std::size_t> repeating_steps_;
   std::optional<Window> window_;
 };
 

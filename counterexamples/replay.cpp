@@ -2,6 +2,8 @@
 
 #include <stdexcept>
 
+#include "counterexamples/outlook.h"
+
 namespace trawl::counterexamples {
 namespace {
 
@@ -90,7 +92,7 @@ class Replayer {
   void confirm_error() {
     for (const ir::Property& property : program_.properties) {
       const bool applies = property.kind == ir::PropertyKind::Step    ? state_before_last() != nullptr
-                           : property.kind == ir::PropertyKind::Final ? is_quiescent()
+                           : property.kind == ir::PropertyKind::Final ? rests()
                                                                       : true;
       for (std::size_t number = 0; applies && number < property.parameters.binding_count(); ++number) {
         look_for_error(property.trigger.value_or(property.condition), property.parameters.binding(number));
@@ -114,6 +116,9 @@ class Replayer {
 
   bool is_quiescent() { return !result_.error && stepper_.demands(last_state()).quiescent; }
 
+  /// Where a search of its own is too large to tell, the first search is believed.
+  bool rests() { return !result_.error && is_at_rest(stepper_, last_state()).value_or(true); }
+
   bool is_false_at(std::size_t moment) {
     return stepper_.evaluates_to(false, claim_.property->condition, claim_.binding,
                                  result_.moments[moment].state);
@@ -121,6 +126,10 @@ class Replayer {
 
   void confirm_violation(const ir::Property& property) {
     result_.witness = result_.moments.size() - 1;
+    if (property.is_built_in()) {
+      confirm_trap(property);
+      return;
+    }
     if (property.kind == ir::PropertyKind::Progress) {
       confirm(result_.loop_start.has_value(), "it does not go on for ever");
       confirm_fair_loop(result_.loop_start.value_or(0));
@@ -128,10 +137,24 @@ class Replayer {
       return;
     }
     confirm(property.kind != ir::PropertyKind::Step || state_before_last() != nullptr, "it has no step");
-    confirm(property.kind != ir::PropertyKind::Final || is_quiescent(), "its last state is not quiescent");
+    confirm(property.kind != ir::PropertyKind::Final || rests(), "its last state is not at rest");
     confirm(
         stepper_.evaluates_to(false, property.condition, claim_.binding, last_state(), state_before_last()),
         "the property holds at its end");
+  }
+
+  void confirm_trap(const ir::Property& property) {
+    const std::vector<Moment>& moments = result_.moments;
+    confirm(!result_.loop_start || moments[*result_.loop_start].state == last_state(),
+            "its loop does not close");
+    result_.witness = result_.loop_start.value_or(result_.witness);
+    if (property.kind == ir::PropertyKind::NoTimelock) {
+      while (result_.witness > 0 && !program_.any_timer_runs(moments[result_.witness].state.data())) {
+        --result_.witness;
+      }
+    }
+    confirm(is_trapped(stepper_, property, moments[result_.witness].state).value_or(true),
+            "it has a way out");
   }
 
   void confirm_fair_loop(std::size_t loop_start) {
@@ -145,8 +168,10 @@ class Replayer {
     for (std::size_t moment = loop_start; moment + 1 < moments.size(); ++moment) {
       const Moment& next = moments[moment + 1];
       confirm(next.state != moments[moment].state, "a step of its loop changes nothing");
-      cycle.push_back({stepper_.demands(moments[moment].state),
-                       stepper_.fairness().taken_by(path_.moves[next.moves - 1].instance)});
+      const ir::Move& move = path_.moves[next.moves - 1];
+      confirm(stepper_.fairness().may_repeat(move.instance), "its loop has an optional step");
+      cycle.push_back(
+          {stepper_.demands(moments[moment].state), stepper_.taken_by(move, moments[moment].state)});
     }
     confirm(properties::neglected(stepper_.fairness(), cycle).empty(), "its loop is not fair");
   }

@@ -38,6 +38,7 @@ struct Replay {
   std::optional<std::size_t> loop_start;
 };
 
+/// The stepper must have the fairness of the claim's property.
 /// Throws std::logic_error if the path is not a run of the program, or does not break the claim.
 Replay replay(Stepper& stepper, const ir::Path& path, const Claim& claim);
 

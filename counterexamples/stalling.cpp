@@ -18,7 +18,10 @@ Waiting why_waiting(Stepper& stepper, ir::InstanceId instance, const Bits& state
   const ir::Program& program = stepper.program();
   const Place declared = place_of(program.action_of(instance).span);
   if (stepper.is_ready(instance, state)) {
-    return {.reason = "it is optional, so it need never start", .place = declared};
+    return {.reason = program.action_of(instance).is_optional
+                          ? "it is optional, so it need never start"
+                          : "it is periodic, and its rounds lead back here",
+            .place = declared};
   }
   Waiting waiting;
   int paths = 0;
@@ -127,6 +130,16 @@ std::vector<std::string> loop_remarks(Stepper& stepper, const ir::Path& path, co
     }
   }
   return remarks;
+}
+
+std::string advice_on(const ir::Property& property) {
+  const char* remedy = "If an action of the loop plays a user, make it 'optional'.";
+  if (property.kind == ir::PropertyKind::NoTimelock) {
+    remedy = "Give the urgent action a guard, or a 'sleep' between its rounds.";
+  } else if (property.kind == ir::PropertyKind::ComesToRest) {
+    remedy = "Make an action 'optional' if it plays a user, and 'periodic' if it is routine work.";
+  }
+  return fmt::format("{} If this is meant to happen, write 'waive {}'.", remedy, property.name);
 }
 
 }  // namespace trawl::counterexamples

@@ -17,4 +17,7 @@ std::vector<Waiting> waiting_instances(Stepper& stepper, const Bits& state, Iden
 std::vector<std::string> loop_remarks(Stepper& stepper, const ir::Path& path, const Replay& replay,
                                       IdentityNames& names);
 
+/// What to do about a violation of a `stops` or a built-in property, which the model may not have asked for.
+std::string advice_on(const ir::Property& property);
+
 }  // namespace trawl::counterexamples

@@ -6,8 +6,8 @@ namespace trawl::counterexamples {
 
 using model::End;
 
-Stepper::Stepper(const ir::Program& program, const std::atomic<bool>* stop)
-    : program_(program), interpreter_(program, stop), fairness_(program) {
+Stepper::Stepper(const ir::Program& program, const std::atomic<bool>* stop, const ir::Property* property)
+    : program_(program), interpreter_(program, stop), fairness_(program, property) {
   assert(!program.needs_constraints());
 }
 
@@ -54,13 +54,23 @@ properties::Demands Stepper::demands(const Bits& state) {
   return fairness_.demands(ready, program_.any_timer_runs(state.data()));
 }
 
-bool Stepper::time_can_pass(const Bits& state) {
+properties::Obligations Stepper::taken_by(const ir::Move& move, Bits state) {
+  model::Choices choices(move.choices);
+  return fairness_.taken_by(move.instance,
+                            move.instance == ir::time_passes ? 0 : step(move.instance, state, choices).marks);
+}
+
+bool Stepper::holds_time(const Bits& state) {
   for (ir::InstanceId instance = 0; instance < program_.instances.size(); ++instance) {
     if (program_.action_of(instance).is_urgent && is_ready(instance, state)) {
-      return false;
+      return true;
     }
   }
-  return program_.any_timer_runs(state.data());
+  return false;
+}
+
+bool Stepper::time_can_pass(const Bits& state) {
+  return program_.any_timer_runs(state.data()) && !holds_time(state);
 }
 
 std::int64_t Stepper::time_to_expiry(const Bits& state) const {

@@ -14,8 +14,9 @@ using ir::Bits;
 class Stepper {
  public:
   /// The program must not need constraints, and must outlive it. Once `stop` is set, no answer can be
-  /// trusted.
-  explicit Stepper(const ir::Program& program, const std::atomic<bool>* stop = nullptr);
+  /// trusted. Its fairness is that of `property`.
+  explicit Stepper(const ir::Program& program, const std::atomic<bool>* stop = nullptr,
+                   const ir::Property* property = nullptr);
 
   [[nodiscard]] const ir::Program& program() const { return program_; }
   [[nodiscard]] const properties::Fairness& fairness() const { return fairness_; }
@@ -31,7 +32,11 @@ class Stepper {
       const std::function<bool(const model::Outcome&, const Bits&, const model::Choices&)>& visit);
   bool is_ready(ir::InstanceId instance, const Bits& state);
   properties::Demands demands(const Bits& state);
+  /// What `move` takes, if it changes `state`.
+  properties::Obligations taken_by(const ir::Move& move, Bits state);
 
+  /// Whether an urgent instance is ready.
+  bool holds_time(const Bits& state);
   bool time_can_pass(const Bits& state);
   /// The units until the first running timer expires; 0 if none runs.
   [[nodiscard]] std::int64_t time_to_expiry(const Bits& state) const;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "counterexamples/outlook.h"
+
 namespace trawl::counterexamples {
 namespace {
 
@@ -20,10 +22,16 @@ bool is_quiescent(Stepper& stepper, const Bits& state) {
   return is_quiescent;
 }
 
+bool rests(Stepper& stepper, const Bits& state) {
+  return std::ranges::any_of(stepper.program().actions, &ir::Action::is_periodic)
+             ? is_at_rest(stepper, state).value_or(false)
+             : is_quiescent(stepper, state);
+}
+
 }  // namespace
 
 Watch::Watch(Stepper& stepper, const ir::Property* property) : stepper_(stepper), property_(property) {
-  if (property != nullptr && property->kind != PropertyKind::Reachable) {
+  if (property != nullptr && property->kind != PropertyKind::Reachable && !property->is_stops()) {
     for (std::size_t number = 0; number < property->parameters.binding_count(); ++number) {
       bindings_.push_back(property->parameters.binding(number));
     }
@@ -42,14 +50,21 @@ std::optional<Claim> Watch::observe(const Bits& state, const Bits* before) {
     });
     return fails ? std::optional(Claim()) : std::nullopt;
   }
+  if (property_->is_built_in()) {
+    return is_trapped(stepper_, *property_, state).value_or(false) ? std::optional(Claim{property_})
+                                                                   : std::nullopt;
+  }
   std::optional<Claim> claim;
   for (std::size_t binding = 0; binding < bindings_.size(); ++binding) {
     if (is_bad(binding, state, before) && !claim) {
       claim = {property_, bindings_[binding]};
     }
   }
-  const bool needs_rest = property_->kind == PropertyKind::Final || property_->kind == PropertyKind::Progress;
-  return claim && needs_rest && !is_quiescent(stepper_, state) ? std::nullopt : claim;
+  if (claim && property_->kind == PropertyKind::Final) {
+    return rests(stepper_, state) ? claim : std::nullopt;
+  }
+  return claim && property_->kind == PropertyKind::Progress && !is_quiescent(stepper_, state) ? std::nullopt
+                                                                                              : claim;
 }
 
 bool Watch::is_bad(std::size_t binding, const Bits& state, const Bits* before) {
@@ -81,7 +96,7 @@ bool Watch::fails_to_evaluate(const ir::Property& property, const Bits& state, c
   for (std::size_t number = 0; number < property.parameters.binding_count(); ++number) {
     const ir::Arguments binding = property.parameters.binding(number);
     if (fails(property.condition, binding) || (property.trigger && fails(*property.trigger, binding))) {
-      return property.kind != PropertyKind::Final || is_quiescent(stepper_, state);
+      return property.kind != PropertyKind::Final || rests(stepper_, state);
     }
   }
   return false;
@@ -92,6 +107,29 @@ Counterexample ending_here(ir::Path path, const Claim& claim) {
     path.loop_start = path.moves.size();
   }
   return {std::move(path), claim};
+}
+
+std::optional<Counterexample> confirmed_part(Stepper& stepper, const ir::Property& property,
+                                             const ir::Path& lasso) {
+  const Replay run = replay(stepper, lasso, {.is_refuted = false});
+  Watch watch(stepper, &property);
+  for (std::size_t moment = run.loop_start.value_or(0); moment < run.moments.size(); ++moment) {
+    const std::size_t moves = run.moments[moment].moves;
+    if (moment + 1 < run.moments.size() && run.moments[moment + 1].moves == moves) {
+      continue;
+    }
+    if (const std::optional<Claim> claim = watch.observe(run.moments[moment].state, nullptr)) {
+      ir::Path path = lasso;
+      path.moves.resize(moves);
+      path.loop_start.reset();
+      return Counterexample{std::move(path), *claim};
+    }
+    // The states of a loop are all trapped, or none is.
+    if (property.is_built_in()) {
+      break;
+    }
+  }
+  return std::nullopt;
 }
 
 std::int64_t units_at_once(Stepper& stepper, const Bits& state, std::int64_t wanted) {

@@ -39,6 +39,11 @@ class Watch {
 /// A run at whose end a Watch has made this claim. If it is about `progress`, the run stands still there.
 Counterexample ending_here(ir::Path path, const Claim& claim);
 
+/// The run to the first state on the loop of `lasso` that breaks a `final` or a built-in property, if any
+/// does.
+std::optional<Counterexample> confirmed_part(Stepper& stepper, const ir::Property& property,
+                                             const ir::Path& lasso);
+
 /// How many of the `wanted` units can pass at once, or 0. A unit in which a timer expires passes alone, so
 /// that properties see the same as they would unit by unit.
 std::int64_t units_at_once(Stepper& stepper, const Bits& state, std::int64_t wanted);

@@ -4,6 +4,7 @@
 
 #include "model/check/check_model.h"
 #include "model/lower/lower.h"
+#include "model/types/built_ins.h"
 #include "model/types/monitor.h"
 
 namespace trawl::model {
@@ -13,7 +14,20 @@ namespace {
 /// state.
 constexpr std::int64_t longest_ticked_duration = 16;
 
-void select_properties(typed::Model& model, const Settings& settings, const CompileOptions& options) {
+/// A waived property is still checked when the command line or an expectation names it.
+void select_properties(check::CheckedModel& checked, const Settings& settings,
+                       const CompileOptions& options) {
+  typed::Model& model = checked.model;
+  std::vector<std::string> named = settings.properties;
+  std::ranges::transform(checked.expectations, std::back_inserter(named), &Expectation::property);
+  std::erase_if(checked.waivers,
+                [&](const Waiver& waiver) { return std::ranges::count(named, waiver.property) != 0; });
+  for (const Waiver& waiver : checked.waivers) {
+    std::erase_if(model.properties,
+                  [&](const typed::Property& each) { return each.header.name == waiver.property; });
+    std::erase_if(model.built_ins, [&](const ir::Property& each) { return each.name == waiver.property; });
+  }
+
   const auto name_of = [](const typed::Property& property) { return property.header.name; };
   if (options.monitor) {
     const auto timed = std::ranges::find(model.properties, *options.monitor, name_of);
@@ -22,6 +36,16 @@ void select_properties(typed::Model& model, const Settings& settings, const Comp
     std::erase_if(model.properties, [&](const typed::Property& property) {
       return std::ranges::find(settings.properties, name_of(property)) == settings.properties.end();
     });
+  }
+  typed::drop_needless_built_ins(model, options.monitor ? std::vector<std::string>() : named);
+}
+
+void let_users_stop(ir::Program& program, const std::vector<std::string>& users) {
+  for (ir::Action& action : program.actions) {
+    if (action.role != ir::ActionRole::Clock && std::ranges::count(users, action.full_name()) != 0) {
+      action.is_optional = true;
+      action.is_urgent = false;
+    }
   }
 }
 
@@ -35,7 +59,7 @@ Compilation compile_once(const syntax::Files& files, const Settings& settings, c
                          std::optional<std::int64_t> longest_duration) {
   const check::Overrides overrides(files.root(), settings);
   check::CheckedModel checked = check::check_model(files, overrides, settings, longest_duration.value_or(1));
-  select_properties(checked.model, settings, options);
+  select_properties(checked, settings, options);
   lower::Lowered lowered = lower::lower_model(checked.model, {.ticks = longest_duration.has_value(),
                                                               .allow_all_cuts = settings.allow_cuts,
                                                               .conditions = checked.expected_regions});
@@ -44,6 +68,8 @@ Compilation compile_once(const syntax::Files& files, const Settings& settings, c
               .simplifications = std::move(checked.simplifications),
               .description = overrides.variant() == nullptr ? "" : overrides.variant()->text,
               .expectations = std::move(checked.expectations)};
+  model.waivers = std::move(checked.waivers);
+  let_users_stop(model.program, settings.users);
   model.program.source = files.root().source;
   model.program.imports = files.imported_sources();
   auto condition = lowered.conditions.begin();

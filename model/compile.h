@@ -25,6 +25,8 @@ struct Settings {
   bool allow_cuts = false;
   /// Imported in place of the files at their paths, which then need not exist.
   std::vector<SourcePtr> imports;
+  /// The full names of actions that are taken to play users: they are optional, and never urgent.
+  std::vector<std::string> users;
 };
 
 enum class TimeChoice : std::uint8_t {
@@ -77,6 +79,13 @@ struct Simplification {
   bool operator==(const Simplification&) const = default;
 };
 
+/// A property that is not checked, because the model says so.
+struct Waiver {
+  std::string property;
+  /// May be empty.
+  std::string reason;
+};
+
 struct Model {
   ir::Program program;
   std::vector<Bound> bounds;
@@ -85,6 +94,7 @@ struct Model {
   /// Of the chosen variant.
   std::string description;
   std::vector<Expectation> expectations;
+  std::vector<Waiver> waivers;
 };
 
 /// Throws InputError. Instances are numbered alike for any `options.time` and any symbolic values.

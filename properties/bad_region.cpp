@@ -21,6 +21,7 @@ bool awaits(const Valuation& valuation, bool awaited_before, Vertex vertex) {
     case ProgressForm::Eventually:
       return awaited_before && !valuation.goal[vertex];
     case ProgressForm::AlwaysEventually:
+    case ProgressForm::Stops:
       return !valuation.goal[vertex];
     case ProgressForm::EventuallyAlways:
       return true;

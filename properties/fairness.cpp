@@ -7,13 +7,18 @@
 
 namespace trawl::properties {
 
-Fairness::Fairness(const ir::Program& program)
-    : program_(&program), clock_(static_cast<Obligation>(program.instances.size())) {
+Fairness::Fairness(const ir::Program& program, const ir::Property* property)
+    : program_(&program),
+      stops_(property != nullptr && property->is_stops() ? property : nullptr),
+      clock_(static_cast<Obligation>(program.instances.size())) {
   for (ir::InstanceId instance = 0; instance < clock_; ++instance) {
     is_strong_.push_back(program.action_of(instance).is_strong);
   }
   is_strong_.push_back(true);   // clock()
   is_strong_.push_back(false);  // release_of_time()
+  if (stops_ != nullptr) {
+    is_strong_.push_back(false);  // repetition()
+  }
 }
 
 Obligation Fairness::add_obligation(bool is_strong) {
@@ -33,6 +38,7 @@ Demands Fairness::demands(std::span<const ReadyInstance> ready, bool timer_runs)
   bool time_is_held = false;
   bool time_is_firmly_held = false;
   bool holder_is_obliged = false;
+  bool is_working = false;
   for (const ReadyInstance& entry : ready) {
     const ir::Action& action = program_->action_of(entry.instance);
     if (action.role == ir::ActionRole::Clock) {
@@ -41,6 +47,7 @@ Demands Fairness::demands(std::span<const ReadyInstance> ready, bool timer_runs)
     const bool is_obliged = !action.is_optional || entry.unfinished;
     if (is_obliged) {
       owe(entry.instance, !entry.only_by_cut_or_error);
+      is_working = is_working || !action.is_periodic || entry.unfinished;
     }
     if (action.is_urgent) {
       time_is_held = true;
@@ -50,22 +57,36 @@ Demands Fairness::demands(std::span<const ReadyInstance> ready, bool timer_runs)
   }
 
   demands.quiescent = !timer_runs && demands.owed.empty();
+  demands.between_rounds = !is_working && !demands.owed.empty();
   if (timer_runs && !time_is_held) {
     owe(clock(), true);
-  } else if (timer_runs && !holder_is_obliged) {
+  } else if (timer_runs && !holder_is_obliged && stops_ == nullptr) {
     owe(release_of_time(), time_is_firmly_held);
+  }
+  if (stops_ != nullptr) {
+    demands.quiescent = false;
+    owe(repetition(), true);
   }
   return demands;
 }
 
-Obligations Fairness::taken_by(ir::InstanceId instance) const {
+Obligations Fairness::taken_by(ir::InstanceId instance, ir::Marks marks) const {
   if (instance == ir::time_passes || program_->action_of(instance).role == ir::ActionRole::Clock) {
     return {clock()};
   }
-  if (program_->action_of(instance).is_urgent) {
-    return {instance, release_of_time()};
+  const ir::Action& action = program_->action_of(instance);
+  Obligations taken{instance};
+  if (action.is_urgent) {
+    taken.push_back(release_of_time());
   }
-  return {instance};
+  if (stops_ != nullptr && stops_->must_stop(action, marks)) {
+    taken.push_back(repetition());
+  }
+  return taken;
+}
+
+bool Fairness::may_repeat(ir::InstanceId instance) const {
+  return stops_ == nullptr || instance == ir::time_passes || !program_->action_of(instance).is_optional;
 }
 
 Obligations neglected(const Fairness& fairness, std::span<const CycleStep> cycle, Standard standard) {

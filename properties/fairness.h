@@ -34,6 +34,8 @@ struct Demands {
   Obligations firmly_owed;
   /// Whether a run may stand still here.
   bool quiescent = false;
+  /// Whether some instances are owed, and all are periodic ones that have not started.
+  bool between_rounds = false;
 
   auto operator<=>(const Demands&) const = default;
 };
@@ -44,13 +46,15 @@ enum class Standard : std::uint8_t { Owed, FirmlyOwed };
 
 class Fairness {
  public:
-  /// The program must outlive it.
-  explicit Fairness(const ir::Program& program);
+  /// If `property` is a `stops`, a run must also break it to count as fair. Both must outlive it.
+  explicit Fairness(const ir::Program& program, const ir::Property* property = nullptr);
 
   /// Strong. It is owed while a timer runs and no urgent instance is ready.
   [[nodiscard]] Obligation clock() const { return clock_; }
   /// Weak. It is owed while unstarted optional instances alone hold time back, and any urgent step takes it.
   [[nodiscard]] Obligation release_of_time() const { return clock_ + 1; }
+  /// Weak, and only for `stops`. It is always owed, and the steps that should come to an end take it.
+  [[nodiscard]] Obligation repetition() const { return clock_ + 2; }
   /// One more, which the caller lists in its own demands and steps.
   Obligation add_obligation(bool is_strong);
 
@@ -61,10 +65,13 @@ class Fairness {
   [[nodiscard]] Demands demands(std::span<const ReadyInstance> ready, bool timer_runs) const;
   /// What a step that changes the state takes. `ir::time_passes` and the Clock action's instance take
   /// `clock()`.
-  [[nodiscard]] Obligations taken_by(ir::InstanceId instance) const;
+  [[nodiscard]] Obligations taken_by(ir::InstanceId instance, ir::Marks marks = 0) const;
+  /// Whether a cycle may have steps of `instance`. For `stops`, the optional ones have stopped.
+  [[nodiscard]] bool may_repeat(ir::InstanceId instance) const;
 
  private:
   const ir::Program* program_;
+  const ir::Property* stops_;
   Obligation clock_;
   std::vector<bool> is_strong_;
 };

@@ -19,8 +19,9 @@ constexpr Vertex first_component = max_vertices + 1;
 
 class Tarjan {
  public:
-  Tarjan(const Digraph& graph, std::vector<Vertex>& marks, const Poll& poll, std::size_t most_vertices)
-      : graph_(graph), marks_(marks.data()), pacer_(poll) {
+  Tarjan(const Digraph& graph, const std::vector<bool>* usable, std::vector<Vertex>& marks, const Poll& poll,
+         std::size_t most_vertices)
+      : graph_(graph), usable_(usable), marks_(marks.data()), pacer_(poll) {
     reserve_on_huge_pages(open_, most_vertices);
     reserve_on_huge_pages(path_, most_vertices);
   }
@@ -61,6 +62,9 @@ class Tarjan {
     }
     Edge count = waiting_count_;
     for (Edge edge = begin; edge < end; ++edge) {
+      if (usable_ != nullptr && !(*usable_)[edge]) {
+        continue;
+      }
       // No branch depends on a mark, so the misses of all the edges overlap.
       const Vertex target = graph_.targets[edge];
       const Vertex mark = marks_[target];
@@ -96,6 +100,7 @@ class Tarjan {
   }
 
   const Digraph& graph_;
+  const std::vector<bool>* usable_;
   Vertex* marks_;
   Pacer pacer_;
   /// Visited, and in no component yet.
@@ -108,9 +113,10 @@ class Tarjan {
   std::vector<Vertex> starts_{0};
 };
 
-std::vector<Vertex> mark_components(const Digraph& graph, std::span<const Vertex> vertices,
-                                    std::vector<Vertex>& marks, const Poll& poll) {
-  Tarjan tarjan(graph, marks, poll, vertices.size());
+std::vector<Vertex> mark_components(const Digraph& graph, const std::vector<bool>* usable,
+                                    std::span<const Vertex> vertices, std::vector<Vertex>& marks,
+                                    const Poll& poll) {
+  Tarjan tarjan(graph, usable, marks, poll, vertices.size());
   // Most edges lead to a later vertex, so going backwards settles many without a jump.
   for (std::size_t position = vertices.size(); position-- > 0;) {
     if (marks[vertices[position]] == unvisited) {
@@ -122,13 +128,14 @@ std::vector<Vertex> mark_components(const Digraph& graph, std::span<const Vertex
 
 }  // namespace
 
-Partition region_components(const Digraph& graph, const std::vector<bool>& region, const Poll& poll) {
+Partition region_components(const Digraph& graph, const std::vector<bool>& region, const Poll& poll,
+                            const std::vector<bool>* usable) {
   const std::vector<Vertex> vertices = vertices_in(region);
   std::vector<Vertex> marks = filled_on_huge_pages(graph.vertex_count(), no_vertex);
   for (const Vertex vertex : vertices) {
     marks[vertex] = unvisited;
   }
-  Partition partition{.starts = mark_components(graph, vertices, marks, poll)};
+  Partition partition{.starts = mark_components(graph, usable, vertices, marks, poll)};
   partition.vertices = filled_on_huge_pages<Vertex>(partition.starts.back());
   std::vector<Vertex> places = partition.starts;
   for (const Vertex vertex : vertices) {

@@ -6,6 +6,7 @@
 #include <chrono>
 
 #include "verify/enumeration.h"
+#include "verify/resting.h"
 #include "verify/verdicts.h"
 
 namespace trawl::verify {
@@ -70,10 +71,46 @@ void check_timing(CheckRequest request, PropertyReport& property, CheckReport& r
     report.incomplete_because = timed.incomplete_because;
   }
   require_both(property, std::move(timed.properties.front()));
+  // The observer's timer may be the only one that urgent actions hold up.
+  for (std::size_t number = 0; number < observed.program.built_ins.size(); ++number) {
+    PropertyReport& found = timed.properties[number + 1];
+    PropertyReport& known = *std::ranges::find(report.properties, found.name, &PropertyReport::name);
+    if (known.verdict != Verdict::Violated) {
+      require_both(known, std::move(found));
+    }
+  }
   // Only the observer evaluates the deadline or the window.
   if (timed.properties.back().verdict == Verdict::Violated &&
       report.properties.back().verdict != Verdict::Violated) {
     require_both(report.properties.back(), std::move(timed.properties.back()));
+  }
+}
+
+/// A controller is not to blame for answering a user who never stops, so such users are let stop.
+void check_without_users(CheckRequest request, const ir::Property& stops, PropertyReport& property,
+                         CheckReport& report) {
+  request.settings.properties = {property.name};
+  request.search.checkpoints = nullptr;
+  request.search.keep_going = true;
+  while (property.trace) {
+    const std::vector<std::string> users = restless_users(stops, *property.trace);
+    if (users.empty()) {
+      return;
+    }
+    std::ranges::copy(users, std::back_inserter(request.settings.users));
+    CheckReport again =
+        decide(request, {request.time}, model::compile(request.source, request.settings, {request.time}));
+    report.states += again.states;
+    if (report.incomplete_because.empty()) {
+      report.incomplete_because = again.incomplete_because;
+    }
+    property = std::move(again.properties.front());
+    report.warnings.push_back(
+        {"taken-as-user",
+         fmt::format("{} takes {} for a user who may stop, since it would go on for ever by itself; "
+                     "'optional action' says so",
+                     property.name, fmt::join(users, " and ")),
+         request.source->path()});
   }
 }
 
@@ -92,6 +129,9 @@ CheckReport check(const CheckRequest& request, const model::Model& model) {
   const auto start = std::chrono::steady_clock::now();
   CheckReport report = decide(request, {request.time}, model);
   for (std::size_t number = 0; number < model.program.properties.size(); ++number) {
+    if (model.program.properties[number].is_stops()) {
+      check_without_users(request, model.program.properties[number], report.properties[number], report);
+    }
     if (!model.program.properties[number].needs_monitor) {
       continue;
     }
@@ -104,6 +144,7 @@ CheckReport check(const CheckRequest& request, const model::Model& model) {
     }
   }
   report.verdict = overall_verdict(report);
+  hide_quiet_built_ins(request, model, report);
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return report;
 }

@@ -51,7 +51,7 @@ std::optional<CheckReport> check_each_assignment(const CheckRequest& request,
   }
   const std::uint64_t budget = std::min(most_states, request.search.limits.states.value_or(most_states));
   CheckReport total;
-  std::vector<std::vector<ir::Arguments>> holding(program.properties.size() + 1);
+  std::vector<std::vector<ir::Arguments>> holding(program.properties.size() + program.built_ins.size() + 1);
   std::vector<std::vector<ir::Arguments>> failing(holding.size());
   for (const ir::Arguments& values : *assignments) {
     CheckRequest fixed = with_values(request, program, values);

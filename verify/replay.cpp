@@ -19,17 +19,23 @@ using counterexamples::Followed;
 
 /// Null for `no_errors`, and for a name that the program does not have.
 const ir::Property* find_property(const ir::Program& program, const std::string& name) {
-  const auto found = std::ranges::find(program.properties, name, &ir::Property::name);
-  return found == program.properties.end() ? nullptr : &*found;
+  for (const std::vector<ir::Property>* list : {&program.properties, &program.built_ins}) {
+    if (const auto found = std::ranges::find(*list, name, &ir::Property::name); found != list->end()) {
+      return &*found;
+    }
+  }
+  return nullptr;
 }
 
 /// The ways to compile the model in which the trace could fail, the likeliest first. A `within` is violated
 /// either by a run that never meets its goal, or by one that its observer finds too slow.
 std::vector<model::CompileOptions> ways_to_compile(const ir::Program& program, const SavedTrace& saved) {
   std::vector<model::CompileOptions> ways = {{model::TimeChoice::Ticks}};
+  const ir::Property* broken = find_property(program, saved.property);
+  const bool may_need_any = broken == nullptr || broken->kind == ir::PropertyKind::NoTimelock;
   for (const ir::Property& property : program.properties) {
     const bool is_the_one = property.name == saved.property;
-    if (property.needs_monitor && (is_the_one || saved.property == "no_errors")) {
+    if (property.needs_monitor && (is_the_one || may_need_any)) {
       ways.insert(is_the_one && !saved.run.loop_start ? ways.begin() : ways.end(),
                   {model::TimeChoice::Ticks, property.name});
     }
@@ -218,7 +224,9 @@ ReplayReport replay(const SavedTrace& saved, CheckRequest given) {
   return std::move(*report);
 }
 
-std::optional<ReplayReport> replay_on(const SavedTrace& saved, const CheckRequest& request) {
+std::optional<ReplayReport> replay_on(const SavedTrace& saved, const CheckRequest& given) {
+  CheckRequest request = given;
+  request.settings.users = saved.settings.users;
   const model::Model model =
       model::compile(request.source, request.settings, {model::TimeChoice::Constraints});
   const ir::Property* property = find_property(model.program, saved.property);

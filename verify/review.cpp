@@ -6,8 +6,9 @@ namespace trawl::verify {
 namespace {
 
 Change change_of(const PropertyReport* before, const PropertyReport* after) {
+  // A report leaves out the built-in properties that hold.
   if (after == nullptr) {
-    return Change::Removed;
+    return before->kind == "built-in" ? Change::Fixed : Change::Removed;
   }
   if (after->verdict == Verdict::Unknown) {
     return Change::Unknown;

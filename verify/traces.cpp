@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "counterexamples/narrate.h"
+#include "counterexamples/outlook.h"
 
 namespace trawl::verify {
 namespace {
@@ -26,12 +27,24 @@ ir::Path with_waits_joined(const ir::Path& path) {
   return joined;
 }
 
+/// The run into a trap says more with a turn round it.
+ir::Path with_trap_shown(const ir::Program& program, const counterexamples::Counterexample& run) {
+  ir::Path path = run.path;
+  if (const ir::Property* property = run.claim.property;
+      property != nullptr && property->is_built_in() && !path.loop_start) {
+    counterexamples::Stepper stepper(program);
+    add_trapped_loop(stepper, *property, replay(stepper, path, {.is_refuted = false}).moments.back().state,
+                     path);
+  }
+  return path;
+}
+
 }  // namespace
 
 void attach_trace(const CheckRequest& request, const model::Model& model,
                   const counterexamples::Counterexample& run, PropertyReport& report) {
-  counterexamples::Trace trace =
-      counterexamples::narrate(model.program, with_waits_joined(run.path), run.claim);
+  const ir::Path path = with_trap_shown(model.program, run);
+  counterexamples::Trace trace = counterexamples::narrate(model.program, with_waits_joined(path), run.claim);
   model::Settings settings = request.settings;
   for (const model::Bound& bound : model.bounds) {
     if (bound.kind == model::BoundKind::Symbolic) {
@@ -48,7 +61,7 @@ void attach_trace(const CheckRequest& request, const model::Model& model,
                   .values = trace.values,
                   .property = report.name,
                   .binding = trace.binding,
-                  .run = counterexamples::record(model.program, run.path)};
+                  .run = counterexamples::record(model.program, path)};
   report.trace = std::move(trace);
 }
 

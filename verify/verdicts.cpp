@@ -6,6 +6,7 @@
 
 #include "counterexamples/wording.h"
 #include "model/types/format.h"
+#include "verify/resting.h"
 #include "verify/traces.h"
 #include "verify/warnings.h"
 
@@ -25,6 +26,9 @@ std::string kind_name(const ir::Property& property) {
       return "step";
     case ir::PropertyKind::Final:
       return "final";
+    case ir::PropertyKind::ComesToRest:
+    case ir::PropertyKind::NoTimelock:
+      return "built-in";
     case ir::PropertyKind::Progress:
       break;
   }
@@ -44,6 +48,11 @@ std::vector<CutReport> cuts_of(const ir::Program& program, const checker::Search
     }
   }
   return cuts;
+}
+
+const ir::Property& numbered_property(const ir::Program& program, std::size_t number) {
+  const std::size_t declared = program.properties.size();
+  return number < declared ? program.properties[number] : program.built_ins[number - declared];
 }
 
 class Judge {
@@ -72,6 +81,10 @@ class Judge {
       report.properties.push_back(blank_report(&property));
       judge(result_.findings[number], number, report.properties.back());
     }
+    for (std::size_t number = 0; number < program.built_ins.size(); ++number) {
+      report.properties.push_back(blank_report(&program.built_ins[number]));
+      judge(result_.built_ins[number], program.properties.size() + number, report.properties.back());
+    }
     report.properties.push_back(blank_report(nullptr));
     judge(result_.errors, std::nullopt, report.properties.back());
 
@@ -92,7 +105,7 @@ class Judge {
 
   [[nodiscard]] bool has_unallowed_cut() const { return !std::ranges::all_of(cuts_, &CutReport::allowed); }
 
-  /// `property` is nothing for `no_errors`.
+  /// `property` counts on through the built-in ones, and is nothing for `no_errors`.
   void judge(const checker::Finding& finding, std::optional<std::size_t> property,
              PropertyReport& report) const {
     switch (finding.status) {
@@ -157,7 +170,7 @@ class Judge {
       concrete = model::compile(fixed.source, fixed.settings, {fixed.time, options_.monitor});
     }
     const model::Model& model = concrete ? *concrete : model_;
-    const counterexamples::Claim claim{property ? &model.program.properties[*property] : nullptr,
+    const counterexamples::Claim claim{property ? &numbered_property(model.program, *property) : nullptr,
                                        finding.binding};
     attach_trace(request_, model, {finding.path, claim}, report);
   }
@@ -173,10 +186,13 @@ class Judge {
 
 CheckReport search_and_judge(const CheckRequest& request, const model::CompileOptions& options,
                              const model::Model& model, bool& gave_up) {
-  const checker::SearchResult result = checker::search(model.program, request.search);
-  gave_up = result.stop == Stop::Undecidable ||
-            (model.program.needs_constraints() &&
-             std::ranges::count(result.findings, Status::Undecided, &checker::Finding::status) != 0);
+  checker::SearchResult result = checker::search(model.program, request.search);
+  confirm_suspicions(request, options, model.program, result);
+  const auto has_doubt = [](const std::vector<checker::Finding>& findings) {
+    return std::ranges::count(findings, Status::Undecided, &checker::Finding::status) != 0;
+  };
+  gave_up = result.stop == Stop::Undecidable || (model.program.needs_constraints() &&
+                                                 (has_doubt(result.findings) || has_doubt(result.built_ins)));
   return Judge(request, options, model, result).report();
 }
 

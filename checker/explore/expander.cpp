@@ -157,7 +157,7 @@ bool Expander::interpret_paths(const ir::Word* state, ir::InstanceId instance) {
 /// Labels the step at the cursor and moves on. Returns false to end the expansion.
 bool Expander::commit(ir::InstanceId instance, StepEnd end, const model::Outcome& outcome) {
   *workspace_.cursor =
-      Step::label(instance, end, outcome.injected, outcome.end == End::Done ? 0 : outcome.site);
+      Step::label(instance, end, outcome.injected, outcome.end == End::Done ? outcome.marks : outcome.site);
   workspace_.cursor += stride_;
   return workspace_.cursor != workspace_.limit || drain(&workspace_) != 0;
 }

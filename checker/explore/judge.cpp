@@ -102,6 +102,9 @@ Checklist::Checklist(const ir::Program& program) {
           watch_for_errors(program, index, *property.trigger, in_every_state);
         }
         break;
+      case PropertyKind::ComesToRest:
+      case PropertyKind::NoTimelock:
+        break;
     }
   }
 }

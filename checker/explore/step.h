@@ -15,7 +15,8 @@ enum class StepEnd : std::uint8_t { Changed, Unchanged, Cut, Failed };
 /// it.
 class Step {
  public:
-  // The label, from its lowest bit: the end, whether a fault was injected, the site, and the instance.
+  // The label, from its lowest bit: the end, whether a fault was injected, the site or else the
+  // marks, and the instance.
   static constexpr ir::Word end_mask = 3;
   static constexpr ir::Word injected_bit = 4;
   static constexpr unsigned site_shift = 3;
@@ -36,6 +37,8 @@ class Step {
   [[nodiscard]] bool injected() const { return (*record_ & injected_bit) != 0; }
   /// Where it was cut or failed.
   [[nodiscard]] ir::SiteId site() const { return static_cast<std::uint32_t>(*record_) >> site_shift; }
+  /// For Changed and Unchanged.
+  [[nodiscard]] ir::Marks marks() const { return static_cast<ir::Marks>(site()); }
   /// For Changed and Unchanged: the raw successor. Whoever receives the step may overwrite it.
   [[nodiscard]] ir::Word* successor() const { return record_ + 1; }
   /// An instance is ready if one of its steps says so, and solely by a cut or an error if none that does is

@@ -200,7 +200,10 @@ class ModuleWriter {
     const Value pair = call(action.body, after, "%before", locals, arguments);
     const Value injected = effects.injects ? out_.load_field(offsetof(Workspace, injected), "i64") : "0";
     const Value label = out_.value("or i64 %label, {}", injected);
-    commit_rare(label, sort_by_ending(pair, "%ran", "%next"));
+    // A path that ends early has its site where the marks would be.
+    const Value unmarked =
+        out_.value("or i64 %label, {}", out_.value("and i64 {}, {}", injected, Step::injected_bit));
+    commit_rare(unmarked, sort_by_ending(pair, "%ran", "%next"));
     out_.line("br label %next\nran:");
     out_.set_flag(offsetof(Workspace, actions_ran), index);
     abort_if_zero(out_.value("call i64 @finish({}, i64* {}, i64 {})", expand_parameters, after, label));

@@ -242,8 +242,10 @@ class FunctionWriter {
                           Assembly::callee(&take_choice, "i64 (i64*, i64, i64)"), read(instruction.a),
                           read(instruction.b));
       case Op::Inject:
-        out_.line("store i64 {}, i64* {}", Step::injected_bit,
-                  out_.field(offsetof(Workspace, injected), "i64"));
+        add_to_label(Step::injected_bit);
+        return {};
+      case Op::Mark:
+        add_to_label(ir::Word{instruction.id} << Step::site_shift);
         return {};
       case Op::Cover:
         out_.set_flag(offsetof(Workspace, premises_held), instruction.id);
@@ -318,6 +320,12 @@ class FunctionWriter {
   void branch(const Value& condition, const ir::Terminator& terminator) {
     out_.line("br i1 {}, label %b{}, label %b{}", out_.value("icmp ne i64 {}, 0", condition), terminator.next,
               terminator.otherwise);
+  }
+
+  void add_to_label(ir::Word bits) {
+    const Value label =
+        out_.value("or i64 {}, {}", out_.load_field(offsetof(Workspace, injected), "i64"), bits);
+    out_.line("store i64 {}, i64* {}", label, out_.field(offsetof(Workspace, injected), "i64"));
   }
 
   void set_ending(ir::Word how) { out_.line("store i64 {}, i64* %ending", how); }

@@ -25,7 +25,7 @@ struct Workspace {
   std::uint8_t* actions_ran = nullptr;
   std::uint8_t* premises_held = nullptr;
   model::Choices* choices = nullptr;
-  /// `Step::injected_bit` once the path in hand has injected a fault.
+  /// What the path in hand adds to its label: `Step::injected_bit` and its marks.
   ir::Word injected = 0;
   /// For `drain`.
   void* owner = nullptr;

@@ -18,6 +18,7 @@ namespace {
 struct Hop {
   ir::InstanceId instance = 0;
   ir::Bits successor;
+  ir::Marks marks = 0;
 };
 
 /// A step from a stored state, in its names.
@@ -68,14 +69,15 @@ class Closing {
     const std::size_t position = (visit.position + 1) % round_.size();
     states_.successors(0).expander().expand(visit.hop.successor.data(), [&](Steps steps) {
       for (const Step step : steps) {
-        if (step.instance() != wanted.instance || step.end() != StepEnd::Changed) {
+        if (step.instance() != wanted.instance || step.end() != StepEnd::Changed ||
+            step.marks() != wanted.marks) {
           continue;
         }
         ir::Bits successor(step.successor(), step.successor() + wanted.successor.size());
         canonicaliser_.canonicalise(step.successor());
         if (std::equal(wanted.successor.begin(), wanted.successor.end(), step.successor()) &&
             seen_.emplace(position, successor).second) {
-          visits_.push_back({{wanted.instance, std::move(successor)}, position, number});
+          visits_.push_back({{wanted.instance, std::move(successor), wanted.marks}, position, number});
         }
       }
     });
@@ -119,10 +121,11 @@ class RunBuilder {
     path_.loop_start = path_.moves.size();
   }
 
-  void add_cycle(const CyclicPart& part, std::span<const FramedEdge> cycle) {
+  void add_cycle(const CyclicPart& part, const properties::Fairness& fairness,
+                 std::span<const FramedEdge> cycle) {
     // From here on it takes the names of the cycle's frames to the actual ones.
     to_actual_ = part.renamings[cycle.front().frame].inverse().then(to_actual_);
-    std::vector<Hop> hops = next_round(part, cycle);
+    std::vector<Hop> hops = next_round(part, fairness, cycle);
     if (hops.back().successor != state_) {
       if (std::vector<Hop> closed = Closing(states_, part.renamings, hops).from(state_); !closed.empty()) {
         hops = std::move(closed);
@@ -130,23 +133,24 @@ class RunBuilder {
     }
     // Every round renames the state in the same way, so plain repetition ends too.
     while (hops.back().successor != state_) {
-      std::ranges::move(next_round(part, cycle), std::back_inserter(hops));
+      std::ranges::move(next_round(part, fairness, cycle), std::back_inserter(hops));
     }
     for (Hop& hop : hops) {
       append(std::move(hop));
     }
   }
 
+  [[nodiscard]] const Permutation& to_actual() const { return to_actual_; }
   ir::Path finish() { return std::move(path_); }
 
  private:
-  std::vector<Hop> next_round(const CyclicPart& part, std::span<const FramedEdge> cycle) {
+  std::vector<Hop> next_round(const CyclicPart& part, const properties::Fairness& fairness,
+                              std::span<const FramedEdge> cycle) {
     const properties::Digraph& shape = part.graph.shape();
-    const properties::Fairness fairness(states_.program());
     std::vector<Hop> hops;
     for (const FramedEdge& framed : cycle) {
       const auto is_that_edge = [&](const StoredStep& step) {
-        return fairness.taken_by(step.hop.instance) == part.graph.taken(framed.edge) &&
+        return fairness.taken_by(step.hop.instance, step.hop.marks) == part.graph.taken(framed.edge) &&
                part.renamings.indexing_part(step.renaming) == part.renamings[part.renaming(framed.edge)];
       };
       const StoredStep step = find_step(part.origins[shape.source(framed.edge)],
@@ -169,7 +173,7 @@ class RunBuilder {
           continue;
         }
         StoredStep candidate{
-            .hop = {step.instance(), ir::Bits(step.successor(), step.successor() + to.size())}};
+            .hop = {step.instance(), ir::Bits(step.successor(), step.successor() + to.size()), step.marks()}};
         canonicaliser_.canonicalise(step.successor(), candidate.renaming);
         if (std::equal(to.begin(), to.end(), step.successor()) && is_wanted(candidate)) {
           found = std::move(candidate);
@@ -182,13 +186,17 @@ class RunBuilder {
   }
 
   [[nodiscard]] Hop renamed(const Hop& hop, const Permutation& renaming) const {
-    Hop result{symmetry_.map_instance(renaming, hop.instance), ir::Bits(hop.successor.size())};
+    Hop result{symmetry_.map_instance(renaming, hop.instance), ir::Bits(hop.successor.size()), hop.marks};
     symmetry_.apply(renaming, hop.successor.data(), result.successor.data());
     return result;
   }
 
   void append(Hop hop) {
-    append_move(path_, find_move_to(states_.program(), state_.data(), hop.instance, hop.successor.data()));
+    const auto is_that_hop = [&](const model::Outcome& outcome, const ir::Word* successor) {
+      return outcome.end == model::End::Done && outcome.marks == hop.marks &&
+             std::equal(hop.successor.begin(), hop.successor.end(), successor);
+    };
+    append_move(path_, find_move(states_.program(), state_.data(), hop.instance, is_that_hop));
     state_ = std::move(hop.successor);
   }
 
@@ -207,10 +215,18 @@ ir::Path run_to_standstill(StateGraph& states, const properties::Stem& stem) {
   return RunBuilder(states, stem).finish();
 }
 
-ir::Path run_into_cycle(StateGraph& states, const properties::Stem& stem, const CyclicPart& part,
-                        std::span<const FramedEdge> cycle) {
+ir::Path run_along(StateGraph& states, const properties::Stem& stem, Permutation& to_actual) {
   RunBuilder builder(states, stem);
-  builder.add_cycle(part, cycle);
+  to_actual = builder.to_actual();
+  ir::Path path = builder.finish();
+  path.loop_start.reset();
+  return path;
+}
+
+ir::Path run_into_cycle(StateGraph& states, const properties::Stem& stem, const CyclicPart& part,
+                        const properties::Fairness& fairness, std::span<const FramedEdge> cycle) {
+  RunBuilder builder(states, stem);
+  builder.add_cycle(part, fairness, cycle);
   return builder.finish();
 }
 

@@ -13,9 +13,12 @@ namespace trawl::checker::progress {
 /// The run that follows `stem` and then stands still.
 ir::Path run_to_standstill(StateGraph& states, const properties::Stem& stem);
 
+/// The run that follows `stem` and ends. `to_actual` takes the names of its last vertex to the actual ones.
+ir::Path run_along(StateGraph& states, const properties::Stem& stem, Permutation& to_actual);
+
 /// The run that follows `stem` and then `cycle`, which starts where the stem ends, as often as it takes for
 /// every identity to return.
 ir::Path run_into_cycle(StateGraph& states, const properties::Stem& stem, const CyclicPart& part,
-                        std::span<const FramedEdge> cycle);
+                        const properties::Fairness& fairness, std::span<const FramedEdge> cycle);
 
 }  // namespace trawl::checker::progress

@@ -21,9 +21,10 @@ using properties::TakenId;
 
 /// Those that have a cycle and a witness, and are not plainly unfair.
 Partition suspect_components(StateGraph& states, const properties::BadRegion& region,
-                             const Renamings& renamings) {
+                             const Renamings& renamings, const std::vector<bool>* usable) {
   const Charge charge(states.memory(), 3 * sizeof(Vertex) * states.shape().vertex_count());
-  const Partition cyclic = properties::region_components(states.shape(), region.members(), states.poll());
+  const Partition cyclic =
+      properties::region_components(states.shape(), region.members(), states.poll(), usable);
   const std::vector<std::uint8_t> is_unfair = renamings.can_move_instances()
                                                   ? std::vector<std::uint8_t>(cyclic.size())
                                                   : plainly_unfair(states, cyclic);
@@ -42,6 +43,7 @@ struct Arc {
   Vertex target = 0;
   ir::InstanceId instance = 0;
   RenamingId renaming = RenamingId::Identity;
+  ir::Marks marks = 0;
 
   bool operator==(const Arc&) const = default;
 };
@@ -101,7 +103,7 @@ class Labeller {
     const auto note_step = [&](Step step, const ir::Word* state) {
       note_readiness(desk.ready, step, state);
       if (step.end() == StepEnd::Changed) {
-        rows.arcs.push_back({.instance = step.instance()});
+        rows.arcs.push_back({.instance = step.instance(), .marks = step.marks()});
       }
     };
     for (Vertex vertex = begin; vertex < end; ++vertex) {
@@ -175,6 +177,11 @@ class Labeller {
     }
   }
 
+  TakenId taken_id(const Arc& arc) {
+    return arc.marks == 0 ? taken_ids_[arc.instance]
+                          : part_.graph.intern(fairness_.taken_by(arc.instance, arc.marks));
+  }
+
   void append(const Rows& rows) {
     const std::size_t edges_before = part_.graph.shape().targets.size();
     if (edges_before + rows.arcs.size() > properties::max_edges) {
@@ -186,9 +193,9 @@ class Labeller {
       part_.graph.add_vertex(rows.demands[row]);
       Arc previous{.target = no_vertex};
       for (std::size_t count = 0; count < rows.degrees[row]; ++count, ++arc) {
-        if (arc->target != no_vertex && *arc != previous) {
+        if (arc->target != no_vertex && *arc != previous && fairness_.may_repeat(arc->instance)) {
           previous = *arc;
-          part_.graph.add_edge(arc->target, taken_ids_[arc->instance]);
+          part_.graph.add_edge(arc->target, taken_id(*arc));
           if (keeps_renamings) {
             part_.edge_renamings.push_back(arc->renaming);
           }
@@ -216,9 +223,9 @@ class Labeller {
 }  // namespace
 
 CyclicPart::CyclicPart(StateGraph& states, const properties::BadRegion& region,
-                       const properties::Fairness& fairness)
+                       const properties::Fairness& fairness, const std::vector<bool>* usable)
     : renamings(states.program(), states.symmetry(), states.space().pinned),
-      components(suspect_components(states, region, renamings)),
+      components(suspect_components(states, region, renamings, usable)),
       charge(states.memory(),
              components.vertices.size() * (2 * sizeof(Vertex) + sizeof(Edge) + sizeof(DemandsId))) {
   if (components.size() == 0) {

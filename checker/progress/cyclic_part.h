@@ -12,8 +12,10 @@ namespace trawl::checker::progress {
 /// The components of a bad region that may hold a fair cycle through a witness, labelled for fairness. Labels
 /// name instances as the source of the step does, and no edge leads from one component to another.
 struct CyclicPart {
-  /// Expands their states once more. May throw Stopped or std::bad_alloc.
-  CyclicPart(StateGraph& states, const properties::BadRegion& region, const properties::Fairness& fairness);
+  /// Expands their states once more. `usable`, if given, holds the edges whose instances `fairness` lets
+  /// repeat. May throw Stopped or std::bad_alloc.
+  CyclicPart(StateGraph& states, const properties::BadRegion& region, const properties::Fairness& fairness,
+             const std::vector<bool>* usable);
 
   /// The indexing part of the renaming that takes the step's successor to the edge's target.
   [[nodiscard]] RenamingId renaming(Edge edge) const {

@@ -14,9 +14,9 @@
 #include "checker/progress/fair_quotient.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 #include <optional>
-#include <unordered_map>
 #include <unordered_set>
 
 namespace trawl::checker::progress {
@@ -148,16 +148,17 @@ class QuotientJudge {
 
   properties::LabelledGraph label_by_class(std::span<const Vertex> vertices, Classes& classes) {
     properties::LabelledGraph graph;
-    std::unordered_map<Obligation, properties::TakenId> taken_ids;
+    std::map<std::pair<Obligation, Obligation>, properties::TakenId> taken_ids;
     for (Vertex position = 0; position < vertices.size(); ++position) {
       const RenamingId frame = *frames_[position];
       const Obligations& owed = part_.graph.owed(vertices[position], standard_);
       graph.add_vertex(graph.intern(properties::Demands{.owed = owed_classes(owed, frame, classes)}));
 
       for_each_edge(vertices[position], [&](Edge edge, Vertex target) {
-        // A step takes its own obligation, and perhaps a built-in one, which no renaming moves.
+        // A step takes its own obligation, and perhaps built-in ones, which no renaming moves. Only the last
+        // can differ between the steps of a class.
         const Obligation own = classes.of(part_.renamings.map(frame, part_.graph.taken(edge).front()));
-        const auto [entry, is_new] = taken_ids.try_emplace(own);
+        const auto [entry, is_new] = taken_ids.try_emplace({own, part_.graph.taken(edge).back()});
         if (is_new) {
           Obligations taken = part_.graph.taken(edge);
           taken.front() = own;

@@ -59,13 +59,59 @@ ir::Path lasso(StateGraph& states, const BadRegion& region, CyclicPart& part,
   }
   const Stem stem = stem_to(states, region, sources);
   std::ranges::rotate(cycle, cycle.begin() + (std::ranges::find(sources, stem.end) - sources.begin()));
-  return run_into_cycle(states, stem, part, cycle);
+  return run_into_cycle(states, stem, part, fairness, cycle);
+}
+
+/// The goal of a `stops` is false only in the undisturbed cycles that have a step which should come to an
+/// end.
+properties::Valuation suspects_of(StateGraph& states, const ir::Property& property) {
+  const properties::Digraph& shape = states.shape();
+  const ir::Program& program = states.program();
+  const bool knows_movers = program.instances.size() <= Mover::exact_count;
+  properties::Valuation valuation{.form = property.form,
+                                  .goal = std::vector<bool>(shape.vertex_count(), true)};
+  const auto set_goal = [&](std::span<const Vertex> vertices, bool goal) {
+    std::ranges::for_each(vertices, [&](Vertex vertex) { valuation.goal[vertex] = goal; });
+  };
+  const auto repeats = [&](Vertex vertex) {
+    for (Edge edge = shape.begin(vertex); edge < shape.end(vertex); ++edge) {
+      const ir::Marks marks = states.edge_traits(edge).marks;
+      if ((marks & property.mark) != 0 && !valuation.goal[shape.targets[edge]] &&
+          (!knows_movers || property.must_stop(program.action_of(states.mover(edge).instance()), marks))) {
+        return true;
+      }
+    }
+    return false;
+  };
+  const properties::Partition& cycles = states.undisturbed_cycles();
+  std::vector<Vertex> suspects;
+  for (std::size_t index = 0; index < cycles.size(); ++index) {
+    set_goal(cycles[index], false);
+    if (std::ranges::any_of(cycles[index], repeats)) {
+      suspects.insert(suspects.end(), cycles[index].begin(), cycles[index].end());
+    }
+    set_goal(cycles[index], true);
+  }
+  set_goal(suspects, false);
+  return valuation;
+}
+
+std::vector<bool> edges_without_users(const StateGraph& states) {
+  std::vector<bool> edges(states.shape().targets.size());
+  for (Edge edge = 0; edge < edges.size(); ++edge) {
+    edges[edge] = states.edge_traits(edge).is_optional == 0;
+  }
+  return edges;
 }
 
 }  // namespace
 
 Finding judge_progress(StateGraph& states, const ir::Property& property, const ir::Arguments& binding) {
-  const properties::Valuation valuation = states.evaluate(property, binding);
+  const properties::Valuation valuation =
+      property.is_stops() ? suspects_of(states, property) : states.evaluate(property, binding);
+  if (std::ranges::find(valuation.goal, false) == valuation.goal.end()) {
+    return {.status = Status::NoCounterexample};
+  }
   const BadRegion region(states.shape(), valuation, states.poll());
 
   std::vector<Vertex> stuck;
@@ -77,8 +123,9 @@ Finding judge_progress(StateGraph& states, const ir::Property& property, const i
             .binding = binding};
   }
 
-  const properties::Fairness fairness(states.program());
-  CyclicPart part(states, region, fairness);
+  const properties::Fairness fairness(states.program(), &property);
+  const std::vector<bool> usable = property.is_stops() ? edges_without_users(states) : std::vector<bool>();
+  CyclicPart part(states, region, fairness, property.is_stops() ? &usable : nullptr);
   if (const auto fair = fair_components(part, fairness, Standard::Owed, states.poll()); !fair.empty()) {
     return {
         .status = Status::Refuted, .path = lasso(states, region, part, fairness, fair), .binding = binding};

@@ -21,10 +21,36 @@ class Mover {
   /// False only if the instances differ.
   [[nodiscard]] bool may_be(Mover other) const { return code_ / 2 == other.code_ / 2; }
 
+  /// Only in a program with at most `exact_count` instances.
+  [[nodiscard]] ir::InstanceId instance() const { return code_ / 2; }
+
   bool operator==(const Mover&) const = default;
 
  private:
   std::uint16_t code_ = 0;
+};
+
+/// What else the questions about resting and stopping need to know of an edge.
+struct EdgeTraits {
+  ir::Marks marks : ir::most_marks = 0;
+  /// Whether it injects a fault or starts an optional action.
+  ir::Marks is_disturbance : 1 = 0;
+  ir::Marks is_optional : 1 = 0;
+
+  bool operator==(const EdgeTraits&) const = default;
+};
+
+/// The same for a state.
+struct StateTraits {
+  /// As in `properties::Demands`.
+  bool between_rounds : 1 = false;
+  /// Whether an urgent instance is ready.
+  bool holds_time : 1 = false;
+  bool timer_runs : 1 = false;
+  /// Whether a step is cut, fails, or leads to a state that a limit kept out. Anything might follow.
+  bool is_open_ended : 1 = false;
+  /// Whether a run that nothing disturbs may go on otherwise than by an edge, or must be disturbed.
+  bool has_unseen_sequel : 1 = false;
 };
 
 }  // namespace trawl::checker::progress

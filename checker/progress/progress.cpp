@@ -8,6 +8,7 @@
 
 #include "checker/explore/explorer.h"
 #include "checker/progress/judgement.h"
+#include "checker/progress/resting.h"
 
 namespace trawl::checker::progress {
 namespace {
@@ -32,8 +33,15 @@ bool same_identities(const std::vector<Identity>& left, const std::vector<Identi
 
 class ProgressSearch {
  public:
-  ProgressSearch(StateSpace& space, SearchResult& result)
-      : space_(space), context_(space.context), result_(result), unanswered_(result.findings.size()) {
+  ProgressSearch(StateSpace& space, SearchResult& result, std::vector<RestQuestion> rest_questions)
+      : space_(space),
+        context_(space.context),
+        result_(result),
+        rest_questions_(std::move(rest_questions)),
+        unanswered_(result.findings.size()) {
+    if (!rest_questions_.empty()) {
+      batches_.emplace_back();
+    }
     for (std::size_t index = 0; index < context_.program.properties.size(); ++index) {
       if (context_.program.properties[index].kind == ir::PropertyKind::Progress) {
         ask_about(index);
@@ -59,6 +67,10 @@ class ProgressSearch {
         result_.stop = context_.watchdog.reason().value_or(result_.stop);
       }
     }
+    if (std::ranges::any_of(rest_questions_,
+                            [](RestQuestion asked) { return asked.finding->status == Status::Open; })) {
+      result_.stop = context_.watchdog.reason().value_or(result_.stop);
+    }
   }
 
  private:
@@ -81,8 +93,9 @@ class ProgressSearch {
   }
 
   void answer(const Batch& batch) {
-    if (std::ranges::all_of(batch.questions,
-                            [&](const Question& asked) { return is_refuted(asked.property); })) {
+    if (!batch.pinned.empty() && std::ranges::all_of(batch.questions, [&](const Question& asked) {
+          return is_refuted(asked.property);
+        })) {
       return;
     }
     if (batch.pinned.empty()) {
@@ -121,6 +134,14 @@ class ProgressSearch {
       }
       unanswered_[property] -= is_complete ? 1 : 0;
     }
+    if (batch.pinned.empty()) {
+      judge_resting(states, rest_questions_, result_.errors);
+      for (const RestQuestion& asked : rest_questions_) {
+        if (is_complete && asked.finding->status == Status::Open) {
+          asked.finding->status = Status::NoCounterexample;
+        }
+      }
+    }
     for (unsigned worker = 0; worker < context_.workers.count(); ++worker) {
       states.successors(worker).expander().mark_premises_held(result_.premises_held);
     }
@@ -129,6 +150,7 @@ class ProgressSearch {
   StateSpace& space_;
   SearchContext& context_;
   SearchResult& result_;
+  std::vector<RestQuestion> rest_questions_;
   std::vector<Batch> batches_;
   /// For each property, how many of its questions no complete graph has answered.
   std::vector<std::size_t> unanswered_;
@@ -140,8 +162,9 @@ class ProgressSearch {
 namespace trawl::checker {
 
 void decide_progress(StateSpace& space, SearchResult& result) {
+  std::vector<RestQuestion> rest_questions = open_rest_questions(space.context.program, result);
   if (result.stop == Stop::Exhausted || result.stop == Stop::StateLimit) {
-    progress::ProgressSearch(space, result).run();
+    progress::ProgressSearch(space, result, std::move(rest_questions)).run();
   }
 }
 

@@ -4,6 +4,7 @@
 #include <numeric>
 
 #include "properties/huge_pages.h"
+#include "properties/region_components.h"
 
 namespace trawl::checker::progress {
 namespace {
@@ -36,6 +37,55 @@ Truth truth_of(Expander& expander, ir::FunctionId side, const ir::Arguments& bin
   return truth;
 }
 
+bool needs_traits(const ir::Program& program) {
+  const bool has_rounds = std::ranges::any_of(program.actions, &ir::Action::is_periodic);
+  return !program.built_ins.empty() || std::ranges::any_of(program.properties, [&](const ir::Property& each) {
+    return each.is_stops() || (has_rounds && each.kind == ir::PropertyKind::Final);
+  });
+}
+
+/// Gathers the traits of one state from its steps.
+class TraitFinder {
+ public:
+  TraitFinder(const ir::Program& program, bool timer_runs) : program_(program) {
+    traits_.timer_runs = timer_runs;
+  }
+
+  EdgeTraits see(Step step, const ir::Word* state) {
+    const ir::Action& action = program_.action_of(step.instance());
+    const bool starts =
+        (action.is_optional || action.is_periodic) && program_.pause_of(step.instance(), state) == 0;
+    const bool is_disturbance = step.injected() || (action.is_optional && starts);
+    if (step.end() == StepEnd::Cut || step.end() == StepEnd::Failed) {
+      traits_.is_open_ended = true;
+      traits_.has_unseen_sequel |= !is_disturbance;
+    }
+    if (step.makes_ready() && action.is_urgent) {
+      traits_.holds_time = true;
+      traits_.has_unseen_sequel |= is_disturbance && traits_.timer_runs;
+    }
+    if (step.makes_ready() && !is_disturbance && action.role != ir::ActionRole::Clock) {
+      (starts ? starts_round_ : is_working_) = true;
+    }
+    EdgeTraits edge;
+    edge.marks = step.marks();
+    edge.is_disturbance = is_disturbance ? 1 : 0;
+    edge.is_optional = action.is_optional ? 1 : 0;
+    return edge;
+  }
+
+  StateTraits finish() {
+    traits_.between_rounds = starts_round_ && !is_working_;
+    return traits_;
+  }
+
+ private:
+  const ir::Program& program_;
+  StateTraits traits_;
+  bool starts_round_ = false;
+  bool is_working_ = false;
+};
+
 }  // namespace
 
 /// The edges of a run of vertices.
@@ -44,6 +94,8 @@ struct StateGraph::Rows {
   std::vector<Vertex> targets;
   std::vector<Mover> movers;
   std::vector<Vertex> quiescent;
+  std::vector<EdgeTraits> edge_traits;
+  std::vector<StateTraits> state_traits;
   bool is_closed = true;
 };
 
@@ -55,7 +107,8 @@ StateGraph::StateGraph(StateSpace& space, Watchdog& watchdog)
         }
       }),
       numbers_(space.store, memory()),
-      charge_(memory(), space.store.size() * sizeof(Edge)) {
+      charge_(memory(), space.store.size() * sizeof(Edge)),
+      keeps_traits_(needs_traits(space.context.program)) {
   const std::uint64_t count = space.store.size();
   if (count > properties::max_vertices) {
     throw std::bad_alloc();
@@ -78,6 +131,9 @@ StateGraph::StateGraph(StateSpace& space, Watchdog& watchdog)
   properties::reserve_on_huge_pages(shape_.first_edge, count + 1);
   reserve_generously(movers_, count, memory());
   reserve_generously(shape_.targets, count, memory());
+  if (keeps_traits_) {
+    reserve_generously(edge_traits_, count, memory());
+  }
   map_in_order(
       count,
       [&](unsigned worker, Vertex begin, Vertex end) { return expand(successors_[worker], begin, end); },
@@ -87,6 +143,16 @@ StateGraph::StateGraph(StateSpace& space, Watchdog& watchdog)
 ir::Bits StateGraph::state(Vertex vertex) {
   const ir::Word* words = successors_[0].state(vertex);
   return {words, words + program().state_words()};
+}
+
+const properties::Partition& StateGraph::undisturbed_cycles() {
+  if (!undisturbed_cycles_) {
+    const Charge charge(memory(), 3 * sizeof(Vertex) * shape_.vertex_count());
+    const std::vector<bool> everywhere(shape_.vertex_count(), true);
+    undisturbed_cycles_ = properties::region_components(shape_, everywhere, poll_, &undisturbed_);
+    charge_.add(undisturbed_cycles_->vertices.size() * sizeof(Vertex));
+  }
+  return *undisturbed_cycles_;
 }
 
 /// In the order of their contents, since their numbers depend on the threads.
@@ -111,32 +177,54 @@ StateGraph::Rows StateGraph::expand(Successors& successors, Vertex begin, Vertex
   rows.degrees.reserve(end - begin);
   const bool has_timers = !program().timers.empty();
   for (Vertex vertex = begin; vertex < end; ++vertex) {
-    bool is_busy = false;
+    const bool timer_runs = has_timers && program().any_timer_runs(successors.state(vertex));
+    bool is_busy = timer_runs;
+    TraitFinder traits(program(), timer_runs);
     const std::size_t degree = successors.expand(vertex, [&](Step step, const ir::Word* state) {
       const bool obliges = step.makes_ready() && is_obliged_[step.instance()] != 0;
       is_busy = is_busy || obliges || prevents_quiescence(program(), step, state);
       if (step.end() == StepEnd::Changed) {
         rows.movers.emplace_back(step.instance(), obliges);
       }
+      if (keeps_traits_) {
+        if (const EdgeTraits edge = traits.see(step, state); step.end() == StepEnd::Changed) {
+          rows.edge_traits.push_back(edge);
+        }
+      }
     });
     rows.degrees.push_back(static_cast<Edge>(degree));
-    if (!is_busy && !(has_timers && program().any_timer_runs(successors.state(vertex)))) {
+    if (!is_busy) {
       rows.quiescent.push_back(vertex);
     }
+    if (keeps_traits_) {
+      rows.state_traits.push_back(traits.finish());
+    }
   }
-
-  // The outcomes of a `fresh` have one representative and come together, so most repeats are neighbours.
   rows.targets = successors.take_targets();
+  drop_repeats(rows);
+  return rows;
+}
+
+/// The outcomes of a `fresh` have one representative and come together, so most repeats are neighbours.
+void StateGraph::drop_repeats(Rows& rows) const {
   std::size_t read = 0;
   std::size_t kept = 0;
-  for (Edge& degree : rows.degrees) {
+  for (std::size_t row = 0; row < rows.degrees.size(); ++row) {
+    Edge& degree = rows.degrees[row];
     const std::size_t first = kept;
     Vertex previous = no_vertex;
     for (const std::size_t row_end = read + degree; read < row_end; ++read) {
       const Vertex target = rows.targets[read];
       if (target == no_vertex) {
         rows.is_closed = false;
-      } else if (target != previous || rows.movers[read] != rows.movers[kept - 1]) {
+        if (keeps_traits_) {
+          rows.state_traits[row].is_open_ended = rows.state_traits[row].has_unseen_sequel = true;
+        }
+      } else if (target != previous || rows.movers[read] != rows.movers[kept - 1] ||
+                 (keeps_traits_ && rows.edge_traits[read] != rows.edge_traits[kept - 1])) {
+        if (keeps_traits_) {
+          rows.edge_traits[kept] = rows.edge_traits[read];
+        }
         rows.movers[kept] = rows.movers[read];
         rows.targets[kept++] = target;
         previous = target;
@@ -146,7 +234,7 @@ StateGraph::Rows StateGraph::expand(Successors& successors, Vertex begin, Vertex
   }
   rows.targets.resize(kept);
   rows.movers.resize(kept);
-  return rows;
+  rows.edge_traits.resize(keeps_traits_ ? kept : 0);
 }
 
 void StateGraph::append(const Rows& rows) {
@@ -161,6 +249,12 @@ void StateGraph::append(const Rows& rows) {
       shape_.first_edge.insert(shape_.first_edge.end(), rows.degrees.begin(), rows.degrees.end());
   std::inclusive_scan(ends, shape_.first_edge.end(), ends, std::plus(), first);
   quiescent_.insert(quiescent_.end(), rows.quiescent.begin(), rows.quiescent.end());
+  charge_.add(rows.edge_traits.size() * sizeof(EdgeTraits) + rows.state_traits.size() * sizeof(StateTraits));
+  edge_traits_.insert(edge_traits_.end(), rows.edge_traits.begin(), rows.edge_traits.end());
+  state_traits_.insert(state_traits_.end(), rows.state_traits.begin(), rows.state_traits.end());
+  for (const EdgeTraits edge : rows.edge_traits) {
+    undisturbed_.push_back(edge.is_disturbance == 0);
+  }
   is_closed_ = is_closed_ && rows.is_closed;
 }
 

@@ -5,6 +5,7 @@
 #include <deque>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <span>
 #include <type_traits>
 #include <vector>
@@ -12,6 +13,7 @@
 #include "checker/progress/mover.h"
 #include "checker/progress/successors.h"
 #include "properties/bad_region.h"
+#include "properties/components.h"
 
 namespace trawl::checker::progress {
 
@@ -31,6 +33,14 @@ class StateGraph {
   [[nodiscard]] const properties::Digraph& shape() const { return shape_; }
   [[nodiscard]] const Mover& mover(Edge edge) const { return movers_[edge]; }
   [[nodiscard]] const std::vector<Vertex>& quiescent() const { return quiescent_; }
+  // These four are only for a program with a built-in property, a `final` or a `stops`.
+  [[nodiscard]] EdgeTraits edge_traits(Edge edge) const { return edge_traits_[edge]; }
+  [[nodiscard]] StateTraits state_traits(Vertex vertex) const { return state_traits_[vertex]; }
+  /// The edges that are no disturbance.
+  [[nodiscard]] const std::vector<bool>& undisturbed() const { return undisturbed_; }
+  /// The strongly connected components by those edges that have a cycle.
+  [[nodiscard]] const properties::Partition& undisturbed_cycles();
+
   /// Whether no step was left out.
   [[nodiscard]] bool is_closed() const { return is_closed_; }
   [[nodiscard]] ir::Bits state(Vertex vertex);
@@ -77,6 +87,7 @@ class StateGraph {
 
   void list_initial();
   Rows expand(Successors& successors, Vertex begin, Vertex end) const;
+  void drop_repeats(Rows& rows) const;
   void append(const Rows& rows);
 
   StateSpace& space_;
@@ -89,6 +100,11 @@ class StateGraph {
   /// For each instance, whether fairness obliges it whenever it is ready.
   std::vector<std::uint8_t> is_obliged_;
   std::vector<Vertex> quiescent_;
+  bool keeps_traits_;
+  std::vector<EdgeTraits> edge_traits_;
+  std::vector<StateTraits> state_traits_;
+  std::vector<bool> undisturbed_;
+  std::optional<properties::Partition> undisturbed_cycles_;
   bool is_closed_ = true;
 };
 

@@ -1,6 +1,7 @@
 #include "checker/symbolic/bad_runs.h"
 
 #include <algorithm>
+#include <map>
 #include <unordered_map>
 
 #include "checker/symbolic/automaton/cells.h"
@@ -9,6 +10,7 @@
 namespace trawl::checker::symbolic {
 
 using ir::ProgressForm;
+using ir::PropertyKind;
 
 std::size_t Label::hash() const {
   std::size_t hash = is_witness ? 1 : 2;
@@ -42,7 +44,8 @@ BadRuns::BadRuns(const Claim& claim, std::span<const Node* const> suspects, Filt
 
 void BadRuns::seed(const Node& source, std::vector<Node>& nodes) {
   const ir::Property& property = claim_.property;
-  if (property.form == ProgressForm::Eventually && source.parent != nullptr) {
+  if (property.kind == PropertyKind::Progress && property.form == ProgressForm::Eventually &&
+      source.parent != nullptr) {
     return;
   }
   Node seed{.location = source.location, .zone = source.zone, .parent = &source};
@@ -66,6 +69,10 @@ void BadRuns::advance() {
 }
 
 void BadRuns::step(const Node& node, const Edge& edge, const Zone* zone, std::vector<Node>& nodes) {
+  if (claim_.property.kind == PropertyKind::Progress ? !claim_.fairness.may_repeat(edge.instance)
+                                                     : edge.is_disturbance) {
+    return;
+  }
   if (!is_exact_) {
     arrive({.location = edge.target, .zone = zone, .parent = &node, .entry = {&edge}}, {}, nodes);
   } else if (follows_(edge, *zone)) {
@@ -115,9 +122,12 @@ void BadRuns::step_exactly(const Node& node, const Edge& edge, const Zone* zone,
 /// Adds the parts of `like` in which a bad run may stay.
 void BadRuns::arrive(const Node& like, const Timers& pending, std::vector<Node>& nodes) {
   thread_local std::vector<Cell> cells;
-  for (const Answer& goal : answers(goals_, claim_.property.condition, like.location)) {
-    const bool is_witness = goal.truth == Truth::False;
-    if (!is_witness && claim_.property.form != ProgressForm::EventuallyAlways) {
+  const ir::Property& property = claim_.property;
+  const bool stays_anywhere =
+      property.kind == PropertyKind::Final || property.form == ProgressForm::EventuallyAlways;
+  for (const Answer& goal :
+       property.is_built_in() ? always_false_ : answers(goals_, property.condition, like.location)) {
+    if (goal.truth != Truth::False && !stays_anywhere) {
       continue;
     }
     const Zone* zone = context_.zones.restrict(like.zone, goal.where);
@@ -127,13 +137,29 @@ void BadRuns::arrive(const Node& like, const Timers& pending, std::vector<Node>&
     settle(context_.constraints, context_.zones, claim_.automaton.behaviour(like.location), zone,
            is_exact_ ? Detail::Everything : Detail::Instances, cells);
     for (const Cell& cell : cells) {
+      properties::Demands demands = claim_.fairness.demands(cell.ready, !zone->timers.empty());
+      const bool witnesses = is_witness(goal.truth, demands, like.location);
+      if (!witnesses && !stays_anywhere) {
+        continue;
+      }
       Node& node = nodes.emplace_back(like);
       node.zone = cell.zone;
       node.can_wait = cell.can_wait;
-      node.label =
-          labels_.intern({claim_.fairness.demands(cell.ready, !zone->timers.empty()), is_witness, pending});
+      node.label = labels_.intern({std::move(demands), witnesses, pending});
     }
   }
+}
+
+bool BadRuns::is_witness(Truth goal, const properties::Demands& demands, const Location* location) const {
+  if (claim_.property.kind == PropertyKind::Progress) {
+    return goal == Truth::False;
+  }
+  // A rough graph does not know whether an instance that only restarts timers is ready.
+  const bool may_be_either =
+      !is_exact_ && std::ranges::any_of(claim_.automaton.behaviour(location).readiness,
+                                        [](const Readiness& each) { return !each.unchanged_at.empty(); });
+  return goal != Truth::True && !demands.quiescent &&
+         (may_be_either || demands.between_rounds == (claim_.property.kind == PropertyKind::Final));
 }
 
 const std::vector<Answer>& BadRuns::answers(Memo<std::vector<Answer>>& memo, ir::FunctionId function,
@@ -148,7 +174,7 @@ BadRuns::Snapshot BadRuns::snapshot() const {
   Snapshot snapshot;
   properties::LabelledGraph& graph = snapshot.graph;
   std::unordered_map<const Label*, properties::DemandsId> demands;
-  std::unordered_map<ir::InstanceId, properties::TakenId> taken;
+  std::map<std::pair<ir::InstanceId, ir::Marks>, properties::TakenId> taken;
   auto link = graph_.links().begin();
   for (const Node& node : graph_.nodes()) {
     if (!demands.contains(node.label)) {
@@ -157,11 +183,12 @@ BadRuns::Snapshot BadRuns::snapshot() const {
     graph.add_vertex(demands[node.label]);
     snapshot.witnesses.push_back(node.label->is_witness);
     for (; link != graph_.links().end() && link->source == node.number; ++link) {
-      const ir::InstanceId instance = link->entry.edge->instance;
-      if (!taken.contains(instance)) {
-        taken[instance] = graph.intern(claim_.fairness.taken_by(instance));
+      const Edge& edge = *link->entry.edge;
+      const auto [known, is_new] = taken.try_emplace({edge.instance, edge.marks});
+      if (is_new) {
+        known->second = graph.intern(claim_.fairness.taken_by(edge.instance, edge.marks));
       }
-      graph.add_edge(link->target, taken[instance]);
+      graph.add_edge(link->target, known->second);
     }
   }
   return snapshot;

@@ -22,6 +22,9 @@ struct Label {
   [[nodiscard]] std::size_t hash() const;
 };
 
+/// For a `final` or `comes_to_rest`, the bad runs are those that nothing disturbs and that come back again
+/// and again to a false `final` between rounds, or that never lie between rounds.
+///
 /// One binding of a property, over an automaton that is made for fairness and not reduced.
 struct Claim {
   Automaton& automaton;
@@ -63,6 +66,8 @@ class BadRuns {
   void step(const Node& node, const Edge& edge, const Zone* zone, std::vector<Node>& nodes);
   void step_exactly(const Node& node, const Edge& edge, const Zone* zone, std::vector<Node>& nodes);
   void arrive(const Node& like, const Timers& pending, std::vector<Node>& nodes);
+  [[nodiscard]] bool is_witness(Truth goal, const properties::Demands& demands,
+                                const Location* location) const;
   const std::vector<Answer>& answers(Memo<std::vector<Answer>>& memo, ir::FunctionId function,
                                      const Location* location);
 
@@ -70,6 +75,8 @@ class BadRuns {
   const Context& context_;
   bool is_exact_;
   Filter follows_;
+  /// The goal of a property that has no condition.
+  std::vector<Answer> always_false_{{.where = context_.constraints.everything()}};
   Interner<Label> labels_;
   Memo<std::vector<Answer>> goals_;
   Memo<std::vector<Answer>> triggers_;

@@ -169,7 +169,8 @@ class PathWriter {
     const Bits successor = actual(original.state);
     const ir::InstanceId instance = actual(edge.instance);
     Branch branch = first_of(branches_of(instance, actual(state_)), [&](const Branch& candidate) {
-      return candidate.state == successor && can_start(candidate, wanted);
+      return candidate.state == successor && candidate.outcome.marks == edge.marks &&
+             can_start(candidate, wanted);
     });
     for (std::size_t start = 0; start < branch.starts.size(); ++start) {
       if (const auto choice = branch.duration_choices[start]) {
@@ -182,7 +183,8 @@ class PathWriter {
 
   /// Whether the automaton would have made `edge` from `branch`.
   bool makes(const Edge& edge, const Branch& branch) {
-    if (branch.outcome.end != End::Done || branch.starts != edge.effect->starts) {
+    if (branch.outcome.end != End::Done || branch.starts != edge.effect->starts ||
+        branch.outcome.marks != edge.marks) {
       return false;
     }
     Bits representative = branch.state;

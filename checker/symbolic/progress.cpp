@@ -53,7 +53,7 @@ class ProgressJudge {
       : space_(space),
         context_(space.automaton().context()),
         constraints_(context_.constraints),
-        fairness_(context_.program),
+        fairness_(context_.program, &property),
         claim_{space.automaton(), fairness_, property},
         wants_region_(wants_region),
         judgement_(judgement) {

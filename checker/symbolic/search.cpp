@@ -7,6 +7,7 @@
 #include "checker/symbolic/parallel.h"
 #include "checker/symbolic/progress.h"
 #include "checker/symbolic/regions/simplify.h"
+#include "checker/symbolic/traps.h"
 #include "checker/symbolic/undecidable.h"
 
 namespace trawl::checker::symbolic {
@@ -27,7 +28,8 @@ class Search {
         constraints_(program.unknowns),
         zones_(constraints_),
         context_{program, watchdog_, constraints_, zones_},
-        judgements_(program.properties.size()) {
+        judgements_(program.properties.size()),
+        built_ins_(program.built_ins.size()) {
     result_.cuts.resize(program.sites.size());
     result_.actions_ran.resize(program.actions.size());
     result_.premises_held.resize(program.premises.size());
@@ -39,6 +41,9 @@ class Search {
     }
     for (Judgement& judgement : judgements_) {
       result_.findings.push_back(conclude(judgement));
+    }
+    for (Judgement& judgement : built_ins_) {
+      result_.built_ins.push_back(conclude(judgement));
     }
     result_.errors = conclude(errors_);
     constraints_.add_to(result_.solver.emplace());
@@ -74,12 +79,16 @@ class Search {
 
   void search() {
     const bool has_progress = std::ranges::any_of(program_.properties, is_progress);
-    StateSpace space(context_, symmetry_, has_progress && symmetry_.is_trivial());
+    const bool is_for_fairness = has_progress && symmetry_.is_trivial();
+    StateSpace space(context_, symmetry_, is_for_fairness);
     const bool is_violated = judge_safety(space);
-    if (!has_progress || watchdog_.stopped() || (is_violated && !keeps_going_)) {
+    if (space.is_complete()) {
+      judge_traps(space);
+    }
+    if ((!has_progress && unrested_.empty()) || watchdog_.stopped() || (is_violated && !keeps_going_)) {
       return;
     }
-    if (symmetry_.is_trivial()) {
+    if (is_for_fairness) {
       judge_liveness(space);
       return;
     }
@@ -126,7 +135,62 @@ class Search {
     return evidence.has_violation();
   }
 
+  /// Decides what locations can, and lists the rest in `unrested_`.
+  void judge_traps(StateSpace& space) {
+    std::optional<bool> halts;
+    const auto always_halts = [&] {
+      if (!halts) {
+        halts = false;
+        attempt([&] { halts = can_always_halt(space); });
+      }
+      return *halts;
+    };
+    const bool has_rounds = std::ranges::any_of(program_.actions, &ir::Action::is_periodic);
+    for (std::size_t number = 0; number < judgements_.size(); ++number) {
+      Judgement& judgement = judgements_[number];
+      const bool is_decided = judgement.finding.status == Status::Refuted && !options_.regions;
+      if (program_.properties[number].kind == ir::PropertyKind::Final && has_rounds && !is_decided &&
+          !always_halts()) {
+        unrested_.push_back({&program_.properties[number], &judgement, judgement});
+        judgement.is_exact = false;
+        if (judgement.finding.status != Status::Refuted) {
+          judgement.finding = {};
+        }
+      }
+    }
+    for (std::size_t number = 0; number < built_ins_.size(); ++number) {
+      const Judgement holds{.finding = {.status = Status::NoCounterexample}, .is_exact = true};
+      if (program_.built_ins[number].kind == ir::PropertyKind::NoTimelock) {
+        attempt([&] { built_ins_[number] = judge_timelock(space); });
+      } else if (always_halts()) {
+        built_ins_[number] = holds;
+      } else {
+        unrested_.push_back({&program_.built_ins[number], &built_ins_[number], holds});
+      }
+    }
+  }
+
+  /// A run that cannot leave a set of states has a fair cycle there, but a fair cycle may have a way out.
+  void judge_rest(StateSpace& space) {
+    for (const auto& [property, judgement, without_cycle] : unrested_) {
+      Judgement cycles;
+      attempt([&] { judge_progress(space, symmetry_, *property, false, cycles); });
+      if (cycles.finding.status == Status::NoCounterexample) {
+        *judgement = without_cycle;
+      } else if (judgement->finding.status != Status::Refuted) {
+        judgement->finding = std::move(cycles.finding);
+        if (Finding& finding = judgement->finding; finding.status == Status::Refuted) {
+          finding.status = Status::Undecided;
+          finding.is_suspicion = true;
+          finding.reason =
+              "a run can loop for ever, and the symbolic search cannot tell whether it has a way out";
+        }
+      }
+    }
+  }
+
   void judge_liveness(StateSpace& space) {
+    judge_rest(space);
     bool is_violated = false;
     for (std::size_t number = 0; number < judgements_.size(); ++number) {
       const ir::Property& property = program_.properties[number];
@@ -157,6 +221,13 @@ class Search {
     return std::move(judgement.finding);
   }
 
+  /// A question about resting that only fair cycles can answer.
+  struct Unrested {
+    const ir::Property* property;
+    Judgement* judgement;
+    Judgement without_cycle;
+  };
+
   const ir::Program& program_;
   const SearchOptions& options_;
   bool keeps_going_;
@@ -166,6 +237,8 @@ class Search {
   Zones zones_;
   Context context_;
   std::vector<Judgement> judgements_;
+  std::vector<Judgement> built_ins_;
+  std::vector<Unrested> unrested_;
   Judgement errors_;
   /// `run` returns only once it has expanded every state, or has called `stop`.
   SearchResult result_{.stop = Stop::Exhausted};

@@ -52,8 +52,8 @@ class ProductSearch {
       const std::optional<ir::Move> move = hop.to.state == from.state ? std::nullopt : hop.move;
       const Vertex target = reach(std::move(hop), node);
       if (is_progress_) {
-        graph_.add_edge(target, graph_.intern(move ? stepper_.fairness().taken_by(move->instance)
-                                                   : properties::Obligations()));
+        graph_.add_edge(
+            target, graph_.intern(move ? stepper_.taken_by(*move, from.state) : properties::Obligations()));
         edge_moves_.push_back(move);
       }
     }
@@ -94,11 +94,24 @@ class ProductSearch {
       return;
     }
     const properties::FairCycles cycles{graph_, stepper_.fairness(), region.witnesses()};
-    const std::vector<properties::Component> components = cycles.components_among(region.members());
+    const std::vector<properties::Component> components = property_->is_stops()
+                                                              ? cycles.components_within(repeatable_edges())
+                                                              : cycles.components_among(region.members());
     if (!components.empty()) {
       report({path_of(lasso_into(components.front(), cycles, region)), {property_, binding}},
              {.position = tracks_.run().steps.size()});
     }
+  }
+
+  [[nodiscard]] std::vector<Edge> repeatable_edges() const {
+    std::vector<Edge> edges;
+    for (Edge edge = 0; edge < edge_moves_.size(); ++edge) {
+      if (const std::optional<ir::Move>& move = edge_moves_[edge];
+          !move || stepper_.fairness().may_repeat(move->instance)) {
+        edges.push_back(edge);
+      }
+    }
+    return edges;
   }
 
   [[nodiscard]] ir::Path path_of(const properties::Lasso& lasso) const {

@@ -18,7 +18,7 @@ Followed follow(const ir::Program& program, const SavedRun& run, const ir::Prope
       throw GaveUp();
     }
   };
-  Stepper stepper(program, limits.stop);
+  Stepper stepper(program, limits.stop, property);
   Tracks tracks(stepper, run, property, poll);
   Followed closest = closest_run(tracks, Latitude::Exact);
   if (closest.fate != Fate::Fails || closest.differs_at) {

@@ -95,7 +95,9 @@ Followed obstacle_to_time(Stepper& stepper, Bits state, std::int64_t wanted) {
   }
   for (ir::InstanceId instance = 0; instance < program.instances.size(); ++instance) {
     const ir::Action& action = program.action_of(instance);
-    if (action.is_urgent && action.role == ir::ActionRole::Declared && stepper.is_ready(instance, state)) {
+    if (action.is_urgent &&
+        (action.role == ir::ActionRole::Declared || action.role == ir::ActionRole::Urgency) &&
+        stepper.is_ready(instance, state)) {
       return blocked(fmt::format("{} is urgent, and must run after {} of the {} units",
                                  step_of(program, instance).instance, passed, wanted),
                      action.span);
@@ -120,7 +122,7 @@ properties::Obligations neglected_by_loop(Stepper& stepper, const ir::Path& path
     const Moment& next = run.moments[moment + 1];
     cycle.push_back({stepper.demands(run.moments[moment].state)});
     if (next.state != run.moments[moment].state) {
-      cycle.back().taken = stepper.fairness().taken_by(path.moves[next.moves - 1].instance);
+      cycle.back().taken = stepper.taken_by(path.moves[next.moves - 1], run.moments[moment].state);
     }
   }
   return properties::neglected(stepper.fairness(), cycle);
@@ -180,13 +182,14 @@ Followed why_it_passes(Tracks& tracks, const ir::Path& path, const Bits& state) 
   if (is_progress && tracks.has_loop()) {
     const properties::Obligations neglected =
         path.loop_start ? neglected_by_loop(stepper, path) : properties::Obligations();
-    if (!neglected.empty()) {
+    if (!neglected.empty() && neglected.front() != stepper.fairness().repetition()) {
       Followed unfair = must_run(program, "its loop cannot go on for ever", neglected.front());
       unfair.is_unfair = true;
       return unfair;
     }
   } else if (is_progress || property->kind == ir::PropertyKind::Final) {
-    if (const properties::Demands demands = stepper.demands(state); !demands.quiescent) {
+    if (const properties::Demands demands = stepper.demands(state);
+        !demands.quiescent && !demands.between_rounds) {
       return must_run(program, "the run cannot stop here", demands.owed.front());
     }
   }

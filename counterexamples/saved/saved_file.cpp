@@ -197,6 +197,9 @@ model::Settings read_settings(const Field& root) {
     settings.definitions.push_back({std::move(definition.name), std::move(definition.value)});
   }
   settings.allow_cuts = root["allow_cuts"].flag();
+  if (root.has("users")) {
+    std::ranges::transform(root["users"].items(), std::back_inserter(settings.users), &Field::text);
+  }
   for (const Field& source : root["imports"].items()) {
     settings.imports.push_back(read_model(source));
   }
@@ -282,6 +285,7 @@ std::string saved_trace_text(const SavedTrace& trace) {
                {"variant", settings.variant ? Json(*settings.variant) : Json()},
                {"settings", Json::object()},
                {"allow_cuts", settings.allow_cuts},
+               {"users", settings.users},
                {"values", Json::object()},
                {"start", with_deed(Json::object(), trace.run.start)},
                {"steps", Json::array()},

@@ -30,8 +30,8 @@ std::vector<ir::InstanceId> find_namesakes(const ir::Program& program, const Sav
                                            bool needs_fairness) {
   std::vector<ir::InstanceId> found;
   for (const ir::Action& action : program.actions) {
-    const bool counts = action.role == ir::ActionRole::Declared ||
-                        (action.role == ir::ActionRole::FairOutcome && needs_fairness);
+    const bool is_copy = action.role == ir::ActionRole::FairOutcome || action.role == ir::ActionRole::Urgency;
+    const bool counts = action.role == ir::ActionRole::Declared || (is_copy && needs_fairness);
     if (!counts || saved.units != 0 || action.full_name() != saved.action) {
       continue;
     }

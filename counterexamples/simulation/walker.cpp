@@ -28,7 +28,7 @@ Walker::Walker(const ir::Program& program, const std::atomic<bool>* stop)
   watches_.emplace_back(stepper_, nullptr);
   for (ir::InstanceId instance = 0; instance < program.instances.size(); ++instance) {
     const ir::ActionRole role = program.action_of(instance).role;
-    if (role != ir::ActionRole::FairOutcome) {
+    if (role != ir::ActionRole::FairOutcome && role != ir::ActionRole::Urgency) {
       movers_.push_back(role == ir::ActionRole::Clock ? ir::time_passes : instance);
     }
   }

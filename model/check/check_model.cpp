@@ -11,6 +11,7 @@
 #include "model/check/check_variants.h"
 #include "model/check/conversions.h"
 #include "model/check/indexer.h"
+#include "model/types/built_ins.h"
 #include "model/types/loop_order.h"
 #include "model/types/nodes.h"
 #include "model/types/start_up.h"
@@ -46,6 +47,8 @@ ir::ProgressForm progress_form_of(PropertyForm form) {
       return ir::ProgressForm::EventuallyAlways;
     case PropertyForm::LeadsTo:
       return ir::ProgressForm::LeadsTo;
+    case PropertyForm::Stops:
+      return ir::ProgressForm::Stops;
     default:
       return ir::ProgressForm::Eventually;
   }
@@ -70,12 +73,13 @@ class ModelChecker {
     for (const Decl* addition : overrides_.additions()) {
       resolver_.attempt(root, [&] { check_declaration(root, *addition); });
     }
-    for (const auto& [scope, property, decl] : rates_) {
-      resolver_.attempt(*scope, [&] { find_counted(*scope, *decl->value, model_.properties[property]); });
+    for (const auto& [scope, property, decl] : watchers_) {
+      resolver_.attempt(*scope, [&] { find_watched(*scope, *decl, model_.properties[property]); });
     }
+    typed::add_built_ins(model_);
     // What follows needs every declaration, and would blame the absence of a broken one.
     if (resolver_.errors().empty()) {
-      check_variants(resolver_, overrides_, settings, result_);
+      check_variants(resolver_, overrides_, settings, waivers_, result_);
       resolver_.attempt(root, [&] { require_restartable(); });
     }
     if (!resolver_.errors().empty()) {
@@ -90,7 +94,8 @@ class ModelChecker {
  private:
   using Visit = void (ModelChecker::*)(Scope&, const Decl&);
 
-  struct PendingRate {
+  /// A rate or a `stops`, which may name an action that comes later.
+  struct Watcher {
     Scope* scope;
     std::size_t property;
     const Decl* declaration;
@@ -174,6 +179,9 @@ class ModelChecker {
       case DeclKind::Assume:
         model_.assumptions.push_back(condition_on_symbolics(resolver_, scope, *decl.value));
         break;
+      case DeclKind::Waive:
+        waivers_.push_back({{scope.qualify(decl.name.text), decl.name.span}, decl.text});
+        break;
       case DeclKind::AllowCut:
         model_.allowed_cuts.push_back(decl.text);
         break;
@@ -241,10 +249,15 @@ class ModelChecker {
                      .is_strong = decl.is_strong,
                      .is_optional = decl.is_optional,
                      .is_urgent = decl.is_urgent,
+                     .is_periodic = decl.is_periodic,
                      .is_routine = decl.is_routine,
                      .span = decl.span};
     if (decl.value) {
       resolver_.attempt(scope, [&] { action.guard = checker.pure_condition(*decl.value, "a guard"); });
+    }
+    if (decl.kind == DeclKind::Action && !decl.operands.empty()) {
+      resolver_.attempt(scope,
+                        [&] { action.urgency = checker.pure_condition(decl.operands.front(), "a guard"); });
     }
     action.body = checker.action_body(decl.body);
     model_.actions.push_back(std::move(action));
@@ -276,7 +289,13 @@ class ModelChecker {
       property.rate = {checker.constant_within(decl.operands[0], 0, most_counted, "the number in a rate"),
                        checker.pure_duration(decl.operands[1], "a property")};
       property.condition = typed::make_constant(resolver_.types().boolean(), decl.span, 1);
-      rates_.push_back({&scope, model_.properties.size(), &decl});
+      watchers_.push_back({&scope, model_.properties.size(), &decl});
+    } else if (decl.form == PropertyForm::Stops) {
+      if (!decl.parameters.empty()) {
+        reject(decl.parameters.front().name.span, "a 'stops' property has no parameters");
+      }
+      property.condition = typed::make_constant(resolver_.types().boolean(), decl.span, 0);
+      watchers_.push_back({&scope, model_.properties.size(), &decl});
     } else {
       if (decl.form == PropertyForm::LeadsTo) {
         property.trigger = checker.pure_condition(decl.operands[0], "a property");
@@ -291,27 +310,65 @@ class ModelChecker {
     model_.properties.push_back(std::move(property));
   }
 
-  void find_counted(Scope& scope, const syntax::Expr& path, typed::Property& property) {
+  void find_watched(Scope& scope, const Decl& decl, typed::Property& property) {
+    const syntax::Expr& path = *decl.value;
+    const auto watch = [&](typed::Block& body) {
+      if (property.rate) {
+        property.rate->counted = &body;
+        return;
+      }
+      property.header.mark = mark_of(body, decl);
+      property.header.actor = decl.operands.empty() ? "" : actor_named(scope, decl.operands.front());
+    };
     Scope* owner = &scope;
     if (path.kind == syntax::ExprKind::Member) {
       owner = BodyChecker(resolver_, scope).meaning(path.operands.front()).scope;
     }
     for (typed::Action& action : model_.actions) {
       if (owner != nullptr && action.header.full_name() == owner->qualify(path.name.text)) {
-        property.rate->counted = &action.body;
+        watch(action.body);
         return;
       }
     }
     Symbol* symbol = owner == nullptr ? nullptr : resolver_.find_member(*owner, path.name.text);
     const bool is_visible = symbol != nullptr && (path.span.in_library() || is_visible_to_users(*symbol));
     Routine* routine = is_visible ? resolver_.resolve(*symbol, path.span).routine : nullptr;
-    if (routine == nullptr || !(resolver_.checked(*routine, path.span).effects.writes_state ||
-                                routine->declaration->kind == DeclKind::Event)) {
+    const typed::Function* function = routine == nullptr ? nullptr : &resolver_.checked(*routine, path.span);
+    // One that gives nothing and changes nothing is called only to be watched.
+    if (function == nullptr ||
+        !(function->effects.writes_state || routine->declaration->kind == DeclKind::Event ||
+          (!property.rate && function->result == nullptr))) {
       reject(path.span,
              fmt::format("expected an action, an event, or a function that changes the state, found '{}'",
                          path.span.excerpt()));
     }
-    property.rate->counted = &routine->function->body;
+    watch(routine->function->body);
+  }
+
+  /// Makes `body` give its step a mark, if it does not yet.
+  ir::Marks mark_of(typed::Block& body, const Decl& property) {
+    if (!body.empty() && body.front().kind == typed::StmtKind::Mark) {
+      return static_cast<ir::Marks>(body.front().operands.front()->value);
+    }
+    if (mark_count_ == ir::most_marks) {
+      reject(property.span,
+             fmt::format("'stops' properties can watch at most {} actions and functions", ir::most_marks));
+    }
+    const auto mark = static_cast<ir::Marks>(1U << mark_count_++);
+    body.insert(
+        body.begin(),
+        typed::Stmt{.kind = typed::StmtKind::Mark,
+                    .span = property.span,
+                    .operands = {typed::make_constant(resolver_.types().integer(), property.span, mark)}});
+    return mark;
+  }
+
+  std::string actor_named(Scope& scope, const syntax::Expr& path) {
+    const Scope* actor = BodyChecker(resolver_, scope).meaning(path).scope;
+    if (actor == nullptr) {
+      reject(path.span, fmt::format("expected a component, found '{}'", path.span.excerpt()));
+    }
+    return actor->name;
   }
 
   void require_restartable() {
@@ -344,7 +401,9 @@ class ModelChecker {
   /// The instances with a wrong argument, in which every further error would only follow from that.
   std::set<const Scope*> refused_;
   std::vector<typed::Action*> starts_;
-  std::vector<PendingRate> rates_;
+  std::vector<Watcher> watchers_;
+  std::vector<WaiverDeclaration> waivers_;
+  unsigned mark_count_ = 0;
   const Decl* own_init_ = nullptr;
 };
 

@@ -19,6 +19,7 @@ struct CheckedModel {
   std::vector<model::Expectation> expectations;
   /// One for each expectation that has a `region`, in order.
   std::vector<typed::ExprPtr> expected_regions;
+  std::vector<model::Waiver> waivers;
 };
 
 /// Resolves and checks a whole model. Timers get room for `longest_duration`. Throws InputError.

@@ -29,6 +29,7 @@ class VariantChecker {
     for (const typed::Property& property : result.model.properties) {
       properties_.push_back(property.header.name);
     }
+    std::ranges::transform(result.model.built_ins, std::back_inserter(properties_), &ir::Property::name);
     properties_.emplace_back("no_errors");
     for (const auto& [name, settable] : resolver.settables()) {
       settables_.push_back(name);
@@ -51,11 +52,26 @@ class VariantChecker {
           expectations.add(member.name);
           resolver_.indexer().use_property(member.name);
           check_expectation(member, is_chosen);
+        } else if (member.kind == DeclKind::Waive && !is_chosen) {
+          check_waiver(member.name);
         } else if (member.kind == DeclKind::Assume && !mentions_dormant(*member.value)) {
           condition_on_symbolics(resolver_, resolver_.root(), *member.value);
         }
       });
     }
+  }
+
+  /// Returns whether the model has the property with these settings.
+  bool check_waiver(const syntax::Name& property) {
+    if (property.text == "no_errors") {
+      reject(property.span, "'no_errors' cannot be waived", "nothing is checked past an error");
+    }
+    resolver_.indexer().use_property(property);
+    if (std::ranges::count(properties_, property.text) == 0 && resolver_.is_dormant(property.text)) {
+      return false;
+    }
+    require_among(property, properties_, "property");
+    return true;
   }
 
   void check_command_line(const model::Settings& settings) const {
@@ -169,7 +185,7 @@ class VariantChecker {
 }  // namespace
 
 void check_variants(Resolver& resolver, const Overrides& overrides, const model::Settings& settings,
-                    CheckedModel& result) {
+                    const std::vector<WaiverDeclaration>& waivers, CheckedModel& result) {
   VariantChecker checker(resolver, overrides, result);
   UniqueNames variants;
   for (const Decl& decl : *resolver.root().declarations) {
@@ -177,6 +193,14 @@ void check_variants(Resolver& resolver, const Overrides& overrides, const model:
       resolver.attempt(resolver.root(), [&] { variants.add(decl.name); });
       checker.check_variant(decl, &decl == overrides.variant());
     }
+  }
+  for (const WaiverDeclaration& waiver : waivers) {
+    resolver.attempt(resolver.root(), [&] {
+      if (checker.check_waiver(waiver.property) &&
+          std::ranges::count(result.waivers, waiver.property.text, &model::Waiver::property) == 0) {
+        result.waivers.push_back({waiver.property.text, waiver.reason});
+      }
+    });
   }
   resolver.attempt(resolver.root(), [&] { checker.check_command_line(settings); });
 

@@ -5,10 +5,16 @@
 
 namespace trawl::check {
 
+struct WaiverDeclaration {
+  /// In full.
+  syntax::Name property;
+  std::string reason;
+};
+
 /// Checks what every variant and the command line name, and fills in the bounds and expectations of `result`.
 /// Errors are recorded in the resolver.
 void check_variants(Resolver& resolver, const Overrides& overrides, const model::Settings& settings,
-                    CheckedModel& result);
+                    const std::vector<WaiverDeclaration>& waivers, CheckedModel& result);
 
 /// A condition that may use constants and symbolic values, but no state.
 ExprPtr condition_on_symbolics(Resolver& resolver, Scope& scope, const syntax::Expr& text);

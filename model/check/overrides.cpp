@@ -72,7 +72,8 @@ void Overrides::apply(const Decl& variant) {
       values_[member.name.text] = &*member.value;
     } else if (member.kind == DeclKind::Override) {
       functions_[member.name.text] = &member;
-    } else if (member.kind == DeclKind::Assume || member.kind == DeclKind::AllowCut) {
+    } else if (member.kind == DeclKind::Assume || member.kind == DeclKind::AllowCut ||
+               member.kind == DeclKind::Waive) {
       additions_.push_back(&member);
     }
   }

@@ -28,6 +28,7 @@ bool declares_symbol(DeclKind kind) {
     case DeclKind::Simplification:
     case DeclKind::Assume:
     case DeclKind::AllowCut:
+    case DeclKind::Waive:
     case DeclKind::Property:
     case DeclKind::Variant:
       return false;

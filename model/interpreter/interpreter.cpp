@@ -169,6 +169,9 @@ class Interpreter::Run {
         outcome_.injected = true;
         narrate(instruction, registers);
         return true;
+      case Op::Mark:
+        outcome_.marks |= static_cast<ir::Marks>(instruction.id);
+        return true;
       case Op::Cover:
         interpreter_.premises_held_[instruction.id] = 1;
         return true;

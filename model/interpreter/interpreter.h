@@ -25,6 +25,7 @@ struct Outcome {
   ir::SiteId site = 0;
   /// What the function returned, or the offending value of a failure.
   std::int64_t value = 0;
+  ir::Marks marks = 0;
 };
 
 /// A constant, then one coefficient for each of `Program::unknowns`.

@@ -16,6 +16,9 @@ using Register = std::uint32_t;
 using BlockId = std::uint32_t;
 using FunctionId = std::uint32_t;
 using SiteId = std::uint32_t;
+/// A set of the functions and actions that `stops` properties watch, one bit for each.
+using Marks = std::uint16_t;
+inline constexpr unsigned most_marks = 14;
 
 inline constexpr Register no_register = std::numeric_limits<Register>::max();
 
@@ -96,6 +99,8 @@ enum class Op : std::uint8_t {
   Show,  // the next hole of note `id` is a, or lies at `address` if its type is not scalar; `width` is its
          // index
   Note,  // note `id` is complete
+
+  Mark,  // this path has the marks in `id`, for `stops` properties to see
 };
 
 struct Instruction {
@@ -140,6 +145,7 @@ struct Block {
 struct Effects {
   bool writes_state = false;
   bool chooses = false;
+  /// Inject or Mark, which label the step.
   bool injects = false;
   bool drops = false;
   bool cuts = false;

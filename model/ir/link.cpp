@@ -17,7 +17,7 @@ Effects effects_of(const Instruction& instruction) {
   const Op op = instruction.op;
   return {.writes_state = writes_memory(op) && instruction.address.space == Space::State,
           .chooses = op == Op::Choose,
-          .injects = op == Op::Inject,
+          .injects = op == Op::Inject || op == Op::Mark,
           .drops = op == Op::StartTimer,
           .fails = op == Op::StartTimer,
           .polls = op == Op::Poll,

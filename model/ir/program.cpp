@@ -31,6 +31,14 @@ std::size_t Parameters::number_of(std::span<const std::int64_t> arguments) const
   return number;
 }
 
+bool Property::is_about(const Action& action) const {
+  return actor.empty() || (action.component + ".").starts_with(actor + ".");
+}
+
+bool Property::must_stop(const Action& action, Marks marks) const {
+  return (marks & mark) != 0 && is_about(action);
+}
+
 std::string Site::describe(std::int64_t value) const {
   return value_type == nullptr ? text : std::to_string(value) + " " + text;
 }

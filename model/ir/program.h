@@ -79,6 +79,9 @@ enum class ActionRole : std::uint8_t {
   /// A strong copy of an action, cut down to the paths on which a `fair choose` picks its last parameter.
   /// Engines treat it as any other; traces show it as the original.
   FairOutcome,
+  /// An urgent copy of an action, for the states in which its `urgent when` holds. It shares the original's
+  /// frames, and traces show it as the original.
+  Urgency,
 };
 
 /// A step of an instance is `guard` on its arguments and then, if that ends Done, each path of `body`.
@@ -91,6 +94,8 @@ struct Action {
   bool is_strong = false;
   bool is_optional = false;
   bool is_urgent = false;
+  /// Its starts do not keep the model from being at rest.
+  bool is_periodic = false;
   /// Only for showing: its steps are plumbing, which a page may fold away.
   bool is_routine = false;
   Parameters parameters;
@@ -111,8 +116,16 @@ struct Action {
   [[nodiscard]] std::string full_name() const;
 };
 
-enum class PropertyKind : std::uint8_t { Invariant, Reachable, Step, Final, Progress };
-enum class ProgressForm : std::uint8_t { Eventually, AlwaysEventually, EventuallyAlways, LeadsTo };
+enum class PropertyKind : std::uint8_t {
+  Invariant,
+  Reachable,
+  Step,
+  Final,
+  Progress,
+  ComesToRest,
+  NoTimelock
+};
+enum class ProgressForm : std::uint8_t { Eventually, AlwaysEventually, EventuallyAlways, LeadsTo, Stops };
 
 /// Its functions take a binding of `parameters`, change nothing and choose nothing. They return 0 or 1, or
 /// fail.
@@ -133,6 +146,16 @@ struct Property {
   /// A rate is an invariant that only its observer can break.
   bool is_rate = false;
   model::Span span;
+  /// For `stops`, whose condition is false: the steps that must come to an end are those with this mark,
+  /// by the actions of the component `actor` and of its members, or by any if that is empty.
+  Marks mark = 0;
+  std::string actor;
+
+  /// If so, it has no functions.
+  [[nodiscard]] bool is_built_in() const { return kind > PropertyKind::Progress; }
+  [[nodiscard]] bool is_stops() const { return form == ProgressForm::Stops; }
+  [[nodiscard]] bool is_about(const Action& action) const;
+  [[nodiscard]] bool must_stop(const Action& action, Marks marks) const;
 };
 
 enum class SiteKind : std::uint8_t { Drop, Cut, Error };
@@ -225,6 +248,8 @@ struct Program {
   std::vector<Instance> instances;
   /// Only those that were asked for. `no_errors` is implied.
   std::vector<Property> properties;
+  /// Those that keep the others from holding for no reason: `comes_to_rest` and `no_timelock`.
+  std::vector<Property> built_ins;
   std::vector<Site> sites;
   std::vector<Note> notes;
   std::vector<Premise> premises;
@@ -241,6 +266,10 @@ struct Program {
   [[nodiscard]] const Action& action_of(InstanceId instance) const;
   /// 0 when the instance is idle in `state`, else 1 + an index into its action's `pauses`.
   [[nodiscard]] std::size_t pause_of(InstanceId instance, const Word* state) const;
+  /// Whether a step of `instance` from `state` would start an optional action.
+  [[nodiscard]] bool starts_optional(InstanceId instance, const Word* state) const {
+    return action_of(instance).is_optional && pause_of(instance, state) == 0;
+  }
   [[nodiscard]] bool any_timer_runs(const Word* state) const;
 };
 

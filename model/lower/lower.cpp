@@ -47,7 +47,7 @@ void lower_property(Context& context, const typed::Property& property) {
 
   CodeLowering explanation(context, lowered.name + " explanation");
   explanation.bind_parameters(property.parameters);
-  if (!context.model.has_monitor) {
+  if (!context.model.has_monitor && !lowered.is_stops()) {
     explanation.block(typed::explain_falsehood(context.types, property.condition));
   }
   lowered.explanation = context.add_function(explanation.builder());
@@ -128,6 +128,7 @@ Lowered lower_model(const typed::Model& model, const Options& options) {
   Context context(model, options);
   ir::Program& program = context.program;
   program.symmetric_types = model.symmetric_types;
+  program.built_ins = model.built_ins;
   for (const typed::Symbolic* symbolic : model.symbolics) {
     if (!symbolic->is_fixed) {
       context.unknown_numbers[symbolic] = program.unknowns.size();

@@ -97,6 +97,9 @@ class ActionLowering {
     lower_body();
     lower_guard();
     context_.program.actions.push_back(header_);
+    if (action_.urgency) {
+      add_urgent_copy();
+    }
     const auto is_progress = [](const typed::Property& property) {
       return property.header.kind == ir::PropertyKind::Progress;
     };
@@ -228,6 +231,18 @@ class ActionLowering {
     header_.guard = context_.add_function(builder);
   }
 
+  /// Its steps are also the action's own, so it only holds time back.
+  void add_urgent_copy() {
+    CodeLowering guard(context_, header_.full_name() + " urgency");
+    const std::vector<Operand> arguments = guard.bind_parameters(action_.parameters);
+    guard.builder().emit({.op = Op::Call, .id = header_.guard, .operands = arguments});
+    guard.require(*action_.urgency);
+    ir::Action& copy = context_.program.actions.emplace_back(header_);
+    copy.role = ir::ActionRole::Urgency;
+    copy.is_urgent = true;
+    copy.guard = context_.add_function(guard.builder());
+  }
+
   /// Every step of these instances is also a step of the action's own, so they add fairness and nothing else.
   void add_fair_outcomes(const FairPick& pick) {
     std::vector<const typed::Local*> parameters = action_.parameters;
@@ -255,6 +270,7 @@ class ActionLowering {
                                         .role = ir::ActionRole::FairOutcome,
                                         .is_strong = true,
                                         .is_urgent = header_.is_urgent,
+                                        .is_periodic = header_.is_periodic,
                                         .parameters = describe_parameters(parameters, pick.span),
                                         .guard = forward(header_.guard, false),
                                         .body = forward(header_.body, true),

@@ -74,6 +74,8 @@ void CodeLowering::statement(const Stmt& statement) {
       return builder_.jump(finish_);
     case StmtKind::Note:
       return note(statement);
+    case StmtKind::Mark:
+      return builder_.emit({.op = ir::Op::Mark, .id = static_cast<std::uint32_t>(operand->value)});
     case StmtKind::Bound:
       return end_path(SiteKind::Cut, statement.span, statement.texts.front());
   }

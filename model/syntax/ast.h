@@ -136,8 +136,8 @@ enum class DeclKind : std::uint8_t {
   Event,
   Handler,  // on value(names) body
   Init,
-  Start,  // on start body
-  Action,
+  Start,      // on start body
+  Action,     // operands: its `urgent when`, if it has one
   Component,  // its index is its parameter, if it has one
   Module,
   Instance,  // component name = value, or embed value: a call of a module
@@ -149,6 +149,7 @@ enum class DeclKind : std::uint8_t {
   Symbolic,
   Assume,
   AllowCut,
+  Waive,
   Property,
   Variant,  // `names` holds the variant that it extends
   // Only in a variant.
@@ -168,6 +169,7 @@ enum class PropertyForm : std::uint8_t {
   EventuallyAlways,
   LeadsTo,  // operands: the trigger, and the deadline if there is one
   Rate,     // operands: the most, and the window; `value` is what is counted
+  Stops,    // `value` is what must stop; operands: the component that it is `by`, if there is one
 };
 
 struct Decl {
@@ -184,6 +186,7 @@ struct Decl {
   bool is_optional = false;
   bool is_urgent = false;
   bool is_routine = false;
+  bool is_periodic = false;
   bool is_embedded = false;
   bool has_causes = false;
   PropertyForm form = PropertyForm::Invariant;

@@ -192,6 +192,10 @@ void parse_action(Tokens& tokens, Decl& decl) {
   if (tokens.accept("when")) {
     parse_value(tokens, decl);
   }
+  if (!decl.is_urgent && tokens.accept("urgent")) {
+    tokens.expect("when");
+    decl.operands.push_back(parse_expression(tokens));
+  }
   parse_body(tokens, decl);
 }
 
@@ -274,6 +278,11 @@ void parse_allow_cut(Tokens& tokens, Decl& decl) {
   decl.text = tokens.expect_string("the start of a reason, in quotes");
 }
 
+void parse_waiver(Tokens& tokens, Decl& decl) {
+  decl.name = tokens.expect_path("the name of a property");
+  parse_description(tokens, decl);
+}
+
 void parse_property_head(Tokens& tokens, Decl& decl) {
   parse_signature(tokens, decl);
   parse_description(tokens, decl);
@@ -299,6 +308,14 @@ bool accept_temporal(Tokens& tokens, std::string_view word) {
 
 void parse_progress(Tokens& tokens, Decl& decl) {
   parse_property_head(tokens, decl);
+  if (tokens.at_word(1) && accept_temporal(tokens, "stops")) {
+    decl.form = PropertyForm::Stops;
+    decl.value = parse_path(tokens);
+    if (tokens.accept("by")) {
+      decl.operands.push_back(parse_path(tokens));
+    }
+    return;
+  }
   if (accept_temporal(tokens, "eventually")) {
     decl.form = accept_temporal(tokens, "always") ? PropertyForm::EventuallyAlways : PropertyForm::Eventually;
   } else if (accept_temporal(tokens, "always")) {
@@ -311,7 +328,7 @@ void parse_progress(Tokens& tokens, Decl& decl) {
     if (!tokens.accept("leadsto")) {
       tokens.fail_expected("'leadsto'",
                            "progress is 'eventually e', 'always eventually e', "
-                           "'eventually always e' or 'a leadsto b'");
+                           "'eventually always e', 'a leadsto b' or 'stops f'");
     }
     decl.form = PropertyForm::LeadsTo;
   }
@@ -361,6 +378,9 @@ Decl parse_variant_member(Tokens& tokens) {
   } else if (tokens.accept_keyword("allow")) {
     decl.kind = DeclKind::AllowCut;
     parse_allow_cut(tokens, decl);
+  } else if (tokens.accept_keyword("waive")) {
+    decl.kind = DeclKind::Waive;
+    parse_waiver(tokens, decl);
   } else if (tokens.accept_keyword("assume")) {
     decl.kind = DeclKind::Assume;
     parse_value(tokens, decl);
@@ -415,6 +435,7 @@ constexpr auto declaration_forms = std::to_array<DeclarationForm>({
     {"symbolic", DeclKind::Symbolic, parse_typed_name},
     {"assume", DeclKind::Assume, parse_value},
     {"allow", DeclKind::AllowCut, parse_allow_cut},
+    {"waive", DeclKind::Waive, parse_waiver},
     {"invariant", DeclKind::Property, parse_safety<PropertyForm::Invariant>},
     {"reachable", DeclKind::Property, parse_safety<PropertyForm::Reachable>},
     {"step", DeclKind::Property, parse_safety<PropertyForm::Step>},
@@ -432,6 +453,7 @@ constexpr auto modifiers = std::to_array<std::pair<std::string_view, bool Decl::
     {"optional", &Decl::is_optional},
     {"urgent", &Decl::is_urgent},
     {"routine", &Decl::is_routine},
+    {"periodic", &Decl::is_periodic},
 });
 
 std::vector<std::string> declaration_words() {
@@ -461,7 +483,8 @@ Decl parse_declaration(Tokens& tokens) {
   Decl decl{.span = tokens.peek().span};
   while (accept_modifier(tokens, decl)) {
   }
-  if ((decl.is_strong || decl.is_optional || decl.is_urgent || decl.is_routine) && !tokens.at("action")) {
+  if ((decl.is_strong || decl.is_optional || decl.is_urgent || decl.is_routine || decl.is_periodic) &&
+      !tokens.at("action")) {
     tokens.fail_expected("'action'");
   }
   if (decl.is_hidden && !tokens.at("var")) {

@@ -164,6 +164,7 @@ class Turn {
       case StmtKind::Continue:
       case StmtKind::Either:
       case StmtKind::Assert:
+      case StmtKind::Mark:
         return false;
       default:
         return true;

@@ -178,6 +178,7 @@ enum class StmtKind : std::uint8_t {
   Finish,   // ends the running action
   Note,
   Bound,
+  Mark,  // gives the step the marks in the constant operands[0]
 };
 
 struct Stmt {
@@ -226,6 +227,8 @@ struct Action {
   /// Null for none.
   ExprPtr guard;
   Block body;
+  /// Its `urgent when`, or null.
+  ExprPtr urgency;
 };
 
 /// At most `most` starts of an action or calls of a function in any `window`.
@@ -264,6 +267,7 @@ struct Model {
   std::set<const Local*> lent_locals;
   std::deque<Action> actions;
   std::vector<Property> properties;
+  std::vector<ir::Property> built_ins;
   /// Those of modules come before that of their user.
   std::vector<Init> inits;
   std::vector<ExprPtr> assumptions;

@@ -145,6 +145,7 @@ class Automaton::Builder {
     for (const Branch& branch : branches) {
       if (branch.outcome.end != End::Done) {
         built_.remarks.push_back(remark_on_early_end(instance, branch));
+        built_.remarks.back().is_disturbance = is_disturbance(instance, branch, state);
         continue;
       }
       note({.kind = RemarkKind::ActionRan,
@@ -171,6 +172,12 @@ class Automaton::Builder {
     }
     built_.edges.push_back(edge_to(branch.state, instance, std::move(effect)));
     built_.edges.back().only_restarts = same_location;
+    built_.edges.back().marks = branch.outcome.marks;
+    built_.edges.back().is_disturbance = is_disturbance(instance, branch, state);
+  }
+
+  [[nodiscard]] bool is_disturbance(ir::InstanceId instance, const Branch& branch, const Bits& state) const {
+    return branch.outcome.injected || program_.starts_optional(instance, state.data());
   }
 
   void add_readiness(ir::InstanceId instance, const std::vector<Branch>& branches, const Bits& state) {

@@ -32,6 +32,9 @@ struct Edge {
   bool only_restarts = false;
   const Effect* effect = nullptr;
   const Location* target = nullptr;
+  ir::Marks marks = 0;
+  /// Whether it injects a fault or starts an optional action.
+  bool is_disturbance = false;
 };
 
 enum class RemarkKind : std::uint8_t { Violation, Witness, Error, Cut, ActionRan, PremiseHeld };
@@ -48,6 +51,8 @@ struct Remark {
   /// Whose step it is about, if not the state itself.
   ir::InstanceId instance = no_instance;
   const Constraint* where = nullptr;
+  /// For a step that is cut or fails: as in Edge.
+  bool is_disturbance = false;
 
   bool operator==(const Remark&) const = default;
 };

@@ -1,0 +1,16 @@
+// The built-in properties, as far as locations decide them. Whatever the timers have left, a location has the
+// same steps; it is only which timers expire first that it cannot tell.
+#pragma once
+
+#include "checker/symbolic/evidence.h"
+
+namespace trawl::checker::symbolic {
+
+// The space must be complete for both. It may be reduced by symmetry.
+
+Judgement judge_timelock(StateSpace& space);
+
+/// True only if every reachable point can get, undisturbed, to a quiescent state, a cut or an error.
+bool can_always_halt(StateSpace& space);
+
+}  // namespace trawl::checker::symbolic

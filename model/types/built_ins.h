@@ -1,0 +1,17 @@
+// The properties that every model has, so that its own cannot hold for want of anything to judge.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/types/tree.h"
+
+namespace trawl::typed {
+
+/// Gives the model `comes_to_rest` and `no_timelock`, whether they apply or not.
+void add_built_ins(Model& model);
+
+/// Drops those that the model's properties and actions give no reason to check, but for the `wanted` ones.
+void drop_needless_built_ins(Model& model, const std::vector<std::string>& wanted);
+
+}  // namespace trawl::typed

@@ -1,0 +1,62 @@
+#include "verify/resting.h"
+
+#include <algorithm>
+
+#include "counterexamples/outlook.h"
+#include "counterexamples/recording.h"
+#include "counterexamples/watch.h"
+#include "verify/verdicts.h"
+
+namespace trawl::verify {
+
+void confirm_suspicions(const CheckRequest& request, const model::CompileOptions& options,
+                        const ir::Program& program, checker::SearchResult& result) {
+  const auto confirm = [&](std::vector<checker::Finding>& findings,
+                           std::vector<ir::Property> ir::Program::* list) {
+    for (std::size_t number = 0; number < findings.size(); ++number) {
+      checker::Finding& finding = findings[number];
+      if (!finding.is_suspicion) {
+        continue;
+      }
+      const CheckRequest fixed = with_values(request, program, finding.path.values);
+      const ir::Program concrete =
+          model::compile(fixed.source, fixed.settings, {fixed.time, options.monitor}).program;
+      counterexamples::Stepper stepper(concrete);
+      if (auto confirmed = confirmed_part(stepper, (concrete.*list)[number], finding.path)) {
+        finding = {.status = checker::Status::Refuted,
+                   .path = std::move(confirmed->path),
+                   .binding = confirmed->claim.binding};
+      }
+    }
+  };
+  confirm(result.findings, &ir::Program::properties);
+  confirm(result.built_ins, &ir::Program::built_ins);
+}
+
+std::vector<std::string> restless_users(const ir::Property& stops, const counterexamples::Trace& trace) {
+  const auto& [program, snapshots] = *trace.recording;
+  std::vector<ir::Bits> states{snapshots.front().state};
+  for (std::size_t step = trace.loop_start.value_or(0); step < snapshots.size(); ++step) {
+    states.push_back(snapshots[step].state);
+  }
+  counterexamples::Stepper stepper(program);
+  std::vector<std::string> users = restless_actions(stepper, stops, states);
+  const auto loop = std::span(trace.steps).subspan(trace.loop_start.value_or(0));
+  const bool takes_part = std::ranges::any_of(loop, [&](const counterexamples::Step& step) {
+    return std::ranges::binary_search(users, step.action);
+  });
+  return takes_part ? users : std::vector<std::string>();
+}
+
+void hide_quiet_built_ins(const CheckRequest& request, const model::Model& model, CheckReport& report) {
+  const bool is_explained = report.verdict == Verdict::Violated || !report.incomplete_because.empty();
+  std::erase_if(report.properties, [&](const PropertyReport& property) {
+    const bool is_quiet =
+        property.verdict == Verdict::Holds || (property.verdict == Verdict::Unknown && is_explained);
+    return is_quiet && std::ranges::count(model.program.built_ins, property.name, &ir::Property::name) != 0 &&
+           std::ranges::count(request.settings.properties, property.name) == 0 &&
+           std::ranges::count(model.expectations, property.name, &model::Expectation::property) == 0;
+  });
+}
+
+}  // namespace trawl::verify

@@ -1,0 +1,19 @@
+// What it takes, besides one search, to decide `stops`, `final` and the built-in properties.
+#pragma once
+
+#include "verify/check.h"
+
+namespace trawl::verify {
+
+/// Refutes each finding of a symbolic search whose suspicion proves true once its values are fixed.
+void confirm_suspicions(const CheckRequest& request, const model::CompileOptions& options,
+                        const ir::Program& program, checker::SearchResult& result);
+
+/// The actions of a counterexample's loop that play users though they are not optional: they are the model's
+/// own, and would go on for ever with no help from the library.
+std::vector<std::string> restless_users(const ir::Property& stops, const counterexamples::Trace& trace);
+
+/// A built-in property is news only when it fails, or is the one thing that is undecided, or was asked for.
+void hide_quiet_built_ins(const CheckRequest& request, const model::Model& model, CheckReport& report);
+
+}  // namespace trawl::verify
