@@ -301,6 +301,11 @@ ExprPtr BodyChecker::call_merge(const syntax::Expr& text, const Type* expected) 
       reject_type(*other, into->type->name + ", like the first argument");
     }
   }
+  const std::size_t fields = typed::merged_fields(*type);
+  if (fields > typed::most_merged_fields) {
+    reject(text.span, fmt::format("'merge' goes into at most {} fields", typed::most_merged_fields));
+  }
+  size_ += fields;
   return typed::make_merge(resolver_.model(), convert(types_, into, type), convert(types_, from, type),
                            convert(types_, to, type), text.span);
 }

@@ -62,6 +62,19 @@ void merge_parts(Model& model, const MergedParts& parts, Span span, Block& out) 
 
 }  // namespace
 
+std::size_t merged_fields(const Type& type) {
+  const Type& plain = type.kind == model::TypeKind::Optional ? *type.element : type;
+  if (!is_json_object(plain) || plain.bits == 0) {
+    return 0;
+  }
+  std::size_t count = plain.element == nullptr ? 0 : merged_fields(*plain.element);
+  for (auto field = plain.fields.begin(); field != plain.fields.end() && count <= most_merged_fields;
+       ++field) {
+    count += 1 + merged_fields(*field->type);
+  }
+  return count;
+}
+
 ExprPtr make_merge(Model& model, const ExprPtr& into, const ExprPtr& from, const ExprPtr& to, Span span) {
   Block statements;
   const auto bind = [&](const ExprPtr& value, bool is_mutable) {
