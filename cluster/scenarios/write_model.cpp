@@ -178,7 +178,7 @@ action create$app when has_begun && !is_created$app {
     const Workload& workload = scope_.workload(index);
     const std::string app = model_.app(index);
     const std::string size = fmt::format("replicas: {}, template: template{}", scope_.size_of(index), app);
-    const std::string burst = is_large(scope_) ? ", burst: 1" : "";
+    const std::string burst = is_large(scope_) ? ", burst: 1, status_lags: false" : ", status_lags: false";
     const bool rolls = scope_.scenario == Scenario::Rollout;
     const std::string amounts =
         rolls ? fmt::format(", max_surge: {}, max_unavailable: {}", spell_amount(workload.max_surge),
@@ -267,7 +267,7 @@ $event}
       const Autoscaler& bounds = subject_.autoscalers[number];
       model_.write(R"(
 component Autoscaler$number = HorizontalPodAutoscaler(cluster: K, target: App$app, min_replicas: $least,
-  max_replicas: $most, usage: usage$number, utilization: 80, is_due: controllers_may_act, cached: false)
+  max_replicas: $most, usage: usage$number, utilization: 80, window: 0, is_due: controllers_may_act, cached: false)
 fn usage$number(pod: K.Pods.Object) -> int { return 80 }
 )",
                    {{"number", std::to_string(number)},
