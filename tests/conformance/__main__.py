@@ -13,6 +13,8 @@ from conformance.control_plane import CONTEXT, ControlPlane
 from conformance.kubelets import workers
 from conformance.programs import KUBERNETES, Failure, Unavailable, install, isolate
 from conformance.recording import record
+from conformance.requests import comparing, sequences
+from conformance.requests.kinds import KINDS
 from conformance.scenarios import SCENARIOS
 from conformance.trimming import keep
 from support import TRAWL
@@ -20,6 +22,8 @@ from support import TRAWL
 # The status by which test drivers know a skipped test.
 SKIPPED = 77
 REPEATS = 5
+SEQUENCES = 100
+QUICK_SEQUENCES = 6
 QUICK_SCENARIOS = ["creation", "constraints", "rolling-update", "stateful-rollout", "daemon-rollout", "job",
                    "eviction", "node-loss", "volume-binding", "garbage-collection"]
 
@@ -49,6 +53,21 @@ def reproduce(quick):
     return 0 < count == len(results)
 
 
+def compare_requests(count, seed=0, path=None, kinds=tuple(KINDS)):
+    recorded = sequences.record(count, seed, kinds)
+    if path:
+        comparing.save(recorded, path)
+    wrong = comparing.disagreements(recorded)
+    steps = sum(len(each) for group in recorded.values() for each in group)
+    print(*wrong, f"Requests: {steps} were made, and the library {'differs' if wrong else 'agrees on all'}.",
+          sep="\n", flush=True)
+    return not wrong
+
+
+def run_requests(options):
+    return 0 if compare_requests(options.sequences, options.seed, options.save, options.kind or KINDS) else 1
+
+
 def run_suite(options):
     if not TRAWL.exists():
         raise Failure(f"there is no {TRAWL}; build it, or name the program in the variable TRAWL")
@@ -67,6 +86,8 @@ def run_suite(options):
         if not is_well and not options.save:
             say(f"The recordings are kept in {shutil.copytree(scratch, f'{scratch}-recordings')}")
     if not options.scenario:
+        say("Making requests of the API server")
+        is_well &= compare_requests(QUICK_SEQUENCES if options.quick else SEQUENCES)
         say("Running the reproduction scripts")
         is_well &= reproduce(options.quick)
     return 0 if is_well else 1
@@ -104,6 +125,13 @@ def parse_arguments():
     trim = jobs.add_parser("keep", help="replace tests/conformance/recorded/ from saved recordings")
     trim.set_defaults(job=lambda options: keep(options.folder), is_live=False)
     trim.add_argument("folder", type=Path)
+
+    requests = jobs.add_parser("requests", help="only compare the library's Resource with the API server")
+    requests.set_defaults(job=run_requests)
+    requests.add_argument("--sequences", type=int, default=SEQUENCES, metavar="N", help="of each kind")
+    requests.add_argument("--kind", action="append", choices=KINDS, help="only these")
+    requests.add_argument("--seed", type=int, default=0)
+    requests.add_argument("--save", type=absolute, metavar="FILE", help="keep the requests and replies here")
 
     run = jobs.add_parser("run", help=f"run a command whose kubectl reaches a new cluster, context {CONTEXT}")
     run.set_defaults(job=run_command)

@@ -14,9 +14,14 @@ CONNECTION_ERRORS = (OSError, http.client.HTTPException)
 
 
 class Refused(Failure):
-    def __init__(self, status, message):
-        super().__init__(f"{status}: {message}")
+    def __init__(self, status, request, body):
+        super().__init__(f"{status}: {request}: {body}")
         self.status = status
+        self.body = body
+
+    @property
+    def reason(self):
+        return json.loads(self.body)["reason"]
 
 
 def path_of(item, resource):
@@ -46,8 +51,7 @@ class Api:
         connection.sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         return connection
 
-    def request(self, method, path, body=None):
-        content_type = MERGE_PATCH if method == "PATCH" else "application/json"
+    def request(self, method, path, body=None, content_type="application/json"):
         payload = None if body is None else json.dumps(body).encode()
         connection = getattr(self.local, "connection", None) or self.connect()
         self.local.connection = None
@@ -56,7 +60,7 @@ class Api:
         text = response.read().decode()
         self.local.connection = connection
         if response.status >= 300:
-            raise Refused(response.status, f"{method} {path}: {text}")
+            raise Refused(response.status, f"{method} {path}", text)
         return json.loads(text) if text.startswith("{") else text
 
     def get(self, path):
@@ -66,7 +70,7 @@ class Api:
         return self.request("POST", path, item)
 
     def patch(self, path, change):
-        return self.request("PATCH", path, change)
+        return self.request("PATCH", path, change, MERGE_PATCH)
 
     def delete(self, path, **options):
         return self.request("DELETE", path, options)

@@ -124,11 +124,11 @@ class ControlPlane:
         for new in nodes:
             self.kubelets.register(new)
 
-    def wait_until(self, what, reached, seconds=PATIENCE_SECONDS):
+    def wait_until(self, what, reached, seconds=PATIENCE_SECONDS, pause=0.1):
         """Polls `reached` until it gives something true, which is returned."""
         deadline = time.monotonic() + seconds
         while not (result := reached()):
-            if self.stopping.wait(0.1):
+            if self.stopping.wait(pause):
                 raise Failure(f"stopped while waiting for {what}")
             for name, process in list(self.processes.items()):
                 if process.poll() is not None:
@@ -174,7 +174,7 @@ class ControlPlane:
         self.wait_until("the API server", self.api_server_is_ready)
         self.api = self.client("admin")
         for copy in range(self.managers):
-            self.start_controller_manager(copy)
+            self.start_controller_manager(copy, f"--controllers={','.join(CONTROLLERS)}")
             self.start_scheduler(copy)
 
         storage = StorageDriver(self.client("storage"), self.stopping)
@@ -212,16 +212,22 @@ class ControlPlane:
         except (Refused, *CONNECTION_ERRORS):
             return False
 
-    def start_controller_manager(self, copy):
+    def start_controller_manager(self, copy, *flags):
         self.spawn(f"kube-controller-manager-{copy}", [
             "kube-controller-manager", f"--kubeconfig={self.kubeconfigs['manager']}", "--secure-port=0",
             "--leader-elect=false", "--use-service-account-credentials", f"--feature-gates={self.gates}",
-            f"--controllers={','.join(CONTROLLERS)}",
+            *flags,
             "--kube-api-qps=500", "--kube-api-burst=1000", "--horizontal-pod-autoscaler-sync-period=1s",
             "--pvclaimbinder-sync-period=2s", "--node-monitor-period=1s",
             f"--node-monitor-grace-period={'20s' if self.heartbeats else '24h'}", "--node-eviction-rate=100",
             "--secondary-node-eviction-rate=100", "--large-cluster-size-threshold=0",
             f"--flex-volume-plugin-dir={self.folder / 'plugins'}", "--v=1"])
+
+    def start_garbage_collector(self):
+        """For a control plane with no managers. It works in the order of its queues."""
+        self.managers = 1
+        self.start_controller_manager(0, "--controllers=garbagecollector", "--concurrent-gc-syncs=1")
+        self.wait_until("the garbage collector", self.controllers_are_running)
 
     def start_scheduler(self, copy):
         configuration = self.write(f"scheduler-{copy}.json", {
