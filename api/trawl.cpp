@@ -66,11 +66,24 @@ Result public_result(const verify::CheckReport& report) {
                 .incomplete_because = report.incomplete_because};
   std::ranges::transform(report.properties, std::back_inserter(result.properties), public_property);
   std::ranges::transform(report.warnings, std::back_inserter(result.warnings), &verify::Warning::message);
+  for (const auto& [component, text] : report.omissions.simplifications) {
+    result.simplifications.push_back(component.empty() ? text : component + ": " + text);
+  }
+  std::ranges::transform(report.omissions.waivers, std::back_inserter(result.waived),
+                         &model::Waiver::property);
+  for (const model::Bound& bound : report.bounds) {
+    if (report.covers(bound)) {
+      result.faults[bound.name] = std::stoll(bound.value);
+    } else if (bound.kind == model::BoundKind::FaultTotal) {
+      result.faults_in_all = std::stoll(bound.value);
+    }
+  }
   return result;
 }
 
 model::Settings model_settings(const Settings& settings) {
   model::Settings result{.properties = settings.properties, .allow_cuts = settings.allow_cuts};
+  result.faults = settings.faults;
   if (!settings.variant.empty()) {
     result.variant = settings.variant;
   }

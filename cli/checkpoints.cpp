@@ -45,6 +45,9 @@ std::string settings_text(const verify::CheckRequest& request) {
   if (!request.search.symmetry) {
     flags.emplace_back("--symmetry off");
   }
+  if (settings.faults) {
+    flags.push_back(fmt::format("--faults {}", *settings.faults));
+  }
   return fmt::format("{}", fmt::join(flags, " "));
 }
 

@@ -9,11 +9,18 @@
 #include "cli/commands.h"
 #include "cli/quantities.h"
 #include "cli/terminal.h"
+#include "model/limits.h"
 
 namespace trawl::cli {
 namespace {
 
 using Need = Flags::Need;
+
+bool parse_whole(const std::string& text, std::uint64_t& number) {
+  const char* end = text.data() + text.size();
+  const auto [last, error] = std::from_chars(text.data(), end, number);
+  return error == std::errc() && last == end;
+}
 
 void add_settings(Flags& flags, model::Settings& settings) {
   flags.repeated(
@@ -25,6 +32,13 @@ void add_settings(Flags& flags, model::Settings& settings) {
         }
         settings.definitions.push_back({definition.substr(0, equals), definition.substr(equals + 1)});
       });
+  flags.quantity("--faults", "1", "Allow this many faults in all, of any kind that the model has",
+                 [&settings](const std::string& text) {
+                   std::uint64_t count = 0;
+                   const bool fits = parse_whole(text, count) && count <= model::limits::keys;
+                   settings.faults = count;
+                   return fits;
+                 });
   flags.text("--variant", "NAME", "Apply this variant of the model", settings.variant);
   flags.repeated("--property", "NAME", "Check only this property, and no_errors", settings.properties);
   flags.toggle("--allow-cuts", "Let properties hold within bounds when paths are cut", settings.allow_cuts);
@@ -64,11 +78,8 @@ void add_search_options(Flags& flags, checker::SearchOptions& search) {
 }
 
 void add_simulation_options(Flags& flags, verify::SimulationOptions& simulation) {
-  flags.quantity("--seed", "42", "Picks the runs (1)", [&simulation](const std::string& text) {
-    const char* end = text.data() + text.size();
-    const auto [last, error] = std::from_chars(text.data(), end, simulation.seed);
-    return error == std::errc() && last == end;
-  });
+  flags.quantity("--seed", "42", "Picks the runs (1)",
+                 [&simulation](const std::string& text) { return parse_whole(text, simulation.seed); });
   flags.quantity("--runs", "10k", "Stop after this many runs; with no limit at all, after 1M states",
                  [&simulation](const std::string& text) {
                    simulation.runs = parse_count(text);

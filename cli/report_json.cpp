@@ -1,5 +1,7 @@
 #include "cli/report_json.h"
 
+#include <algorithm>
+
 #include "cli/json_document.h"
 #include "cli/report_text.h"
 #include "cli/review_words.h"
@@ -40,10 +42,23 @@ Json bounds_json(const std::vector<model::Bound>& bounds) {
     }
     return values;
   };
+  const auto total = std::ranges::find(bounds, model::BoundKind::FaultTotal, &model::Bound::kind);
   return {{"constants", of_kind(model::BoundKind::Constant)},
           {"identities", of_kind(model::BoundKind::Identities)},
           {"faults", of_kind(model::BoundKind::FaultBudget)},
+          {"faults_in_all", total == bounds.end() ? Json() : Json(std::stoll(total->value))},
           {"symbolic", of_kind(model::BoundKind::Symbolic)}};
+}
+
+void add_omissions(Json& json, const verify::Omissions& omissions) {
+  json["simplifications"] = Json::array();
+  for (const auto& [component, text] : omissions.simplifications) {
+    json["simplifications"].push_back({{"component", component}, {"text", text}});
+  }
+  json["waived"] = Json::array();
+  for (const auto& [property, reason] : omissions.waivers) {
+    json["waived"].push_back({{"property", property}, {"reason", reason}});
+  }
 }
 
 Json report_json(const verify::CheckReport& report) {
@@ -56,10 +71,12 @@ Json report_json(const verify::CheckReport& report) {
                {"seconds", report.seconds},
                {"incomplete_because", report.incomplete_because},
                {"bounds", bounds_json(report.bounds)},
+               {"faults_never_injected", report.idle_faults},
                {"symmetry", report.symmetry},
                {"cuts", Json::array()},
                {"warnings", Json::array()},
                {"properties", Json::array()}};
+  add_omissions(json, report.omissions);
   for (const verify::CutReport& cut : report.cuts) {
     json["cuts"].push_back(
         {{"reason", cut.reason}, {"count", cut.count}, {"allowed", cut.allowed}, {"place", cut.place}});
@@ -169,14 +186,11 @@ std::string test_json(const verify::TestReport& report) {
   for (const verify::RejectedModel& model : report.rejected) {
     rejected.push_back({{"model", model.path}, {"errors", model.errors}});
   }
-  const bool is_incomplete = report.count(verify::Outcome::Incomplete) != 0 || !report.rejected.empty();
-  const verify::Verdict verdict = report.count(verify::Outcome::Unmet) != 0 ? verify::Verdict::Violated
-                                  : is_incomplete                           ? verify::Verdict::Unknown
-                                                                            : verify::Verdict::Holds;
   return dump({{"schema", schema},
-               {"verdict", run_verdict_name(verdict)},
+               {"verdict", run_verdict_name(report.verdict())},
                {"variants", variants},
-               {"rejected", rejected}});
+               {"rejected", rejected},
+               {"skipped", report.skipped}});
 }
 
 std::string explain_json(const verify::ExplainReport& report) {
@@ -202,6 +216,7 @@ std::string replay_json(const verify::ReplayReport& report) {
                          {"outcome", fate_name(report.fate)}},
                         report);
   json["notices"] = report.notices;
+  add_omissions(json, report.omissions);
   if (report.property.trace) {
     json["trace"] = counterexamples::trace_json(*report.property.trace);
   }

@@ -52,6 +52,9 @@ std::string junit_report(const Suites& results) {
     const std::string first_line = model.errors.substr(0, model.errors.find('\n'));
     suites.push_back({model.path, {{model.path, "input", Error, "input", first_line, model.errors}}});
   }
+  for (const std::string& path : results.skipped) {
+    suites.push_back({path, {{path, "input", Skipped, "", why_skipped}}});
+  }
   return junit_document(suites);
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 
 #include "cli/markdown_parts.h"
 #include "cli/quantities.h"
@@ -25,15 +26,18 @@ void add_trace(Appendix& appendix, const std::string& owner, const PropertyRepor
   }
 }
 
+std::string caveat_list(const std::vector<Caveat>& caveats) {
+  std::string text;
+  for (const Caveat& caveat : caveats) {
+    text += fmt::format("- {:c}{}: {}\n", std::toupper(caveat.label.front()), caveat.label.substr(1),
+                        markdown_text(caveat.text));
+  }
+  return text;
+}
+
 std::string fine_print_list(const CheckReport& report) {
-  std::string text = fmt::format("- {}\n", markdown_text(bounds_text(report)));
-  for (const verify::CutReport& cut : report.cuts) {
-    text += fmt::format("- {}: {} ({})\n", cut.allowed ? "Allowed cut" : "Cut", markdown_text(cut.reason),
-                        counted(cut.count, "path"));
-  }
-  for (const verify::Warning& warning : report.warnings) {
-    text += fmt::format("- Warning: {} ({})\n", markdown_text(warning.message), markdown_text(warning.place));
-  }
+  std::string text =
+      fmt::format("- {}\n", markdown_text(bounds_text(report))) + caveat_list(caveats_of(report));
   for (const std::string& reason : report.incomplete_because) {
     text += fmt::format("- Not everything was decided: {}.\n", markdown_text(reason));
   }
@@ -95,7 +99,7 @@ std::string design_section(const verify::Design& design, bool is_baseline) {
 
 std::string check_markdown(const CheckReport& report) {
   std::string text = fmt::format("## {}: {}\n\n", markdown_text(suites_of(report).suites.front().name),
-                                 run_verdict_name(report.verdict));
+                                 run_verdict_text(report));
   text += table_head({"Property", "Verdict", "Description"});
   Appendix appendix;
   for (const PropertyReport& property : report.properties) {
@@ -108,27 +112,28 @@ std::string check_markdown(const CheckReport& report) {
 }
 
 std::string test_markdown(const verify::TestReport& report) {
-  const std::string summary = test_summary_text(report, {});
   std::string text =
-      fmt::format("## Trawl: {}\n", summary.substr(1)) + table_head({"Model", "Result", "Within"});
+      fmt::format("## Trawl: {}\n\n", test_summary(report)) + table_head({"Model", "Result", "Within"});
   std::string details;
   Appendix appendix;
   for (const Suite& suite : suites_of(report).suites) {
     const bool is_met = suite.outcome == Outcome::Met;
     const char* result = is_met ? "ok" : suite.outcome == Outcome::Unmet ? "failed" : "incomplete";
-    std::string within = bounds_text(*suite.check);
-    for (const verify::CutReport& cut : suite.check->cuts) {
-      within += fmt::format(" Cut: {}.", cut.reason);
+    text += row({markdown_text(suite.name), cell(result, !is_met), markdown_text(bounds_text(*suite.check))});
+    if (is_met && caveats_of(*suite.check).empty()) {
+      continue;
     }
-    text += row({markdown_text(suite.name), cell(result, !is_met), markdown_text(within)});
-    details += is_met ? "" : fmt::format("### {}\n\n", markdown_text(suite.name));
+    details += fmt::format("### {}\n\n", markdown_text(suite.name));
     for (const Case& entry : suite.cases) {
       if (entry.outcome != Outcome::Met) {
         details += fmt::format("- {}\n", cell(entry.message, true));
         add_trace(appendix, suite.name, *entry.property);
       }
     }
-    details += is_met ? "" : fine_print_list(*suite.check);
+    details += fine_print_list(*suite.check);
+  }
+  for (const std::string& path : report.skipped) {
+    text += row({markdown_text(path), "skipped", why_skipped});
   }
   for (const verify::RejectedModel& model : report.rejected) {
     text += row({markdown_text(model.path), cell("bad input", true), ""});
@@ -144,6 +149,9 @@ std::string replay_markdown(const verify::ReplayReport& report) {
                                  cell(report.summary(), true));
   for (const std::string& notice : report.notices) {
     text += fmt::format("Notice: {}.\n\n", markdown_text(notice));
+  }
+  if (const std::string caveats = caveat_list(caveats_of(report.omissions)); !caveats.empty()) {
+    text += caveats + "\n";
   }
   return text + (report.property.trace ? trace_markdown(*report.property.trace) : "");
 }

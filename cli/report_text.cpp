@@ -52,10 +52,8 @@ std::string conclusion(const CheckReport& report, const Colours& colours) {
     text += fmt::format("{}Solver: {}, {}% of questions answered from the cache.{}\n", colours.faint,
                         counted(solver->calls, "call"), 100 * solver->cache_hits / lookups, colours.reset);
   }
-  const bool within_bounds = report.verdict == Verdict::Holds && !report.cuts.empty();
-  const std::string verdict =
-      std::string(run_verdict_name(report.verdict)) + (within_bounds ? " within bounds" : "");
-  return text + fmt::format("{} ({})\n", painted(report.verdict, verdict, colours), effort(report));
+  return text +
+         fmt::format("{} ({})\n", painted(report.verdict, run_verdict_text(report), colours), effort(report));
 }
 
 }  // namespace
@@ -76,42 +74,19 @@ std::string story(const PropertyReport& property, const Colours& colours) {
                      description, counterexamples::trace_text(*property.trace, colours));
 }
 
-std::string bounds_text(const CheckReport& report) {
-  std::vector<std::string> sizes;
-  std::vector<std::string> faults;
-  bool has_idle_fault = false;
-  for (const model::Bound& bound : report.bounds) {
-    if (bound.kind == model::BoundKind::Identities) {
-      sizes.push_back(fmt::format("{}[{}]", bound.name, bound.value));
-    } else if (bound.kind != model::BoundKind::FaultBudget) {
-      const bool is_range = bound.value.find("..") != std::string::npos;
-      sizes.push_back(fmt::format("{} {} {}", bound.name, is_range ? "in" : "=", bound.value));
-    } else if (bound.value != "0") {
-      faults.push_back(fmt::format("{} = {}", bound.name, bound.value));
-    } else {
-      has_idle_fault = true;
-    }
+std::string caveats_text(const std::vector<Caveat>& caveats, const std::string& indent,
+                         const Colours& colours) {
+  std::string text;
+  for (const Caveat& caveat : caveats) {
+    text += fmt::format("{}{}: {}\n", indent, painted(Verdict::Unknown, caveat.label, colours),
+                        printable(caveat.text));
   }
-  if (faults.empty() || has_idle_fault) {
-    faults.emplace_back(faults.empty() ? "none" : "no others");
-  }
-  return fmt::format("Bounds: {}. Faults: {}.",
-                     sizes.empty() ? "the model's own ranges" : fmt::format("{}", fmt::join(sizes, ", ")),
-                     fmt::join(faults, ", "));
+  return text;
 }
 
 std::string fine_print(const CheckReport& report, const std::string& indent, const Colours& colours) {
-  std::string text = fmt::format("{}{}{}{}\n", indent, colours.faint, bounds_text(report), colours.reset);
-  for (const verify::CutReport& cut : report.cuts) {
-    text += fmt::format("{}{}: {} ({}, {})\n", indent,
-                        painted(Verdict::Unknown, cut.allowed ? "allowed cut" : "cut", colours),
-                        printable(cut.reason), counted(cut.count, "path"), printable(cut.place));
-  }
-  for (const verify::Warning& warning : report.warnings) {
-    text += fmt::format("{}{}: {} ({})\n", indent, painted(Verdict::Unknown, "warning", colours),
-                        printable(warning.message), printable(warning.place));
-  }
-  return text;
+  return fmt::format("{}{}{}{}\n", indent, colours.faint, bounds_text(report), colours.reset) +
+         caveats_text(caveats_of(report), indent, colours);
 }
 
 std::string verdict_text(const PropertyReport& property, bool shows_region) {
@@ -136,6 +111,14 @@ const char* run_verdict_name(Verdict verdict) {
     return "incomplete";
   }
   return verdict == Verdict::Holds ? "holds" : "violated";
+}
+
+std::string run_verdict_text(const CheckReport& report) {
+  if (report.verdict != Verdict::Holds) {
+    return run_verdict_name(report.verdict);
+  }
+  return fmt::format("holds{}{}", report.cuts.empty() ? "" : " within bounds",
+                     has_no_faults(report) ? " with no faults" : "");
 }
 
 std::string verdicts_text(const CheckReport& report, const Colours& colours) {
@@ -181,16 +164,24 @@ std::string variant_text(const verify::VariantReport& variant, const Colours& co
   return text + fine_print(variant.check, indent, colours) + (stories.empty() ? "" : "\n" + stories);
 }
 
-std::string test_summary_text(const verify::TestReport& report, const Colours& colours) {
-  const std::size_t failed = report.count(verify::Outcome::Unmet) + report.rejected.size();
+std::string test_summary(const verify::TestReport& report) {
   const std::size_t incomplete = report.count(verify::Outcome::Incomplete);
-  const std::string summary =
-      fmt::format("{} passed, {} failed{}", report.count(verify::Outcome::Met), failed,
-                  incomplete == 0 ? "" : fmt::format(", {} incomplete", incomplete));
-  const Verdict verdict = failed != 0       ? Verdict::Violated
-                          : incomplete != 0 ? Verdict::Unknown
-                                            : Verdict::Holds;
-  return "\n" + painted(verdict, summary, colours) + "\n";
+  const std::size_t failed = report.count(verify::Outcome::Unmet) + report.rejected.size();
+  const bool is_untried = report.verdict() == Verdict::Holds &&
+                          std::ranges::all_of(report.variants, has_no_faults, &verify::VariantReport::check);
+  return fmt::format("{} passed, {} failed{}{}{}", report.count(verify::Outcome::Met), failed,
+                     incomplete == 0 ? "" : fmt::format(", {} incomplete", incomplete),
+                     report.skipped.empty() ? "" : fmt::format(", {} skipped", report.skipped.size()),
+                     is_untried ? ", with no faults" : "");
+}
+
+std::string test_summary_text(const verify::TestReport& report, const Colours& colours) {
+  std::string text;
+  for (const std::string& path : report.skipped) {
+    text += fmt::format("skipped     {} ({})\n", printable(path), why_skipped);
+  }
+  const Verdict verdict = report.rejected.empty() ? report.verdict() : Verdict::Violated;
+  return text + "\n" + painted(verdict, test_summary(report), colours) + "\n";
 }
 
 }  // namespace trawl::cli

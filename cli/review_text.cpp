@@ -125,7 +125,7 @@ std::string replay_text(const verify::ReplayReport& report, const Colours& colou
   for (const std::string& notice : report.notices) {
     text += fmt::format("{}: {}\n", painted(Verdict::Unknown, "notice", colours), printable(notice));
   }
-  text += "\n";
+  text += caveats_text(caveats_of(report.omissions), "", colours) + "\n";
   if (report.property.trace) {
     text += trace_text(*report.property.trace, colours) + "\n";
   } else if (report.place.line != 0) {

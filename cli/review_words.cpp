@@ -86,11 +86,14 @@ std::string review_conclusion(const verify::ReviewReport& report) {
     return "Not everything was decided.";
   }
   const bool is_good = report.verdict == Verdict::Holds;
+  const auto is_untried = [](const verify::Design& design) { return has_no_faults(design.variant.check); };
+  const auto judged = std::span(report.designs).subspan(report.compares_files ? 1 : 0);
+  const char* limit = is_good && std::ranges::all_of(judged, is_untried) ? ", with no faults" : "";
   if (!report.compares_files) {
-    return is_good ? "Every expectation is met." : "Some expectation is not met.";
+    return fmt::format("{}{}.", is_good ? "Every expectation is met" : "Some expectation is not met", limit);
   }
-  return fmt::format("{} in {}.", is_good ? "Every property holds" : "Some property is violated",
-                     report.designs.back().variant.name);
+  return fmt::format("{} in {}{}.", is_good ? "Every property holds" : "Some property is violated",
+                     report.designs.back().variant.name, limit);
 }
 
 }  // namespace trawl::cli

@@ -39,7 +39,7 @@ Suites suites_of(const verify::CheckReport& report) {
 }
 
 Suites suites_of(const verify::TestReport& report) {
-  Suites results{.rejected = report.rejected};
+  Suites results{.rejected = report.rejected, .skipped = report.skipped};
   for (const verify::VariantReport& variant : report.variants) {
     Suite& suite = results.suites.emplace_back(suite_of(variant.check));
     suite.outcome = variant.outcome;

@@ -28,6 +28,7 @@ struct Suite {
 struct Suites {
   std::vector<Suite> suites;
   std::vector<verify::RejectedModel> rejected;
+  std::vector<std::string> skipped;
 };
 
 Suites suites_of(const verify::CheckReport& report);

@@ -58,7 +58,8 @@ const std::atomic<bool>& catch_interrupts() {
   action.sa_flags = SA_RESETHAND | SA_RESTART;
   sigaction(SIGINT, &action, nullptr);
   sigaction(SIGTERM, &action, nullptr);
-  // `nohup` asks for a run that outlives its terminal. A hang-up often comes twice: from the shell and the kernel.
+  // `nohup` asks for a run that outlives its terminal. A hang-up often comes twice: from the shell and the
+  // kernel.
   if (std::signal(SIGHUP, on_interrupt) == SIG_IGN) {
     std::signal(SIGHUP, SIG_IGN);
   }

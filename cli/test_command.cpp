@@ -1,10 +1,13 @@
+#include <algorithm>
+#include <filesystem>
+
 #include "cli/commands.h"
 #include "cli/report_json.h"
 #include "cli/report_markdown.h"
 #include "cli/report_text.h"
 #include "cli/terminal.h"
 #include "cli/trace_files.h"
-#include "model/diagnostic.h"
+#include "verify/substance.h"
 
 namespace trawl::cli {
 namespace {
@@ -26,6 +29,25 @@ std::string closing_report(const verify::TestReport& report, Format format) {
   return test_summary_text(report, output_colours());
 }
 
+/// A file that a model imports is checked as part of that model. Any other was meant to be checked itself.
+void skip_or_reject(const std::vector<verify::RejectedModel>& hollow, const std::vector<std::string>& models,
+                    verify::TestReport& report) {
+  const std::vector<std::string> imported =
+      hollow.empty() ? std::vector<std::string>() : verify::files_imported_by(models);
+  for (const verify::RejectedModel& file : hollow) {
+    const auto is_the_same = [&](const std::string& other) {
+      std::error_code either_is_missing;
+      return std::filesystem::equivalent(file.path, other, either_is_missing);
+    };
+    if (std::ranges::any_of(imported, is_the_same)) {
+      report.skipped.push_back(file.path);
+    } else {
+      print_error(file.errors);
+      report.rejected.push_back(file);
+    }
+  }
+}
+
 }  // namespace
 
 ExitCode run_test(const Invocation& invocation) {
@@ -35,7 +57,9 @@ ExitCode run_test(const Invocation& invocation) {
     make_trace_folder(*invocation.trace_folder);
   }
   verify::TestReport report;
-  for (const std::string& path : verify::find_models(invocation.paths)) {
+  std::vector<verify::RejectedModel> hollow;
+  const std::vector<std::string> models = verify::find_models(invocation.paths);
+  for (const std::string& path : models) {
     try {
       request.source = model::read_source(path);
       for (const std::string& variant : verify::variants_to_test(request)) {
@@ -47,22 +71,19 @@ ExitCode run_test(const Invocation& invocation) {
           print_result(variant_text(report.variants.back(), colours));
         }
       }
+    } catch (const verify::NothingToCheck& error) {
+      hollow.push_back({path, error.what()});
     } catch (const model::InputError& error) {
       print_error(error.what());
       report.rejected.push_back({path, error.what()});
     }
   }
+  skip_or_reject(hollow, models, report);
   print_result(closing_report(report, invocation.format));
   if (invocation.trace_folder) {
     keep_traces(*invocation.trace_folder, report);
   }
-  if (!report.rejected.empty()) {
-    return ExitCode::BadInput;
-  }
-  if (report.count(verify::Outcome::Unmet) != 0) {
-    return ExitCode::Violation;
-  }
-  return report.count(verify::Outcome::Incomplete) != 0 ? ExitCode::Incomplete : ExitCode::Success;
+  return report.rejected.empty() ? exit_code_of(report.verdict()) : ExitCode::BadInput;
 }
 
 }  // namespace trawl::cli

@@ -12,7 +12,8 @@ namespace trawl::cli {
 /// Throws InputError if a path names no format, cannot be written, or is the input itself.
 void check_trace_paths(const std::vector<std::string>& paths, const std::string& input);
 
-/// Says on standard error that there is no trace, or none of `owner`, and which of the files are therefore old.
+/// Says on standard error that there is no trace, or none of `owner`, and which of the files are therefore
+/// old.
 void report_no_trace(const std::vector<std::string>& paths, const std::optional<std::string>& owner = {});
 
 /// Writes the trace of the first property that has one to every path, and says so on standard error.
@@ -20,7 +21,8 @@ void write_traces(const std::vector<std::string>& paths, const verify::CheckRepo
 
 /// Makes the folder of `--traces`. Throws InputError if it cannot.
 void make_trace_folder(const std::string& folder);
-/// Says on standard error which files in `folder` have this ending but are not among the names just `written`.
+/// Says on standard error which files in `folder` have this ending but are not among the names just
+/// `written`.
 void report_old_files(const std::string& folder, const std::string& ending,
                       const std::vector<std::string>& written);
 /// Saves the trace of each unmet expectation there, and says so on standard error.

@@ -62,6 +62,7 @@ Compilation compile_once(const syntax::Files& files, const Settings& settings, c
   select_properties(checked, settings, options);
   lower::Lowered lowered = lower::lower_model(checked.model, {.ticks = longest_duration.has_value(),
                                                               .allow_all_cuts = settings.allow_cuts,
+                                                              .fault_total = overrides.fault_total(),
                                                               .conditions = checked.expected_regions});
   Model model{.program = std::move(lowered.program),
               .bounds = std::move(checked.bounds),

@@ -25,6 +25,9 @@ struct Settings {
   bool allow_cuts = false;
   /// Imported in place of the files at their paths, which then need not exist.
   std::vector<SourcePtr> imports;
+  /// As given by --faults: one budget for all kinds to share. It wins over the variant, and `definitions`
+  /// limit single kinds within it.
+  std::optional<std::int64_t> faults;
   /// The full names of actions that are taken to play users: they are optional, and never urgent.
   std::vector<std::string> users;
 };
@@ -43,7 +46,7 @@ struct CompileOptions {
   std::optional<std::string> monitor;
 };
 
-enum class BoundKind : std::uint8_t { Constant, Identities, FaultBudget, Symbolic };
+enum class BoundKind : std::uint8_t { Constant, Identities, FaultBudget, FaultTotal, Symbolic };
 
 /// A number or a switch that a result depends on.
 struct Bound {

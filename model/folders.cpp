@@ -90,7 +90,8 @@ class FolderWalk {
 std::vector<std::string> files_below(const std::string& folder, const WantedFiles& wanted) {
   std::vector<std::string> files = FolderWalk(wanted).from(folder);
   if (files.empty()) {
-    throw InputError({{}, fmt::format("there is no {} file in {}", fmt::join(wanted.endings, " or "), folder)});
+    throw InputError(
+        {{}, fmt::format("there is no {} file in {}", fmt::join(wanted.endings, " or "), folder)});
   }
   return files;
 }

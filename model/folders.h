@@ -14,8 +14,8 @@ struct WantedFiles {
 };
 
 /// The wanted files below `folder`, in order of their paths. Links are followed, and a folder that is reached
-/// twice is read once. Throws InputError if there is none, or if something that could be or hold one cannot be
-/// read.
+/// twice is read once. Throws InputError if there is none, or if something that could be or hold one cannot
+/// be read.
 std::vector<std::string> files_below(const std::string& folder, const WantedFiles& wanted);
 
 }  // namespace trawl::model

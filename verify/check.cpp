@@ -7,6 +7,7 @@
 
 #include "verify/enumeration.h"
 #include "verify/resting.h"
+#include "verify/substance.h"
 #include "verify/verdicts.h"
 
 namespace trawl::verify {
@@ -121,11 +122,17 @@ const PropertyReport* CheckReport::find(const std::string& property) const {
   return found == properties.end() ? nullptr : &*found;
 }
 
+bool CheckReport::covers(const model::Bound& bound) const {
+  return bound.kind == model::BoundKind::FaultBudget && bound.value != "0" &&
+         std::ranges::count(idle_faults, bound.name) == 0;
+}
+
 CheckReport check(const CheckRequest& request) {
   return check(request, model::compile(request.source, request.settings, {request.time}));
 }
 
 CheckReport check(const CheckRequest& request, const model::Model& model) {
+  require_substance(model.program);
   const auto start = std::chrono::steady_clock::now();
   CheckReport report = decide(request, {request.time}, model);
   for (std::size_t number = 0; number < model.program.properties.size(); ++number) {

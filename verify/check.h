@@ -48,10 +48,18 @@ struct CutReport {
 };
 
 struct Warning {
-  /// "action-never-ran", "premise-never-held" or "symmetry-off".
+  /// Such as "action-never-ran"; docs/commands.md lists them.
   std::string kind;
   std::string message;
   std::string place;
+};
+
+/// What a model says that it leaves out.
+struct Omissions {
+  std::vector<model::Simplification> simplifications;
+  std::vector<model::Waiver> waivers;
+
+  static Omissions of(const model::Model& model) { return {model.simplifications, model.waivers}; }
 };
 
 /// What a report rests on when it comes from random runs, rather than from a search.
@@ -78,6 +86,9 @@ struct CheckReport {
   std::vector<PropertyReport> properties;
   std::vector<CutReport> cuts;
   std::vector<model::Bound> bounds;
+  Omissions omissions;
+  /// The faults that have a budget, and are known to be injected by no run.
+  std::vector<std::string> idle_faults;
   /// The symmetric types whose identities were permuted.
   std::vector<std::string> symmetry;
   std::vector<Warning> warnings;
@@ -85,6 +96,8 @@ struct CheckReport {
   std::optional<Simulation> simulation;
 
   [[nodiscard]] const PropertyReport* find(const std::string& property) const;
+  /// Whether the bound is the budget of a fault that some run may have.
+  [[nodiscard]] bool covers(const model::Bound& bound) const;
 };
 
 /// Throws InputError for a bad model or setting, and std::logic_error for a trace that does not replay.

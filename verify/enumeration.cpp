@@ -34,6 +34,8 @@ void merge(CheckReport& total, CheckReport one) {
   if (total.incomplete_because.empty()) {
     total.incomplete_because = one.incomplete_because;
   }
+  std::erase_if(total.idle_faults,
+                [&](const std::string& fault) { return std::ranges::count(one.idle_faults, fault) == 0; });
   std::erase_if(total.warnings, [&](const Warning& warning) {
     return std::ranges::find(one.warnings, warning.message, &Warning::message) == one.warnings.end();
   });

@@ -12,6 +12,9 @@
 namespace trawl::verify {
 namespace {
 
+/// Each one more multiplies the states, and few incidents took three.
+constexpr std::int64_t most_unasked_faults = 2;
+
 using Budget = std::vector<std::int64_t>;
 
 bool is_within(const Budget& budget, const Budget& other) {
@@ -158,11 +161,30 @@ class CauseSearch {
   std::string doubt_;
 };
 
+/// Without a budget there would be nothing to explain, so this tries more and more faults until something
+/// fails.
+CheckReport check_with_faults(CheckRequest& request) {
+  const model::Model model = model::compile(request.source, request.settings, {request.time});
+  const auto is_given = [](const model::Bound& bound) {
+    return bound.kind == model::BoundKind::FaultTotal ||
+           (bound.kind == model::BoundKind::FaultBudget && bound.value != "0");
+  };
+  if (model.program.faults.empty() || std::ranges::any_of(model.bounds, is_given)) {
+    return check(request, model);
+  }
+  for (request.settings.faults = 1;; ++*request.settings.faults) {
+    CheckReport report = check(request);
+    if (report.verdict != Verdict::Holds || request.settings.faults == most_unasked_faults) {
+      return report;
+    }
+  }
+}
+
 }  // namespace
 
 ExplainReport explain(CheckRequest request) {
   request.search.keep_going = true;
-  ExplainReport report{check(request)};
+  ExplainReport report{check_with_faults(request)};
   for (const PropertyReport& property : report.check.properties) {
     if (property.verdict == Verdict::Violated) {
       report.explanations.push_back(CauseSearch(request, report.check, property).run());

@@ -34,7 +34,8 @@ struct ExplainReport {
   std::vector<Explanation> explanations;
 };
 
-/// Looks at no budget above the request's. Throws as `check` does.
+/// Looks at no budget above the request's or, if that has none, at one or two faults of any kind.
+/// Throws as `check` does.
 ExplainReport explain(CheckRequest request);
 
 }  // namespace trawl::verify

@@ -9,6 +9,7 @@
 #include "model/check/overrides.h"
 #include "model/diagnostic.h"
 #include "verify/saved_values.h"
+#include "verify/substance.h"
 #include "verify/traces.h"
 #include "verify/verdicts.h"
 
@@ -52,7 +53,8 @@ class Replayer {
     const ir::Property* property = find_property(model_.program, saved_.property);
     report_ = {.model = request_.source->path(),
                .variant = request_.settings.variant,
-               .property = blank_report(property)};
+               .property = blank_report(property),
+               .omissions = Omissions::of(model_)};
     const SavedValues values = values_for(saved_, model_);
     report_.notices = values.notices;
     if (values.assignments.empty()) {
@@ -159,13 +161,16 @@ void inherit_variant(const SavedTrace& saved, CheckRequest& request, std::vector
   }
 }
 
-/// The trace's -D settings yield to the command line, to a variant that is newly asked for, and to a model
-/// that no longer takes them.
+/// The trace's --faults and -D settings yield to the command line, to a variant that is newly asked for, and
+/// to a model that no longer takes them.
 void inherit_definitions(const SavedTrace& saved, CheckRequest& request, std::vector<std::string>& notices) {
   const bool is_new_variant = request.settings.variant && request.settings.variant != saved.settings.variant;
   const syntax::File file = syntax::parse_file(request.source);
   const check::Overrides newer(file, {.variant = is_new_variant ? request.settings.variant : std::nullopt,
                                       .definitions = request.settings.definitions});
+  if (!request.settings.faults && !newer.fault_total()) {
+    request.settings.faults = saved.settings.faults;
+  }
   std::vector<model::Definition> inherited = saved.settings.definitions;
   std::erase_if(inherited,
                 [&](const model::Definition& each) { return newer.value_for(each.name) != nullptr; });
@@ -229,6 +234,7 @@ std::optional<ReplayReport> replay_on(const SavedTrace& saved, const CheckReques
   request.settings.users = saved.settings.users;
   const model::Model model =
       model::compile(request.source, request.settings, {model::TimeChoice::Constraints});
+  require_substance(model.program);
   const ir::Property* property = find_property(model.program, saved.property);
   if (property == nullptr ? saved.property != "no_errors" : property->kind == ir::PropertyKind::Reachable) {
     return std::nullopt;

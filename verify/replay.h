@@ -29,6 +29,7 @@ struct ReplayReport {
   std::string instance;
   /// What was saved, and could not be used as it was.
   std::vector<std::string> notices;
+  Omissions omissions;
 
   /// "blocked at step 2, Manager.create: it needs a lease".
   [[nodiscard]] std::string summary() const;

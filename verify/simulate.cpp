@@ -13,6 +13,7 @@
 #include "checker/symbolic/random_assignments.h"
 #include "counterexamples/simulation/shorten.h"
 #include "counterexamples/simulation/walker.h"
+#include "verify/substance.h"
 #include "verify/traces.h"
 #include "verify/verdicts.h"
 
@@ -74,9 +75,12 @@ class Simulator {
   }
 
   CheckReport run() {
+    require_substance(model_.program);
     report_ = {.model = request_.source->path(),
                .variant = request_.settings.variant,
                .bounds = model_.bounds,
+               .omissions = Omissions::of(model_),
+               .warnings = warnings_of_idle_modules(model_.program),
                .simulation = Simulation{options_.seed}};
     for (const ir::Property& property : model_.program.properties) {
       report_.properties.push_back(blank_report(&property));

@@ -8,6 +8,7 @@
 #include "checker/symbolic/assignments.h"
 #include "model/folders.h"
 #include "model/interpreter/interpreter.h"
+#include "model/syntax/files.h"
 
 namespace trawl::verify {
 namespace {
@@ -139,14 +140,41 @@ std::size_t TestReport::count(Outcome outcome) const {
   return static_cast<std::size_t>(std::ranges::count(variants, outcome, &VariantReport::outcome));
 }
 
+Verdict TestReport::verdict() const {
+  Conjunction whole;
+  for (const VariantReport& variant : variants) {
+    whole.add(variant.outcome == Outcome::Unmet ? by_counterexample(true)
+                                                : by_proof(variant.outcome == Outcome::Met));
+  }
+  return both(whole.verdict(), by_proof(rejected.empty()));
+}
+
 std::vector<std::string> find_models(const std::vector<std::string>& paths) {
   std::vector<std::string> models;
   for (const std::string& path : paths) {
     std::error_code ignored;
-    std::ranges::move(fs::is_directory(path, ignored) ? model::files_below(path, {{".trawl"}}) : std::vector{path},
-                      std::back_inserter(models));
+    std::ranges::move(
+        fs::is_directory(path, ignored) ? model::files_below(path, {{".trawl"}}) : std::vector{path},
+        std::back_inserter(models));
   }
   return models;
+}
+
+std::vector<std::string> files_imported_by(const std::vector<std::string>& models) {
+  std::vector<std::string> files;
+  for (const std::string& path : models) {
+    try {
+      const syntax::Files parsed(model::read_source(path));
+      for (const model::SourcePtr& source : parsed.imported_sources()) {
+        if (!source->is_library()) {
+          files.push_back(source->path());
+        }
+      }
+    } catch (const model::InputError&) {
+      continue;
+    }
+  }
+  return files;
 }
 
 std::vector<std::string> variants_to_test(const CheckRequest& request) {

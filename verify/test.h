@@ -38,13 +38,19 @@ struct RejectedModel {
 struct TestReport {
   std::vector<VariantReport> variants;
   std::vector<RejectedModel> rejected;
+  /// The files that have nothing to check by themselves, and that others import.
+  std::vector<std::string> skipped;
 
   [[nodiscard]] std::size_t count(Outcome outcome) const;
+  /// Whether every expectation is met. A rejected model leaves that unknown.
+  [[nodiscard]] Verdict verdict() const;
 };
 
 /// The models at these paths, a folder standing for the .trawl files below it, in order. Throws InputError
 /// for a path that has none.
 std::vector<std::string> find_models(const std::vector<std::string>& paths);
+/// The files that these models import, however indirectly. A model that cannot be read imports none.
+std::vector<std::string> files_imported_by(const std::vector<std::string>& models);
 /// The variant that the request names or else all of the model's. Throws InputError.
 std::vector<std::string> variants_to_test(const CheckRequest& request);
 /// Throws as `check` does.

@@ -74,7 +74,9 @@ class Judge {
                        .depth = result_.depth,
                        .cuts = cuts_,
                        .bounds = model_.bounds,
-                       .warnings = warnings_of(program, request_.search, result_),
+                       .omissions = Omissions::of(model_),
+                       .idle_faults = idle_faults(program, result_),
+                       .warnings = warnings_of(model_, request_.search, result_),
                        .solver = result_.solver};
     for (std::size_t number = 0; number < program.properties.size(); ++number) {
       const ir::Property& property = program.properties[number];

@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <utility>
+
+#include "verify/substance.h"
 
 namespace trawl::verify {
 namespace {
@@ -31,11 +34,54 @@ void warn_of_partial_order(const ir::Program& program, const checker::SearchResu
   warn_of_trace(result.errors, "no_errors", program.source->path());
 }
 
+/// Under a total, most models have some kind of fault that nothing could meet, and nobody asked for it by
+/// name.
+void warn_of_faults(const model::Model& model, const checker::SearchResult& result,
+                    std::vector<Warning>& warnings) {
+  const ir::Program& program = model.program;
+  const std::vector<std::string> idle = idle_faults(program, result);
+  const auto total = std::ranges::find(model.bounds, model::BoundKind::FaultTotal, &model::Bound::kind);
+  if (total != model.bounds.end()) {
+    const auto budgeted = std::ranges::count_if(
+        program.premises, [](const ir::Premise& each) { return each.fault.has_value(); });
+    if (total->value != "0" && std::ssize(idle) == budgeted) {
+      warnings.push_back(
+          {"fault-never-injected", "no run injects a fault of any kind", program.source->path()});
+    }
+    return;
+  }
+  for (const std::string& fault : idle) {
+    const auto is_its_own = [&](const ir::Premise& each) {
+      return each.fault && program.faults[*each.fault] == fault;
+    };
+    const model::Span& span = std::ranges::find_if(program.premises, is_its_own)->span;
+    warnings.push_back({"fault-never-injected",
+                        fmt::format("fault {} has a budget, but no run injects it", fault),
+                        span.in_library() ? program.source->path() : span.place()});
+  }
+}
+
 }  // namespace
 
-std::vector<Warning> warnings_of(const ir::Program& program, const checker::SearchOptions& options,
+std::vector<std::string> idle_faults(const ir::Program& program, const checker::SearchResult& result) {
+  std::vector<std::string> faults;
+  // Only steps that end well are counted, and a model error may be all that a fault leads to.
+  if (result.stop != checker::Stop::Exhausted || result.errors.status == checker::Status::Refuted) {
+    return faults;
+  }
+  for (std::size_t number = 0; number < program.premises.size(); ++number) {
+    if (const std::optional<std::size_t> fault = program.premises[number].fault;
+        fault && !result.premises_held[number]) {
+      faults.push_back(program.faults[*fault]);
+    }
+  }
+  return faults;
+}
+
+std::vector<Warning> warnings_of(const model::Model& model, const checker::SearchOptions& options,
                                  const checker::SearchResult& result) {
-  std::vector<Warning> warnings;
+  const ir::Program& program = model.program;
+  std::vector<Warning> warnings = warnings_of_idle_modules(program);
   for (const ir::SymmetricType& symmetric : program.symmetric_types) {
     if (options.symmetry && symmetric.ordered_by) {
       warnings.push_back({"symmetry-off",
@@ -61,13 +107,14 @@ std::vector<Warning> warnings_of(const ir::Program& program, const checker::Sear
   }
   for (std::size_t number = 0; number < program.premises.size(); ++number) {
     const ir::Premise& premise = program.premises[number];
-    if (!result.premises_held[number]) {
+    if (!premise.fault && !result.premises_held[number]) {
       warnings.push_back({"premise-never-held",
                           fmt::format("in {}, the premise '{}' never held",
                                       program.properties[premise.property].name, premise.span.excerpt()),
                           premise.span.place()});
     }
   }
+  warn_of_faults(model, result, warnings);
   return warnings;
 }
 

@@ -7,7 +7,10 @@
 namespace trawl::verify {
 
 /// What could make a pass hollow, or a search slower than its author expects.
-std::vector<Warning> warnings_of(const ir::Program& program, const checker::SearchOptions& options,
+std::vector<Warning> warnings_of(const model::Model& model, const checker::SearchOptions& options,
                                  const checker::SearchResult& result);
+
+/// As in CheckReport.
+std::vector<std::string> idle_faults(const ir::Program& program, const checker::SearchResult& result);
 
 }  // namespace trawl::verify

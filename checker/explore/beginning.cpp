@@ -27,6 +27,7 @@ void Beginning::run(const ir::Program& program, const Watchdog& watchdog,
       error = {.status = Status::Refuted, .path = {.init_choices = choices.values()}};
     }
   } while (!watchdog.stopped() && choices.advance());
+  premises_held = interpreter.premises_held();
   if (all_dropped && !watchdog.stopped()) {
     model::reject_missing_initial_state(program);
   }

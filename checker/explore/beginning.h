@@ -20,6 +20,8 @@ struct Beginning {
 
   /// For each site.
   std::vector<std::uint64_t> cuts;
+  /// As in the interpreter: `init` can inject faults.
+  std::vector<std::uint8_t> premises_held;
   /// The first path that fails.
   Finding error;
 };

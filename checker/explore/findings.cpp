@@ -149,6 +149,9 @@ void measure(const Observations& observations, Extent extent, const Limits& limi
 
 SearchResult conclude(StateSpace& space, Stop stop, const Beginning& beginning, Tally tally, Extent extent) {
   Observations& observations = tally.observations;
+  for (std::size_t premise = 0; premise < beginning.premises_held.size(); ++premise) {
+    tally.premises_held[premise] = tally.premises_held[premise] || beginning.premises_held[premise] != 0;
+  }
   for (std::size_t site = 0; site < beginning.cuts.size(); ++site) {
     observations.cuts[site] += beginning.cuts[site];
   }

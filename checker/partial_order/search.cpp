@@ -96,7 +96,7 @@ void shorten_traces(SearchContext& context, SearchResult& result) {
 /// A step that the property cannot tell from standing still might make it hold, in an order left out.
 bool doubts_a_premise(const ir::Program& program, const SearchResult& result) {
   for (std::size_t number = 0; number < program.premises.size(); ++number) {
-    if (!result.premises_held[number] &&
+    if (!result.premises_held[number] && !program.premises[number].fault &&
         program.properties[program.premises[number].property].kind == ir::PropertyKind::Step) {
       return result.stop == Stop::Exhausted;
     }

@@ -197,6 +197,10 @@ model::Settings read_settings(const Field& root) {
     settings.definitions.push_back({std::move(definition.name), std::move(definition.value)});
   }
   settings.allow_cuts = root["allow_cuts"].flag();
+  if (root.has("faults_in_all")) {
+    settings.faults = root["faults_in_all"].number();
+    root["faults_in_all"].require(settings.faults >= 0, "must not be negative");
+  }
   if (root.has("users")) {
     std::ranges::transform(root["users"].items(), std::back_inserter(settings.users), &Field::text);
   }
@@ -295,6 +299,9 @@ std::string saved_trace_text(const SavedTrace& trace) {
                {"imports", Json::array()}};
   for (const model::Definition& definition : settings.definitions) {
     json["settings"][definition.name] = definition.value;
+  }
+  if (settings.faults) {
+    json["faults_in_all"] = *settings.faults;
   }
   for (const auto& [name, value] : trace.values) {
     json["values"][name] = value;

@@ -35,6 +35,8 @@ struct Settings {
   std::vector<std::string> properties;
   /// Lets properties hold within bounds when paths are cut.
   bool allow_cuts = false;
+  /// As --faults: this many faults in all, of any kind. A budget in `definitions` still limits its kind.
+  std::optional<std::uint32_t> faults{};
 };
 
 /// How to search. Past a limit, what is undecided is `Verdict::Unknown`.
@@ -112,6 +114,14 @@ struct Result {
   /// What kept the search from covering everything, and what could make a pass hollow; for people.
   std::vector<std::string> incomplete_because;
   std::vector<std::string> warnings;
+  /// What the model says that it leaves out, in its own words, each after its component if it has one.
+  std::vector<std::string> simplifications{};
+  /// The names of the properties that the model waives, and that were not checked.
+  std::vector<std::string> waived{};
+  /// The budget of each fault that the verdicts cover: none that is 0, or that no run injects.
+  std::map<std::string, std::int64_t> faults{};
+  /// The most faults in one run, if they share a total.
+  std::optional<std::int64_t> faults_in_all{};
 
   /// Throws std::out_of_range if no property of that name was checked.
   [[nodiscard]] const Property& property(const std::string& name) const;
@@ -127,7 +137,8 @@ class Model {
 
   /// The names of the variants that it declares.
   [[nodiscard]] std::vector<std::string> variants() const;
-  /// Throws Error for what only a search finds wrong, such as a model with no initial state.
+  /// Throws Error for what only a search finds wrong, such as a model with no initial state, and for a model
+  /// with nothing to check.
   [[nodiscard]] Result check(const Options& options = {}) const;
 
  private:

@@ -14,6 +14,8 @@ class NameIndex;
 struct CheckedModel {
   typed::Model model;
   std::vector<model::Bound> bounds;
+  /// Every scalar that -D could set, with its value.
+  std::vector<model::Bound> settings;
   std::vector<model::Simplification> simplifications;
   /// Those of the chosen variant.
   std::vector<model::Expectation> expectations;

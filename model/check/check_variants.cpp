@@ -208,6 +208,12 @@ void check_variants(Resolver& resolver, const Overrides& overrides, const model:
     if (settable.is_notable) {
       result.bounds.push_back(settable.bound);
     }
+    if (settable.type->is_scalar) {
+      result.settings.push_back(settable.bound);
+    }
+  }
+  if (const std::optional<std::int64_t> total = overrides.fault_total()) {
+    result.bounds.push_back({BoundKind::FaultTotal, "", std::to_string(*total)});
   }
   for (const ir::SymmetricType& symmetric : result.model.symmetric_types) {
     result.bounds.push_back(

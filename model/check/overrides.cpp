@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/diagnostic.h"
+#include "model/limits.h"
 
 namespace trawl::check {
 namespace {
@@ -42,6 +43,29 @@ std::vector<const Decl*> ancestry(const syntax::File& file, const Decl& variant)
   return chain;
 }
 
+void require_possible_total(std::int64_t total, const syntax::Span& span) {
+  if (total > std::int64_t{model::limits::keys}) {
+    throw model::InputError({span, fmt::format("there can be at most {} faults", model::limits::keys), ""});
+  }
+}
+
+/// The variant's own `faults N`.
+std::optional<std::int64_t> fault_total_of(const Decl& variant) {
+  std::optional<std::int64_t> total;
+  for (const Decl& member : variant.members) {
+    if (member.kind != DeclKind::FaultTotal) {
+      continue;
+    }
+    if (total || member.value->kind != syntax::ExprKind::Number) {
+      throw model::InputError(
+          {member.span, "a variant gives 'faults' once, with a number", "write 'faults 1'"});
+    }
+    total = member.value->number;
+    require_possible_total(*total, member.span);
+  }
+  return total;
+}
+
 }  // namespace
 
 Overrides::Overrides(const syntax::File& file, const model::Settings& settings) {
@@ -55,21 +79,37 @@ Overrides::Overrides(const syntax::File& file, const model::Settings& settings) 
     }
     // Following every chain reports a broken one whichever variant is chosen.
     const std::vector<const Decl*> chain = ancestry(file, decl);
+    fault_total_of(decl);
     if (&decl == variant_) {
       std::for_each(chain.rbegin(), chain.rend(), [&](const Decl* variant) { apply(*variant); });
     }
   }
+  require_possible_total(settings.faults.value_or(0), {});
+  set_fault_total(settings.faults);
   for (const model::Definition& definition : settings.definitions) {
     definition_sources_.push_back(model::make_source("-D " + definition.name, definition.value));
     definitions_.push_back(syntax::parse_lone_expression(*definition_sources_.back()));
-    values_[definition.name] = &definitions_.back();
+    set_value(definition.name, definitions_.back());
+  }
+}
+
+void Overrides::set_value(const std::string& name, const syntax::Expr& value) {
+  values_[name] = &value;
+  set_since_total_.insert(name);
+}
+
+void Overrides::set_fault_total(std::optional<std::int64_t> total) {
+  if (total) {
+    fault_total_ = total;
+    set_since_total_.clear();
   }
 }
 
 void Overrides::apply(const Decl& variant) {
+  set_fault_total(fault_total_of(variant));
   for (const Decl& member : variant.members) {
     if (member.kind == DeclKind::Setting) {
-      values_[member.name.text] = &*member.value;
+      set_value(member.name.text, *member.value);
     } else if (member.kind == DeclKind::Override) {
       functions_[member.name.text] = &member;
     } else if (member.kind == DeclKind::Assume || member.kind == DeclKind::AllowCut ||

@@ -3,6 +3,8 @@
 
 #include <deque>
 #include <map>
+#include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,6 +21,10 @@ class Overrides {
   /// The value that a constant, a fault or a symbolic value is set to, if it is.
   [[nodiscard]] const syntax::Expr* value_for(const std::string& name) const;
   [[nodiscard]] const syntax::Decl* function_for(const std::string& name) const;
+  /// The budget that all faults share, if there is one.
+  [[nodiscard]] std::optional<std::int64_t> fault_total() const { return fault_total_; }
+  /// Whether the name's value was set along with the total or after it, and so is not replaced by it.
+  [[nodiscard]] bool outlives_total(const std::string& name) const { return set_since_total_.contains(name); }
   /// The chosen variant's `assume` and `allow cut`, with those that it inherits.
   [[nodiscard]] const std::vector<const syntax::Decl*>& additions() const { return additions_; }
   /// Null when none was chosen.
@@ -26,9 +32,13 @@ class Overrides {
 
  private:
   void apply(const syntax::Decl& variant);
+  void set_value(const std::string& name, const syntax::Expr& value);
+  void set_fault_total(std::optional<std::int64_t> total);
 
   const syntax::Decl* variant_ = nullptr;
   std::map<std::string, const syntax::Expr*> values_;
+  std::optional<std::int64_t> fault_total_;
+  std::set<std::string> set_since_total_;
   std::map<std::string, const syntax::Decl*> functions_;
   std::vector<const syntax::Decl*> additions_;
   std::vector<model::SourcePtr> definition_sources_;

@@ -230,6 +230,10 @@ Meaning Resolver::define_fault(Symbol& symbol) {
   if (const syntax::Expr* setting = setting_for(symbol)) {
     budget = budget_in(*root_, *setting);
   }
+  if (const std::optional<std::int64_t> total = overrides_.fault_total(); total && is_settable(symbol)) {
+    budget = overrides_.outlives_total(symbol.scope->qualify(symbol.name.text)) ? std::min(budget, *total)
+                                                                                : *total;
+  }
   record_settable(symbol, types().integer(), BoundKind::FaultBudget, std::to_string(budget));
 
   typed::Variable& variable = model_.variable_storage.emplace_back();

@@ -191,10 +191,12 @@ struct Note {
   model::Span span;
 };
 
-/// The left side of an `implies` or `leadsto` in a property.
+/// What a pass is hollow without: the left side of an `implies` or `leadsto` in a property, or a fault.
 struct Premise {
   std::size_t property = 0;
   model::Span span;
+  /// Set instead of `property` for a fault with a budget. It holds once a path that injects it ends Done.
+  std::optional<std::size_t> fault;
 };
 
 /// A symbolic value that no setting has fixed.

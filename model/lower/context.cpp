@@ -75,11 +75,9 @@ Place Context::add_variable(ir::Variable variable, const typed::Component* owner
 }
 
 void Context::lay_out(const typed::Variable* variable) {
-  places_[variable] = add_variable(variable->layout, variable->owner, variable->initial);
-  if (variable->layout.role == ir::VariableRole::Budget) {
-    fault_numbers[variable] = static_cast<std::uint32_t>(program.faults.size());
-    program.faults.push_back(variable->layout.name);
-  }
+  places_[variable] = variable->layout.role == ir::VariableRole::Budget
+                          ? faults.lay_out(*variable)
+                          : add_variable(variable->layout, variable->owner, variable->initial);
 }
 
 Place Context::new_scratch(const Type* type) {

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/lower/builder.h"
+#include "model/lower/faults.h"
 #include "model/lower/lower.h"
 
 namespace trawl::lower {
@@ -80,7 +81,7 @@ class Context {
   /// A loop polls if it does more work than this.
   std::uint64_t unpolled_work = 100'000;
   std::map<const typed::Symbolic*, std::size_t> unknown_numbers;
-  std::map<const typed::Variable*, std::uint32_t> fault_numbers;
+  FaultLowering faults{*this};
   std::map<std::tuple<const typed::Function*, bool, bool, const model::Source*, std::uint32_t>, Callee>
       callees;
   // In the order of first use, so that the program does not depend on addresses.

@@ -143,6 +143,7 @@ Lowered lower_model(const typed::Model& model, const Options& options) {
       program.variables[number].mirrors = std::ranges::find(model.variables, truth) - model.variables.begin();
     }
   }
+  context.faults.lay_out_shared();
   program.init = lower_init(context);
   for (const typed::Action& action : model.actions) {
     lower_action(context, action);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <variant>
 #include <vector>
 
@@ -15,6 +16,8 @@ struct Options {
   /// Whether timers hold the units left, rather than only their status.
   bool ticks = false;
   bool allow_all_cuts = false;
+  /// The budget that all faults share, beside their own.
+  std::optional<std::int64_t> fault_total;
   /// Conditions on the symbolic values to lower beside the model.
   std::vector<typed::ExprPtr> conditions;
 };

@@ -84,6 +84,7 @@ void end_step(Context& context, Builder& builder) {
   if (!context.model.ordered_types.empty()) {
     builder.emit({.op = Op::Call, .id = context.renumber_function()});
   }
+  context.faults.end_step(builder);
   builder.terminate({.exit = ir::Exit::Return});
 }
 
@@ -118,6 +119,7 @@ class ActionLowering {
   void lower_body() {
     Builder& builder = code_.builder();
     parameters_ = code_.bind_parameters(action_.parameters);
+    context_.faults.begin_step(builder);
     const BlockId start = builder.new_block();
     builder.continue_in(start);
     code_.step_body(action_.body, &action_);
@@ -294,6 +296,7 @@ void lower_action(Context& context, const typed::Action& action) {
 ir::FunctionId lower_init(Context& context) {
   const bool can_be_unassigned = std::ranges::any_of(context.model.variables, &typed::Variable::needs_init);
   CodeLowering code(context, "init", {.checks_assigned = can_be_unassigned});
+  context.faults.begin_step(code.builder());
   for (const typed::Init& init : context.model.inits) {
     code.step_body(init.body, nullptr);
     context.program.init_span = init.span;

@@ -165,12 +165,13 @@ void CodeLowering::assertion(const Stmt& statement) {
 }
 
 void CodeLowering::inject(const Stmt& statement) {
-  const Place budget = context_.place_of(statement.fault);
-  const Operand left = builder_.load(budget);
-  end_path_unless(left, SiteKind::Drop, statement.span,
-                  "it needs a budget for " + statement.fault->layout.name);
-  builder_.store(budget, builder_.add(left, -1));
-  builder_.emit({.op = Op::Inject, .id = context_.fault_numbers.at(statement.fault)});
+  for (const Place& budget : context_.faults.budgets_of(*statement.fault)) {
+    const Operand left = builder_.load(budget);
+    end_path_unless(left, SiteKind::Drop, statement.span,
+                    "it needs a budget for " + statement.fault->layout.name);
+    builder_.store(budget, builder_.add(left, -1));
+  }
+  context_.faults.inject(builder_, *statement.fault);
 }
 
 void CodeLowering::restart(const Stmt& statement) {

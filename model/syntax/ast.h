@@ -154,6 +154,7 @@ enum class DeclKind : std::uint8_t {
   Variant,  // `names` holds the variant that it extends
   // Only in a variant.
   Setting,
+  FaultTotal,      // `value` is a number
   ExpectViolated,  // by `names`, if `has_causes`
   ExpectHolds,     // when `value`, if there is one
   Override,

@@ -384,13 +384,18 @@ Decl parse_variant_member(Tokens& tokens) {
   } else if (tokens.accept_keyword("assume")) {
     decl.kind = DeclKind::Assume;
     parse_value(tokens, decl);
+  } else if (tokens.accept_keyword("faults")) {
+    decl.kind = DeclKind::FaultTotal;
+    decl.name = {"faults", decl.span};
+    parse_value(tokens, decl);
   } else if (tokens.accept_keyword("override")) {
     decl.kind = DeclKind::Override;
     tokens.expect("fn");
     decl.name = tokens.expect_path("the name of a function");
     parse_function_after_name(tokens, decl);
   } else {
-    decl.name = tokens.expect_path("a setting, 'expect', 'allow cut', 'assume', 'override fn' or '}'");
+    decl.name =
+        tokens.expect_path("a setting, 'faults', 'expect', 'allow cut', 'assume', 'override fn' or '}'");
     parse_assigned_value(tokens, decl);
   }
   decl.span = tokens.since(decl.span);

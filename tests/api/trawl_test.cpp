@@ -29,6 +29,25 @@ TEST_CASE("a model that holds has no trace") {
   CHECK_THROWS_AS(static_cast<void>(result.property("tiny")), std::out_of_range);
 }
 
+TEST_CASE("a model with nothing to check does not hold") {
+  CHECK_THROWS_AS(static_cast<void>(Model::parse("", "empty.trawl").check()), trawl::Error);
+}
+
+TEST_CASE("a result says what it covers") {
+  const std::string text = std::string(counter) + R"(fault crash = 0
+fault unused = 0
+optional action fall { inject crash; n = 0 }
+simplification "counting is instant"
+waive modest
+)";
+  const trawl::Result result = Model::parse(text, "counter.trawl", {.faults = 2}).check();
+  CHECK(result.verdict == Verdict::Holds);
+  CHECK(result.faults == std::map<std::string, std::int64_t>{{"crash", 2}});
+  CHECK(result.faults_in_all == 2);
+  CHECK(result.simplifications == std::vector<std::string>{"counting is instant"});
+  CHECK(result.waived == std::vector<std::string>{"modest"});
+}
+
 TEST_CASE("a trace outlives its model, and tells each step") {
   const trawl::Result result = high_counter().check();
   CHECK(result.verdict == Verdict::Violated);

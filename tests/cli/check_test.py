@@ -110,7 +110,8 @@ class TextTest(CommandTest):
         self.assertIn("model.trawl:2", shown)
 
     def test_a_pass_states_its_bounds(self):
-        shown = self.check(COUNTER + "fault crash = 7\nsymmetric Pod[4]", status=0).stdout
+        shown = self.check(COUNTER + "fault crash = 7\naction fall { inject crash }\nsymmetric Pod[4]",
+                           status=0).stdout
         for bound in (r"limit\W+2", r"crash\W+7", r"Pod\W+4"):
             self.assertRegex(shown, bound)
 

@@ -11,7 +11,9 @@ class NewTest(CommandTest):
                        if line.startswith("  trawl "))
         self.assertEqual(test, ["test", "models/Ann's db.trawl"])
         self.assertIn("no_leak is violated", self.trawl(*check, status=1).stdout)
-        self.assertNotIn("warning", self.trawl(*test, status=0).stdout)
+        tested = self.trawl(*test, status=0).stdout
+        self.assertNotIn("warning", tested)
+        self.assertRegex(tested, r"Faults: any 1 of .*Operator\.crash")
 
     def test_the_default_name(self):
         (self.folder / "here").mkdir()

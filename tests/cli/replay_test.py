@@ -269,7 +269,8 @@ class BadFiles(ReplayCase):
         for name in saved:
             with self.subTest(name):
                 self.refusal(json.dumps({**saved, name: 1.5}))
-                self.refusal(json.dumps({key: value for key, value in saved.items() if key != name}))
+                if name != "users":  # The first release's traces lack it.
+                    self.refusal(json.dumps({key: value for key, value in saved.items() if key != name}))
         for name in saved["steps"][0]:
             self.assertIn(f"steps[0].{name}", self.refusal(json.dumps(
                 {**saved, "steps": [{**saved["steps"][0], name: None}]})))

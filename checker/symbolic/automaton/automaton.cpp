@@ -43,6 +43,9 @@ class Automaton::Builder {
         constraints_.add(begun, branch.guard);
         if (branch.outcome.end == End::Done) {
           model::require_assigned(program_, branch.state.data());
+          for (const std::uint32_t premise : branch.premises) {
+            automaton_.held_[premise] = true;
+          }
           built.edges.push_back(edge_to(branch.state, initialisation, {branch.guard, {}, branch.starts}));
         } else {
           built.remarks.push_back(remark_on_early_end(initialisation, branch));
@@ -151,6 +154,9 @@ class Automaton::Builder {
       note({.kind = RemarkKind::ActionRan,
             .subject = program_.instances[instance].action,
             .where = branch.guard});
+      for (const std::uint32_t premise : branch.premises) {
+        note({.kind = RemarkKind::PremiseHeld, .subject = premise, .where = branch.guard});
+      }
       judge_step(instance, branch.guard, state, branch.state);
       add_edge(instance, branch, state);
     }

@@ -49,11 +49,7 @@ const std::vector<Answer>& Runner::evaluate(ir::FunctionId function, std::span<c
     if (outcome.end == End::Done) {
       answer.truth = outcome.value != 0 ? Truth::True : Truth::False;
     }
-    for (std::uint32_t premise = 0; premise < program_.premises.size(); ++premise) {
-      if (interpreter_.premises_held()[premise] != 0) {
-        answer.premises.push_back(premise);
-      }
-    }
+    answer.premises = premises_held();
   });
   return answers_;
 }
@@ -90,6 +86,7 @@ void Runner::run_body(ir::FunctionId function, std::span<const std::int64_t> arg
   model::OutcomeCount outcomes(span);
   for_each_path(within, [&] {
     outcomes.add();
+    interpreter_.forget_premises();
     state_.assign(state, state + program_.state_words());
     const auto outcome = unless_interrupted(interpreter_.run(function, arguments, state_.data(), choices_));
     if (outcome.end == End::Dropped && !keeps_dropped) {
@@ -98,6 +95,7 @@ void Runner::run_body(ir::FunctionId function, std::span<const std::int64_t> arg
     Branch& branch = branches_.emplace_back(Branch{outcome, guard_});
     if (outcome.end == End::Done) {
       branch.state = state_;
+      branch.premises = premises_held();
       collect_starts(branch);
     }
     if (records_) {
@@ -107,6 +105,16 @@ void Runner::run_body(ir::FunctionId function, std::span<const std::int64_t> arg
       }
     }
   });
+}
+
+std::vector<std::uint32_t> Runner::premises_held() const {
+  std::vector<std::uint32_t> premises;
+  for (std::uint32_t premise = 0; premise < program_.premises.size(); ++premise) {
+    if (interpreter_.premises_held()[premise] != 0) {
+      premises.push_back(premise);
+    }
+  }
+  return premises;
 }
 
 void Runner::collect_starts(Branch& branch) {

@@ -31,6 +31,8 @@ struct Branch {
   /// These two are for a path that ends Done. The starts are those of timers that are still running.
   model::Bits state;
   std::vector<Start> starts;
+  /// Of the faults that it injects.
+  std::vector<std::uint32_t> premises;
 
   /// For a runner that records: the choices that repeat the path under ticks, at the sample of `guard`, with
   /// the shortest durations. For each of `starts` with a range, the choice that is its duration.
@@ -76,6 +78,7 @@ class Runner : private model::Host {
   void for_each_path(const Constraint* within, const Run& run);
   void run_body(ir::FunctionId function, std::span<const std::int64_t> arguments, const Constraint* within,
                 const ir::Word* state, const model::Span& span, bool keeps_dropped);
+  [[nodiscard]] std::vector<std::uint32_t> premises_held() const;
   void collect_starts(Branch& branch);
   std::vector<std::optional<std::size_t>> translate_choices(ir::Arguments& choices) const;
 

@@ -1,0 +1,49 @@
+// The budgets of faults, and the record of which faults happen.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <vector>
+
+#include "model/lower/builder.h"
+#include "model/types/tree.h"
+
+namespace trawl::lower {
+
+class Context;
+
+class FaultLowering {
+ public:
+  explicit FaultLowering(Context& context) : context_(context) {}
+
+  Place lay_out(const typed::Variable& fault);
+  /// After all faults, and before any code.
+  void lay_out_shared();
+
+  /// Those that an `inject` spends one from.
+  [[nodiscard]] std::vector<Place> budgets_of(const typed::Variable& fault) const;
+
+  // A path may be dropped after its `inject`, so a fault's premise is covered only where the step ends.
+  void begin_step(Builder& builder) const;
+  void inject(Builder& builder, const typed::Variable& fault) const;
+  void end_step(Builder& builder) const;
+
+ private:
+  struct Fault {
+    std::uint32_t number = 0;
+    /// Nothing if the total runs out first.
+    std::optional<Place> budget;
+    /// Nothing if it has no budget.
+    std::optional<std::int64_t> premise;
+  };
+
+  Context& context_;
+  std::map<const typed::Variable*, Fault> faults_;
+  std::optional<Place> total_;
+  /// The scratch set of the premises of the faults that the step in hand has injected.
+  std::optional<Place> injected_;
+  /// Covers those.
+  ir::FunctionId cover_ = 0;
+};
+
+}  // namespace trawl::lower

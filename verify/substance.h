@@ -1,0 +1,23 @@
+// Whether a model gives a search anything to check.
+#pragma once
+
+#include <vector>
+
+#include "model/diagnostic.h"
+#include "verify/check.h"
+
+namespace trawl::verify {
+
+/// A pass would say nothing about the model. It may still be a good file to import.
+class NothingToCheck : public model::InputError {
+ public:
+  using InputError::InputError;
+};
+
+/// Throws NothingToCheck.
+void require_substance(const ir::Program& program);
+
+/// One for each module of the model's own file that has actions or properties, and no instance.
+std::vector<Warning> warnings_of_idle_modules(const ir::Program& program);
+
+}  // namespace trawl::verify
