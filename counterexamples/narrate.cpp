@@ -198,7 +198,7 @@ class Storyteller {
                            property.name);
       case ir::PropertyKind::ComesToRest:
         return fmt::format(
-            "No run can come to rest {} without a user or a fault, so no 'final' property is judged.",
+            "From the state {}, no run can come to rest without a user or a fault, so no 'final' is judged.",
             after_step(witness_step_));
       case ir::PropertyKind::Progress:
         break;

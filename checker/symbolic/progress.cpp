@@ -3,6 +3,7 @@
 #include "checker/symbolic/progress.h"
 
 #include <algorithm>
+#include <deque>
 #include <exception>
 #include <unordered_set>
 
@@ -49,7 +50,8 @@ std::vector<Component> suspects_in(const ZoneGraph& graph, const FairCycles& cyc
 
 class ProgressJudge {
  public:
-  ProgressJudge(StateSpace& space, const ir::Property& property, bool wants_region, Judgement& judgement)
+  ProgressJudge(StateSpace& space, const ir::Property& property, bool wants_region, Judgement& judgement,
+                const Union* among)
       : space_(space),
         context_(space.automaton().context()),
         constraints_(context_.constraints),
@@ -58,7 +60,16 @@ class ProgressJudge {
         wants_region_(wants_region),
         judgement_(judgement) {
     for (const Node& node : space.graph().nodes()) {
-      reachable_.push_back(&node);
+      if (among == nullptr) {
+        reachable_.push_back(&node);
+        continue;
+      }
+      for (const Constraint* piece : *among) {
+        if (const Zone* zone = context_.zones.restrict(node.zone, piece)) {
+          reachable_.push_back(&narrowed_.emplace_back(node));
+          narrowed_.back().zone = zone;
+        }
+      }
     }
   }
 
@@ -212,6 +223,7 @@ class ProgressJudge {
   bool wants_region_;
   Judgement& judgement_;
   std::vector<const Node*> reachable_;
+  std::deque<Node> narrowed_;
   Union doubtful_;
   std::string doubt_;
 };
@@ -219,8 +231,8 @@ class ProgressJudge {
 }  // namespace
 
 void judge_progress(StateSpace& space, const Symmetry& symmetry, const ir::Property& property,
-                    bool wants_region, Judgement& judgement) {
-  ProgressJudge(space, property, wants_region, judgement)
+                    bool wants_region, Judgement& judgement, const Union* among) {
+  ProgressJudge(space, property, wants_region, judgement, among)
       .judge(symmetry.representative_bindings(property.parameters));
 }
 

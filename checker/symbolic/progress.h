@@ -8,7 +8,8 @@ namespace trawl::checker::symbolic {
 /// spares bindings. Unless `wants_region`, it is content with one counterexample.
 ///
 /// `judgement` is kept up to date, so what was found survives when this throws Undecidable or Stopped.
+/// If `among` is given, no other assignment is looked at.
 void judge_progress(StateSpace& space, const Symmetry& symmetry, const ir::Property& property,
-                    bool wants_region, Judgement& judgement);
+                    bool wants_region, Judgement& judgement, const Union* among = nullptr);
 
 }  // namespace trawl::checker::symbolic

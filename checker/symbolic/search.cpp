@@ -137,13 +137,12 @@ class Search {
 
   /// Decides what locations can, and lists the rest in `unrested_`.
   void judge_traps(StateSpace& space) {
-    std::optional<bool> halts;
     const auto always_halts = [&] {
-      if (!halts) {
-        halts = false;
-        attempt([&] { halts = can_always_halt(space); });
+      if (restless_ == std::nullopt) {
+        restless_ = context_.domain;
+        attempt([&] { restless_ = may_never_halt(space); });
       }
-      return *halts;
+      return restless_->empty();
     };
     const bool has_rounds = std::ranges::any_of(program_.actions, &ir::Action::is_periodic);
     for (std::size_t number = 0; number < judgements_.size(); ++number) {
@@ -174,7 +173,7 @@ class Search {
   void judge_rest(StateSpace& space) {
     for (const auto& [property, judgement, without_cycle] : unrested_) {
       Judgement cycles;
-      attempt([&] { judge_progress(space, symmetry_, *property, false, cycles); });
+      attempt([&] { judge_progress(space, symmetry_, *property, false, cycles, &*restless_); });
       if (cycles.finding.status == Status::NoCounterexample) {
         *judgement = without_cycle;
       } else if (judgement->finding.status != Status::Refuted) {
@@ -239,6 +238,8 @@ class Search {
   std::vector<Judgement> judgements_;
   std::vector<Judgement> built_ins_;
   std::vector<Unrested> unrested_;
+  /// The assignments under which those could fail.
+  std::optional<Union> restless_;
   Judgement errors_;
   /// `run` returns only once it has expanded every state, or has called `stop`.
   SearchResult result_{.stop = Stop::Exhausted};

@@ -196,10 +196,15 @@ Judgement judge_timelock(StateSpace& space) {
   return judgement;
 }
 
-bool can_always_halt(StateSpace& space) {
+Union may_never_halt(StateSpace& space) {
   Traps traps(space, Escape::Halts);
-  return std::ranges::all_of(space.graph().nodes(),
-                             [&](const Node& node) { return traps.within(node).empty(); });
+  Union assignments;
+  for (const Node& node : space.graph().nodes()) {
+    for (const Constraint* where : traps.within(node)) {
+      space.automaton().context().constraints.add(assignments, where);
+    }
+  }
+  return assignments;
 }
 
 }  // namespace trawl::checker::symbolic

@@ -10,7 +10,8 @@ namespace trawl::checker::symbolic {
 
 Judgement judge_timelock(StateSpace& space);
 
-/// True only if every reachable point can get, undisturbed, to a quiescent state, a cut or an error.
-bool can_always_halt(StateSpace& space);
+/// Under every other assignment, each reachable point can get, undisturbed, to a quiescent state, a cut or an
+/// error.
+Union may_never_halt(StateSpace& space);
 
 }  // namespace trawl::checker::symbolic

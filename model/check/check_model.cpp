@@ -54,6 +54,12 @@ ir::ProgressForm progress_form_of(PropertyForm form) {
   }
 }
 
+bool is_plainly_false(const typed::Expr& condition) {
+  return condition.kind == typed::ExprKind::And
+             ? is_plainly_false(*condition.operands.front())
+             : condition.kind == typed::ExprKind::Constant && condition.value == 0;
+}
+
 class ModelChecker {
  public:
   ModelChecker(const syntax::Files& files, const Overrides& overrides, CheckedModel& result, Indexer& indexer)
@@ -255,9 +261,13 @@ class ModelChecker {
     if (decl.value) {
       resolver_.attempt(scope, [&] { action.guard = checker.pure_condition(*decl.value, "a guard"); });
     }
-    if (decl.kind == DeclKind::Action && !decl.operands.empty()) {
+    if (!decl.operands.empty()) {
       resolver_.attempt(scope,
                         [&] { action.urgency = checker.pure_condition(decl.operands.front(), "a guard"); });
+    }
+    // A module's settings often rule it out.
+    if (action.urgency && is_plainly_false(*action.urgency)) {
+      action.urgency = nullptr;
     }
     action.body = checker.action_body(decl.body);
     model_.actions.push_back(std::move(action));
@@ -331,6 +341,9 @@ class ModelChecker {
       }
     }
     Symbol* symbol = owner == nullptr ? nullptr : resolver_.find_member(*owner, path.name.text);
+    if (symbol == nullptr && path.kind != syntax::ExprKind::Member) {
+      symbol = resolver_.find(scope, path.name.text);
+    }
     const bool is_visible = symbol != nullptr && (path.span.in_library() || is_visible_to_users(*symbol));
     Routine* routine = is_visible ? resolver_.resolve(*symbol, path.span).routine : nullptr;
     const typed::Function* function = routine == nullptr ? nullptr : &resolver_.checked(*routine, path.span);

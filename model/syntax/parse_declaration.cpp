@@ -175,10 +175,18 @@ void parse_function(Tokens& tokens, Decl& decl) {
   parse_function_after_name(tokens, decl);
 }
 
+void parse_urgency(Tokens& tokens, Decl& decl) {
+  if (!decl.is_urgent && tokens.accept("urgent")) {
+    tokens.expect("when");
+    decl.operands.push_back(parse_expression(tokens));
+  }
+}
+
 void parse_handler(Tokens& tokens, Decl& decl) {
-  if (tokens.at("start") && tokens.at("{", 1)) {
+  if (tokens.at("start") && (tokens.at("{", 1) || tokens.at("urgent", 1))) {
     decl.kind = DeclKind::Start;
     parse_name(tokens, decl);
+    parse_urgency(tokens, decl);
   } else {
     decl.value = parse_path(tokens);
     tokens.expect("(");
@@ -192,10 +200,7 @@ void parse_action(Tokens& tokens, Decl& decl) {
   if (tokens.accept("when")) {
     parse_value(tokens, decl);
   }
-  if (!decl.is_urgent && tokens.accept("urgent")) {
-    tokens.expect("when");
-    decl.operands.push_back(parse_expression(tokens));
-  }
+  parse_urgency(tokens, decl);
   parse_body(tokens, decl);
 }
 

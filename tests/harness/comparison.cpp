@@ -9,6 +9,7 @@
 #include <span>
 
 #include "model/diagnostic.h"
+#include "tests/harness/naive/traps.h"
 #include "tests/harness/regions.h"
 #include "tests/harness/setups.h"
 #include "tests/harness/tree/printer.h"
@@ -83,6 +84,23 @@ class Examiner {
     }
     if (!stopped_early && result_.undecided == undecided_before) {
       check_extent(report);
+    }
+  }
+
+  /// The printed model waives them, so that they hide nothing else, and so they are asked for by name.
+  void examine_built_ins(trawl::verify::CheckRequest request) {
+    request.settings.properties = {"comes_to_rest", "no_timelock"};
+    request.search.regions = false;
+    const CheckReport report = trawl::verify::check(request);
+    for (const auto& [name, is_broken] : {std::pair("comes_to_rest", &naive::breaks_comes_to_rest),
+                                          std::pair("no_timelock", &naive::breaks_no_timelock)}) {
+      Verdict expected = Verdict::Holds;
+      for (const Answer& answer : answers_) {
+        expected = std::max(expected, naive::verdict_of(answer.graph, Claim::Invariant,
+                                                        {.refuted = is_broken(answer.graph)}));
+      }
+      expect("verdict", word(translate(report.find(name)->verdict)), word(expected),
+             std::string(name) + ": ");
     }
   }
 
@@ -256,6 +274,9 @@ Comparison compare(const Model& model, const std::vector<Answer>& answers, std::
     try {
       const CheckReport report = trawl::verify::check(request_for(setup, text, answers));
       examiner.examine(report);
+      if (is_reference && setup.keep_going && !setup.partial_order) {
+        examiner.examine_built_ins(request_for(setup, text, answers));
+      }
       result.fell_back |= setup.time == trawl::model::TimeChoice::Constraints && !report.solver;
       note_symmetry(setup, report, unreduced_states, result);
       if (setup.partial_order && setup.keep_going) {

@@ -47,6 +47,7 @@ class Automaton::Builder {
             automaton_.held_[premise] = true;
           }
           built.edges.push_back(edge_to(branch.state, initialisation, {branch.guard, {}, branch.starts}));
+          built.edges.back().marks = branch.outcome.marks;
         } else {
           built.remarks.push_back(remark_on_early_end(initialisation, branch));
         }

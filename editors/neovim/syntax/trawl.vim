@@ -5,11 +5,11 @@ endif
 syntax keyword trawlDeclaration import const type enum symmetric ordered struct var fn event on init action component
 syntax keyword trawlDeclaration embed module fault symbolic assume allow invariant reachable step final progress rate
 syntax keyword trawlDeclaration variant let export hidden strong optional urgent routine static override
-syntax keyword trawlDeclaration distinct simplification
+syntax keyword trawlDeclaration distinct simplification periodic waive
 syntax keyword trawlStatement if else for while break continue return choose fair either or match require assert
 syntax keyword trawlStatement yield await sleep inject restart note bound try when where mirrors extends expect
 syntax keyword trawlStatement holds violated
-syntax keyword trawlOperator in implies leadsto eventually always within per
+syntax keyword trawlOperator in implies leadsto eventually always within per stops
 syntax keyword trawlConstant true false none self
 syntax keyword trawlType bool int timer
 syntax match trawlStatement "\<\%(at\s\+most\|cut\ze\s*\"\|start\ze\s*{\|by\ze\s*{\)"

@@ -96,9 +96,12 @@ class Explorer {
       bool ends_early = false;
       for (const Path& path : run_step(graph_.world, instance, vertex.state)) {
         const std::optional<std::size_t> to = follow(path, vertex.depth + 1);
+        const bool disturbs = path.injected || (idle && instance.action->is_optional);
         if (to) {
-          vertex.edges.push_back({*to, duty, idle});
+          vertex.edges.push_back({*to, duty, idle, disturbs});
         }
+        vertex.ends_early |= !to;
+        vertex.undisturbed_runs_may_end |= !to && !disturbs;
         changes |= !path.injected && to && *to != number;
         ends_early |= !path.injected && !to;
       }
@@ -133,6 +136,7 @@ class Explorer {
     }
     vertex.quiescent = !vertex.timer_runs && vertex.owed.empty();
     vertex.urgent_is_ready = !urgent.empty();
+    vertex.undisturbed_runs_may_end |= vertex.timer_runs && std::ranges::any_of(urgent, &Ready::exempt);
     if (vertex.timer_runs && urgent.empty()) {
       owe(graph_.clock(), true);
     } else if (vertex.timer_runs && std::ranges::all_of(urgent, &Ready::exempt)) {

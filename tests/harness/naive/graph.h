@@ -19,6 +19,8 @@ struct Edge {
   Duty actor = 0;
   /// Whether it is the first step of an action.
   bool starts = false;
+  /// Whether it injects a fault or starts an optional action.
+  bool disturbs = false;
 };
 
 struct Vertex {
@@ -32,6 +34,10 @@ struct Vertex {
   bool quiescent = false;
   bool timer_runs = false;
   bool urgent_is_ready = false;
+  /// Whether some path is cut or fails.
+  bool ends_early = false;
+  /// Whether one does that is no disturbance, or time waits for a disturbance.
+  bool undisturbed_runs_may_end = false;
 };
 
 /// The number of steps of the shortest run that does something, if any does.

@@ -170,7 +170,7 @@ std::string print(const Model& model) {
   for (const Property& property : model.properties) {
     text += property_declaration(model, property) + "\n";
   }
-  // The naive checker does not judge these.
+  // These are compared in a run of their own.
   return text + "waive comes_to_rest\nwaive no_timelock\n";
 }
 
