@@ -23,7 +23,8 @@ std::string manifests_junit(const ManifestsResult& result) {
   }
   for (const cluster::NotChecked& entry : result.report.not_checked) {
     cases.push_back({object_text(entry.object), entry.rule.empty() ? "not checked" : entry.rule,
-                     entry.is_incomplete ? Error : Skipped, "incomplete", entry.reason});
+                     entry.is_incomplete ? Error : Skipped, "incomplete",
+ entry.accepted_because.empty() ? entry.reason : "ignored: " + entry.accepted_because});
     if (entry.is_incomplete) {
       not_clean.insert(entry.object);
     }

@@ -2,7 +2,7 @@
 import subprocess
 
 from cli.case import CommandTest
-from support import TIMEOUT_SECONDS, TRAWL, report_of
+from support import ROOT, TIMEOUT_SECONDS, TRAWL, report_of
 
 FINE = """\
 apiVersion: apps/v1
@@ -36,6 +36,10 @@ STUCK = FINE + """\
 """
 
 RECREATED = FINE.replace("  selector:", "  strategy:\n    type: Recreate\n  selector:")
+
+GATED = FINE.replace("web", "gated") + "      schedulingGates: [{name: quota}]\n"
+
+FORMAT_1 = (ROOT / "tests/cli/fixtures/ignore_format_1.yaml").read_text()
 
 WEB = {"kind": "Deployment", "namespace": "default", "name": "web"}
 

@@ -5,12 +5,10 @@ import signal
 import subprocess
 from xml.etree import ElementTree
 
-from cli.manifests_case import FINE, RECREATED, STUCK, WEB, ManifestsTest
-from support import ROOT, TRAWL
+from cli.manifests_case import FINE, FORMAT_1, GATED, RECREATED, STUCK, WEB, ManifestsTest
+from support import TRAWL
 
-FORMAT_1 = (ROOT / "tests/cli/fixtures/ignore_format_1.yaml").read_text()
 HOSTILE = '<img src=x> [a](b) *c* | "\\ ```\n# d\n::error::e \x85\u2028\ufeff\uffff'
-GATED = FINE.replace("web", "gated") + "      schedulingGates: [{name: quota}]\n"
 
 
 def annotated(annotations):

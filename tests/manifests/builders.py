@@ -141,3 +141,60 @@ def tainted(made, effect):
 def zonal_class(mode="WaitForFirstConsumer"):
     return kubernetes_object("storage.k8s.io/v1", "StorageClass", "disks", provisioner="ebs.csi.aws.com",
                              volumeBindingMode=mode)
+
+
+def annotated(made, annotations):
+    made["metadata"]["annotations"] = annotations
+    return made
+
+
+def placed(name_space, *objects):
+    """The objects in that namespace, or with none named."""
+    for each in objects:
+        each["metadata"].pop("namespace", None)
+        if name_space and each["kind"] not in ("Namespace", "Node", "PersistentVolume", "StorageClass",
+                                               "CSIDriver", "RuntimeClass"):
+            each["metadata"]["namespace"] = name_space
+    return list(objects)
+
+
+def namespace(name, level=None, version=None):
+    labels = {"pod-security.kubernetes.io/enforce": level,
+              "pod-security.kubernetes.io/enforce-version": version}
+    metadata = {"name": name, "labels": {key: value for key, value in labels.items() if value}}
+    return {"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}
+
+
+def limit_range(kind="Container", name="bounds", **item):
+    return kubernetes_object("v1", "LimitRange", name, spec={"limits": [{"type": kind, **item}]})
+
+
+def storage_class(name, provisioner="kubernetes.io/no-provisioner", mode="Immediate", **more):
+    return {"apiVersion": "storage.k8s.io/v1", "kind": "StorageClass", "metadata": {"name": name},
+            "provisioner": provisioner, "volumeBindingMode": mode, **more}
+
+
+def csi_driver(name, attaches):
+    return {"apiVersion": "storage.k8s.io/v1", "kind": "CSIDriver", "metadata": {"name": name},
+            "spec": {"attachRequired": attaches}}
+
+
+def file_volume(name, class_name, size="1Gi", **more):
+    spec = {"accessModes": ["ReadWriteOnce"], "capacity": {"storage": size}, "storageClassName": class_name,
+            "nfs": {"server": "files.example", "path": f"/{name}"}, **more}
+    return {"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": name}, "spec": spec}
+
+
+def local_volume(name, class_name, host):
+    term = {"matchExpressions": [{"key": HOSTNAME, "operator": "In", "values": [host]}]}
+    made = file_volume(name, class_name, local={"path": "/disk"},
+                       nodeAffinity={"required": {"nodeSelectorTerms": [term]}})
+    del made["spec"]["nfs"]
+    return made
+
+
+def node_affinity(*terms):
+    """Each term is a list of (key, operator, value...)."""
+    listed = [{"matchExpressions": [{"key": key, "operator": operator, "values": values}
+                                    for key, operator, *values in term]} for term in terms]
+    return {"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": listed}}}
