@@ -70,8 +70,11 @@ def has_started(plane, item):
 def apply(plane, case):
     for item in case.objects:
         is_created(plane, item)
+        path = f"{collection_of(item)}/{item['metadata']['name']}"
+        # Trawl takes both to be in place before the claims and pods come.
+        if item["kind"] == "PersistentVolume":
+            plane.wait_until("a volume", lambda: plane.api.get(path)["status"]["phase"] != "Pending")
         if item["kind"] == "ResourceQuota":
-            path = f"{collection_of(item)}/{item['metadata']['name']}"
             plane.wait_until("a quota's status", lambda: plane.api.get(path)["status"].get("used"))
 
 

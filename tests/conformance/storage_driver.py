@@ -35,6 +35,7 @@ class StorageDriver(StandIn):
         self.nodes = Mirror(api, "/api/v1/nodes", stopping)
         self.claims = Mirror(api, "/api/v1/persistentvolumeclaims", stopping)
         self.volumes = Mirror(api, "/api/v1/persistentvolumes", stopping)
+        self.drivers = Mirror(api, f"{STORAGE}/csidrivers", stopping)
         self.attachments = Mirror(api, f"{STORAGE}/volumeattachments", stopping)
 
     def attached(self, pod, node):
@@ -45,9 +46,12 @@ class StorageDriver(StandIn):
                 continue
             claim = self.claims.get(mount["persistentVolumeClaim"]["claimName"], pod["metadata"]["namespace"])
             volume = claim and self.volumes.get(claim["spec"].get("volumeName"))
-            if not volume:
+            if not volume or claim["status"].get("phase") != "Bound":
                 return False
             csi = volume["spec"].get("csi")
+            driver = csi and self.drivers.get(csi["driver"])
+            if driver and not driver["spec"]["attachRequired"]:
+                continue
             if csi and f"kubernetes.io/csi/{csi['driver']}^{csi['volumeHandle']}" not in present:
                 return False
         return True
