@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cluster/manifests/rules.h"
+#include "verify/verdict.h"
 
 namespace trawl::cluster {
 namespace {
@@ -12,6 +13,15 @@ namespace {
 const Finding* finding_in(const Trial& trial, const std::string& rule) {
   const auto found = std::ranges::find(trial.judgement.findings, rule, &Finding::rule);
   return found == trial.judgement.findings.end() ? nullptr : &*found;
+}
+
+/// A workload that never becomes ready has not passed the rules that start from there.
+verify::Verdict verdict_in(const Trial& trial, const std::string& rule) {
+  if (finding_in(trial, rule) != nullptr ||
+      finding_in(trial, description_of(scenarios::Rule::NeverReady).name) != nullptr) {
+    return verify::by_counterexample(true);
+  }
+  return verify::by_proof(std::ranges::count(trial.judgement.not_checked, rule, &NotChecked::rule) == 0);
 }
 
 std::string listed(const std::vector<const MissingFact*>& facts, std::string MissingFact::* part) {
@@ -32,16 +42,17 @@ void agree_on(const std::string& rule, const std::vector<Trial>& trials,
   if (failing == trials.end()) {
     return;
   }
-  // A workload that never becomes ready has not passed the rules that start from there.
-  const std::string& never_ready = description_of(scenarios::Rule::NeverReady).name;
-  const auto spared = std::ranges::find_if(
-      trials, [&](const Trial& trial) { return !fails(trial) && finding_in(trial, never_ready) == nullptr; });
+  const auto spared = std::ranges::find_if(trials, [&](const Trial& trial) {
+    return verify::whichever(verdict_in(*failing, rule), verdict_in(trial, rule)) == verify::Verdict::Unknown;
+  });
   Finding finding = *finding_in(*failing, rule);
   if (spared != trials.end()) {
-    NotChecked entry{
-        finding.workload, rule,
-        fmt::format("{}; the rule fails if {}, but not if {}; {}", listed(facts, &MissingFact::lack),
-                    failing->supposition, spared->supposition, listed(facts, &MissingFact::remedy))};
+    const char* otherwise =
+        verdict_in(*spared, rule) == verify::Verdict::Holds ? "but not" : "and is undecided";
+    NotChecked entry{finding.workload, rule,
+                     fmt::format("{}; the rule fails if {}, {} if {}; {}", listed(facts, &MissingFact::lack),
+                                 failing->supposition, otherwise, spared->supposition,
+                                 listed(facts, &MissingFact::remedy))};
     set_place(entry, facts.front()->place);
     agreed.not_checked.push_back(std::move(entry));
     return;

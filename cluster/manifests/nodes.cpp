@@ -109,6 +109,10 @@ std::string Cluster::description() const {
       parts.push_back(fmt::format("{} with {}", pool_size, labels));
     }
   }
+  if (constexpr std::size_t most_listed = 3; parts.size() > most_listed + 1) {
+    parts[most_listed] = fmt::format("{} more pools", parts.size() - most_listed);
+    parts.resize(most_listed + 1);
+  }
   if (!layout.named.empty()) {
     parts.push_back(fmt::format("{} that the input names", layout.named.size()));
   }

@@ -106,14 +106,23 @@ Finding finding_for_refusal(const Member& member, const Cluster& cluster) {
 /// A script asks for nodes that are all alike, but for their names and zones.
 void describe_pool(const Group& group, const Cluster& cluster, Finding& finding) {
   std::set<Labels> kinds;
-  bool are_names_meant = !cluster.layout.topologies.empty();
+  const auto is_made_up = [&](const auto& term) {
+    return cluster.layout.topologies.contains(term.topology_key);
+  };
+  bool are_names_meant = std::ranges::any_of(group.members, [&](const Member& member) {
+    const PodSpec& pod = member.workload.pod;
+    return std::ranges::any_of(pod.affinity, is_made_up) ||
+           std::ranges::any_of(pod.anti_affinity, is_made_up) || std::ranges::any_of(pod.spread, is_made_up);
+  });
   for (const Node& node : cluster.nodes) {
     const auto may_use = [&](const Member& member) { return fit_of(member.workload, node).is_selected; };
     if (std::ranges::any_of(group.members, may_use)) {
       Labels labels = node.meta.labels;
       are_names_meant |= labels[pool_label] == named_pool || !labels[zone_label].starts_with("zone-");
-      labels.erase(hostname_label);
-      labels.erase(zone_label);
+      std::erase_if(labels, [&](const auto& label) {
+        return label.first == hostname_label || label.first == zone_label ||
+               cluster.layout.topologies.contains(label.first);
+      });
       kinds.insert(std::move(labels));
     }
   }

@@ -54,7 +54,7 @@ const std::map<std::string, Versions>& known_kinds() {
 /// The group of a custom resource, whose kind may have the name of a built-in one; else empty.
 std::string custom_group(const std::string& api_version) {
   const std::string group = api_version.substr(0, api_version.find('/'));
-  const bool is_read = group == "storage.k8s.io" || group == "node.k8s.io" || group == "keda.sh";
+  const bool is_read = group.ends_with(".k8s.io") || group == "keda.sh";
   return group.find('.') == std::string::npos || is_read ? "" : group;
 }
 
@@ -72,6 +72,17 @@ bool makes_pods(const Field& object) {
   };
   return has({"template", "spec", "containers"}) || has({"jobTargetRef", "template"}) ||
          has({"workloadRef", "name"});
+}
+
+/// The first field by which a kustomization changes more than names and images.
+std::optional<Field> kustomize_change(const Field& object) {
+  const bool is_kustomization = object["apiVersion"].text().starts_with("kustomize.config.k8s.io/");
+  for (const char* key : {"replicas", "patches", "patchesJson6902", "patchesStrategicMerge", "helmCharts"}) {
+    if (is_kustomization && object[key].is_list() && !object[key].items().empty()) {
+      return object[key];
+    }
+  }
+  return std::nullopt;
 }
 
 /// A misspelt Deployment must not pass as one more kind that is skipped.
@@ -209,6 +220,12 @@ class ObjectReader {
 
   void add_other(const Field& object, const std::string& kind) {
     const Field metadata = object["metadata"];
+    if (const std::optional<Field> change = kustomize_change(object)) {
+      objects_.unusable.push_back(
+          {{.kind = kind, .name = change->place().file, .place = change->place()},
+           fmt::format("its '{}' is not applied; pipe in the output of 'kustomize build'", change->key())});
+      return;
+    }
     if (metadata.is_map() && metadata["name"].is_text() && makes_pods(object)) {
       Metadata meta = read_metadata(object, kind);
       meta.directives = directives_.read(object, true);

@@ -121,6 +121,22 @@ class GapsTest(ManifestsTest):
     def test_a_workload_that_is_not_judged_is_incomplete_even_alone(self):
         self.manifests(GATED, status=3)
 
+    def test_a_kustomization_that_changes_objects(self):
+        head = f"{FINE}---\napiVersion: kustomize.config.k8s.io/v1beta1\nkind: Kustomization\n"
+        self.manifests(head + "resources: [web.yaml]\n", status=0)
+        done = self.manifests(head + "replicas: [{name: web, count: 1}]\n", status=3)
+        self.assertIn("kustomize build", done.stdout)
+
+    def test_a_script_is_refused_for_what_it_cannot_show(self):
+        text = FINE.replace("Deployment", "StatefulSet").replace("name: web", "name: " + "w" * 60, 1)
+        done = self.manifests(text, "--trace", "t.sh", "--trace", "t.html", status=1, rule="never-ready")
+        self.assertIn("did not write t.sh", done.stderr)
+        self.assertEqual([path.name for path in self.folder.glob("t.*")], ["t.html"])
+
+    def test_a_script_asks_for_the_pool(self):
+        self.manifests(STUCK + "      nodeSelector: {pool: edge}\n", "--trace", "t.sh", status=1)
+        self.assertRegex((self.folder / "t.sh").read_text(), "It needs 3 ready.* with pool=edge")
+
     def test_an_ignored_rule_accepts_its_gap(self):
         self.manifests(MOUNTING, status=3)
         self.manifests(MOUNTING, "--ignore", self.write(FORMAT_1, "ignore.yaml"), status=0)

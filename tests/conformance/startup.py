@@ -62,7 +62,8 @@ def has_started(plane, item):
     except Refused:
         return False
     if item["kind"] == "Job":
-        return bool(status.get("ready") or status.get("succeeded") or has_condition({"status": status}, "Complete"))
+        return bool(status.get("ready") or status.get("succeeded")
+                    or has_condition({"status": status}, "Complete"))
     return (item["kind"] == "CronJob" or status.get("numberReady", 0) > 0
             or status.get("readyReplicas", 0) == item["spec"].get("replicas"))
 
@@ -87,7 +88,8 @@ def compare_startup(plane):
     workloads = [(case, item) for case in cases for item in case.objects if item["kind"] in WORKLOADS]
 
     def short():
-        return {(case.name, item["metadata"]["name"]) for case, item in workloads if not has_started(plane, item)}
+        return {(case.name, item["metadata"]["name"]) for case, item in workloads
+                if not has_started(plane, item)}
 
     left, since = None, 0
     while time.monotonic() - since < QUIET_SECONDS or left is None:
@@ -96,7 +98,8 @@ def compare_startup(plane):
         time.sleep(1)
     found = never_ready(ADMISSION) | never_ready(BINDING)
     for case in cases:
-        real, said = ({name for name_space, name in keys if name_space == case.name} for keys in (left, found))
+        real, said = ({name for name_space, name in keys if name_space == case.name}
+                      for keys in (left, found))
         yield case.name, bool(real) and real <= said if case.rivals else real == said
 
 

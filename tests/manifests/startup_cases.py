@@ -171,7 +171,8 @@ ADMISSION = [
          stuck=("unset",), words="no request"),
     case("limit-gives-request", limit_range(default=cpu(2)), quota({"requests.cpu": 1}), sized("unset"),
          sized("own", limits=cpu("500m")), stuck=("unset",), words="ResourceQuota"),
-    case("default-meets-quota", limit_range(defaultRequest=cpu(1)), quota({"requests.cpu": 1}), sized("unset")),
+    case("default-meets-quota", limit_range(defaultRequest=cpu(1)), quota({"requests.cpu": 1}),
+         sized("unset")),
     case("claim-bounds", limit_range("PersistentVolumeClaim", min={"storage": "1Gi"}, max={"storage": "2Gi"}),
          sized_claim("small", "1Mi"), sized_claim("right", "2Gi"), sized_claim("large", "3Gi"),
          user("small"), user("right"), user("large"), stuck=("small", "large"), words="allows claim"),
@@ -189,7 +190,8 @@ ADMISSION = [
     case("job-names", named(job, 63), named(job, 64), named(job, 60, INDEXED), named(job, 61, INDEXED),
          stuck=("n" * 64, "n" * 61), words="characters"),
     case("cron-names", every_minute(52), every_minute(53), stuck=("n" * 53,), words="may have 52"),
-    case("other-names", named(deployment, 200), named(daemon_set, 201), named(deployment, 254), with_label(63),
+    case("other-names", named(deployment, 200), named(daemon_set, 201), named(deployment, 254),
+         with_label(63),
          with_label(64), stuck=("n" * 254, "label-64"), words="characters"),
 ]
 

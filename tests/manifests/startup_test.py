@@ -57,7 +57,8 @@ class AdmissionTest(StartupTest):
         self.assertEqual(self.stuck([named(stateful_set, 60, 0)], status=0), [])
 
     def test_a_refused_workload_passes_no_other_rule(self):
-        report = self.run_on([named(stateful_set, 60, 1), deployment("web")], "--rule", "drain-blocked", status=3)
+        report = self.run_on([named(stateful_set, 60, 1), deployment("web")], "--rule", "drain-blocked",
+                             status=3)
         self.assertEqual([each["name"] for each in report["checked"]], ["web"])
 
     def test_rival_defaults_are_tried_in_both_orders(self):
@@ -101,7 +102,8 @@ class BindingTest(StartupTest):
 
     def test_one_disk_on_each_node_keeps_pods_apart(self):
         disks = [local_volume(f"disk-{host}", "local", host) for host in "abc"]
-        objects = [storage_class("local", mode="WaitForFirstConsumer"), *disks, stateful_set("db", 3, "local"),
+        objects = [storage_class("local", mode="WaitForFirstConsumer"), *disks,
+                   stateful_set("db", 3, "local"),
                    budget("db", maxUnavailable=1)]
         self.assertEqual(self.found(objects, "--rule", "drain-blocked", status=0), [])
 

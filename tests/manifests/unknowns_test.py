@@ -1,5 +1,6 @@
 """What the input leaves open is tried, implied or reported, and never passes in silence."""
-from manifests.builders import (HOSTNAME, ZONE, annotated, apart, autoscaler, bare_pod, budget, claim, cron_job,
+from manifests.builders import (HOSTNAME, ZONE, annotated, apart, autoscaler, bare_pod, budget, claim,
+                                cron_job,
                                 daemon_set, deployment, job, kubernetes_object, mounting, namespace, node,
                                 node_affinity, placed, pod_term, quota, recreated, rolling, stateful_set,
                                 storage_class, workload)
@@ -29,7 +30,8 @@ class MissingFactsTest(UnknownsTest):
 
     def test_a_claim_that_decides(self):
         reason = self.gaps([deployment("web", volumes=mounting("data"))], *ROLLOUTS)["web"]
-        self.assertRegex(reason, "fails if claim data is ReadWriteOnce, but not if .*ReadWriteMany; add the Pers")
+        self.assertRegex(reason,
+                         "fails if claim data is ReadWriteOnce, but not if .*ReadWriteMany; add the Pers")
 
     def test_a_failure_with_any_claim(self):
         objects = [recreated("web", 1, volumes=mounting("data")), budget("web", minAvailable=1)]
@@ -78,7 +80,8 @@ class UnjudgedTest(UnknownsTest):
                 ([deployment("web", resourceClaims=[{"name": "gpu"}])], "devices"),
                 ([node("n1"), deployment("web", runtimeClassName="kata")], "add RuntimeClass kata"),
                 ([node("n1"), deployment("web", nodeName="n2")], "no such Node"),
-                ([node("n1"), deployment("web", nodeSelector={"kubernetes.io/os": "linux"})], "give them whole"),
+                ([node("n1"), deployment("web", nodeSelector={"kubernetes.io/os": "linux"})],
+                 "give them whole"),
                 ([claim("data"), deployment("web", nodeName="n1", volumes=mounting("data"))], "StorageClass"),
                 ([{**budget("web"), "spec": {"minAvailable": 1, "selector": one_pod}}], "single pods"),
                 ([{**deployment("web"), "spec": {"replicas": 2}}], "patch fragment"),
@@ -90,7 +93,8 @@ class UnjudgedTest(UnknownsTest):
 
     def test_what_depends_on_an_unjudged_workload(self):
         unjudged = deployment("db", schedulerName="volcano")
-        self.assertEqual(set(self.gaps([unjudged, deployment("web", affinity=pod_term("podAffinity", "db"))])),
+        self.assertEqual(set(self.gaps([unjudged,
+                                        deployment("web", affinity=pod_term("podAffinity", "db"))])),
                          {"db", "web"})
 
     def test_a_quota_on_objects_is_a_gap_unless_it_is_ample(self):
@@ -100,7 +104,8 @@ class UnjudgedTest(UnknownsTest):
                                  ("count/jobs.batch", cron_job("batch", "Allow"), 6)]:
             with self.subTest(key):
                 self.holds([quota({key: ample}), made], *DRAINS)
-                self.assertIn(f"{ample} would be ample", self.gaps([quota({key: ample - 1}), made], *DRAINS)["team"])
+                self.assertIn(f"{ample} would be ample",
+                              self.gaps([quota({key: ample - 1}), made], *DRAINS)["team"])
 
     def test_what_changes_no_verdict_is_only_listed(self):
         objects = [budget("absent", minAvailable=1), claim("data"), autoscaler("gone", 1, 2),
@@ -183,7 +188,8 @@ class NamespacesTest(UnknownsTest):
 
     def test_the_flag_decides(self):
         self.holds(self.blocked(None, "prod"), *DRAINS, "--namespace", "test")
-        [finding] = self.run_on(self.blocked(None, None), *DRAINS, "--namespace", "test", status=1)["findings"]
+        [finding] = self.run_on(self.blocked(None, None), *DRAINS, "--namespace", "test",
+                                status=1)["findings"]
         self.assertEqual(finding["namespace"], "test")
 
     def test_several_are_a_gap_only_if_it_matters(self):
@@ -195,7 +201,8 @@ class NamespacesTest(UnknownsTest):
         self.assertEqual(self.found(objects, *DRAINS, status=1), [("drain-blocked", "web")])
 
     def test_a_namespace_that_is_only_mentioned(self):
-        self.assertIn("--namespace", self.gaps([namespace("shop", "restricted"), *placed(None, deployment("web"))],
+        self.assertIn("--namespace",
+                      self.gaps([namespace("shop", "restricted"), *placed(None, deployment("web"))],
                                                "--rule", "never-ready")["web"])
         web = deployment("web", 3, **apart("web", namespaces=["shop"]))
         self.assertIn("--namespace", self.gaps(placed(None, web), *ROLLOUTS)["web"])
@@ -205,7 +212,8 @@ class ScaledObjectTest(UnknownsTest):
     def objects(self, replicas=3, annotations=None, **spec):
         scaler = kubernetes_object("keda.sh/v1alpha1", "ScaledObject", "web",
                                    spec={"scaleTargetRef": {"name": "web"}, "maxReplicaCount": 3, **spec})
-        return [deployment("web", replicas), annotated(scaler, annotations or {}), budget("web", minAvailable=1)]
+        return [deployment("web", replicas), annotated(scaler, annotations or {}),
+                budget("web", minAvailable=1)]
 
     def test_its_floor_counts(self):
         self.holds(self.objects(1, minReplicaCount=2), *DRAINS)
@@ -226,12 +234,20 @@ class HooksTest(UnknownsTest):
     def hook(self, name, events):
         return annotated(job(name, volumes=mounting("data")), {"helm.sh/hook": events})
 
+    def early_claim(self):
+        return annotated(claim("data"), {"helm.sh/hook": "pre-install", "helm.sh/hook-weight": "-1"})
+
+    def test_a_hook_cannot_mount_a_claim_of_the_release(self):
+        [finding] = self.run_on([claim("data"), self.hook("fetch", "pre-install")], status=1)["findings"]
+        self.assertIn("before it creates claim data", finding["message"])
+
     def test_hooks_run_one_at_a_time_and_before_the_release(self):
-        self.holds([claim("data"), self.hook("fetch", "pre-install"), self.hook("unpack", "pre-install"),
+        self.holds([self.early_claim(), self.hook("fetch", "pre-install"), self.hook("unpack", "pre-install"),
                     recreated("web", 1, volumes=mounting("data"))])
 
     def test_a_hook_of_an_upgrade_meets_the_running_release(self):
         for events in ("pre-install,pre-upgrade", "post-install"):
-            objects = [claim("data"), self.hook("migrate", events), recreated("web", 1, volumes=mounting("data"))]
+            objects = [self.early_claim(), self.hook("migrate", events),
+                       recreated("web", 1, volumes=mounting("data"))]
             self.assertEqual(self.found(objects, "--rule", "volume-conflict", status=1),
                              [("volume-conflict", "migrate")])

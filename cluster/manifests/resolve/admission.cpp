@@ -110,7 +110,12 @@ std::optional<Refusal> breach_of_security(const PodSpec& pod, const std::string&
   }
   std::vector<std::string> listed;
   for (const SecurityBreach& breach : breaches) {
-    if (std::ranges::count(listed, breach.what) == 0) {
+    constexpr std::string_view without = " without ";
+    const std::size_t subject = breach.what.find(without);
+    if (subject != std::string::npos && !listed.empty() &&
+        listed.back().starts_with(breach.what.substr(0, subject + without.size()))) {
+      listed.back() += ", or" + breach.what.substr(subject);
+    } else if (std::ranges::count(listed, breach.what) == 0) {
       listed.push_back(breach.what);
     }
   }

@@ -38,6 +38,12 @@ bool is_idle_hook(const Metadata& meta) {
   return !events.empty() && std::ranges::includes(idle, events);
 }
 
+bool is_installed_after(const Metadata& other, const Member& hook) {
+  const Metadata& meta = hook.workload.meta;
+  return hook.stage != 0 && hook_events(meta).contains("pre-install") &&
+         (!hook_events(other).contains("pre-install") || hook_weight(other) > hook_weight(meta));
+}
+
 void stage_hooks(std::vector<Member>& members) {
   std::map<std::tuple<bool, int, std::string, std::size_t>, Member*> order;
   int before = 0;

@@ -13,4 +13,7 @@ bool is_idle_hook(const Metadata& meta);
 /// Sets each member's `stage` and `meets_release`.
 void stage_hooks(std::vector<Member>& members);
 
+/// Whether Helm waits for the hook to finish before it installs the other object.
+bool is_installed_after(const Metadata& other, const Member& hook);
+
 }  // namespace trawl::cluster

@@ -6,6 +6,7 @@
 #include <boost/pending/disjoint_sets.hpp>
 #include <charconv>
 #include <set>
+#include <stdexcept>
 
 #include "cluster/manifests/selection.h"
 
@@ -324,7 +325,14 @@ void add_topology_keys(const Member& member, Layout& layout, Guesses& guesses) {
 }  // namespace
 
 Cluster implied_cluster(std::vector<Member>& members, int pool_size, Guesses& guesses) {
+  constexpr std::size_t most_nodes = 10'000;
   Layout layout = PoolPlanner(members).plan();
+  if ((layout.pools.size() * static_cast<std::size_t>(pool_size)) + layout.named.size() > most_nodes) {
+    throw std::invalid_argument(
+        fmt::format("the workloads imply {} pools of {} nodes and name {} more, which is over the limit of "
+                    "{} nodes; lower --nodes, or add the cluster's Nodes to the input",
+                    layout.pools.size(), pool_size, layout.named.size(), most_nodes));
+  }
   for (const Member& member : members) {
     add_topology_keys(member, layout, guesses);
   }

@@ -12,6 +12,7 @@
 #include "cluster/manifests/resolve/admission.h"
 #include "cluster/manifests/resolve/binding.h"
 #include "cluster/manifests/resolve/drivers.h"
+#include "cluster/manifests/resolve/hooks.h"
 #include "cluster/manifests/resolve/quotas.h"
 #include "cluster/placement/fit.h"
 #include "cluster/placement/pod_index.h"
@@ -213,6 +214,12 @@ class StorageResolver {
         add_missing_claim(use, member);
       } else {
         const Binding& binding = bindings_[request_of_.at(claim->second)];
+        if (!claim->second->is_bound && is_installed_after(claim->second->meta, member)) {
+          member.refusal = {
+              "scheduler",
+              fmt::format("Helm waits for this pre-install hook before it creates claim {}", use.claim_name),
+              use.place};
+        }
         check_binding(*claim->second, binding, scheduled_.contains(key), member);
         member.mounts.push_back(mount_of(*claim->second, binding, member));
       }
