@@ -30,6 +30,15 @@ cluster::ObjectName as_in_file(cluster::ObjectName object) {
   return object;
 }
 
+/// Whether the two differ in only one of kind, namespace and name, and then in the name only slightly.
+bool is_near_miss(const cluster::ObjectName& written, const cluster::ObjectName& object) {
+  if (written.name == object.name) {
+    return (written.kind == object.kind) != (written.name_space == object.name_space);
+  }
+  return written.kind == object.kind && written.name_space == object.name_space &&
+         !model::did_you_mean(written.name, {object.name}).empty();
+}
+
 template <typename Visit>
 void for_each_object(const cluster::Objects& objects, const Visit& visit) {
   const auto visit_all = [&](const auto& list) {
@@ -232,6 +241,17 @@ void notice_needless(const std::vector<Excuse>& excuses, const std::vector<std::
   }
   const std::set checked(result.report.checked.begin(), result.report.checked.end());
   for (const Excuse& excuse : excuses) {
+    const auto is_meant = [&](const cluster::Finding& finding) {
+      return finding.rule == excuse.rule && is_near_miss(excuse.workload, finding.workload);
+    };
+    const std::vector<cluster::Finding>& findings = result.report.findings;
+    if (const auto meant = std::ranges::find_if(findings, is_meant);
+        meant != findings.end() && !checked.contains(excuse.workload)) {
+      result.report.notices.push_back(
+          {fmt::format("{} is not among the workloads that were checked; did you mean {}?",
+                       object_text(excuse.workload), object_text(meant->workload)),
+           excuse.place.file, static_cast<std::size_t>(excuse.place.line)});
+    }
     const bool was_run =
         checked.contains(excuse.workload) && (rules.empty() || std::ranges::count(rules, excuse.rule) != 0);
     if (was_run && needed.insert({excuse.rule, excuse.workload}).second) {

@@ -34,7 +34,8 @@ void follow_namespaces(const cluster::Objects& objects, std::vector<Excuse>& exc
 /// the run incomplete.
 void apply_excuses(const std::vector<Excuse>& excuses, ManifestsResult& result);
 
-/// Adds a notice for each excuse whose rule was decided and found nothing. `rules` are those of `--rule`.
+/// Adds a notice for each excuse whose rule was decided and found nothing, or that just misses a finding.
+/// `rules` are those of `--rule`.
 void notice_needless(const std::vector<Excuse>& excuses, const std::vector<std::string>& rules,
                      ManifestsResult& result);
 

@@ -136,6 +136,12 @@ class IgnoringTest(ManifestsTest):
             self.write(FORMAT_1.replace(part, other), "ignore.yaml")
             self.manifests(STUCK, "--ignore", "ignore.yaml", status=1)
 
+    def test_an_entry_that_just_misses_gets_a_notice(self):
+        for part, other in [("Deployment", "deployment"), ("default", "shop"), ('"web"', "Web")]:
+            self.write(FORMAT_1.replace(part, other), "ignore.yaml")
+            (notice,) = self.result(STUCK, "--ignore", "ignore.yaml", status=1)["notices"]
+            self.assertIn("did you mean Deployment default/web?", notice["message"])
+
     def test_a_needless_entry_gets_a_notice(self):
         (notice,) = self.result(FINE, "--ignore", self.write(FORMAT_1, "ignore.yaml"), status=0)["notices"]
         self.assertEqual((notice["file"], notice["line"]), ("ignore.yaml", 4))

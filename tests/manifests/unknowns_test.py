@@ -201,9 +201,8 @@ class NamespacesTest(UnknownsTest):
         self.assertEqual(self.found(objects, *DRAINS, status=1), [("drain-blocked", "web")])
 
     def test_a_namespace_that_is_only_mentioned(self):
-        self.assertIn("--namespace",
-                      self.gaps([namespace("shop", "restricted"), *placed(None, deployment("web"))],
-                                               "--rule", "never-ready")["web"])
+        objects = [namespace("shop", "restricted"), *placed(None, deployment("web"))]
+        self.assertIn("--namespace", self.gaps(objects, "--rule", "never-ready")["web"])
         web = deployment("web", 3, **apart("web", namespaces=["shop"]))
         self.assertIn("--namespace", self.gaps(placed(None, web), *ROLLOUTS)["web"])
 
