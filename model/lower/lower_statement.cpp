@@ -176,18 +176,15 @@ void CodeLowering::inject(const Stmt& statement) {
 
 void CodeLowering::restart(const Stmt& statement) {
   ir::Instruction call{.op = Op::Call, .id = context_.restart_function(statement.component)};
-  Operand is_own_instance = Operand::of(1);
-  const bool is_own_component = action_ != nullptr && action_->component != nullptr &&
-                                action_->component->is_within(statement.component);
+  Operand index;
   if (!statement.operands.empty()) {
-    call.operands = {scalar(*statement.operands.front())};
-    if (is_own_component) {
-      is_own_instance = builder_.binary(Op::Equal, call.operands.front(), parameters_.front());
-    }
+    index = scalar(*statement.operands.front());
+    call.operands = {index};
   }
+  const Operand ends_step = is_acting(statement.component, index);
   builder_.emit(std::move(call));
-  if (is_own_component) {
-    builder_.when(is_own_instance, [&] { builder_.jump(finish_); });
+  if (!ends_step.is_constant() || ends_step.constant != 0) {
+    builder_.when(ends_step, [&] { builder_.jump(finish_); });
   }
 }
 
