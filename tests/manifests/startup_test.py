@@ -1,8 +1,12 @@
 """Admission and the binding of claims: what keeps pods from starting whatever the controllers do."""
+import itertools
+import random
+
 from manifests.builders import (budget, claim, csi_driver, deployment, file_volume, limit_range, local_volume,
                                 mounting, namespace, placed, quota, recreated, stateful_set, storage_class)
 from manifests.case import ManifestTest
-from manifests.startup_cases import ADMISSION, BINDING, cpu, hardened, named, security_case, sized, sysctl
+from manifests.startup_cases import (ADMISSION, BINDING, cpu, hardened, named, security_case, sized,
+                                     sized_claim, sysctl, user)
 
 
 class StartupTest(ManifestTest):
@@ -74,6 +78,45 @@ class AdmissionTest(StartupTest):
 class BindingTest(StartupTest):
     def test_cases(self):
         self.check(*BINDING)
+
+    def test_against_every_order_of_binding(self):
+        def losers(claims, volumes):
+            """Claims and volumes are (size, tier); a claim with no tier takes any."""
+            if not claims:
+                return set()
+            lost = set()
+            for name, (size, tier) in claims.items():
+                rest = {other: claims[other] for other in claims if other != name}
+                fits = [each for each in volumes if each[0] >= size and tier in (None, each[1])]
+                lost |= set() if fits else {name}
+                for taken in {each for each in fits if each[0] == min(fits)[0]}:
+                    left = list(volumes)
+                    left.remove(taken)
+                    lost |= losers(rest, left)
+            return lost
+
+        dice, objects, expected = random.Random(1), [], set()
+        for pool in (f"pool-{number}" for number in range(60)):
+            volumes = [(dice.randint(1, 3), dice.choice("ab")) for _ in range(dice.randint(2, 6))]
+            claims = {f"{pool}-{index}": (dice.randint(1, 3), dice.choice([None, None, "a", "b"]))
+                      for index in range(dice.randint(2, 4))}
+            expected |= losers(claims, volumes)
+            objects.append(storage_class(pool))
+            for index, (size, tier) in enumerate(volumes):
+                objects.append(file_volume(f"{pool}-{index}", pool, size))
+                objects[-1]["metadata"]["labels"] = {"tier": tier}
+            for name, (size, tier) in claims.items():
+                selector = tier and {"matchLabels": {"tier": tier}}
+                objects += [sized_claim(name, size, storageClassName=pool, selector=selector), user(name)]
+        self.assertEqual(set(self.stuck(objects)), expected)
+
+    def test_many_claims_with_a_volume_each(self):
+        objects = [storage_class("manual")]
+        for size, copy in itertools.product(range(1, 11), range(5)):
+            name = f"data-{size}-{copy}"
+            objects += [file_volume(name, "manual", size), sized_claim(name, size, storageClassName="manual"),
+                        user(name)]
+        self.assertEqual(self.stuck(objects, status=0), [])
 
     def test_modes_that_a_driver_lacks(self):
         rows = [("ebs.csi.aws.com", "ReadWriteMany", "Filesystem", "io2", True),

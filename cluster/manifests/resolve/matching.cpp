@@ -88,6 +88,38 @@ class Contest {
   std::set<std::pair<std::size_t, std::size_t>> won_;
 };
 
+std::set<std::size_t> first_choices(const Bid& bid) {
+  std::set<std::size_t> best;
+  const auto lowest = std::ranges::min_element(bid.ranks, {}, &Ranks::value_type::second);
+  for (const auto& [volume, rank] : bid.ranks) {
+    if (rank == lowest->second) {
+      best.insert(volume);
+    }
+  }
+  return best;
+}
+
+/// If each bid's best volumes are enough for all who rank one of them first, nobody ever takes a second
+/// choice, and there is nothing to search.
+std::vector<Award> settle_contest(const std::vector<Bid>& bids) {
+  std::vector<Award> awards;
+  std::ranges::transform(bids, std::back_inserter(awards),
+                         [](const Bid& bid) { return Award{first_choices(bid)}; });
+  for (const Award& award : awards) {
+    std::int64_t demand = 0;
+    for (std::size_t other = 0; other < bids.size(); ++other) {
+      const auto is_shared = [&](std::size_t volume) { return award.volumes.contains(volume); };
+      demand += &awards[other] == &award || std::ranges::any_of(awards[other].volumes, is_shared)
+                    ? bids[other].claims
+                    : 0;
+    }
+    if (demand > std::ssize(award.volumes)) {
+      return Contest(bids).run();
+    }
+  }
+  return awards;
+}
+
 }  // namespace
 
 std::vector<Award> match_claims(const std::vector<Bid>& bids) {
@@ -112,7 +144,7 @@ std::vector<Award> match_claims(const std::vector<Bid>& bids) {
         sum.claims += bids[bid].claims;
       }
     }
-    const std::vector<Award> results = Contest(merged).run();
+    const std::vector<Award> results = settle_contest(merged);
     auto result = results.begin();
     for (const auto& [ranks, members] : equals) {
       for (const std::size_t bid : members) {
