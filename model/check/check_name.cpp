@@ -25,7 +25,8 @@ const Type* builtin_type(const model::TypeTable& types, const std::string& name)
 
 void add_names(const Scope& scope, Span use, std::vector<std::string>& names) {
   for (const auto& [name, symbol] : scope.symbols) {
-    if (use.in_library() || is_visible_to_users(*symbol)) {
+    const bool is_nameless = symbol->declaration != nullptr && symbol->declaration->is_embedded;
+    if (!is_nameless && (use.in_library() || is_visible_to_users(*symbol))) {
       names.push_back(name);
     }
   }
@@ -274,7 +275,7 @@ Meaning BodyChecker::member_meaning(const Meaning& owner, const syntax::Expr& te
 Meaning BodyChecker::scope_member(const Meaning& owner, const syntax::Expr& text) {
   Scope& scope = *owner.scope;
   const ExprPtr& instance = owner.value;
-  Symbol* symbol = resolver_.find_member(scope, text.name.text);
+  Symbol* symbol = resolver_.find_member(scope, text.name.text, text.span.in_library());
   const bool is_index = symbol != nullptr && scope.component != nullptr && symbol->declaration == nullptr;
   if (symbol == nullptr || is_index || !(text.span.in_library() || is_visible_to_users(*symbol))) {
     if (resolver_.is_dormant(scope.qualify(text.name.text))) {

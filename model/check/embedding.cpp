@@ -92,7 +92,8 @@ bool has_embedding(const std::vector<syntax::Decl>& declarations, syntax::DeclKi
   });
 }
 
-Symbol* Resolver::find_embedded(Scope& scope, const std::string& name, std::set<const Scope*>& searched) {
+Symbol* Resolver::find_embedded(Scope& scope, const std::string& name, bool library_asks,
+                                std::set<const Scope*>& searched) {
   if (scope.has_broken_embedding) {
     throw CheckError{};
   }
@@ -121,8 +122,9 @@ Symbol* Resolver::find_embedded(Scope& scope, const std::string& name, std::set<
       continue;
     }
     const Nested nested(*this, embedding->name.span);
-    Symbol* member = find_member(*resolve(*embedding, embedding->name.span).scope, name, searched);
-    const bool sees_all = embedding->name.span.in_library() && !is_alias;
+    Symbol* member =
+        find_member(*resolve(*embedding, embedding->name.span).scope, name, library_asks, searched);
+    const bool sees_all = library_asks || embedding->name.span.in_library();
     if (member == nullptr || !(sees_all || is_visible_to_users(*member))) {
       continue;
     }

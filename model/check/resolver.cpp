@@ -203,12 +203,13 @@ Symbol& Resolver::add_symbol(Scope& scope, Symbol symbol) {
   return *entry;
 }
 
-Symbol* Resolver::find_member(Scope& scope, const std::string& name) {
+Symbol* Resolver::find_member(Scope& scope, const std::string& name, bool library_asks) {
   std::set<const Scope*> searched;
-  return find_member(scope, name, searched);
+  return find_member(scope, name, library_asks, searched);
 }
 
-Symbol* Resolver::find_member(Scope& scope, const std::string& name, std::set<const Scope*>& searched) {
+Symbol* Resolver::find_member(Scope& scope, const std::string& name, bool library_asks,
+                              std::set<const Scope*>& searched) {
   // One instance can be embedded along several paths.
   if (!searched.insert(&scope).second) {
     return nullptr;
@@ -218,7 +219,7 @@ Symbol* Resolver::find_member(Scope& scope, const std::string& name, std::set<co
       return may_declare(decl->members, name) || may_declare(decl->else_members, name);
     });
     if (branch == scope.undecided_branches.end()) {
-      return find_embedded(scope, name, searched);
+      return find_embedded(scope, name, library_asks, searched);
     }
     branch_of(scope, **branch);
   }

@@ -40,8 +40,9 @@ class Resolver {
     return *component_scopes_.at(&component);
   }
 
-  /// Among the scope's own names; null if it is not there.
-  Symbol* find_member(Scope& scope, const std::string& name);
+  /// Among the scope's own names; null if it is not there. When `library_asks`, they include what a module of
+  /// the library that a user's module embeds does not export.
+  Symbol* find_member(Scope& scope, const std::string& name, bool library_asks = false);
   /// Outwards from the scope; null if it is nowhere.
   Symbol* find(Scope& scope, const std::string& name);
   const Meaning& resolve(Symbol& symbol, Span use);
@@ -80,14 +81,16 @@ class Resolver {
   // resolver.cpp
   Scope& open_scope(Scope scope);
   Scope& scope_of(const syntax::File& file);
-  Symbol* find_member(Scope& scope, const std::string& name, std::set<const Scope*>& searched);
+  Symbol* find_member(Scope& scope, const std::string& name, bool library_asks,
+                      std::set<const Scope*>& searched);
   void declare_all(Scope& scope, const std::vector<syntax::Decl>& declarations);
   void declare(Scope& scope, const syntax::Decl& decl);
   void declare_import(Scope& scope, const syntax::Decl& decl);
   Symbol& add_symbol(Scope& scope, Symbol symbol);
 
   // embedding.cpp
-  Symbol* find_embedded(Scope& scope, const std::string& name, std::set<const Scope*>& searched);
+  Symbol* find_embedded(Scope& scope, const std::string& name, bool library_asks,
+                        std::set<const Scope*>& searched);
   /// Whether the symbol's qualified name leads to it, rather than to one that hides it or to several.
   bool owns_its_name(const Symbol& symbol);
 
