@@ -8,7 +8,7 @@ syntax keyword trawlDeclaration variant let export hidden strong optional urgent
 syntax keyword trawlDeclaration distinct simplification periodic waive
 syntax keyword trawlStatement if else for while break continue return choose fair either or match require assert
 syntax keyword trawlStatement yield await sleep inject restart note bound try when where mirrors extends expect
-syntax keyword trawlStatement holds violated
+syntax keyword trawlStatement holds violated faults
 syntax keyword trawlOperator in implies leadsto eventually always within per stops
 syntax keyword trawlConstant true false none self
 syntax keyword trawlType bool int timer
