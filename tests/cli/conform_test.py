@@ -83,7 +83,8 @@ def audit_log(watch, deleter):
 def status_request(pod, second, **status):
     time = f"2025-07-09T12:00:{second:09.6f}Z"
     return {"kind": "Event", "apiVersion": "audit.k8s.io/v1", "level": "Request", "verb": "patch",
-            "user": {"username": "system:node:node"}, "requestReceivedTimestamp": time, "stageTimestamp": time,
+            "user": {"username": "system:node:node"},
+            "requestReceivedTimestamp": time, "stageTimestamp": time,
             "objectRef": {"resource": "pods", "subresource": "status", "namespace": "default",
                           "name": f"web-5d4-{pod}"},
             "requestObject": {"metadata": {"uid": pod}, "status": status}}
@@ -183,7 +184,8 @@ class ConformTest(CommandTest):
     def test_with_too_few_domains_the_emptiest_counts_as_empty(self):
         nodes = [node("a"), node("b")]
         self.judge(self.placed(nodes, "aba", minDomains=2), status=0)
-        self.assertIn("bound_by_hand", causes_of(self.judge(self.placed(nodes, "aba", minDomains=3), status=1)))
+        workload = self.judge(self.placed(nodes, "aba", minDomains=3), status=1)
+        self.assertIn("bound_by_hand", causes_of(workload))
 
     def test_a_spread_that_honours_taints_leaves_out_tainted_nodes_and_still_holds(self):
         for spec in ({"taints": [{"key": "gpu", "effect": "NoSchedule"}]}, {"unschedulable": True}):

@@ -7,13 +7,13 @@ import sys
 import tempfile
 from pathlib import Path
 
-from conformance import reproductions
+from conformance import reproductions, startup
 from conformance.checking import check_all, complaints, summary
 from conformance.control_plane import CONTEXT, ControlPlane
 from conformance.kubelets import workers
 from conformance.programs import KUBERNETES, Failure, Unavailable, install, isolate
 from conformance.recording import record
-from conformance.requests import comparing, sequences
+from conformance.requests import comparing, sequences, workloads
 from conformance.requests.kinds import KINDS
 from conformance.scenarios import SCENARIOS
 from conformance.trimming import keep
@@ -24,8 +24,10 @@ SKIPPED = 77
 REPEATS = 5
 SEQUENCES = 100
 QUICK_SEQUENCES = 6
+PLAYS = 6
 QUICK_SCENARIOS = ["creation", "constraints", "rolling-update", "stateful-rollout", "daemon-rollout", "job",
-                   "eviction", "node-loss", "volume-binding", "garbage-collection"]
+                   "eviction", "node-loss", "volume-binding", "garbage-collection", "taints-policy",
+                   "relabelling", "job-deadline"]
 
 
 def say(text):
@@ -53,19 +55,24 @@ def reproduce(quick):
     return 0 < count == len(results)
 
 
-def compare_requests(count, seed=0, path=None, kinds=tuple(KINDS)):
-    recorded = sequences.record(count, seed, kinds)
+def compare(what, recorded, path=None):
     if path:
         comparing.save(recorded, path)
     wrong = comparing.disagreements(recorded)
     steps = sum(len(each) for group in recorded.values() for each in group)
-    print(*wrong, f"Requests: {steps} were made, and the library {'differs' if wrong else 'agrees on all'}.",
+    print(*wrong, f"{what}: {steps} were made, and the library {'differs' if wrong else 'agrees on all'}.",
           sep="\n", flush=True)
     return not wrong
 
 
 def run_requests(options):
-    return 0 if compare_requests(options.sequences, options.seed, options.save, options.kind or KINDS) else 1
+    recorded = sequences.record(options.sequences, options.seed, options.kind or KINDS)
+    return 0 if compare("Requests", recorded, options.save) else 1
+
+
+def run_workloads(options):
+    recorded = workloads.record(options.sequences, options.seed, options.kind or workloads.WORKLOADS)
+    return 0 if compare("Changes to workloads and pods", recorded, options.save) else 1
 
 
 def run_suite(options):
@@ -87,7 +94,12 @@ def run_suite(options):
             say(f"The recordings are kept in {shutil.copytree(scratch, f'{scratch}-recordings')}")
     if not options.scenario:
         say("Making requests of the API server")
-        is_well &= compare_requests(QUICK_SEQUENCES if options.quick else SEQUENCES)
+        is_well &= compare("Requests", sequences.record(QUICK_SEQUENCES if options.quick else SEQUENCES))
+        if not options.quick:
+            is_well &= compare("Changes to workloads and pods", workloads.record(PLAYS))
+        say("Comparing admission and the binding of claims")
+        with ControlPlane() as plane:
+            is_well &= startup.run(plane, options.quick)
         say("Running the reproduction scripts")
         is_well &= reproduce(options.quick)
     return 0 if is_well else 1
@@ -126,12 +138,15 @@ def parse_arguments():
     trim.set_defaults(job=lambda options: keep(options.folder), is_live=False)
     trim.add_argument("folder", type=Path)
 
-    requests = jobs.add_parser("requests", help="only compare the library's Resource with the API server")
-    requests.set_defaults(job=run_requests)
-    requests.add_argument("--sequences", type=int, default=SEQUENCES, metavar="N", help="of each kind")
-    requests.add_argument("--kind", action="append", choices=KINDS, help="only these")
-    requests.add_argument("--seed", type=int, default=0)
-    requests.add_argument("--save", type=absolute, metavar="FILE", help="keep the requests and replies here")
+    for name, job, kinds, count, text in [
+            ("requests", run_requests, KINDS, SEQUENCES, "Resource with the API server"),
+            ("workloads", run_workloads, workloads.WORKLOADS, PLAYS, "workloads with their controllers")]:
+        only = jobs.add_parser(name, help=f"only compare the library's {text}")
+        only.set_defaults(job=job)
+        only.add_argument("--sequences", type=int, default=count, metavar="N", help=f"of each kind ({count})")
+        only.add_argument("--kind", action="append", choices=kinds, help="only these")
+        only.add_argument("--seed", type=int, default=0)
+        only.add_argument("--save", type=absolute, metavar="FILE", help="keep what happened here")
 
     run = jobs.add_parser("run", help=f"run a command whose kubectl reaches a new cluster, context {CONTEXT}")
     run.set_defaults(job=run_command)

@@ -84,7 +84,8 @@ def check_all(recordings, with_forgeries=True):
     with tempfile.TemporaryDirectory() as scratch, ThreadPoolExecutor(threads) as pool:
         doctored = doctor(runs, Path(scratch)) if with_forgeries else []
         for histories in (real, doctored):
-            histories += [at_request_level(each.parent, Path(scratch)) for each in histories if each.name == AUDIT]
+            histories += [at_request_level(each.parent, Path(scratch))
+                          for each in histories if each.name == AUDIT]
         return list(pool.map(check_real, real)), list(pool.map(check_doctored, doctored))
 
 

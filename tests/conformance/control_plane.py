@@ -223,11 +223,11 @@ class ControlPlane:
             "--secondary-node-eviction-rate=100", "--large-cluster-size-threshold=0",
             f"--flex-volume-plugin-dir={self.folder / 'plugins'}", "--v=1"])
 
-    def start_garbage_collector(self):
-        """For a control plane with no managers. It works in the order of its queues."""
+    def start_controllers(self, *flags):
+        """For a control plane with no managers. The garbage collector must be among them."""
         self.managers = 1
-        self.start_controller_manager(0, "--controllers=garbagecollector", "--concurrent-gc-syncs=1")
-        self.wait_until("the garbage collector", self.controllers_are_running)
+        self.start_controller_manager(0, *flags)
+        self.wait_until("the controllers", self.controllers_are_running)
 
     def start_scheduler(self, copy):
         configuration = self.write(f"scheduler-{copy}.json", {

@@ -110,7 +110,7 @@ class History:
 
 
 def at_request_level(folder, scratch):
-    """The audit log as EKS keeps it: of a kubelet's write to a status only the request, with what it changes."""
+    """The audit log as EKS keeps it: of a kubelet's write to a status, only the changes it asks for."""
     history = History(folder, AUDIT)
     statuses = {}
     for entry in history.entries:

@@ -147,7 +147,7 @@ def constraints(run):
 
 @scenario(starts_healthy=False)
 def min_domains(run):
-    """There are two zones of the three that are asked for, so each takes one pod and the third stays Pending."""
+    """Three zones are asked for and there are two, so each takes one pod and the third stays Pending."""
     run.add_nodes(2)
     run.apply(workload(run, "Deployment", spread_by_zone(minDomains=3), replicas=3))
     run.wait_until("two ready pods", lambda: sum(has_condition(pod, "Ready") for pod in run.pods()) == 2)

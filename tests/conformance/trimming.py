@@ -8,6 +8,7 @@ from conformance.recording import AUDIT, EVENTS, LATE, PODS, WATCH
 
 RECORDED = Path(__file__).parent / "recorded"
 KEPT = {
+    "adoption-2": [PODS],
     "constraints-1": [WATCH, PODS, EVENTS],
     "creation-1": [WATCH, PODS, AUDIT, EVENTS],
     "daemon-rollout-1": [PODS],
@@ -15,13 +16,18 @@ KEPT = {
     "eviction-1": [AUDIT],
     "garbage-collection-2": [WATCH],
     "job-1": [WATCH, PODS],
+    "job-deadline-1": [AUDIT, EVENTS],
     "missed-heartbeats-1": [WATCH],
     "pod-deletion-1": [AUDIT],
     "recreate-1": [PODS],
+    "recreated-owner-1": [AUDIT],
+    "relabelling-1": [PODS],
     "rolling-update-1": [WATCH, EVENTS],
     "rolling-update-2": [PODS],
     "scaling-1": [LATE],
+    "stateful-max-unavailable-1": [PODS],
     "stateful-rollout-1": [PODS],
+    "taints-policy-1": [WATCH],
     "two-managers-1": [PODS, EVENTS],
     "volume-binding-1": [WATCH],
 }

@@ -3,6 +3,7 @@
 
 #include "cluster/conform/read/documents.h"
 #include "cluster/conform/read/snapshot.h"
+#include "cluster/objects/kinds.h"
 
 namespace trawl::cluster::conform {
 namespace {
@@ -104,6 +105,14 @@ std::optional<Snapshot> snapshot_of(const yaml::Value& value, History& history) 
   if (part == "status" && !entry["responseObject"] && entry["requestObject"].is_map() &&
       (is_pod || named.object.kind == "Node")) {
     read_status_change(entry["requestObject"], named);
+    return named;
+  }
+  // The garbage collector orphans a pod with a client that asks for metadata only.
+  if (is_pod && verb == "patch" && entry["responseObject"]["kind"].text() == "PartialObjectMetadata") {
+    const Metadata meta = read_metadata(entry["responseObject"], "Pod");
+    named.change = Change::Relabelled;
+    named.uid = entry["responseObject"]["metadata"]["uid"].text();
+    named.allegiance = {meta.labels, meta.owner_kind, meta.owner_name};
     return named;
   }
   if (verb == "deletecollection" || (!part.empty() && part != "status") ||

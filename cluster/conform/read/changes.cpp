@@ -215,7 +215,7 @@ class Differ {
     if (snapshot.window.opens >= pod.patched_until) {
       add_status(snapshot, snapshot.state, pod);
     }
-    add_allegiance(snapshot, pod);
+    add_allegiance(snapshot, allegiance_of(*snapshot.pod), pod);
     add_ending(snapshot, pod);
   }
 
@@ -228,6 +228,8 @@ class Differ {
       }
     } else if (snapshot.change == Change::Reported) {
       add_report(snapshot, *pod);
+    } else if (snapshot.change == Change::Relabelled) {
+      add_allegiance(snapshot, snapshot.allegiance, *pod);
     } else if (snapshot.change == Change::Bound) {
       add_binding(snapshot, *pod);
     } else if (!pod->state.is_deleting) {
@@ -261,8 +263,7 @@ class Differ {
     pod.patched_until = std::max(pod.patched_until, request.window.closes);
   }
 
-  void add_allegiance(const Snapshot& snapshot, Known& pod) {
-    const Allegiance allegiance = snapshot.pod ? allegiance_of(*snapshot.pod) : pod.allegiance;
+  void add_allegiance(const Snapshot& snapshot, const Allegiance& allegiance, Known& pod) {
     if (std::exchange(pod.allegiance, allegiance) != allegiance && !pod.state.is_stopped) {
       add(FactKind::PodRelabelled, snapshot, pod, Actor::Outsider).allegiance = allegiance;
     }

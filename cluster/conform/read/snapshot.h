@@ -6,8 +6,8 @@
 
 namespace trawl::cluster::conform {
 
-/// The last four are requests that an audit log shows without the object.
-enum class Change : std::uint8_t { Added, Modified, Deleted, Bound, Evicted, Scaled, Reported };
+/// The last five are requests that an audit log shows without the object.
+enum class Change : std::uint8_t { Added, Modified, Deleted, Bound, Evicted, Scaled, Reported, Relabelled };
 
 struct Snapshot {
   Change change = Change::Modified;
@@ -26,6 +26,8 @@ struct Snapshot {
   /// For Reported: the pod's phase, and the status of the Ready condition, if the request sets them.
   std::optional<Phase> new_phase;
   std::optional<std::string> new_readiness;
+  /// For Relabelled.
+  Allegiance allegiance;
 
   std::optional<Pod> pod;
   std::optional<WorkloadVersion> workload;

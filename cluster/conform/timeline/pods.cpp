@@ -122,7 +122,10 @@ void add_relabelling(Draft& draft, const Fact& fact, std::size_t number) {
   const std::size_t before = draft.apps[number];
   Shape shape = shape_of_pod(draft, index);
   shape.spec.labels = fact.allegiance.labels;
-  const bool joins = is_own(draft, index, fact.allegiance);
+  // Once the workload is deleted, an owner of its name is another workload.
+  const bool is_over = std::ranges::any_of(draft.facts_of(FactKind::WorkloadDeleted),
+                                           [&](const Fact* deletion) { return deletion < &fact; });
+  const bool joins = is_own(draft, index, fact.allegiance) && (before == 0 || !is_over);
   const auto& shapes = draft.timeline.shapes;
   if (before == 0
           ? joins

@@ -44,7 +44,7 @@ class Kind:
     def read(self, item):
         metadata = item["metadata"]
         return {"label": int(metadata.get("labels", {}).get("label", 0)), **self.read_own(item),
-                "finalizers": [guard for guard, text in GUARDS.items() if text in metadata.get("finalizers", [])]}
+                "finalizers": [guard for guard in GUARDS if GUARDS[guard] in metadata.get("finalizers", [])]}
 
     def write(self, item, fields):
         metadata = item["metadata"]
@@ -59,7 +59,8 @@ class Widgets(Kind):
     module = "Widgets()"
     version, kind, spec = f"{GROUP}/v1", "Widget", {"isSet": True}
     path = f"/apis/{GROUP}/v1/namespaces/default/widgets"
-    choices = {"x": VALUES, "y": VALUES, "items": ([], [1], [2], [1, 2]), "status_x": VALUES, "status_y": VALUES}
+    choices = {"x": VALUES, "y": VALUES, "items": ([], [1], [2], [1, 2]),
+               "status_x": VALUES, "status_y": VALUES}
     varies_metadata_with_status = True
 
     def blank(self, name):

@@ -75,7 +75,8 @@ class Sequence:
                     for each in base["metadata"].get("ownerReferences", [])}
             wanted = [(number, number == fields["owner"]) for number in range(self.kind.numbers)
                       if number == fields["owner"] or number in fields["others"]]
-            put(item["metadata"], "ownerReferences", [kept.get(each) or self.reference(*each) for each in wanted])
+            put(item["metadata"], "ownerReferences",
+                [kept.get(each) or self.reference(*each) for each in wanted])
         return item
 
     def reference(self, number, controls):
@@ -110,10 +111,11 @@ class Sequence:
     def choose(self, position):
         """A request that the client can make, or None."""
         chance = self.random.random
-        step = {"verb": self.random.choice(self.kind.verbs), "number": self.random.randrange(self.kind.numbers),
-                "copy": self.random.randrange(2)}
+        step = {"verb": self.random.choice(self.kind.verbs),
+                "number": self.random.randrange(self.kind.numbers), "copy": self.random.randrange(2)}
         if position < self.kind.numbers:
-            step.update(verb="Apply" if "Apply" in self.kind.verbs and chance() < 0.5 else "Create", number=position)
+            applies = "Apply" in self.kind.verbs and chance() < 0.5
+            step.update(verb="Apply" if applies else "Create", number=position)
         elif not self.stored[step["number"]] and chance() < 0.5:
             step["verb"] = "Create"
         verb, held = step["verb"], self.copies[step["copy"]]
@@ -135,7 +137,8 @@ class Sequence:
             return None
         elif verb in ("Create", "Apply", "ApplyStatus"):
             step["fields"] = self.vary(self.read(self.kind.blank("")), step, 0.5)
-            step.update({} if verb == "Create" else {"manager": self.random.randrange(2), "force": chance() < 0.3})
+            if verb != "Create":
+                step.update(manager=self.random.randrange(2), force=chance() < 0.3)
         return step
 
     def is_within_library(self, step):
@@ -146,7 +149,8 @@ class Sequence:
             return not POLICIES.keys() & metadata.get("finalizers", [])
         # An apply tells references apart by UID, where the library has one for each name.
         present = {each["metadata"]["uid"] for each in self.stored if each}
-        return step["verb"] != "Apply" or all(each["uid"] in present for each in metadata.get("ownerReferences", []))
+        owners = {each["uid"] for each in metadata.get("ownerReferences", [])}
+        return step["verb"] != "Apply" or owners <= present
 
     def send(self, step):
         """The object in the reply, if the library's reply has one."""
@@ -223,7 +227,8 @@ class Sequence:
             try:
                 if reply := self.send(step):
                     # The reply to a write that removes a custom object can have lists that are null.
-                    reply["metadata"] = {key: part for key, part in reply["metadata"].items() if part is not None}
+                    reply["metadata"] = {key: part for key, part in reply["metadata"].items()
+                                         if part is not None}
                     real["reply"] = self.view(reply, self.stored[step["number"]])
                     self.copies[step["copy"]] = reply
             except Refused as refusal:
@@ -239,7 +244,7 @@ class Sequence:
 
 
 def is_rewritten_alike(kind, before, after):
-    """Whether a write changed only what the library lacks: the order of a list, or details of managedFields."""
+    """Whether a write changed only what the library lacks: a list's order, or managedFields."""
     def essence(item):
         metadata = {**item["metadata"], "resourceVersion": None}
         managers = metadata.get("managedFields", []) if "ApplyStatus" in kind.verbs else []
@@ -259,7 +264,7 @@ def record(count, seed=0, names=tuple(KINDS)):
         recorded = {}
         for name, kind in ((name, kind) for name, kind in KINDS.items() if name in names):
             if kind.is_collected:
-                plane.start_garbage_collector()
+                plane.start_controllers("--controllers=garbagecollector", "--concurrent-gc-syncs=1")
             sequences = [Sequence(plane.api, kind, f"{name}-{seed}-{number}")
                          for number in range(max(count // 3, 1) if kind.is_collected else count)]
             recorded[name] = list(pool.map(lambda each: each.play(plane.wait_until), sequences))
