@@ -99,8 +99,8 @@ void write_finding_traces(const ManifestsRequest& request, const cluster::Object
     if (!path.ends_with(script_ending)) {
       counterexamples::export_trace(path, finding->trace, subject, {});
     } else if (finding->why_no_script.empty()) {
-      write_script(path, cluster::reproduce::script_for(
-                             *finding, result.report, cluster::with_admitted_pods(objects), request.options));
+      write_script(path, cluster::reproduce::script_for(*finding, cluster::with_admitted_pods(objects),
+                                                        request.options));
     } else {
       print_error(fmt::format("trawl: did not write {}, since no script can try {}: {}\n", printable(path),
                               printable(subject.property), printable(finding->why_no_script)));

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cluster/manifests/selection.h"
+#include "cluster/scenarios/allowances.h"
 
 namespace trawl::cluster {
 namespace {
@@ -127,7 +128,7 @@ Blame rival_autoscalers(const Member& member) {
   if (highest == member.autoscalers.end()) {
     return {"its replicas are rewritten", member.workload.replicas_place};
   }
-  return {fmt::format("HorizontalPodAutoscaler {} wants at least {}, and {} at most {}", highest->meta.name,
+  return {fmt::format("{} wants at least {}, and {} at most {}", title_of(highest->meta),
                       count_of(highest->min_replicas, "replica"), lowest->meta.name, lowest->max_replicas),
           highest->min_place};
 }
@@ -197,6 +198,16 @@ Blame overlap(const Failure& failure) {
     return {fmt::format("it runs {}", count_of(failure.decision.replicas, "replica")),
             workload.replicas_place};
   }
+  const bool waits_for_old_pod =
+      workload.kind == WorkloadKind::StatefulSet ||
+      (failure.decision.scenario == Scenario::Rollout && workload.max_surge.value == 0 &&
+       (workload.strategy == Strategy::Recreate || workload.kind == WorkloadKind::DaemonSet)) ||
+      (failure.sufferer().is_job() && !workload.job.replaces_terminating &&
+       !failure.sufferer().runs_overlap());
+  if (workload.pod.termination_grace_seconds == 0 && waits_for_old_pod) {
+    return {"with terminationGracePeriodSeconds: 0, a deleted pod is replaced before its process has stopped",
+            workload.pod.grace_place};
+  }
   if (failure.decision.scenario == Scenario::Rollout) {
     return {"a rolling update starts the new pod before the old one has stopped", workload.strategy_place};
   }
@@ -212,10 +223,31 @@ Blame overlap(const Failure& failure) {
       failure.sufferer().is_job() ? workload.job.replacement_place : workload.meta.place};
 }
 
+Blame unprotected(const Failure& failure) {
+  const scenarios::Indices covering = scenarios::budgets_over(failure.tables.problem, failure.member);
+  if (!covering.empty()) {
+    const DisruptionBudget& budget = failure.group.budgets[covering.front()];
+    const IntOrPercent amount =
+        budget.max_unavailable.value_or(budget.min_available.value_or(IntOrPercent{}));
+    return {fmt::format("PodDisruptionBudget {} ({}: {}) lets all of its {} go at once", budget.meta.name,
+                        budget.max_unavailable ? "maxUnavailable" : "minAvailable", amount.text(),
+                        count_of(failure.decision.replicas, "replica")),
+            amount.place};
+  }
+  std::string message =
+      "no PodDisruptionBudget makes an eviction wait until the last one's replacement is ready";
+  const std::vector<std::string>& idle = failure.sufferer().idle_budgets;
+  if (!idle.empty()) {
+    message += fmt::format("; PodDisruptionBudget {} {} none of its pods", fmt::join(idle, " and "),
+                           idle.size() == 1 ? "selects" : "select");
+  }
+  return {message, failure.workload().replicas_place};
+}
+
 Blame outage(const Failure& failure) {
   const Workload& workload = failure.workload();
   if (failure.decision.scenario != Scenario::Rollout) {
-    return {"all its pods are on the drained node, and no budget holds one back", workload.replicas_place};
+    return unprotected(failure);
   }
   if (workload.strategy == Strategy::Recreate) {
     return {"Recreate stops every old pod before it starts a new one", workload.strategy_place};
@@ -273,7 +305,7 @@ std::string symptom(const Failure& failure) {
       return "a pod can wait for its volume for ever";
     case Rule::Outage:
       return fmt::format("a {} {} no pod ready",
-                         failure.decision.scenario == Scenario::Rollout ? "rollout" : "drain",
+                         failure.decision.scenario == Scenario::Rollout ? "rollout" : "node upgrade",
                          always ? "leaves" : "can leave");
     case Rule::SpreadSkew:
       return "a rollout can end with its pods spread unevenly";

@@ -73,9 +73,6 @@ struct QuotaLine {
   std::map<std::size_t, std::int64_t> charges;
   /// The members that are refused because a container does not state the resource.
   std::vector<std::size_t> unset;
-  /// What each member holds when it is healthy. It is set only if all fit at once, so that they can be
-  /// checked apart, each against what the others leave.
-  std::map<std::size_t, std::int64_t> held;
 
   /// Whether it limits claims rather than pods.
   [[nodiscard]] bool limits_claims() const;
@@ -89,8 +86,6 @@ struct Group {
   std::vector<QuotaLine> quotas;
   /// The resources of which a node may run short.
   std::vector<std::string> scarce;
-  /// Whether the members are searched together for the sake of those resources.
-  bool shares_nodes = true;
 };
 
 template <typename Entry>

@@ -1,14 +1,10 @@
-// Groups with equal problems form a batch. One thread takes a whole batch, so that its decider, which
-// remembers its searches, explores the problem once and only tells the story again under other names.
 #include "cluster/manifests/judge.h"
 
 #include <fmt/format.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
-#include <atomic>
-#include <future>
-#include <map>
-#include <thread>
 
 #include "cluster/manifests/blame.h"
 #include "cluster/manifests/early_volumes.h"
@@ -20,104 +16,88 @@
 namespace trawl::cluster {
 namespace {
 
-using scenarios::Result;
+using scenarios::Decision;
 using scenarios::Rule;
-using Batch = std::vector<std::size_t>;
+using verify::Verdict;
 
-/// Equal for equal problems, and seldom for others.
-std::vector<int> outline_of(const scenarios::Problem& problem) {
-  std::vector<int> outline;
-  for (const scenarios::Workload& workload : problem.workloads) {
-    outline.insert(outline.end(), {static_cast<int>(workload.kind), workload.replicas,
-                                   workload.max_surge.value, workload.max_unavailable.value});
+/// ", when Deployment api is autoscaled to 3".
+std::string autoscaling_clause(const Failure& failure) {
+  constexpr std::size_t most_named = 3;
+  const std::vector<scenarios::Resized>& resized = failure.decision.resized;
+  std::string clause;
+  for (std::size_t number = 0; number < std::min(resized.size(), most_named); ++number) {
+    clause += fmt::format(", when {} is autoscaled to {}",
+                          title_of(failure.group.members[resized[number].workload].workload.meta),
+                          resized[number].replicas);
   }
-  return outline;
-}
-
-std::vector<Batch> batches_of(const std::vector<Tables>& tables) {
-  std::vector<Batch> batches;
-  std::map<std::vector<int>, std::vector<std::size_t>> alike;
-  for (std::size_t group = 0; group < tables.size(); ++group) {
-    const scenarios::Problem& problem = tables[group].problem;
-    std::vector<std::size_t>& candidates = alike[outline_of(problem)];
-    const auto equal = std::ranges::find_if(
-        candidates, [&](std::size_t batch) { return tables[batches[batch].front()].problem == problem; });
-    if (equal != candidates.end()) {
-      batches[*equal].push_back(group);
-      continue;
-    }
-    candidates.push_back(batches.size());
-    batches.push_back({group});
-  }
-  return batches;
+  return resized.size() > most_named
+             ? fmt::format("{}, and {} more likewise", clause, resized.size() - most_named)
+             : clause;
 }
 
 Finding finding_of(const Failure& failure) {
   const RuleDescription& rule = description_of(failure.rule);
+  const Decision& decision = failure.decision;
   Finding finding;
   finding.rule = rule.name;
   finding.workload = name_of(failure.workload().meta);
   finding.severity = rule.is_warning ? Severity::Warning : Severity::Error;
-  finding.always = failure.decision.is_always;
+  finding.always = decision.is_always;
   const Blame blamed = blame(failure);
-  finding.message = blamed.message;
-  for (const auto& [other, replicas] : failure.decision.resized) {
-    finding.message += fmt::format(", when {} is autoscaled to {}",
-                                   title_of(failure.group.members[other].workload.meta), replicas);
-  }
+  finding.message = blamed.message + autoscaling_clause(failure);
   set_place(finding, blamed.place);
   finding.cluster = failure.cluster.description();
-  finding.trace = failure.decision.trace;
-  finding.scenario = failure.decision.scenario;
-  finding.replicas = failure.decision.replicas;
-  for (const Member& member : failure.group.members) {
-    if (member.position != failure.sufferer().position) {
-      finding.companions.push_back(name_of(member.workload.meta));
-    }
+  finding.trace = decision.trace;
+  finding.scenario = decision.scenario;
+  finding.replicas = decision.replicas;
+  for (const std::size_t other : decision.companions) {
+    finding.companions.push_back(name_of(failure.group.members[other].workload.meta));
+  }
+  for (const auto& [other, replicas] : decision.resized) {
+    finding.resized.emplace_back(name_of(failure.group.members[other].workload.meta), replicas);
   }
   return finding;
 }
 
-NotChecked undecided(const Member& member, Rule rule, const std::string& reason) {
-  NotChecked entry = not_checked(member.workload.meta, reason);
-  entry.rule = description_of(rule).name;
-  return entry;
+scenarios::DeciderOptions decider_options(const ManifestOptions& options) {
+  scenarios::DeciderOptions chosen{.interrupt = options.interrupt, .keeps_models = options.keep_models};
+  if (options.max_states != 0) {
+    chosen.states = options.max_states;
+  }
+  if (!options.shortcuts) {
+    chosen.shortcuts = scenarios::Shortcuts::none();
+  }
+  return chosen;
 }
 
-/// The work of one thread.
-class Judge {
- public:
-  Judge(const Cluster& cluster, const std::vector<Rule>& rules, const scenarios::DeciderOptions& options)
-      : cluster_(cluster), rules_(rules), decider_(options) {}
+/// A remedy is only advice, so it is not worth a long search.
+scenarios::DeciderOptions remedy_options(const ManifestOptions& options) {
+  constexpr std::uint64_t lesser = 20;
+  scenarios::DeciderOptions chosen = decider_options(options);
+  chosen.states = chosen.states / lesser + 1;
+  chosen.keeps_models = false;
+  return chosen;
+}
 
-  Judgement judge(const Group& group, const Tables& tables, std::size_t index) {
+/// Threads may share one.
+class RuleRunner {
+ public:
+  RuleRunner(const Cluster& cluster, const std::vector<Rule>& rules, const ManifestOptions& options)
+      : cluster_(cluster),
+        rules_(rules),
+        decider_(decider_options(options)),
+        adviser_(remedy_options(options)) {}
+
+  [[nodiscard]] Judgement judge(const Group& group, const Tables& tables, std::size_t index) const {
     const Member& member = group.members[index];
     Judgement judgement;
     judgement.position = member.position;
     for (const Rule rule : rules_) {
       if (const auto why = member.undecidable.find(rule); why != member.undecidable.end()) {
-        judgement.not_checked.push_back(undecided(member, rule, why->second));
-        continue;
-      }
-      const scenarios::Decision decision = decider_.decide(tables.problem, tables.names, index, rule);
-      record(decision, member, rule, judgement);
-      if (decision.result == Result::Fails &&
-          preemption_may_mend({group, cluster_, tables, index, rule, decision}, decider_)) {
-        decider_.take_models();
-        judgement.not_checked.push_back(
-            undecided(member, rule, "it fails unless its priority lets it preempt other pods"));
-        continue;
-      }
-      if (decision.result == Result::Fails) {
-        const Failure failure{group, cluster_, tables, index, rule, decision};
-        Finding& finding = judgement.findings.emplace_back(finding_of(failure));
-        finding.fix = find_fix(failure, decider_);
-        finding.turns = find_turn(failure, decider_);
-        // The models of the changes that were tried are not the input's.
-        decider_.take_models();
-      } else if (decision.result == Result::Passes &&
-                 (rule == Rule::NeverReady || rule == Rule::VolumeConflict)) {
-        judge_early_volumes(group, index, rule, judgement);
+        record({.reason = why->second}, member, rule, judgement);
+      } else if (const std::optional<Decision> decision =
+                     decider_.decide(tables.problem, tables.names, index, rule)) {
+        conclude({group, cluster_, tables, index, rule, *decision}, judgement);
       }
     }
     if (judgement.not_checked.empty()) {
@@ -131,93 +111,89 @@ class Judge {
   }
 
  private:
-  /// Notes all but a finding.
-  void record(const scenarios::Decision& decision, const Member& member, Rule rule, Judgement& judgement) {
-    const Result result = decision.result;
-    if (result == Result::Skipped || result == Result::OverBudget) {
-      judgement.not_checked.push_back(undecided(member, rule, decision.reason));
-      judgement.not_checked.back().lacks_a_start = result == Result::Skipped;
+  /// The decision of `failure` need not be a violation.
+  void conclude(const Failure& failure, Judgement& judgement) const {
+    const Verdict verdict = failure.decision.verdict;
+    record(failure.decision, failure.sufferer(), failure.rule, judgement);
+    if (verdict == Verdict::Violated && preemption_may_mend(failure, decider_)) {
+      record({.reason = "it fails unless its priority lets it preempt other pods"}, failure.sufferer(),
+             failure.rule, judgement);
+    } else if (verdict == Verdict::Violated) {
+      Finding& finding = judgement.findings.emplace_back(finding_of(failure));
+      finding.fix = find_fix(failure, adviser_);
+      finding.turns = find_turn(failure, adviser_);
+    } else if (verdict == Verdict::Holds &&
+               (failure.rule == Rule::NeverReady || failure.rule == Rule::VolumeConflict)) {
+      judge_early_volumes(failure.group, failure.member, failure.rule, judgement);
     }
-    if (result == Result::Passes || result == Result::Fails) {
+  }
+
+  /// Notes all but a finding.
+  static void record(const Decision& decision, const Member& member, Rule rule, Judgement& judgement) {
+    const Metadata& meta = member.workload.meta;
+    if (decision.verdict == Verdict::Unknown) {
+      NotChecked& entry = judgement.not_checked.emplace_back(not_checked(meta, decision.reason));
+      entry.rule = description_of(rule).name;
+      entry.lacks_a_start = decision.lacks_a_start;
+    } else {
       judgement.is_checked = true;
     }
-    const Metadata& meta = member.workload.meta;
-    for (scenarios::WrittenModel& model : decider_.take_models()) {
-      if (std::ranges::find(judgement.models, model.text, &EmittedModel::text) != judgement.models.end()) {
-        continue;
+    for (const scenarios::WrittenModel& model : decision.models) {
+      if (std::ranges::find(judgement.models, model.text, &EmittedModel::text) == judgement.models.end()) {
+        judgement.models.push_back(
+            {fmt::format("{}-{}-{}-{}", meta.name_space, meta.kind, meta.name, model.label), model.text});
       }
-      const std::string name = fmt::format("{}-{}-{}-{}", meta.name_space, meta.kind, meta.name, model.label);
-      judgement.models.push_back({name, std::move(model.text)});
     }
   }
 
   /// For a rule that passes if volumes bind at first use.
-  void judge_early_volumes(const Group& group, std::size_t index, Rule rule, Judgement& judgement) {
+  void judge_early_volumes(const Group& group, std::size_t index, Rule rule, Judgement& judgement) const {
     for (const Group& placed : early_placements(group, index, cluster_)) {
       const Tables tables = tabulate(placed, cluster_);
-      scenarios::Decision decision = decider_.decide(tables.problem, tables.names, index, rule);
+      Decision decision = decider_.decide(tables.problem, tables.names, index, rule).value();
       record(decision, group.members[index], rule, judgement);
-      if (decision.result == Result::Passes) {
-        continue;
-      }
-      if (decision.result == Result::Fails) {
+      if (decision.verdict == Verdict::Violated) {
         decision.is_always = false;
         judgement.findings.push_back(finding_of({placed, cluster_, tables, index, rule, decision}));
         judgement.findings.back().fix = "with volumeBindingMode: WaitForFirstConsumer this passes";
       }
-      return;
+      if (decision.verdict != Verdict::Holds) {
+        return;
+      }
     }
   }
 
   const Cluster& cluster_;
   const std::vector<Rule>& rules_;
   scenarios::Decider decider_;
+  scenarios::Decider adviser_;
 };
-
-scenarios::DeciderOptions decider_options(const ManifestOptions& options, std::size_t problems) {
-  constexpr std::size_t few_problems = 32;
-  scenarios::DeciderOptions chosen;
-  if (options.max_states != 0) {
-    chosen.states = options.max_states;
-  }
-  chosen.keeps_models = options.keep_models;
-  chosen.counts_first = problems > few_problems && !options.keep_models;
-  return chosen;
-}
 
 }  // namespace
 
 std::vector<Judgement> judge(const std::vector<Group>& groups, const Cluster& cluster,
                              const std::vector<Rule>& rules, const ManifestOptions& options) {
   std::vector<Tables> tables;
-  tables.reserve(groups.size());
+  std::vector<std::pair<std::size_t, std::size_t>> members;
   for (const Group& group : groups) {
+    for (std::size_t member = 0; member < group.members.size(); ++member) {
+      members.emplace_back(tables.size(), member);
+    }
     tables.push_back(tabulate(group, cluster));
   }
-  const std::vector<Batch> batches = batches_of(tables);
-
-  std::atomic<std::size_t> next = 0;
-  const auto work = [&] {
-    Judge judge(cluster, rules, decider_options(options, batches.size()));
-    std::vector<Judgement> done;
-    for (std::size_t batch = next++; batch < batches.size(); batch = next++) {
-      for (const std::size_t group : batches[batch]) {
-        for (std::size_t member = 0; member < groups[group].members.size(); ++member) {
-          done.push_back(judge.judge(groups[group], tables[group], member));
-        }
-      }
-    }
-    return done;
-  };
-  const std::size_t threads = options.threads != 0 ? options.threads : std::thread::hardware_concurrency();
-  std::vector<std::future<std::vector<Judgement>>> others;
-  while (others.size() + 1 < std::min(threads, batches.size())) {
-    others.push_back(std::async(std::launch::async, work));
-  }
-  std::vector<Judgement> judgements = work();
-  for (auto& other : others) {
-    std::ranges::move(other.get(), std::back_inserter(judgements));
-  }
+  const RuleRunner runner(cluster, rules, options);
+  std::vector<Judgement> judgements(members.size());
+  constexpr unsigned most_threads = 1024;
+  const int cores = tbb::this_task_arena::max_concurrency();
+  tbb::task_arena arena(options.threads == 0
+                            ? cores
+                            : std::min(static_cast<int>(std::min(options.threads, most_threads)), cores));
+  arena.execute([&] {
+    tbb::parallel_for(std::size_t{0}, members.size(), [&](std::size_t number) {
+      const auto [group, member] = members[number];
+      judgements[number] = runner.judge(groups[group], tables[group], member);
+    });
+  });
   std::ranges::sort(judgements, {}, &Judgement::position);
   return judgements;
 }

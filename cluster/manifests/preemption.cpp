@@ -28,7 +28,7 @@ bool may_preempt(const Group& group, const Member& member) {
   });
 }
 
-bool preemption_may_mend(const Failure& failure, scenarios::Decider& decider) {
+bool preemption_may_mend(const Failure& failure, const scenarios::Decider& decider) {
   const Member& sufferer = failure.sufferer();
   if (!may_preempt(failure.group, sufferer) ||
       std::ranges::none_of(failure.decision.causes, is_another_pod)) {
@@ -40,8 +40,8 @@ bool preemption_may_mend(const Failure& failure, scenarios::Decider& decider) {
   });
   const auto index = static_cast<std::size_t>(
       std::ranges::find(rest.members, sufferer.position, &Member::position) - rest.members.begin());
-  const Tables tables = tabulate(rest, failure.cluster);
-  return decider.decide(tables.problem, tables.names, index, failure.rule).result != scenarios::Result::Fails;
+  return decider.verdict(tabulate(rest, failure.cluster).problem, index, failure.rule) !=
+         verify::Verdict::Violated;
 }
 
 }  // namespace trawl::cluster

@@ -10,6 +10,6 @@ namespace trawl::cluster {
 bool may_preempt(const Group& group, const Member& member);
 
 /// Whether the failure needs pods of another priority to stand in the way, so that to report it is to guess.
-bool preemption_may_mend(const Failure& failure, scenarios::Decider& decider);
+bool preemption_may_mend(const Failure& failure, const scenarios::Decider& decider);
 
 }  // namespace trawl::cluster

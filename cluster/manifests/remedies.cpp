@@ -9,20 +9,23 @@
 #include <utility>
 
 #include "cluster/manifests/rules.h"
+#include "cluster/scenarios/allowances.h"
 
 namespace trawl::cluster {
 namespace {
 
 using scenarios::Obstacle;
-using scenarios::Result;
 using scenarios::Rule;
 using scenarios::Scenario;
+using verify::Verdict;
 
 struct Change {
   /// Completes "... this passes".
   std::string text;
   /// Edits a copy of the group, and the member in it that suffers.
   std::function<void(Group&, Member&)> apply;
+  /// Or else a copy of its problem, which costs far less where the group is large.
+  std::function<void(scenarios::Problem&)> edit{};
 };
 using Changes = std::vector<Change>;
 
@@ -186,19 +189,35 @@ Changes for_overlapping_job(const Member& sufferer) {
 }
 
 Changes for_overlap(const Workload& workload) {
-  if (workload.kind != WorkloadKind::Deployment) {
-    return {};
+  Changes changes;
+  if (workload.pod.termination_grace_seconds == 0) {
+    changes.push_back({"with terminationGracePeriodSeconds: 30",
+                       [](Group&, Member& member) { member.workload.pod.termination_grace_seconds = 30; }});
   }
-  return {{"as a StatefulSet", [](Group& group, Member& member) {
-             member.workload.kind = WorkloadKind::StatefulSet;
-             rolling("", {0}, {1}).apply(group, member);
-           }}};
+  if (workload.kind == WorkloadKind::Deployment) {
+    changes.push_back({"as a StatefulSet", [](Group& group, Member& member) {
+                         member.workload.kind = WorkloadKind::StatefulSet;
+                         rolling("", {0}, {1}).apply(group, member);
+                       }});
+  }
+  return changes;
+}
+
+Changes for_outage_in_drain(const Failure& failure) {
+  const scenarios::Indices covering = scenarios::budgets_over(failure.tables.problem, failure.member);
+  if (!covering.empty()) {
+    return {one_at_a_time(failure.group, covering.front())};
+  }
+  const auto add_budget = [member = failure.member](scenarios::Problem& problem) {
+    problem.budgets.push_back({.workloads = {member}, .amount = {1}, .is_max_unavailable = true});
+  };
+  return {{"with a PodDisruptionBudget of maxUnavailable: 1 over its pods", nullptr, add_budget}};
 }
 
 Changes for_outage(const Failure& failure) {
   const Workload& workload = failure.workload();
   if (failure.decision.scenario != Scenario::Rollout) {
-    return {};
+    return for_outage_in_drain(failure);
   }
   if (workload.strategy == Strategy::Recreate) {
     return {rolling("with strategy type: RollingUpdate", {25, true}, {25, true})};
@@ -218,7 +237,8 @@ Change per_revision() {
 Changes candidates(const Failure& failure) {
   const Workload& workload = failure.workload();
   if (failure.rule == Rule::SingletonOverlap) {
-    return failure.sufferer().is_job() ? for_overlapping_job(failure.sufferer()) : for_overlap(workload);
+    const bool is_of_job = failure.sufferer().is_job() && workload.pod.termination_grace_seconds > 0;
+    return is_of_job ? for_overlapping_job(failure.sufferer()) : for_overlap(workload);
   }
   if (failure.rule == Rule::Outage) {
     return for_outage(failure);
@@ -233,26 +253,34 @@ Changes candidates(const Failure& failure) {
   return changes;
 }
 
-Result decide(const Failure& failure, const Tables& tables, Rule rule, scenarios::Decider& decider) {
-  return decider.decide(tables.problem, tables.names, failure.member, rule).result;
+scenarios::Problem changed_by(const Change& change, const Failure& failure) {
+  if (change.edit) {
+    scenarios::Problem problem = failure.tables.problem;
+    change.edit(problem);
+    return problem;
+  }
+  Group group = failure.group;
+  change.apply(group, group.members[failure.member]);
+  return tabulate(group, failure.cluster).problem;
 }
 
-bool brings_no_error(const Failure& failure, const Tables& changed, scenarios::Decider& decider) {
+bool brings_no_error(const Failure& failure, const scenarios::Problem& changed,
+                     const scenarios::Decider& decider) {
   return std::ranges::all_of(all_rules(), [&](Rule rule) {
-    if (description_of(rule).is_warning || decide(failure, failure.tables, rule, decider) == Result::Fails) {
+    if (description_of(rule).is_warning) {
       return true;
     }
-    const Result result = decide(failure, changed, rule, decider);
-    const bool is_bad = result == Result::Fails || result == Result::OverBudget;
-    return !is_bad || decide(failure, failure.tables, rule, decider) == result;
+    const std::optional<Verdict> after = decider.verdict(changed, failure.member, rule);
+    if (!after || after == Verdict::Holds) {
+      return true;
+    }
+    const std::optional<Verdict> before = decider.verdict(failure.tables.problem, failure.member, rule);
+    return before == Verdict::Violated || before == after;
   });
 }
 
 bool depends_on_nodes(const Failure& failure) {
-  if (failure.rule == Rule::Outage) {
-    return failure.decision.scenario == Scenario::Drain;
-  }
-  if (failure.rule == Rule::SpreadSkew || failure.workload().kind == WorkloadKind::DaemonSet) {
+  if (description_of(failure.rule).is_warning || failure.workload().kind == WorkloadKind::DaemonSet) {
     return false;
   }
   if (failure.cluster.nodes.size() == 1) {
@@ -266,41 +294,32 @@ bool depends_on_nodes(const Failure& failure) {
 
 }  // namespace
 
-std::string find_fix(const Failure& failure, scenarios::Decider& decider) {
+std::string find_fix(const Failure& failure, const scenarios::Decider& decider) {
   for (const Change& change : candidates(failure)) {
-    Group group = failure.group;
-    change.apply(group, group.members[failure.member]);
-    const Tables changed = tabulate(group, failure.cluster);
-    const Result result = decide(failure, changed, failure.rule, decider);
-    if (result == Result::OverBudget) {
-      break;
-    }
-    if (result == Result::Passes && brings_no_error(failure, changed, decider)) {
+    const scenarios::Problem changed = changed_by(change, failure);
+    if (decider.verdict(changed, failure.member, failure.rule) == Verdict::Holds &&
+        brings_no_error(failure, changed, decider)) {
       return change.text + " this passes";
     }
   }
   return "";
 }
 
-std::string find_turn(const Failure& failure, scenarios::Decider& decider) {
+std::string find_turn(const Failure& failure, const scenarios::Decider& decider) {
   if (!failure.cluster.is_default || !depends_on_nodes(failure)) {
     return "";
   }
   // The verdict turns just above the present size, or where each pod, or each and one more, has a node.
-  constexpr int most_nodes = 100;
+  constexpr int most_nodes = 1000;
   const int nodes = failure.cluster.pool_size;
   const int pods = failure.decision.replicas;
   for (const int size : std::set{nodes + 1, nodes + 2, pods, pods + 1}) {
     if (size <= nodes || size > most_nodes) {
       continue;
     }
-    const Result result =
-        decide(failure, tabulate(failure.group, failure.cluster.resized(size)), failure.rule, decider);
-    if (result == Result::Passes) {
+    const Tables grown = tabulate(failure.group, failure.cluster.resized(size));
+    if (decider.verdict(grown.problem, failure.member, failure.rule) == Verdict::Holds) {
       return fmt::format("passes with {} nodes", size);
-    }
-    if (result == Result::OverBudget) {
-      break;
     }
   }
   return "";

@@ -14,10 +14,11 @@ const std::vector<RuleDescription>& rule_descriptions() {
   static const std::vector<RuleDescription> descriptions = {
       {"never-ready", "Applied to an empty cluster, the workload can settle short of its replicas."},
       {"rollout-stuck", "From a healthy state, a change of the pod template may never finish."},
-      {"drain-blocked", "From a healthy state, the drain of a node may never finish."},
+      {"drain-blocked", "In a node upgrade, the drain of a node may never finish."},
       {"singleton-overlap", "Two pods of a singleton run at once."},
       {"volume-conflict", "A pod waits for ever on a volume that is tied elsewhere or held by another pod."},
-      {"outage", "A rollout or one drain leaves a workload of two or more replicas with none ready.", true},
+      {"outage", "A rollout or a node upgrade leaves a workload of two or more replicas with none ready.",
+       true},
       {"spread-skew", "A rollout ends with a DoNotSchedule spread constraint exceeded.", true},
       {"never-settles", "With no outside change, pods are replaced, or replicas rewritten, for ever."},
   };

@@ -61,9 +61,6 @@ void tie_by_claims(const Group& all, Components& components) {
 
 void tie_by_limits(const Group& all, Components& components) {
   for (const QuotaLine& line : all.quotas) {
-    if (!line.held.empty()) {
-      continue;
-    }
     Indices charged;
     for (const auto& [position, charge] : line.charges) {
       // A pod that is always refused takes nothing from the others.
@@ -74,9 +71,6 @@ void tie_by_limits(const Group& all, Components& components) {
       charged.push_back(static_cast<std::size_t>(member - all.members.begin()));
     }
     unite(components, charged);
-  }
-  if (!all.shares_nodes) {
-    return;
   }
   for (const std::string& resource : all.scarce) {
     Indices users;
@@ -89,19 +83,13 @@ void tie_by_limits(const Group& all, Components& components) {
   }
 }
 
-/// Gives each group the part of the line that charges its members, less what the other groups hold.
+/// Gives each group the part of the line that charges its members.
 void share_out(const QuotaLine& line, const std::map<std::size_t, Group*>& group_at) {
-  QuotaLine empty{line.quota, line.resource, line.hard, line.place, {}, {}, {}};
-  for (const auto& [position, amount] : line.held) {
-    empty.hard -= amount;
-  }
+  const QuotaLine empty{line.quota, line.resource, line.hard, line.place, {}, {}};
   std::map<Group*, QuotaLine> parts;
   for (const auto& [position, charge] : line.charges) {
     QuotaLine& part = parts.try_emplace(group_at.at(position), empty).first->second;
     part.charges[position] = charge;
-    if (!line.held.empty()) {
-      part.hard += line.held.at(position);
-    }
     if (std::ranges::binary_search(line.unset, position)) {
       part.unset.push_back(position);
     }

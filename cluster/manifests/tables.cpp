@@ -61,6 +61,9 @@ scenarios::Workload controller_of(const Member& member) {
     row.runs_overlap = member.runs_overlap();
   }
   row.is_singleton = member.is_singleton;
+  row.has_no_grace = workload.pod.termination_grace_seconds == 0;
+  row.stage = member.stage;
+  row.meets_release = member.meets_release;
   for (const Autoscaler& autoscaler : member.autoscalers) {
     row.autoscalers.push_back({autoscaler.min_replicas, autoscaler.max_replicas});
   }
@@ -70,7 +73,10 @@ scenarios::Workload controller_of(const Member& member) {
 class Tabulator {
  public:
   Tabulator(const Group& group, const Cluster& cluster)
-      : group_(group), cluster_(cluster), index_(templates_of(group.members)), placement_(index_, cluster.nodes) {}
+      : group_(group),
+        cluster_(cluster),
+        index_(templates_of(group.members)),
+        placement_(index_, cluster.nodes) {}
 
   Tables run() && {
     scenarios::Problem& problem = tables_.problem;

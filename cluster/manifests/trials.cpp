@@ -291,7 +291,8 @@ class TrialRunner {
     Outcome outcome{
         std::move(resolution.cluster), {}, std::move(resolution.omissions), std::move(resolution.idle)};
     positions.clear();
-    std::vector<Group> groups = split(std::move(resolution.all));
+    std::vector<Group> groups =
+        options_.shortcuts ? split(std::move(resolution.all)) : std::vector{std::move(resolution.all)};
     for (const Group& group : groups) {
       std::ranges::transform(group.members, std::back_inserter(positions.emplace_back()), &Member::position);
     }

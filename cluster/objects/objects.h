@@ -233,6 +233,7 @@ struct PodSpec {
   std::string restart_policy = "Always";
   std::string priority_class;
   std::int64_t termination_grace_seconds = 30;
+  Place grace_place;
   bool has_deadline = false;  ///< `activeDeadlineSeconds` is set, which quota scopes call Terminating.
   std::string runtime_class;
   Place runtime_class_place;

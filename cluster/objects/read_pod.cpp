@@ -193,6 +193,7 @@ PodSpec read_pod(const Field& holder, Metadata& owner) {
   pod.host_network = spec["hostNetwork"].flag();
   pod.restart_policy = spec["restartPolicy"].word({"Always", "OnFailure", "Never"});
   pod.priority_class = spec["priorityClassName"].name();
+  pod.grace_place = spec["terminationGracePeriodSeconds"].place();
   pod.termination_grace_seconds =
       spec["terminationGracePeriodSeconds"].integer(pod.termination_grace_seconds);
   pod.has_deadline = spec["activeDeadlineSeconds"].integer(-1) >= 0;

@@ -46,10 +46,11 @@ set -o pipefail
 
 )";
 
-constexpr std::array scenario_names{"apply", "rollout", "drain", "node-loss"};
+constexpr std::array scenario_names{"apply", "rollout", "drain", "node-loss", "eviction"};
 constexpr std::array scenario_actions{"and watches them start.", "and changes their pod template.",
-                                      "cordons one node, and evicts them from it.",
-                                      "cordons one node, and evicts them from it; or waits for its loss."};
+                                      "cordons their nodes in turn, and evicts them from each.",
+                                      "and evicts one of them; or waits for the loss of its node.",
+                                      "and evicts one of them."};
 
 /// One word for bash, in printable ASCII.
 std::string shell_word(const std::string& text) {
@@ -248,9 +249,8 @@ class Shape {
 
 }  // namespace
 
-std::string script_for(const Finding& finding, const ManifestReport& report, const Objects& objects,
-                       const ManifestOptions& options) {
-  const Stage stage = stage_for(finding, report, objects, options);
+std::string script_for(const Finding& finding, const Objects& objects, const ManifestOptions& options) {
+  const Stage stage = stage_for(finding, objects, options);
   const Shape shape(stage);
   const StandIns stand_ins = stand_ins_for(stage);
   const auto scenario = static_cast<std::size_t>(finding.scenario);

@@ -8,7 +8,6 @@
 namespace trawl::cluster::reproduce {
 
 /// `finding` and `report` must come from checking `objects` with `options`.
-std::string script_for(const Finding& finding, const ManifestReport& report, const Objects& objects,
-                       const ManifestOptions& options);
+std::string script_for(const Finding& finding, const Objects& objects, const ManifestOptions& options);
 
 }  // namespace trawl::cluster::reproduce

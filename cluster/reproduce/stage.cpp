@@ -19,21 +19,13 @@ bool may_bind(const Volume& volume, const Claim& claim, const std::string& class
   return is_reserved || volume.storage_class == class_name;
 }
 
-/// Workloads that are checked apart still share a quota.
-bool shares_quota(const Workload& workload, const Stage& stage) {
-  const std::string& name_space = stage.finding.workload.name_space;
-  const auto covers = [&](const Quota& quota) { return quota.meta.name_space == name_space; };
-  return workload.meta.name_space == name_space && std::ranges::any_of(stage.input.quotas, covers);
-}
-
-void add_workloads(Stage& stage, const std::vector<ObjectName>& checked) {
+void add_workloads(Stage& stage) {
   const Finding& finding = stage.finding;
   for (const Workload& workload : stage.input.workloads) {
     const ObjectName name = name_of(workload.meta);
     if (name == finding.workload) {
       stage.workloads.insert(stage.workloads.begin(), workload);
-    } else if (std::ranges::count(finding.companions, name) != 0 ||
-               (shares_quota(workload, stage) && std::ranges::count(checked, name) != 0)) {
+    } else if (std::ranges::count(finding.companions, name) != 0) {
       stage.workloads.push_back(workload);
     }
   }
@@ -55,7 +47,10 @@ void set_sizes(Stage& stage) {
       if (is_subject && stage.finding.rule == "never-settles") {
         stage.autoscalers.push_back(&autoscaler);
       } else {
-        const int size = is_subject ? stage.finding.replicas : workload.replicas;
+        int size = is_subject ? stage.finding.replicas : workload.replicas;
+        for (const auto& [name, replicas] : stage.finding.resized) {
+          size = name == name_of(workload.meta) ? replicas : size;
+        }
         workload.replicas = std::clamp(size, autoscaler.min_replicas, autoscaler.max_replicas);
       }
     }
@@ -153,8 +148,7 @@ std::set<std::string> Stage::node_label_keys() const {
   return keys;
 }
 
-Stage stage_for(const Finding& finding, const ManifestReport& report, const Objects& objects,
-                const ManifestOptions& options) {
+Stage stage_for(const Finding& finding, const Objects& objects, const ManifestOptions& options) {
   Stage stage{finding, objects,
               objects.nodes.empty() ? default_cluster(options.nodes) : Cluster{objects.nodes}};
   for (Node& node : stage.cluster.nodes) {
@@ -162,7 +156,7 @@ Stage stage_for(const Finding& finding, const ManifestReport& report, const Obje
       node.meta.labels[key] = value;
     }
   }
-  add_workloads(stage, report.checked);
+  add_workloads(stage);
   set_sizes(stage);
   stage.quotas = needed(objects.quotas, stage, [](const Quota&, const Workload&) { return true; });
   stage.budgets =

@@ -41,7 +41,6 @@ struct Stage {
   [[nodiscard]] std::set<std::string> node_label_keys() const;
 };
 
-Stage stage_for(const Finding& finding, const ManifestReport& report, const Objects& objects,
-                const ManifestOptions& options);
+Stage stage_for(const Finding& finding, const Objects& objects, const ManifestOptions& options);
 
 }  // namespace trawl::cluster::reproduce

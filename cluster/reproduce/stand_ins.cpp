@@ -119,10 +119,11 @@ Json strategy_json(const Workload& workload) {
   if (workload.strategy != Strategy::RollingUpdate) {
     return {{"type", workload.strategy == Strategy::Recreate ? "Recreate" : "OnDelete"}};
   }
-  const Json pace = workload.kind == WorkloadKind::StatefulSet
-                        ? Json{{"partition", workload.partition}}
-                        : Json{{"maxSurge", amount(workload.max_surge)},
-                               {"maxUnavailable", amount(workload.max_unavailable)}};
+  const Json pace =
+      workload.kind == WorkloadKind::StatefulSet
+          ? Json{{"partition", workload.partition}, {"maxUnavailable", amount(workload.max_unavailable)}}
+          : Json{{"maxSurge", amount(workload.max_surge)},
+                 {"maxUnavailable", amount(workload.max_unavailable)}};
   return {{"type", "RollingUpdate"}, {"rollingUpdate", pace}};
 }
 
@@ -391,6 +392,11 @@ class Writer {
       const std::int64_t seconds = kind_of(workload) == "Job" ? 25 : 10;
       container["lifecycle"]["preStop"]["sleep"]["seconds"] =
           std::min(seconds, pod.termination_grace_seconds);
+    }
+    if (stage_.finding.rule == "outage" && stage_.finding.scenario == scenarios::Scenario::Drain) {
+      // A real process takes a while to become ready, and the next drain does not wait for it.
+      constexpr int seconds_to_start = 20;
+      container["lifecycle"]["postStart"]["sleep"]["seconds"] = seconds_to_start;
     }
     return container;
   }

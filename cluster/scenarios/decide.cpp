@@ -1,299 +1,203 @@
-// A rule is judged in each of its scenarios, at each of the workload's sizes, and one model serves all the
-// rules of a scenario. A failure is then tried again from single starts, to tell "always" from "sometimes".
+// A rule is judged in each of its scenarios, at every combination of the sizes that autoscalers allow. A
+// range of sizes is proved at once or else halved, so that only the sizes which counting cannot settle need a
+// model.
 #include "cluster/scenarios/decide.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
-#include "cluster/scenarios/applicability.h"
-#include "cluster/scenarios/counting.h"
-#include "cluster/scenarios/neighbours.h"
-#include "cluster/scenarios/retell.h"
-#include "cluster/scenarios/searches.h"
-#include "cluster/scenarios/starts.h"
-#include "cluster/scenarios/write_model.h"
+#include "cluster/scenarios/one_size.h"
+#include "cluster/scenarios/proof/counting.h"
+#include "cluster/scenarios/proof/shortage.h"
 
 namespace trawl::cluster::scenarios {
 namespace {
 
 using verify::Verdict;
 
-constexpr std::array all_scenarios{Scenario::Apply, Scenario::Rollout, Scenario::Drain, Scenario::NodeLoss};
-/// Of the sizes that an autoscaler allows, how many are judged, and how many of the large ones by a model.
-constexpr int most_sizes = 10'000;
-constexpr int most_large_models = 10;
-constexpr int most_neighbour_models = 16;
+/// For one question: how many ranges are looked at, and how many sizes get a model.
+constexpr int most_ranges = 2000;
+constexpr int most_models = 48;
 
-/// What has been spent on the sizes of a subject's neighbours.
-struct Effort {
-  std::int64_t sizes = 0;
-  std::int64_t models = 0;
-};
-
-bool is_costly(const Scope& scope) {
-  constexpr std::int64_t few_pods = 16;
-  constexpr std::size_t few_nodes = 8;
-  return is_large(scope) || pod_room(scope) > few_pods || scope.nodes.size() > few_nodes;
-}
-
-bool is_worth_counting(const Scope& scope) {
-  constexpr std::int64_t few_pods = 10;
-  return is_costly(scope) || pod_room(scope) > few_pods;
-}
-
-/// Whether it can turn on where the pods start that every schedule breaks the rule.
-bool depends_on_start(const Scope& scope, Rule rule) {
-  const bool is_a_wait =
-      rule == Rule::RolloutStuck || rule == Rule::DrainBlocked || rule == Rule::VolumeConflict;
-  return is_a_wait && !is_costly(scope);
-}
-
-/// If new pods are counted only against each other and nothing else holds them up, they end as if just
-/// applied.
-bool spreads_as_if_applied(const Scope& scope) {
-  const Workload& subject = scope.workload(scope.subject);
-  const auto is_per_revision = [](const Spread& spread) { return spread.term.revisions == Revisions::Same; };
-  return subject.kind == Kind::Deployment && scope.workloads.size() == 1 && !scope.pods_compete() &&
-         scope.quotas.empty() && !scope.may_churn() && scope.sizes.least == scope.sizes.most &&
-         std::ranges::all_of(subject.spread, is_per_revision);
-}
-
-Decision undecided(Result result, std::string reason) {
-  return {.result = result, .reason = std::move(reason)};
-}
-
-/// Which of two decisions stands for the rule.
-int weight(const Decision& decision) {
-  constexpr std::array by_weight{Result::DoesNotApply, Result::Skipped, Result::Passes, Result::OverBudget,
-                                 Result::Fails};
-  return static_cast<int>(std::ranges::find(by_weight, decision.result) - by_weight.begin()) +
-         (decision.is_always ? 1 : 0);
-}
-
-std::string heading(const Scope& scope, const Names& names) {
-  std::string text = "// Written by `trawl manifests`.\n";
-  for (std::size_t app = 0; app < scope.workloads.size(); ++app) {
-    text += fmt::format("// App {} is {}\n", app, model::printable(names.workloads[scope.workloads[app]]));
+/// The decision that stands for two parts of a claim. A part with no healthy state claims nothing.
+Decision for_both(Decision first, Decision second) {
+  if (first.lacks_a_start || second.lacks_a_start) {
+    return second.lacks_a_start ? std::move(first) : std::move(second);
   }
-  for (std::size_t position = 0; position < scope.nodes.size(); ++position) {
-    text += fmt::format("// Node {} is {}\n", position, model::printable(names.nodes[scope.nodes[position]]));
-  }
-  return text;
+  const bool first_stands =
+      first.verdict == verify::both(first.verdict, second.verdict) && (first.is_always || !second.is_always);
+  return first_stands ? std::move(first) : std::move(second);
 }
 
-}  // namespace
-
-class Decider::Scenarios {
+class AllSizes {
  public:
-  explicit Scenarios(DeciderOptions options) : options_(options), searches_(options) {}
+  AllSizes(const Question& question, const DeciderOptions& options, OneSize& one_size)
+      : question_(question), options_(options), one_size_(one_size) {}
 
-  Decision decide(const Problem& problem, const Names& names, std::size_t subject, Rule rule,
-                  Scenario scenario) {
-    Decision decision = at_each_size(problem, names, subject, rule, scenario);
-    if (scenario == Scenario::Apply || decision.result == Result::Fails ||
-        decision.result == Result::OverBudget) {
-      return decision;
+  Decision decide() {
+    if (healthy_sizes(question_.judged()).is_empty() && question_.rule != Rule::NeverSettles) {
+      return {.reason = "its autoscalers agree on no size", .lacks_a_start = true};
     }
-    Neighbours neighbours(problem, subject, scenario, rule);
-    effort_ = {};
-    while (neighbours.grow()) {
-      const bool is_spent = effort_.sizes > most_sizes || effort_.models >= most_neighbour_models;
-      Decision next = is_spent ? undecided(Result::OverBudget,
-                                           "the autoscalers of the workloads that affect it allow too many "
-                                           "sizes to search them all")
-                               : at_each_size(neighbours.problem(), names, subject, rule, scenario);
-      const Result result = next.result;
-      if (result == Result::OverBudget && !neighbours.share_a_limit()) {
-        break;
+    if (applied_size(question_.judged()) == 0 || !can_fail(question_)) {
+      return {.verdict = verify::by_proof(true)};
+    }
+    if (question_.problem->nodes == 0) {
+      return {.reason = "the cluster has no nodes"};
+    }
+    return within(starting_sizes(question_), true);
+  }
+
+ private:
+  Decision within(const std::vector<Sizes>& sizes, bool is_everything) {
+    if (options_.interrupt != nullptr && *options_.interrupt) {
+      return {.reason = "the run was interrupted"};
+    }
+    if (++ranges_ > most_ranges) {
+      return too_many_sizes();
+    }
+    const Scope scope = scope_at(sizes);
+    if (options_.shortcuts.counting) {
+      if (question_.scenario != Scenario::Apply && cannot_be_healthy(scope)) {
+        return without_a_start(scope);
       }
-      if (weight(next) > weight(decision)) {
-        decision = std::move(next);
-        decision.resized = neighbours.resized();
+      if (const Verdict verdict = verify::by_proof(follows_from_counting(scope)); verdict == Verdict::Holds) {
+        if (is_everything && options_.keeps_models) {
+          one_size_.keep_model_of(scope_at(corner(sizes, &Sizes::least)));
+        }
+        return {.verdict = verdict};
       }
-      if (result != Result::Passes) {
-        break;
+    }
+    Indices open = scope.workloads;
+    std::erase_if(open, [&](std::size_t index) { return sizes[index].least == sizes[index].most; });
+    if (open.empty()) {
+      return at_one_size(scope);
+    }
+    // With many autoscalers, halving takes long to reach the smallest sizes, and may never reach the largest.
+    const bool tries_corners = is_everything && open.size() > 1;
+    if (tries_corners) {
+      if (Decision least = within(corner(sizes, &Sizes::least), false); least.verdict == Verdict::Violated) {
+        return least;
       }
+    }
+    Decision decision =
+        by_halves(sizes, contains(open, question_.subject) ? question_.subject : open.front());
+    if (is_everything && decision.verdict == Verdict::Unknown && !decision.lacks_a_start) {
+      ranges_ = models_ = 0;
+      return for_both(std::move(decision), within(corner(sizes, &Sizes::most), false));
     }
     return decision;
   }
 
-  std::vector<WrittenModel> take_models() { return std::exchange(models_, {}); }
-
- private:
-  Decision at_each_size(const Problem& problem, const Names& names, std::size_t subject, Rule rule,
-                        Scenario scenario) {
-    if (healthy_sizes(problem.workloads[subject]).is_empty() && rule != Rule::NeverSettles) {
-      return undecided(Result::Skipped, "its autoscalers agree on no size");
+  /// The smaller half comes first, so that a trace has as few pods as it can.
+  Decision by_halves(std::vector<Sizes> sizes, std::size_t index) {
+    const Sizes whole = sizes[index];
+    const int middle = whole.least + (whole.most - whole.least) / 2;
+    sizes[index] = {whole.least, middle};
+    Decision smaller = within(sizes, false);
+    if (smaller.verdict == Verdict::Violated) {
+      return smaller;
     }
-    const Sizes sizes = starting_sizes(problem.workloads[subject], scenario);
-    Decision decision{.result = Result::DoesNotApply};
-    int large_models = 0;
-    // The small sizes share a model, and each of the others is judged alone.
-    Sizes part{sizes.least, std::max(sizes.least, std::min(sizes.most, largest_small_size))};
-    while (true) {
-      const Scope scope = scope_of(problem, subject, scenario, rule == Rule::SpreadSkew, part);
-      ++effort_.sizes;
-      std::optional<Decision> next = without_model(scope, rule);
-      if ((!next && is_large(scope) && ++large_models > most_large_models) ||
-          part.most - sizes.least > most_sizes) {
-        return undecided(Result::OverBudget,
-                         fmt::format("it passes with fewer than {} replicas, but its "
-                                     "autoscaler allows too many sizes to search them all",
-                                     part.most));
-      }
-      if (!next) {
-        next = with_model(scope, names, rule);
-      }
-      // Where these pods find no healthy state, more will find none.
-      const bool is_last = next->result != Result::Passes || part.most == sizes.most;
-      if (weight(*next) > weight(decision)) {
-        decision = std::move(*next);
-      }
-      if (is_last) {
-        return decision;
-      }
-      part = {part.most + 1, part.most + 1};
-    }
+    sizes[index] = {middle + 1, whole.most};
+    return for_both(std::move(smaller), within(sizes, false));
   }
 
-  [[nodiscard]] std::optional<Decision> without_model(const Scope& scope, Rule rule) const {
-    if (scope.sizes.most == 0 || !can_fail(scope, rule) ||
-        ((options_.counts_first || is_worth_counting(scope)) && passes_by_counting(scope, rule))) {
-      return Decision{};
+  Decision at_one_size(const Scope& scope) {
+    if (++models_ > most_models) {
+      ranges_ = most_ranges;
+      return too_many_sizes();
     }
-    if (scope.nodes.empty()) {
-      return undecided(Result::Skipped, "the cluster has no nodes");
-    }
-    if (std::optional<std::string> reason = why_too_large(scope)) {
-      return undecided(Result::OverBudget, std::move(*reason));
-    }
-    return std::nullopt;
+    Decision decision = one_size_.decide(scope, may_search_);
+    // Once the rule can no longer hold, only a failure is worth looking for, and only where that is cheap.
+    may_search_ = may_search_ && (decision.verdict != Verdict::Unknown || decision.lacks_a_start);
+    return decision;
   }
 
-  Decision with_model(const Scope& scope, const Names& names, Rule rule) {
-    if (rule == Rule::SpreadSkew && spreads_as_if_applied(scope)) {
-      Decision applied =
-          judge(scope_of(*scope.problem, scope.subject, Scenario::Apply, true, scope.sizes), names, rule);
-      if (applied.result == Result::Passes) {
-        return applied;
-      }
-    }
-    Decision decision = judge(scope, names, rule);
-    if (decision.result != Result::Skipped || scope.workloads.back() == scope.subject) {
-      return decision;
-    }
-    // Its pods, spread evenly, may leave the others no room. Then it takes what they leave.
-    Scope yielding = scope;
-    std::ranges::stable_partition(yielding.workloads,
-                                  [&](std::size_t index) { return index != scope.subject; });
-    return judge(yielding, names, rule);
+  [[nodiscard]] Scope scope_at(const std::vector<Sizes>& sizes) const {
+    return options_.shortcuts.scoping ? scope_of(question_, sizes) : whole_problem(question_, sizes);
   }
 
-  Decision judge(const Scope& scope, const Names& names, Rule rule) {
-    ++effort_.models;
-    const ScenarioModel model = write_model(scope, rules_beside(scope, rule));
-    keep(scope, names, rule == Rule::SpreadSkew ? "-skew" : "", model);
-    const verify::CheckReport& report = searches_.decide(scope, model.text, property_name(rule));
-    const verify::PropertyReport& found = *report.find(property_name(rule));
-    if (found.verdict == Verdict::Unknown) {
-      return undecided(Result::OverBudget,
-                       fmt::format("the search of its {} is incomplete: {}", label_of(scope.scenario),
-                                   join(report.incomplete_because, "; ", found.reason)));
+  static std::vector<Sizes> corner(std::vector<Sizes> sizes, int Sizes::* end) {
+    for (Sizes& each : sizes) {
+      each.least = each.most = each.*end;
     }
-    if (found.verdict == Verdict::Violated) {
-      return graded(retell(found.trace.value(), scope, names, rule, model.obstacles), scope, names, rule);
-    }
-    const verify::PropertyReport* healthy = report.find("healthy");
-    if (healthy != nullptr && healthy->verdict == Verdict::Violated) {
-      return undecided(Result::Skipped, scope.workloads.size() == 1
-                                            ? "it has no healthy state"
-                                            : "it has no healthy state beside the workloads that affect it");
-    }
-    return {};
+    return sizes;
   }
 
-  /// The failure as it was found, or else one from a start at which it is certain.
-  Decision graded(Retelling told, const Scope& scope, const Names& names, Rule rule) {
-    if (rule == Rule::SpreadSkew && is_large(scope)) {
-      // Too many schedules end skewed for a random run to miss, and too many to search them all.
-      return std::move(told.decision);
-    }
-    const std::string suffix = "-always-" + property_name(rule);
-    const ScenarioModel again = write_model_from(scope, rule, told.start);
-    keep(scope, names, suffix, again);
-    told.decision.is_always = searches_.always_fails(scope, again.text);
-    if (told.decision.is_always || !depends_on_start(scope, rule)) {
-      return std::move(told.decision);
-    }
-    for (const Start& start : other_starts(scope, told.start)) {
-      const ScenarioModel certain = write_model_from(scope, rule, start);
-      if (!searches_.always_fails(scope, certain.text)) {
-        continue;
-      }
-      keep(scope, names, suffix, certain);
-      const ScenarioModel example = write_example_from(scope, rule, start);
-      const auto& trace =
-          searches_.decide(scope, example.text, property_name(rule)).find(property_name(rule))->trace;
-      if (trace) {
-        told = retell(*trace, scope, names, rule, example.obstacles);
-      }
-      told.decision.is_always = true;
-      break;
-    }
-    return std::move(told.decision);
+  static Decision too_many_sizes() {
+    return {.reason = "the autoscalers that bear on it allow too many sizes to search them all"};
   }
 
-  void keep(const Scope& scope, const Names& names, const std::string& suffix, const ScenarioModel& model) {
-    if (!options_.keeps_models) {
-      return;
-    }
-    WrittenModel written{label_of(scope.scenario) + suffix, heading(scope, names) + model.text};
-    if (std::ranges::find(models_, written.text, &WrittenModel::text) != models_.end()) {
-      return;
-    }
-    if (std::ranges::find(models_, written.label, &WrittenModel::label) != models_.end()) {
-      written.label += fmt::format("-{}", models_.size());
-    }
-    models_.push_back(std::move(written));
-  }
-
-  DeciderOptions options_;
-  Effort effort_;
-  Searches searches_;
-  std::vector<WrittenModel> models_;
+  Question question_;
+  const DeciderOptions& options_;
+  OneSize& one_size_;
+  int ranges_ = 0;
+  int models_ = 0;
+  bool may_search_ = true;
 };
 
-Decider::Decider(DeciderOptions options) : scenarios_(std::make_unique<Scenarios>(options)) {}
+/// A proof about a scenario that has no start checks nothing. It has none if the subject never becomes ready.
+bool is_known_to_have_no_start(const Question& question, const DeciderOptions& options, Searches& searches,
+                               const Names& names) {
+  const Workload& subject = question.judged();
+  if (question.scenario == Scenario::Apply || !can_fail(question) ||
+      applied_size(subject) != healthy_sizes(subject).least) {
+    return false;
+  }
+  OneSize one_size(options, searches, &names);
+  return AllSizes({question.problem, question.subject, Rule::NeverReady, Scenario::Apply}, options, one_size)
+      .decide()
+      .is_always;
+}
 
-Decider::~Decider() = default;
-
-Decision Decider::decide(const Problem& problem, const Names& names, std::size_t workload, Rule rule) {
-  Decision decision{.result = Result::DoesNotApply};
-  for (const Scenario scenario : all_scenarios) {
-    if (decision.is_always || !applies(problem.workloads[workload], rule, scenario)) {
-      continue;
+std::optional<Decision> in_each_scenario(Question question, const DeciderOptions& options, Searches& searches,
+                                         const Names* names) {
+  OneSize one_size(options, searches, names);
+  std::optional<Decision> decision;
+  for (const Scenario scenario : scenarios_of(question.judged(), question.rule)) {
+    question.scenario = scenario;
+    Decision next = AllSizes(question, options, one_size).decide();
+    if (next.verdict == Verdict::Holds && names != nullptr && options.shortcuts.counting &&
+        is_known_to_have_no_start(question, options, searches, *names)) {
+      next = {.reason = "it has no healthy state", .lacks_a_start = true};
     }
-    Decision next = scenarios_->decide(problem, names, workload, rule, scenario);
-    if (weight(next) > weight(decision)) {
-      decision = std::move(next);
+    decision = decision ? for_both(std::move(*decision), std::move(next)) : std::move(next);
+    if (names != nullptr ? decision->is_always : decision->verdict == Verdict::Violated) {
+      break;
     }
+  }
+  if (decision) {
+    decision->models = one_size.take_models();
   }
   return decision;
 }
 
-std::vector<WrittenModel> Decider::take_models() {
-  return scenarios_->take_models();
+}  // namespace
+
+Decider::Decider(DeciderOptions options)
+    : options_(options), searches_(std::make_unique<Searches>(options)) {}
+
+Decider::~Decider() = default;
+
+std::optional<Decision> Decider::decide(const Problem& problem, const Names& names, std::size_t workload,
+                                        Rule rule) const {
+  return in_each_scenario({&problem, workload, rule}, options_, *searches_, &names);
+}
+
+std::optional<Verdict> Decider::verdict(const Problem& problem, std::size_t workload, Rule rule) const {
+  const std::optional<Decision> decision =
+      in_each_scenario({&problem, workload, rule}, options_, *searches_, nullptr);
+  return decision ? std::optional(decision->verdict) : std::nullopt;
 }
 
 std::vector<std::string> assumptions() {
   return {
       "Controllers see every change at once, and no request or process fails.",
       "A pod that starts becomes ready, and a Job's pod succeeds in the end.",
-      "The scheduler may pick any feasible node, and preempts nothing. Drains start from an even spread.",
-      "A ReplicaSet of more than 6 replicas creates and deletes one pod at a time.",
-      "While one workload is judged, the others keep their sizes. Those with autoscalers are tried in step.",
+      "The scheduler may pick any feasible node, and preempts nothing.",
+      "A node upgrade drains every node in turn. It waits for replacements to be scheduled, but not to be "
+      "ready.",
+      "While one workload is judged, each of the others keeps one of the sizes that its autoscalers allow.",
   };
 }
 

@@ -1,4 +1,5 @@
-// Decides the rules of `trawl manifests`, by writing models over the library and checking them.
+// Decides the rules of `trawl manifests`. docs/internals/cluster.md has the design, and why each shortcut is
+// sound.
 #pragma once
 
 #include <atomic>
@@ -11,6 +12,7 @@
 
 #include "cluster/scenarios/problem.h"
 #include "counterexamples/trace.h"
+#include "verify/verdict.h"
 
 namespace trawl::cluster::scenarios {
 
@@ -25,7 +27,8 @@ enum class Rule : std::uint8_t {
   NeverSettles,
 };
 
-enum class Scenario : std::uint8_t { Apply, Rollout, Drain, NodeLoss };
+/// Drain is a node upgrade, which drains every node in turn. Eviction is of one pod, with no cordon.
+enum class Scenario : std::uint8_t { Apply, Rollout, Drain, NodeLoss, Eviction };
 
 /// Bare names, such as "web", for traces and for the comments of models.
 struct Names {
@@ -61,16 +64,7 @@ enum class Obstacle : std::uint8_t {
 struct Cause {
   Obstacle obstacle = Obstacle::NoNode;
   std::size_t index = 0;
-};
-
-enum class Result : std::uint8_t {
-  Passes,
-  Fails,
-  /// The rule says nothing of this workload, as `singleton-overlap` of one that is no singleton.
-  DoesNotApply,
-  /// It needs a healthy state, and there is none.
-  Skipped,
-  OverBudget,
+  bool operator==(const Cause&) const = default;
 };
 
 /// Another workload, at a size that its autoscaler may choose.
@@ -79,17 +73,29 @@ struct Resized {
   int replicas = 0;
 };
 
-struct Decision {
-  Result result = Result::Passes;
-  /// For Skipped and OverBudget.
-  std::string reason;
+struct WrittenModel {
+  /// Such as "rollout-stuck-rollout". It is safe in a file's name.
+  std::string label;
+  /// It imports nothing but the library.
+  std::string text;
+};
 
-  /// The rest is for Fails.
+struct Decision {
+  verify::Verdict verdict = verify::Verdict::Unknown;
+  /// Why it is unknown.
+  std::string reason;
+  /// It is unknown because the scenario starts from a healthy state, and there is none.
+  bool lacks_a_start = false;
+  /// With `DeciderOptions::keeps_models`.
+  std::vector<WrittenModel> models;
+
+  /// The rest is for a violation.
   bool is_always = false;
   Scenario scenario = Scenario::Apply;
   /// The workload's size in the trace, which an autoscaler may have chosen.
   int replicas = 0;
-  /// The others that the trace needs at another size than they were given.
+  /// The other workloads of the trace, and those of them that it needs at another size than they were given.
+  Indices companions;
   std::vector<Resized> resized;
   /// What stands in the way at the end of the trace, the most telling first. Empty if the strategy alone is
   /// to blame.
@@ -98,27 +104,40 @@ struct Decision {
   counterexamples::Trace trace;
 };
 
+/// With none of these, every run of the whole problem is searched on the library, at every size.
+struct Shortcuts {
+  /// Passes that follow from counting pods and places, for whole ranges of sizes at once.
+  bool counting = true;
+  /// Failures that are found by following a few runs.
+  bool runs = true;
+  /// Leaves out the workloads and limits that cannot affect the subject.
+  bool scoping = true;
+  /// Leaves out nodes for which others can stand.
+  bool twins = true;
+  /// Takes in one order the steps whose order no rule can observe.
+  bool pacing = true;
+  /// Searches equal models once.
+  bool sharing = true;
+
+  static Shortcuts none() { return {false, false, false, false, false, false}; }
+};
+
 struct DeciderOptions {
   /// For each search of a small model. One with many pods gets fewer, since each of its states costs more.
   std::uint64_t states = 200'000;
   const std::atomic<bool>* interrupt = nullptr;
   bool keeps_models = false;
-  /// Whether small problems, too, pass without a model where counting proves it.
-  bool counts_first = false;
-};
-
-struct WrittenModel {
-  /// Such as "rollout". It is unique among the models of one call of `take_models`, and safe in a file's
-  /// name.
-  std::string label;
-  std::string text;
+  Shortcuts shortcuts{};
+  /// With no more pods than this, the search comes before the runs, since it finds the shortest trace.
+  int pods_searched_first = 3;
 };
 
 /// What every decision takes for granted, as sentences for a report.
 std::vector<std::string> assumptions();
 
-/// Remembers its searches, so that rules share them and equal problems are checked once. For one thread at a
-/// time.
+class Searches;
+
+/// Any number of threads may share one, and what it answers does not depend on their order.
 class Decider {
  public:
   explicit Decider(DeciderOptions options = {});
@@ -128,14 +147,16 @@ class Decider {
   Decider(Decider&&) = delete;
   Decider& operator=(Decider&&) = delete;
 
-  Decision decide(const Problem& problem, const Names& names, std::size_t workload, Rule rule);
-
-  /// With `keeps_models`: the models behind the decisions since the last call.
-  std::vector<WrittenModel> take_models();
+  /// Nothing if the rule does not speak of the workload, as `singleton-overlap` of one that is no singleton.
+  [[nodiscard]] std::optional<Decision> decide(const Problem& problem, const Names& names,
+                                               std::size_t workload, Rule rule) const;
+  /// The same for less, since a violation needs no trace and no grade.
+  [[nodiscard]] std::optional<verify::Verdict> verdict(const Problem& problem, std::size_t workload,
+                                                       Rule rule) const;
 
  private:
-  class Scenarios;
-  std::unique_ptr<Scenarios> scenarios_;
+  DeciderOptions options_;
+  std::unique_ptr<Searches> searches_;
 };
 
 }  // namespace trawl::cluster::scenarios

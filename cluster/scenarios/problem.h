@@ -19,8 +19,9 @@ using placement::Spread;
 using placement::Term;
 using placement::Topology;
 
-/// A number of pods, or a percentage. It is rounded in the model, since an autoscaler changes what it comes
-/// to.
+using Indices = std::vector<std::size_t>;
+
+/// A number of pods, or a percentage of a size that an autoscaler may choose.
 struct Amount {
   int value = 0;
   bool is_percent = false;
@@ -54,7 +55,7 @@ struct Workload {
   /// A Job's parallelism. A DaemonSet's is not read.
   int replicas = 1;
   Strategy strategy = Strategy::RollingUpdate;
-  /// Of a Deployment or a DaemonSet.
+  /// A StatefulSet has only the second.
   Amount max_surge;
   Amount max_unavailable;
   /// Of a StatefulSet.
@@ -68,6 +69,12 @@ struct Workload {
   bool runs_overlap = false;
 
   bool is_singleton = false;
+  /// terminationGracePeriodSeconds is 0.
+  bool has_no_grace = false;
+  /// Hooks run one at a time, each in a stage of its own. The release is stage 0, and some hooks run beside
+  /// it.
+  int stage = 0;
+  bool meets_release = true;
   std::vector<Autoscaler> autoscalers;
 
   /// For each node.

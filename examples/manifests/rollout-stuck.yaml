@@ -20,3 +20,12 @@ spec:
       containers:
       - name: web
         image: registry.example/web:1
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: web
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app: web}

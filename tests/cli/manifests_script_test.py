@@ -136,6 +136,11 @@ class VerdictsTest(ScriptTest):
                                 on_evict=pod("old", state="gone") + pod("new", "b"))
         self.assertIn("a node's loss was not tried", output)
 
+    def test_a_plain_eviction_cordons_nothing(self):
+        self.script_of_case("singleton-recreate", "singleton-overlap")
+        self.patiently(APPEARED, on_create=pod("old"), on_evict=pod("old", state="leaving") + pod("new"))
+        self.assertEqual([call for call in self.calls() if "cordon " in call], [])
+
     def test_a_drain_evicts_only_its_own_pods_and_uncordons(self):
         self.script_of_case("pdb-80-percent-of-4", "drain-blocked")
         self.assertIn(BUDGET_SPENT, self.stalled(APPEARED, on_create=FOUR_PODS, eviction_error=BUDGET_SPENT))
@@ -195,9 +200,9 @@ class SafetyTest(ScriptTest):
         self.assertEqual([call for call in self.calls() if "cordon " in call], [])
 
     def test_a_failed_cleanup_says_what_is_left(self):
-        self.script_of_case("singleton-recreate", "singleton-overlap")
-        output = self.patiently(LEFT_BEHIND, on_create=pod("old"), on_evict=pod("new", "b"),
-                                refused="uncordon")
+        self.script_of_case("pdb-80-percent-of-4", "drain-blocked")
+        output = self.stalled(LEFT_BEHIND, on_create=FOUR_PODS, eviction_error=BUDGET_SPENT,
+                              refused="uncordon")
         self.assertIn("kubectl --context test uncordon a\n", output)
 
     def test_nothing_of_the_containers_reaches_the_cluster(self):

@@ -19,6 +19,8 @@ class CasesTest(unittest.TestCase):
         report = report_of(done)
         findings = report["findings"]
         self.assertTrue(report["checked"])
+        if not {"never-ready", "never-settles"} & {finding["rule"] for finding in findings}:
+            self.assertEqual([entry for entry in report["not_checked"] if entry.get("rule")], [])
         for wanted in case["must"]:
             self.assertTrue(any(wanted.items() <= finding.items() for finding in findings),
                             f"no finding {wanted}")

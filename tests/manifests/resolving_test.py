@@ -77,14 +77,14 @@ class ResolvingTest(ManifestTest):
         self.assertEqual(self.found(objects("WaitForFirstConsumer"), status=0), [])
         self.assertIn(("volume-conflict", "web"), self.found(objects("Immediate"), status=1))
 
-    def test_a_crowd_is_incomplete_unless_it_surely_fits(self):
+    def test_a_crowd_is_judged_together(self):
         def objects(cpu):
             container = {"resources": {"requests": {"cpu": cpu}}}
             crowd = [deployment(f"app-{index}", container=container) for index in range(10)]
             return [node("n1"), node("n2"), node("n3"), *crowd]
 
         self.assertEqual(self.run_on(objects("500m"), status=0)["not_checked"], [])
-        self.assertEqual(len(self.run_on(objects("1500m"), status=3)["not_checked"]), 10)
+        self.assertEqual(len(self.found(objects("1500m"), "--rule", "never-ready", status=1)), 10)
 
     def test_a_shared_volume(self):
         objects = [claim("data", "ReadWriteMany"), deployment("web", 2, volumes=mounting("data"))]
@@ -93,7 +93,8 @@ class ResolvingTest(ManifestTest):
 
 class FindingTest(ManifestTest):
     def test_blame_fix_and_turn(self):
-        report = self.run_on([deployment("web", 3, affinity=pod_term("podAntiAffinity", "web"))], status=1)
+        report = self.run_on([deployment("web", 3, affinity=pod_term("podAntiAffinity", "web"))],
+                             "--rule", "rollout-stuck", status=1)
         [finding] = report["findings"]
         self.assertIn("anti-affinity", finding["message"])
         self.assertEqual(finding["fix"], "with maxUnavailable: 1 this passes")

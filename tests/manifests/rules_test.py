@@ -35,6 +35,14 @@ class StrategyTest(ManifestTest):
         self.expect([stateful_set("db", 3, spec={"updateStrategy": {"rollingUpdate": {"partition": 2}}})])
         self.expect([stateful_set("db", 4, **apart("db"))], "never-ready db always")
 
+    def test_max_unavailable_of_a_stateful_set(self):
+        def objects(unavailable):
+            pace = {"updateStrategy": {"rollingUpdate": {"maxUnavailable": unavailable}}}
+            return [stateful_set("db", 3, spec=pace), budget("db", maxUnavailable=1)]
+
+        self.expect(objects(3), "outage db")
+        self.expect(objects("99%"))
+
     def test_daemon_set_percentages_round_up(self):
         self.expect([daemon_set("agent", 0, "67%")], "outage agent always")
         self.expect([daemon_set("agent", 0, "66%")])
@@ -58,7 +66,7 @@ class PlacementTest(ManifestTest):
                     "never-ready web sometimes", "never-ready agent sometimes")
 
     def test_affinity(self):
-        self.expect([deployment("web", 2, **beside("db")), stateful_set("db", 1)], "outage web")
+        self.expect([deployment("web", 2, **beside("db")), stateful_set("db", 1)])
         self.expect([deployment("web", 1, **beside("db"), **host_port()), stateful_set("db", 1)],
                     "rollout-stuck web always")
         self.expect([deployment("web", 2, **beside("agent")), daemon_set("agent")])
@@ -96,11 +104,12 @@ class PlacementTest(ManifestTest):
 
     def test_no_finding_that_preemption_could_mend(self):
         urgent = daemon_set("agent", priorityClassName="system-node-critical", **host_port())
-        report = self.expect([deployment("web", **host_port()), urgent], "never-ready web")
+        report = self.run_on([deployment("web", **host_port()), urgent], "--rule", "never-ready", status=1)
+        self.assertEqual([each["name"] for each in report["findings"]], ["web"])
         self.assertIn(("agent", "never-ready"),
                       [(each["name"], each.get("rule")) for each in report["not_checked"]])
-        crowd = deployment("web", 4, priorityClassName="high", **host_port())
-        self.expect([crowd, deployment("low", **host_port())], "never-ready web always", "never-ready low")
+        crowd = [deployment("web", 4, priorityClassName="high", **host_port()), deployment("low", **host_port())]
+        self.expect(crowd, "never-ready web always", "never-ready low")
 
     def test_priority_is_listed_where_it_could_matter(self):
         objects = [node("n1"), job("urgent", priorityClassName="high", **requesting(cpu="3")),
@@ -186,6 +195,26 @@ class BudgetTest(ManifestTest):
         self.expect([daemon_set("agent"), budget("agent", maxUnavailable=0)])
 
 
+class UpgradeTest(ManifestTest):
+    def test_pods_on_different_nodes_still_need_a_budget(self):
+        objects = [deployment("web", 2, **apart("web"))]
+        [finding] = self.expect(objects, "outage web sometimes", in_full=True)["findings"]
+        self.assertEqual(finding["fix"], "with a PodDisruptionBudget of maxUnavailable: 1 over its pods this passes")
+        self.expect([*objects, budget("web", maxUnavailable=1)], in_full=True)
+
+    def test_a_budget_that_lets_all_go(self):
+        [finding] = self.expect([deployment("web", 2), budget("web", maxUnavailable="51%")], "outage web")["findings"]
+        self.assertIn("maxUnavailable", self.blamed(finding))
+
+    def test_a_budget_that_misses_the_pods_is_named(self):
+        report = self.expect([deployment("web", 2), budget("www", minAvailable=1)], "outage web", in_full=True)
+        self.assertIn("PodDisruptionBudget www selects none of its pods", report["findings"][0]["message"])
+
+    def test_a_job_that_cannot_run_beside_it_does_not_hide_a_drain(self):
+        self.expect([quota({"pods": "4"}), deployment("web", 3), budget("web", maxUnavailable=1),
+                     job("batch", {"parallelism": 2, "completions": 2})])
+
+
 class QuotaTest(ManifestTest):
     def test_requests_and_limits(self):
         limited = {"container": {"resources": {"limits": {"memory": "1Gi"}}}}
@@ -235,6 +264,17 @@ class SingletonTest(ManifestTest):
         self.expect([singleton(bare_pod("tool"))])
         self.expect([singleton(job("batch", {"backoffLimit": 0}))])
 
+    def test_an_eviction_with_no_cordon(self):
+        objects = [singleton(recreated("web", 1, volumes=mounting("data"))), claim("data")]
+        [finding] = self.expect(objects, "singleton-overlap web sometimes")["findings"]
+        self.assertIn("after an eviction", finding["message"])
+
+    def test_no_grace_period(self):
+        self.expect([singleton(stateful_set("db", 1, terminationGracePeriodSeconds=1))])
+        hasty = [singleton(stateful_set("db", 1, terminationGracePeriodSeconds=0))]
+        [finding] = self.expect(hasty, "singleton-overlap db")["findings"]
+        self.assertIn("terminationGracePeriodSeconds", self.blamed(finding))
+
     def test_a_quota_forgets_a_pod_on_a_lost_node(self):
         self.expect([singleton(recreated("web", 1)), quota({"pods": "1"})], "singleton-overlap web")
         self.expect([singleton(recreated("web", 1)), quota({"count/pods": "1"})])
@@ -271,7 +311,9 @@ class VolumeTest(ManifestTest):
     def test_a_zone_with_one_node(self):
         self.expect([zonal_class(), stateful_set("db", 4, "disks"), budget("db", maxUnavailable=1)],
                     "drain-blocked db always")
-        self.expect([zonal_class(), stateful_set("db", 3, "disks"), budget("db", maxUnavailable=1)])
+        self.expect([zonal_class(), stateful_set("db", 3, "disks"), budget("db", maxUnavailable=1)],
+                    "drain-blocked db always")
+        self.expect([zonal_class(), stateful_set("db", 3, "disks", **apart("db")), budget("db", maxUnavailable=1)])
 
     def test_claim_templates_that_bind_at_once(self):
         def objects(mode):
@@ -310,6 +352,15 @@ class AutoscalerTest(ManifestTest):
         objects = [everything, deployment("web"), deployment("api", 3)]
         self.expect([*objects, autoscaler("api", 2, 3)])
         self.expect([*objects, autoscaler("api", 1, 3)], "drain-blocked web always", "drain-blocked api")
+
+    def test_every_combination_of_sizes_is_tried(self):
+        def objects(most):
+            edge = apart("", labelSelector={})
+            return [rolling("front", 2, 1, 0, **edge), autoscaler("front", 2, 8),
+                    rolling("back", 2, 1, 0, **edge), autoscaler("back", 2, most)]
+
+        self.expect(objects(8), "rollout-stuck front always", "rollout-stuck back always", nodes=16)
+        self.expect(objects(7), nodes=16)
 
     def test_the_floor_is_enforced(self):
         self.expect([deployment("web", **apart("web")), autoscaler("web", 4, 5)], "never-ready web always")
@@ -355,19 +406,30 @@ class SizeTest(ManifestTest):
         self.expect([deployment("web", 9), budget("web", minAvailable="90%")], "drain-blocked web always")
         self.expect([recreated("web", 12)], "outage web always")
 
-    def test_too_large_to_search(self):
-        report = self.run_on([deployment("web", 200), budget("web", maxUnavailable=0)], status=3)
-        self.assertEqual([entry["rule"] for entry in report["not_checked"]], ["drain-blocked"])
+    def test_failures_at_production_sizes(self):
+        self.expect([deployment("web", 200), budget("web", maxUnavailable=0)], "drain-blocked web always", nodes=50)
+        self.expect([deployment("web", 60, **apart("web"))], "never-ready web always", nodes=50)
+        self.expect([rolling("web", 50, 1, 0, **apart("web"))], "rollout-stuck web always", nodes=50)
+        self.expect([deployment("web", 40, **spread("web")), budget("web", maxUnavailable=1)],
+                    "drain-blocked web", "spread-skew web", nodes=10)
 
-    def test_too_many_workloads_to_search(self):
+    def test_a_budget_that_lets_a_whole_node_go(self):
+        self.expect([deployment("web", 200, **spread("web", **PER_REVISION)), budget("web", maxUnavailable="10%")],
+                    nodes=50)
+
+    def test_a_crowd_under_one_quota(self):
         objects = [quota({"pods": "100"}), *(deployment(f"app-{index}") for index in range(150))]
-        report = self.run_on(objects, "--rule", "never-ready", status=3)
-        self.assertEqual([entry["incomplete"] for entry in report["not_checked"]], [True] * 150)
+        self.assertEqual(len(self.found(objects, "--rule", "never-ready", status=1)), 150)
+
+    def test_what_is_too_large_to_search_is_incomplete(self):
+        objects = [deployment("web", 200), budget("web", maxUnavailable=1)]
+        report = self.run_on(objects, "--rule", "drain-blocked", "--shortcuts", "off", status=3)
+        self.assertIn("too large", report["not_checked"][0]["reason"])
 
     def test_a_budget_of_states_ends_alike_on_any_number_of_threads(self):
         objects = [deployment(f"app-{size}", size, **apart(f"app-{size}")) for size in (1, 2, 3, 4)]
         one, four = (self.run_on(objects, "--nodes", "5", "--max-states", "40", "--threads", threads,
-                                 status=3)
+                                 "--shortcuts", "off", "--rule", "rollout-stuck", status=3)
                      for threads in "14")
         self.assertEqual(one["not_checked"], four["not_checked"])
         self.assertTrue(one["not_checked"])

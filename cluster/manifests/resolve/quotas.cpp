@@ -169,7 +169,7 @@ bool charge(QuotaLine& line, const Price& price, const std::vector<const Member*
     const std::optional<std::int64_t> stated = price(member->workload);
     const std::int64_t each = stated.value_or(line.hard + 1);
     if (stated) {
-      demand.add(*member, most_pods(*member, cluster), each);
+      demand.add(most_pods(*member, cluster), each);
     } else {
       line.unset.push_back(member->position);
     }
@@ -179,15 +179,6 @@ bool charge(QuotaLine& line, const Price& price, const std::vector<const Member*
   }
   if (demand.peak() <= static_cast<long double>(line.hard)) {
     std::erase_if(line.charges, [&](const auto& entry) { return entry.second <= line.hard; });
-  } else if (demand.has_many_users() && demand.steady() <= static_cast<long double>(line.hard)) {
-    for (const Member* member : members) {
-      const auto each = line.charges.find(member->position);
-      if (each == line.charges.end()) {
-        continue;
-      }
-      const bool holds_none = member->is_job() || each->second > line.hard;
-      line.held[member->position] = holds_none ? 0 : each->second * most_pods(*member, cluster);
-    }
   }
   return !line.charges.empty();
 }
@@ -245,7 +236,7 @@ std::vector<QuotaLine> tight_quotas(const Objects& objects, const std::vector<Me
       if (const std::string doubt = doubt_about_count(key, hard, charged, cluster); !doubt.empty()) {
         omissions.push_back(not_checked(quota.meta, fmt::format("its limit on {} {}", key, doubt), place));
       }
-      QuotaLine line{quota.meta.name, key, hard, place, {}, {}, {}};
+      QuotaLine line{quota.meta.name, key, hard, place, {}, {}};
       Price price;
       if (line.limits_claims()) {
         line.hard -= std::min(hard, charge_of(objects.claims, quota.meta.name_space, key, objects));

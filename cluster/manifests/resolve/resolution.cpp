@@ -352,7 +352,6 @@ Resolution resolve(const Objects& objects, const ManifestOptions& options, Guess
   all.members = screening.admitted();
   all.quotas = tight_quotas(objects, all.members, cluster, omissions);
   all.scarce = scarce_resources(all.members, cluster);
-  part_crowd(all, cluster, omissions);
   return resolution;
 }
 

@@ -70,16 +70,39 @@ evict() {
   ((remaining == 0))
 }
 
-# As `kubectl drain`, but only for the pods of this run.
+# As `kubectl drain` of node `target`, but only for the pods of this run.
 drain() {
   local uid workload
-  choose_target
   cordon "$target"
   evictees=''
   while IFS='|' read -r _ uid _ _ workload _; do
     [[ ${workload_names[workload]} == daemonset/* ]] || evictees+=" $uid"
   done < <(pods "node == \"$target\"")
   say "Evicting this run's pods from node $target."
+  wait_until has_failed_or evict
+}
+
+# Drains each node that holds a pod of workload 0, and waits for no replacement to become ready.
+upgrade() {
+  local drained=' ' node
+  choose_target
+  while [[ -n $target ]]; do
+    drain || return 1
+    ! has_failed || return 0
+    uncordon || give_up "cannot uncordon node $target"
+    drained+="$target "
+    target=''
+    while read -r node; do
+      [[ $drained == *" $node "* ]] || target=$node
+    done < <(pods 'workload == 0 && is_active && node != ""' | cut -d'|' -f6)
+  done
+}
+
+# With no cordon, so that the replacement may come to the same node.
+evict_one() {
+  choose_target
+  evictees=$(pods "workload == 0 && node == \"$target\"" | cut -d'|' -f2 | sed -n 1p)
+  say "Evicting a pod from node $target."
   wait_until has_failed_or evict
 }
 

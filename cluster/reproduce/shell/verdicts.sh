@@ -60,7 +60,8 @@ judge_change() {
   mark=$(log_length)
   case $scenario in
     rollout) roll_out ;;
-    drain) drain ;;
+    drain) upgrade ;;
+    eviction) evict_one ;;
     node-loss) lose_node ;;
   esac || has_finished=false
 
@@ -93,7 +94,7 @@ main() {
   if [[ $scenario == node-loss ]] && ! $awaits_node_loss; then
     say "Its trace loses a node, but kubectl cannot cut one off without harm to others' pods. So this tries an"
     say 'eviction, which also leaves a pod running as it terminates. --await-node-loss lets you cut a node off.'
-    scenario=drain is_substitute=true
+    scenario=eviction is_substitute=true
   fi
   check_shape
   log=$(mktemp) || give_up 'cannot make a temporary file'

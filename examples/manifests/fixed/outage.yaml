@@ -14,3 +14,12 @@ spec:
       containers:
       - name: portal
         image: registry.example/portal:1
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: portal
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app: portal}

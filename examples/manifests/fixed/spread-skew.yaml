@@ -21,3 +21,12 @@ spec:
       containers:
       - name: search
         image: registry.example/search:1
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: search
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app: search}

@@ -1,0 +1,12 @@
+// Tells the facts of a run in the words of kubectl, with real names.
+#pragma once
+
+#include "cluster/scenarios/explain/facts.h"
+#include "cluster/scenarios/reduce/scope.h"
+
+namespace trawl::cluster::scenarios {
+
+counterexamples::Trace retell(const Run& run, const Scope& scope, const Names& names,
+                              const std::vector<Cause>& causes);
+
+}  // namespace trawl::cluster::scenarios

@@ -1,0 +1,291 @@
+// A rule that fails by waiting for ever fails in a state at rest. Each proof works out how many pods such a
+// state can have, and shows that one more would find a place. tests/cluster/shortcuts_test.cpp holds them
+// against the search.
+#include "cluster/scenarios/proof/counting.h"
+
+#include <algorithm>
+
+#include "cluster/scenarios/allowances.h"
+#include "cluster/scenarios/proof/places.h"
+
+namespace trawl::cluster::scenarios {
+namespace {
+
+/// Whether the quotas hold every workload at its largest, with so many pods of `workload`.
+bool quotas_hold(const Scope& scope, std::size_t workload, Count pods) {
+  return std::ranges::all_of(scope.quotas, [&](std::size_t number) {
+    const std::vector<std::int64_t>& charges = scope.problem->quotas[number].charges;
+    auto left = static_cast<long double>(scope.hard[number]);
+    for (const std::size_t index : scope.workloads) {
+      left -= static_cast<long double>(charges[index]) * (index == workload ? pods : scope.most[index]);
+    }
+    return charges[workload] == 0 || left >= 0;
+  });
+}
+
+bool becomes_ready(const Scope& scope, std::size_t index);
+
+/// For a workload that must be near the pods of others. Those may be in any of their domains.
+bool follows_its_targets(const Scope& scope, std::size_t index) {
+  const Workload& workload = scope.workload(index);
+  const Term& term = workload.affinity.front();
+  Indices targets = term.workloads;
+  std::erase_if(targets, [&](std::size_t target) { return scope.most[target] == 0; });
+  const auto is_sure_to_run = [&](std::size_t target) {
+    const Workload& other = scope.workload(target);
+    return other.affinity.empty() && other.kind != Kind::Job && becomes_ready(scope, target);
+  };
+  if (workload.affinity.size() > 1 || !workload.spread.empty() || workload.node ||
+      workload.kind == Kind::DaemonSet || term.revisions != Revisions::All || targets.empty() ||
+      !is_sure_to_run(targets.front())) {
+    return false;
+  }
+  // With a choice of targets, a volume could be tied near one that the next pod cannot join.
+  if (!scope.claims.empty() && (targets.size() > 1 || scope.most[targets.front()] > 1)) {
+    return false;
+  }
+  Problem freed = *scope.problem;
+  freed.workloads[index].affinity.clear();
+  const auto domains = by_domain(freed, term.topology, usable_nodes(scope, targets.front()));
+  return !domains.contains(-1) && std::ranges::all_of(domains, [&](const auto& domain) {
+    for (const std::size_t node : scope.nodes) {
+      freed.workloads[index].fits[node].is_selected =
+          workload.fits[node].is_selected && freed.topologies[term.topology].domains[node] == domain.first;
+    }
+    Scope confined = scope;
+    confined.problem = &freed;
+    return becomes_ready(confined, index);
+  });
+}
+
+bool becomes_ready(const Scope& scope, std::size_t index) {
+  const Workload& workload = scope.workload(index);
+  if (std::ranges::any_of(workload.fits, &Fit::is_expelled_later) && workload.kind != Kind::Job) {
+    return false;
+  }
+  if (!workload.affinity.empty() && !selects_only(scope, workload.affinity.front(), index)) {
+    return follows_its_targets(scope, index);
+  }
+  // A Job that can run one pod at a time finishes, unless its kubelet rejects the others.
+  const Count pods = workload.kind == Kind::Job && !workload.node ? 1 : scope.most[index];
+  // A pod with a nodeName is rejected rather than kept waiting, and only some controllers try again.
+  const bool gets_one_try = workload.node && (workload.kind == Kind::Pod || workload.kind == Kind::Job);
+  const bool meets_jobs = scope.any_workload(
+      [&](const Workload& other) { return other.kind == Kind::Job && &other != &workload; });
+  return !(gets_one_try && meets_jobs) && quotas_hold(scope, index, pods) &&
+         Places(scope, index).has_one({pods - 1});
+}
+
+bool is_tied_in(const Scope& scope, std::size_t topology) {
+  return std::ranges::any_of(scope.claims, [&](std::size_t number) {
+    const Claim& claim = scope.problem->claims[number];
+    return claim.is_per_ordinal && claim.topology == topology && contains(claim.workloads, scope.subject);
+  });
+}
+
+/// For a StatefulSet that replaces one pod at a time. With a skew of 1 the successor must fill the emptiest
+/// domain, and with a volume that is tied it must go back. Either way the spread is as even as it was.
+bool successor_keeps(const Scope& scope, const Spread& spread) {
+  return scope.judged().kind == Kind::StatefulSet && pace_of(scope.judged(), scope.size()).unavailable == 1 &&
+         spread.term.revisions == Revisions::All && selects_only(scope, spread.term, scope.subject) &&
+         (spread.max_skew == 1 || is_tied_in(scope, spread.term.topology));
+}
+
+/// The other workloads stay where they were when all was healthy, and the subject had as many places as it
+/// needs. So while fewer of its pods hold a node, one of those places is free, however full the cluster is.
+bool a_healthy_place_is_free(const Scope& scope) {
+  const Workload& subject = scope.judged();
+  // Pods that keep each other out of two kinds of domain could take one place in each.
+  Separations own = separations(scope, scope.subject, scope.subject, false);
+  own.erase(std::nullopt);
+  const auto suits = [&](std::size_t number) {
+    const Claim& claim = scope.problem->claims[number];
+    if (!contains(claim.workloads, scope.subject)) {
+      return true;
+    }
+    if (claim.is_per_ordinal) {
+      return !claim.topology || own.empty() || own.contains(claim.topology);
+    }
+    const auto is_alone = [&](std::size_t user) {
+      return scope.most[user] == (user == scope.subject ? 1 : 0);
+    };
+    return claim.access == Access::ManyNodes || std::ranges::all_of(claim.workloads, is_alone);
+  };
+  const auto is_steady = [&](const Term& term) {
+    return term.revisions == Revisions::All && !contains(term.workloads, scope.subject);
+  };
+  const auto spares_own_revision = [](const Term& term) { return term.revisions == Revisions::Other; };
+  const bool is_sure =
+      own.empty() || separations(scope, scope.subject, scope.subject, true).contains(*own.begin());
+  return own.size() <= 1 && is_sure && std::ranges::all_of(scope.claims, suits) &&
+         std::ranges::all_of(subject.affinity, is_steady) &&
+         std::ranges::none_of(subject.anti_affinity, spares_own_revision) &&
+         std::ranges::all_of(subject.spread, [&](const Spread& spread) {
+           return subject.kind == Kind::DaemonSet || successor_keeps(scope, spread);
+         });
+}
+
+/// At rest, the controller has taken down all the old pods that it may, and a new one is waiting.
+bool rollout_finishes(const Scope& scope) {
+  const bool frees_a_place = pace_of(scope.judged(), scope.least[scope.subject]).unavailable > 0;
+  if (frees_a_place && a_healthy_place_is_free(scope)) {
+    return true;
+  }
+  const Count holding = scope.size() - (frees_a_place ? 1 : 0);
+  return (frees_a_place || quotas_hold(scope, scope.subject, holding + 1)) &&
+         Places(scope, scope.subject).has_one({holding});
+}
+
+/// Whether a pod of the workload finds a node, whichever node of the subject's is being drained.
+bool has_one_in_any_drain(const Scope& scope, std::size_t index, Standstill standstill) {
+  const Places places(scope, index);
+  Standstill anywhere = standstill;
+  anywhere.lacks_a_node = true;
+  anywhere.holds_own_pod = false;
+  return places.has_one(anywhere) ||
+         std::ranges::all_of(usable_nodes(scope, scope.subject), [&](std::size_t node) {
+           standstill.cordoned = node;
+           return places.has_one(standstill);
+         });
+}
+
+/// Each drain starts with every pod on a node, and the budget lets all the pods of one node go at once.
+bool a_whole_node_may_go(const Scope& scope, const Indices& covered, Count allowed) {
+  for (const std::size_t index : covered) {
+    const Workload& workload = scope.workload(index);
+    const Places places(scope, index);
+    // An ordered StatefulSet may still be waiting to create a pod that an earlier drain evicted.
+    if ((workload.kind == Kind::StatefulSet && !workload.is_parallel && scope.most[index] > 1) ||
+        !places.has_one({scope.most[index] - 1})) {
+      return false;
+    }
+    allowed -= places.most_on_a_node();
+  }
+  return allowed >= 0;
+}
+
+/// A drain is blocked only while as many pods are missing as the budget allows.
+bool drains_finish(const Scope& scope) {
+  const Problem& problem = *scope.problem;
+  const std::optional<Count> fewest = desired_healthy(problem, scope.subject, scope.least);
+  const std::optional<Count> most = desired_healthy(problem, scope.subject, scope.most);
+  // A Job's pod finishes, and can then be evicted under any budget.
+  if (scope.judged().kind == Kind::Job || (fewest && most == 0)) {
+    return true;
+  }
+  if (!fewest || !most) {
+    return false;
+  }
+  // Pods that nobody replaces may all have gone.
+  Indices covered = problem.budgets[budgets_over(problem, scope.subject).front()].workloads;
+  std::erase_if(covered, [&](std::size_t index) { return scope.most[index] == 0; });
+  const bool lets_one_go = covered.size() == 1 && *most + 1 == scope.size();
+  std::erase_if(covered, [&](std::size_t index) { return !has_scale(scope.workload(index)); });
+  Count allowed = -*fewest;
+  for (const std::size_t index : covered) {
+    allowed += scope.least[index];
+  }
+  if (allowed <= 0) {
+    return false;
+  }
+  const auto is_replaced = [&](std::size_t index) {
+    const Count missing = (allowed - 1) / std::ssize(covered) + 1;
+    const Count holding = covered.size() == 1 ? *most : scope.most[index] - missing;
+    const bool is_subject = index == scope.subject;
+    return holding < (is_subject ? 1 : 0) ||
+           has_one_in_any_drain(
+               scope, index,
+               {.own = holding, .holds_own_pod = is_subject, .is_the_only_one_missing = lets_one_go});
+  };
+  return std::ranges::all_of(covered, is_replaced) || a_whole_node_may_go(scope, covered, allowed);
+}
+
+/// How many ready pods of the subject its budget keeps, at least. Nothing if it lets none go.
+std::optional<Count> kept_by_budget(const Scope& scope) {
+  std::vector<int> worst = scope.most;
+  worst[scope.subject] = std::max(scope.least[scope.subject], 2);
+  std::optional<Count> kept = desired_healthy(*scope.problem, scope.subject, worst);
+  for (const std::size_t number : budgets_over(*scope.problem, scope.subject)) {
+    for (const std::size_t peer : scope.problem->budgets[number].workloads) {
+      if (kept && peer != scope.subject) {
+        *kept -= worst[peer];
+      }
+    }
+  }
+  return kept;
+}
+
+bool keeps_a_pod_ready(const Scope& scope) {
+  if (scope.size() < 2) {
+    return true;
+  }
+  if (scope.scenario == Scenario::Drain) {
+    return kept_by_budget(scope).value_or(1) > 0;
+  }
+  const int smallest = std::max(scope.least[scope.subject], 2);
+  return scope.judged().partition > 0 || pace_of(scope.judged(), smallest).unavailable < smallest;
+}
+
+bool volumes_follow_after_drains(const Scope& scope) {
+  const std::optional<Count> kept = kept_by_budget(scope);
+  const bool is_one_size = scope.least[scope.subject] == scope.size();
+  return Places(scope, scope.subject)
+      .has_one({.own = scope.size() - 1,
+                .is_the_only_one_missing = is_one_size && kept.value_or(scope.size()) >= scope.size() - 1});
+}
+
+/// Placing a pod never breaks a constraint; only deleting one that counts does.
+bool spread_is_kept(const Scope& scope, const Spread& spread) {
+  const Workload& subject = scope.judged();
+  if (subject.node) {
+    return false;
+  }
+  if (spread.term.workloads.empty()) {
+    return true;
+  }
+  const Separations own = separations(scope, scope.subject, scope.subject, true);
+  const bool is_one_to_a_domain =
+      own.contains(spread.term.topology) ||
+      (own.contains(std::nullopt) && is_per_node(scope.problem->topologies[spread.term.topology]));
+  return selects_only(scope, spread.term, scope.subject) &&
+         (spread.term.revisions == Revisions::Same || subject.strategy == Strategy::Recreate ||
+          scope.size() <= spread.max_skew || is_one_to_a_domain || successor_keeps(scope, spread));
+}
+
+}  // namespace
+
+bool follows_from_counting(const Scope& scope) {
+  const Workload& subject = scope.judged();
+  switch (scope.rule) {
+    case Rule::NeverReady:
+      return becomes_ready(scope, scope.subject);
+    case Rule::RolloutStuck:
+      return rollout_finishes(scope);
+    case Rule::DrainBlocked:
+      return drains_finish(scope);
+    case Rule::SingletonOverlap:
+      // The name of its one pod is taken until the kubelet has seen it stop.
+      return subject.kind == Kind::Pod ||
+             (subject.kind == Kind::StatefulSet && scope.size() == 1 && !subject.has_no_grace);
+    case Rule::VolumeConflict:
+      if (scope.scenario == Scenario::Drain) {
+        return volumes_follow_after_drains(scope);
+      }
+      return scope.scenario == Scenario::Apply ? becomes_ready(scope, scope.subject)
+                                               : rollout_finishes(scope);
+    case Rule::Outage:
+      return keeps_a_pod_ready(scope);
+    case Rule::SpreadSkew:
+      return std::ranges::all_of(subject.spread,
+                                 [&](const Spread& spread) { return spread_is_kept(scope, spread); });
+    case Rule::NeverSettles:
+      break;
+  }
+  return !healthy_sizes(subject).is_empty() && becomes_ready(scope, scope.subject);
+}
+
+bool replacements_find_nodes(const Scope& scope) {
+  return has_one_in_any_drain(scope, scope.subject, {.own = scope.size() - 1, .holds_own_pod = true});
+}
+
+}  // namespace trawl::cluster::scenarios

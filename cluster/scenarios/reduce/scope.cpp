@@ -1,0 +1,299 @@
+#include "cluster/scenarios/reduce/scope.h"
+
+#include <algorithm>
+#include <cassert>
+#include <numeric>
+
+namespace trawl::cluster::scenarios {
+namespace {
+
+/// Sums are only compared with limits, and may exceed 64 bits.
+using Demand = long double;
+
+Indices all_below(std::size_t count) {
+  Indices indices(count);
+  std::iota(indices.begin(), indices.end(), 0);
+  return indices;
+}
+
+Scope empty_scope(const Question& question, const std::vector<Sizes>& sizes) {
+  Scope scope{question};
+  for (const Sizes& each : sizes) {
+    scope.least.push_back(each.least);
+    scope.most.push_back(each.most);
+  }
+  scope.nodes = all_below(question.problem->nodes);
+  for (const Quota& quota : question.problem->quotas) {
+    scope.hard.push_back(quota.hard);
+  }
+  return scope;
+}
+
+bool may_run_out(const Scope& scope, std::size_t quota, const Indices& users) {
+  Demand demand = 0;
+  for (const std::size_t index : users) {
+    demand += static_cast<Demand>(scope.problem->quotas[quota].charges[index]) * scope.peak(index);
+  }
+  return demand > static_cast<Demand>(scope.hard[quota]);
+}
+
+/// Whether the smallest node is too small for all the pods that could be on one node.
+bool may_run_short(const Scope& scope, const Resource& resource, const Indices& users) {
+  Demand demand = 0;
+  for (const std::size_t index : users) {
+    const bool is_per_node = scope.workload(index).kind == Kind::DaemonSet && scope.most[index] > 0;
+    demand += static_cast<Demand>(resource.requests[index]) *
+              (scope.peak(index) / (is_per_node ? scope.most[index] : 1));
+  }
+  return std::ranges::any_of(resource.allocatable,
+                             [&](std::int64_t room) { return demand > static_cast<Demand>(room); });
+}
+
+class Growth {
+ public:
+  /// With `follows_limits` it also takes in the quotas and resources that may run out, and their users.
+  Growth(Scope& scope, bool follows_limits)
+      : scope_(scope),
+        problem_(*scope.problem),
+        follows_limits_(follows_limits),
+        is_included_(problem_.workloads.size()),
+        ties_(problem_.workloads.size()),
+        is_quota_weighed_(problem_.quotas.size()),
+        is_resource_weighed_(problem_.resources.size()) {}
+
+  void run() {
+    list_ties();
+    include(scope_.subject);
+    // The list grows as it is read.
+    for (std::size_t next = 0; next < scope_.workloads.size(); ++next) {
+      const std::size_t index = scope_.workloads[next];
+      follow_ties(index);
+      if (follows_limits_) {
+        follow_quotas(index);
+        follow_resources(index);
+      }
+    }
+    for (std::size_t number = 0; number < problem_.claims.size(); ++number) {
+      const Claim& claim = problem_.claims[number];
+      const auto is_included = [&](std::size_t index) -> bool { return is_included_[index]; };
+      if (std::ranges::any_of(claim.workloads, is_included) && can_conflict(claim)) {
+        scope_.claims.push_back(number);
+      }
+    }
+  }
+
+ private:
+  /// Those that a workload's own row does not show.
+  struct Ties {
+    Indices repelled_by;
+    std::vector<const Indices*> sharers;
+  };
+
+  void list_ties() {
+    for (std::size_t owner = 0; owner < problem_.workloads.size(); ++owner) {
+      for (const Term& term : problem_.workloads[owner].anti_affinity) {
+        for (const std::size_t index : term.workloads) {
+          ties_[index].repelled_by.push_back(owner);
+        }
+      }
+    }
+    for (const Claim& claim : problem_.claims) {
+      if (claim.workloads.size() > 1 && can_conflict(claim)) {
+        tie_together(claim.workloads);
+      }
+    }
+    for (const Budget& budget : problem_.budgets) {
+      if (budget.workloads.size() > 1 && scope_.evicts()) {
+        tie_together(budget.workloads);
+      }
+    }
+  }
+
+  void tie_together(const Indices& sharers) {
+    for (const std::size_t index : sharers) {
+      ties_[index].sharers.push_back(&sharers);
+    }
+  }
+
+  void include(std::size_t index) {
+    if (!is_included_[index] && scope_.most[index] > 0) {
+      is_included_[index] = true;
+      scope_.workloads.push_back(index);
+    }
+  }
+
+  void include(const Indices& indices) {
+    for (const std::size_t index : indices) {
+      include(index);
+    }
+  }
+
+  void follow_ties(std::size_t index) {
+    const Workload& workload = scope_.workload(index);
+    include(workload.port_clashes);
+    for (const Term& term : workload.affinity) {
+      include(term.workloads);
+    }
+    for (const Term& term : workload.anti_affinity) {
+      include(term.workloads);
+    }
+    for (const Spread& spread : workload.spread) {
+      include(spread.term.workloads);
+    }
+    include(ties_[index].repelled_by);
+    for (const Indices* sharers : ties_[index].sharers) {
+      include(*sharers);
+    }
+  }
+
+  void follow_quotas(std::size_t index) {
+    for (std::size_t number = 0; number < problem_.quotas.size(); ++number) {
+      const Quota& quota = problem_.quotas[number];
+      if (quota.charges[index] == 0 || is_quota_weighed_[number]) {
+        continue;
+      }
+      is_quota_weighed_[number] = true;
+      Indices users = all_below(quota.charges.size());
+      if (may_run_out(scope_, number, users)) {
+        scope_.quotas.push_back(number);
+        // One that is always refused takes nothing from the rest.
+        std::erase_if(users, [&](std::size_t user) {
+          return quota.charges[user] == 0 || quota.charges[user] > quota.hard;
+        });
+        include(users);
+      }
+    }
+  }
+
+  void follow_resources(std::size_t index) {
+    for (std::size_t number = 0; number < problem_.resources.size(); ++number) {
+      const Resource& resource = problem_.resources[number];
+      if (resource.requests[index] == 0 || is_resource_weighed_[number]) {
+        continue;
+      }
+      is_resource_weighed_[number] = true;
+      Indices users = all_below(resource.requests.size());
+      if (may_run_short(scope_, resource, users)) {
+        scope_.resources.push_back(number);
+        const std::int64_t largest = std::ranges::max(resource.allocatable);
+        std::erase_if(users, [&](std::size_t user) {
+          return resource.requests[user] == 0 || resource.requests[user] > largest;
+        });
+        include(users);
+      }
+    }
+  }
+
+  Scope& scope_;
+  const Problem& problem_;
+  bool follows_limits_;
+  std::vector<bool> is_included_;
+  std::vector<Ties> ties_;
+  std::vector<bool> is_quota_weighed_;
+  std::vector<bool> is_resource_weighed_;
+};
+
+void place_after_its_targets(const Scope& scope, std::size_t index, std::vector<bool>& is_due,
+                             Indices& order) {
+  if (!is_due[index]) {
+    return;
+  }
+  is_due[index] = false;
+  for (const Term& term : scope.workload(index).affinity) {
+    for (const std::size_t target : term.workloads) {
+      place_after_its_targets(scope, target, is_due, order);
+    }
+  }
+  order.push_back(index);
+}
+
+/// Those with no choice of node come first, and each after those that it must be near.
+void sort_for_placing(Scope& scope) {
+  std::vector<bool> is_due(scope.most.size());
+  for (const std::size_t index : scope.workloads) {
+    is_due[index] = true;
+  }
+  std::ranges::stable_partition(scope.workloads, [&](std::size_t index) {
+    return scope.workload(index).kind == Kind::DaemonSet || scope.workload(index).node;
+  });
+  Indices order;
+  for (const std::size_t index : scope.workloads) {
+    place_after_its_targets(scope, index, is_due, order);
+  }
+  scope.workloads = std::move(order);
+}
+
+/// As if they had been applied first, and had got what they could.
+std::int64_t left_by(const Indices& bystanders, const Scope& scope, std::size_t quota) {
+  std::int64_t left = scope.hard[quota];
+  for (const std::size_t index : bystanders) {
+    const std::int64_t charge = scope.problem->quotas[quota].charges[index];
+    left -= charge == 0 ? 0 : charge * std::min<Count>(scope.most[index], left / charge);
+  }
+  return left;
+}
+
+}  // namespace
+
+Count Scope::pods() const {
+  Count total = 0;
+  for (const std::size_t index : workloads) {
+    total += most[index];
+  }
+  return total;
+}
+
+bool Scope::pods_compete() const {
+  return !resources.empty() || !claims.empty() || any_workload([](const Workload& each) {
+    return !each.port_clashes.empty() || !each.affinity.empty() || !each.anti_affinity.empty();
+  });
+}
+
+bool Scope::has_spread() const {
+  return any_workload([](const Workload& each) { return !each.spread.empty(); });
+}
+
+Count Scope::peak(std::size_t index) const {
+  const bool is_replaced = scenario == Scenario::Apply ? may_lose_pods(workload(index))
+                                                       : index == subject || scenario == Scenario::Drain;
+  return Count{most[index]} * (is_replaced ? 2 : 1);
+}
+
+Scope whole_problem(const Question& question, const std::vector<Sizes>& sizes) {
+  Scope scope = empty_scope(question, sizes);
+  scope.workloads = all_below(sizes.size());
+  std::erase_if(scope.workloads, [&](std::size_t index) { return sizes[index].most == 0; });
+  scope.resources = all_below(question.problem->resources.size());
+  scope.quotas = all_below(question.problem->quotas.size());
+  scope.claims = all_below(question.problem->claims.size());
+  sort_for_placing(scope);
+  return scope;
+}
+
+Scope scope_of(const Question& question, const std::vector<Sizes>& sizes) {
+  Scope scope = empty_scope(question, sizes);
+  Growth(scope, true).run();
+  sort_for_placing(scope);
+  return scope;
+}
+
+Scope without_bystanders(const Scope& scope) {
+  assert(scope.least[scope.subject] == scope.size());
+  Scope core = scope;
+  core.workloads.clear();
+  core.claims.clear();
+  Growth(core, false).run();
+  sort_for_placing(core);
+  Indices bystanders = scope.workloads;
+  std::erase_if(bystanders, [&](std::size_t index) { return contains(core.workloads, index); });
+  for (const std::size_t quota : scope.quotas) {
+    core.hard[quota] = left_by(bystanders, scope, quota);
+  }
+  std::erase_if(core.quotas, [&](std::size_t quota) { return !may_run_out(core, quota, core.workloads); });
+  std::erase_if(core.resources, [&](std::size_t resource) {
+    return !may_run_short(core, core.problem->resources[resource], core.workloads);
+  });
+  return core;
+}
+
+}  // namespace trawl::cluster::scenarios

@@ -1,0 +1,18 @@
+// The healthy states from which a failure may be certain.
+#pragma once
+
+#include <vector>
+
+#include "cluster/scenarios/explain/facts.h"
+#include "cluster/scenarios/search/write_model.h"
+
+namespace trawl::cluster::scenarios {
+
+/// With the first node that the run drains or loses.
+Start start_of(const Run& run);
+
+/// A few starts like `found`, with the subject's pods, or the victim, on other nodes. Of those that differ
+/// only by twin nodes there is one. Some may break a constraint, and so never be reached.
+std::vector<Start> other_starts(const Scope& scope, const Start& found);
+
+}  // namespace trawl::cluster::scenarios
