@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <utility>
 
 #include "verify/substance.h"
@@ -61,6 +62,26 @@ void warn_of_faults(const model::Model& model, const checker::SearchResult& resu
   }
 }
 
+/// Of a Controller, whose own properties say nothing unless it reconciles.
+void warn_of_idle_controllers(const ir::Program& program, const checker::SearchResult& result,
+                              std::vector<Warning>& warnings) {
+  std::map<std::string, bool> has_run;
+  for (std::size_t number = 0; number < program.actions.size(); ++number) {
+    const ir::Action& action = program.actions[number];
+    if (action.span.in_library() && action.full_name().ends_with(".Client.reconcile")) {
+      has_run[action.component.substr(0, action.component.rfind('.'))] |= result.actions_ran[number] != 0;
+    }
+  }
+  for (const auto& [controller, ran] : has_run) {
+    if (!ran) {
+      warnings.push_back(
+          {"action-never-ran",
+           fmt::format("{} never reconciled; does anything create an object for it?", controller),
+           program.source->path()});
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<std::string> idle_faults(const ir::Program& program, const checker::SearchResult& result) {
@@ -114,6 +135,7 @@ std::vector<Warning> warnings_of(const model::Model& model, const checker::Searc
                           premise.span.place()});
     }
   }
+  warn_of_idle_controllers(program, result, warnings);
   warn_of_faults(model, result, warnings);
   return warnings;
 }

@@ -226,8 +226,9 @@ ExprPtr BodyChecker::construct(const Type* type, const syntax::Expr& text, bool 
 /// A variable called `max` does not hide the built-in from a call; only something callable does.
 bool BodyChecker::names_builtin(const syntax::Expr& callee) {
   const std::string& name = callee.name.text;
-  if (callee.kind != syntax::ExprKind::Name ||
-      std::ranges::find(builtin_names, name) == builtin_names.end()) {
+  const bool is_listed =
+      std::ranges::count(builtin_names, name) != 0 || (name == "is_read" && callee.span.in_library());
+  if (callee.kind != syntax::ExprKind::Name || !is_listed) {
     return false;
   }
   if (const NamedLocal* local = find_local(name); local != nullptr && local->binding != nullptr) {
@@ -255,6 +256,13 @@ ExprPtr BodyChecker::call_builtin(const syntax::Expr& text, const Type* expected
     return arithmetic(op, text.span, left, number(text.operands[2]));
   }
   require_plain_arguments(text, 1);
+  if (name == "is_read") {
+    // The struct is not resolved, since its fields' types may depend on the answer.
+    const std::string field = scope_.qualify(text.operands[1].span.excerpt());
+    FieldReads& reads = resolver_.field_reads();
+    reads.asked.insert(field);
+    return typed::make_constant(types_.boolean(), text.span, reads.known.contains(field) ? 1 : 0);
+  }
   if (name == "acting") {
     auto [component, index] = one_instance(text.operands[1]);
     do_impure(text.span, "use 'acting'");

@@ -68,7 +68,11 @@ class ModelChecker {
         model_(result.model),
         resolver_(files, overrides, result.model, indexer) {}
 
-  void run(const model::Settings& settings) {
+  /// False if the library asked whether a field is read before that was known, so that another pass is
+  /// needed.
+  bool run(const model::Settings& settings, std::set<std::string>& read_fields) {
+    FieldReads& reads = resolver_.field_reads();
+    reads.known = read_fields;
     Scope& root = resolver_.root();
     walk(root, *root.declarations, &ModelChecker::check_assertion);
     walk(root, *root.declarations, &ModelChecker::attach_handler);
@@ -88,6 +92,10 @@ class ModelChecker {
       check_variants(resolver_, overrides_, settings, waivers_, result_);
       resolver_.attempt(root, [&] { require_restartable(); });
     }
+    std::ranges::set_intersection(reads.asked, reads.found, std::inserter(read_fields, read_fields.end()));
+    if (read_fields != reads.known) {
+      return false;
+    }
     if (!resolver_.errors().empty()) {
       throw model::InputError(resolver_.errors());
     }
@@ -95,6 +103,7 @@ class ModelChecker {
     std::ranges::stable_partition(model_.inits, [&](const typed::Init& init) { return !is_own(init); });
     typed::add_start_up(model_, starts_);
     typed::find_order_dependent_loops(model_);
+    return true;
   }
 
  private:
@@ -424,11 +433,15 @@ class ModelChecker {
 
 CheckedModel check_model(const syntax::Files& files, const Overrides& overrides,
                          const model::Settings& settings, std::int64_t longest_duration, NameIndex* index) {
-  CheckedModel result;
-  result.model.types = std::make_shared<model::TypeTable>(longest_duration);
-  Indexer indexer(index);
-  ModelChecker(files, overrides, result, indexer).run(settings);
-  return result;
+  std::set<std::string> read_fields;
+  while (true) {
+    CheckedModel result;
+    result.model.types = std::make_shared<model::TypeTable>(longest_duration);
+    Indexer indexer(index);
+    if (ModelChecker(files, overrides, result, indexer).run(settings, read_fields)) {
+      return result;
+    }
+  }
 }
 
 }  // namespace trawl::check

@@ -335,6 +335,9 @@ ExprPtr BodyChecker::value_member(const ExprPtr& owner, const syntax::Expr& text
   }
   if (type.kind == TypeKind::Struct) {
     resolver_.indexer().use_member(&type, text.name);
+    if (!text.span.in_library()) {
+      resolver_.field_reads().found.insert(type.name + "." + name);
+    }
     return typed::make_field(value, position, text.span);
   }
   if (name == "len") {

@@ -45,7 +45,13 @@ ExprPtr BodyChecker::leave_on_error(const ExprPtr& call, Span span) {
   const bool has_value = outcome->type->form == TypeForm::Fallible;
   const ExprPtr error = error_in(outcome, span);
   typed::Stmt leave{.kind = typed::StmtKind::Return, .span = span};
-  if (function_ != nullptr && function_->result != nullptr) {
+  if (in_init_) {
+    // Properties could hold of a scene that is only half set.
+    leave = {.kind = typed::StmtKind::Assert,
+             .span = span,
+             .operands = {typed::make_constant(types_.boolean(), span, 0)},
+             .texts = {"this call gave an error, so 'init' cannot finish"}};
+  } else if (function_ != nullptr && function_->result != nullptr) {
     leave.operands = {convert_error(types_, typed::make_unwrap(error), function_->result)};
     if (!leave.operands.front()) {
       reject(span,

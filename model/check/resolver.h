@@ -25,6 +25,14 @@ struct Settable {
   bool is_notable = true;
 };
 
+/// For the library's `is_read`. Fields go by their qualified names, as in "Pods.Object.version".
+struct FieldReads {
+  /// Read by text outside the library, as far as the passes before this one found.
+  std::set<std::string> known;
+  std::set<std::string> found;
+  std::set<std::string> asked;
+};
+
 /// Methods throw CheckError unless they say otherwise.
 class Resolver {
  public:
@@ -33,6 +41,7 @@ class Resolver {
   [[nodiscard]] typed::Model& model() { return model_; }
   [[nodiscard]] model::TypeTable& types() { return *model_.types; }
   [[nodiscard]] Indexer& indexer() { return indexer_; }
+  [[nodiscard]] FieldReads& field_reads() { return field_reads_; }
   [[nodiscard]] Scope& root() { return *root_; }
   /// Those of the user's own files.
   [[nodiscard]] std::vector<Scope*> imported_scopes() const;
@@ -123,6 +132,7 @@ class Resolver {
   const Overrides& overrides_;
   typed::Model& model_;
   Indexer& indexer_;
+  FieldReads field_reads_;
   std::deque<Scope> scopes_;
   std::deque<Symbol> symbols_;
   std::deque<Routine> routines_;
