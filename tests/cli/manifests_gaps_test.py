@@ -1,9 +1,14 @@
 """`trawl manifests` on input that could be misread, and how its gaps are reported and accepted."""
 import json
+import re
+import signal
+import subprocess
+import time
+from pathlib import Path
 from xml.etree import ElementTree
 
 from cli.manifests_case import FINE, FORMAT_1, GATED, STUCK, ManifestsTest
-from support import report_of
+from support import TIMEOUT_SECONDS, TRAWL, report_of
 
 SERVICE = "apiVersion: v1\nkind: Service\nmetadata:\n  name: web\n"
 MOUNTING = FINE.replace("replicas: 3", "replicas: 1") + """\
@@ -154,6 +159,25 @@ class GapsTest(ManifestsTest):
         self.manifests(f"{STUCK}---\n{with_metadata(SERVICE, 'namespace: shop')}", "--ignore", "ignore.yaml",
                        status=0)
         self.manifests(with_metadata(STUCK, "namespace: shop"), "--ignore", "ignore.yaml", status=1)
+
+    def test_an_interrupt_gives_a_report_that_nothing_accepts(self):
+        def catches_interrupts():
+            mask = re.search(r"SigCgt:\s*(\w+)", Path(f"/proc/{process.pid}/status").read_text())[1]
+            return int(mask, 16) >> (signal.SIGINT - 1) & 1
+
+        endless = self.write(FINE.replace("replicas: 3", "replicas: 16"), "web.yaml")
+        command = [TRAWL, "manifests", endless, "--nodes", "8", "--shortcuts", "off", "--max-states", "1000M",
+                   "--rule", "rollout-stuck", "--write-baseline", self.write(FORMAT_1, "ignore.yaml")]
+        with subprocess.Popen(command, cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.PIPE,
+                              encoding="utf-8") as process:
+            self.addCleanup(process.kill)
+            while process.poll() is None and not catches_interrupts():
+                time.sleep(0.01)
+            process.send_signal(signal.SIGINT)
+            report, errors = process.communicate(timeout=TIMEOUT_SECONDS)
+        self.assertEqual(process.returncode, 3, report + errors)
+        self.assertRegex(report, "Incomplete:\n.*interrupt")
+        self.assertEqual((self.folder / "ignore.yaml").read_text(), FORMAT_1)
 
     def test_a_namespace_must_be_a_name(self):
         for name in ("", "Shop", "a/b"):

@@ -34,7 +34,7 @@ class VerdictsTest(ManifestsTest):
         self.assertEqual(result["verdict"], "violated")
 
     def test_a_spent_budget_is_incomplete(self):
-        result = self.result(FINE, "--max-states", "2", status=3)
+        result = self.result(FINE, "--max-states", "2", "--shortcuts", "off", status=3)
         self.assertEqual(result["verdict"], "incomplete")
         self.assertTrue(result["not_checked"][0]["incomplete"])
 

@@ -46,6 +46,17 @@ class MissingFactsTest(UnknownsTest):
         objects = [recreated(f"web-{index}", 1, volumes=mounting(f"data-{index}")) for index in range(8)]
         self.assertEqual(len(self.holds(objects, *ROLLOUTS)["checked"]), 8)
 
+    def test_trials_that_are_shared_or_remembered_change_no_verdict(self):
+        def outcome(*flags):
+            report = self.run_on(objects, *ROLLOUTS, *DRAINS, *flags, status=1)
+            return [{(each["name"], each["rule"]) for each in report[part]}
+                    for part in ("findings", "not_checked")]
+
+        objects = [deployment("rolls", volumes=mounting("a")), recreated("stops", 1, volumes=mounting("b")),
+                   budget("stops", minAvailable=1), deployment("plain")]
+        self.assertEqual(outcome(), [{("stops", "drain-blocked")}, {("rolls", "rollout-stuck")}])
+        self.assertEqual(outcome("--shortcuts", "off"), outcome())
+
     def test_too_many_facts_are_no_pass(self):
         volumes = [{"name": name, "persistentVolumeClaim": {"claimName": name}} for name in "abcdef"]
         self.assertIn("too many", self.gaps([recreated("web", 1, volumes=volumes)], *DRAINS)["web"])
