@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from conformance import reproductions, startup
+from conformance import findings, reproductions, startup
 from conformance.checking import check_all, complaints, summary
 from conformance.control_plane import CONTEXT, ControlPlane
 from conformance.kubelets import workers
@@ -100,6 +100,9 @@ def run_suite(options):
         say("Comparing admission and the binding of claims")
         with ControlPlane() as plane:
             is_well &= startup.run(plane, options.quick)
+        if not options.quick:
+            say("Playing findings of `trawl manifests`")
+            is_well &= findings.run_all()
         say("Running the reproduction scripts")
         is_well &= reproduce(options.quick)
     return 0 if is_well else 1
@@ -147,6 +150,9 @@ def parse_arguments():
         only.add_argument("--kind", action="append", choices=kinds, help="only these")
         only.add_argument("--seed", type=int, default=0)
         only.add_argument("--save", type=absolute, metavar="FILE", help="keep what happened here")
+
+    plays = jobs.add_parser("findings", help="only play findings of `trawl manifests` and their near misses")
+    plays.set_defaults(job=lambda options: 0 if findings.run_all() else 1)
 
     run = jobs.add_parser("run", help=f"run a command whose kubectl reaches a new cluster, context {CONTEXT}")
     run.set_defaults(job=run_command)

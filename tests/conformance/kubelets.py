@@ -11,7 +11,8 @@ ZONE = "topology.kubernetes.io/zone"
 AMPLE_ROOM = {"cpu": "1000", "memory": "4000Gi", "ephemeral-storage": "4000Gi", "pods": "250"}
 LEASES = "/apis/coordination.k8s.io/v1/namespaces/kube-node-lease/leases"
 HEARTBEAT_SECONDS = 2
-# A pod with one of these annotations runs that many seconds, whatever the Timing, or ends with that code.
+# These annotations of a pod say how long it takes to be ready, how long it runs, and how it ends.
+READY_SECONDS = "stand-in/ready-seconds"
 RUN_SECONDS = "stand-in/run-seconds"
 EXIT_CODE = "stand-in/exit-code"
 
@@ -128,7 +129,7 @@ class Kubelets(StandIn):
             can_start = self.storage.attached(pod, host)
             return (self.run, random.uniform(*self.timing.start)) if can_start else None
         if not has_condition(pod, "ContainersReady"):
-            return self.become_ready, random.uniform(*self.timing.ready)
+            return self.become_ready, annotation(pod, READY_SECONDS, random.uniform(*self.timing.ready))
         if pod["spec"]["restartPolicy"] != "Always":
             return self.finish, annotation(pod, RUN_SECONDS, random.uniform(*self.timing.run))
         return None
