@@ -6,6 +6,7 @@
 #include <limits>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -159,8 +160,8 @@ struct History {
   /// The last version of each.
   std::map<ObjectName, Claim> claims;
   std::map<std::string, Volume> volumes;
-  /// The Jobs that are seen to end, each with the reason that its condition or Event gives.
-  std::map<ObjectName, std::string> job_endings;
+  /// The Jobs that are seen to end, with the reasons that their conditions or Events give.
+  std::map<ObjectName, std::set<std::string>> job_endings;
   /// Whether pods that were there before the record began are all in it.
   bool lists_all_pods = true;
   /// Whether something may have refused to create pods.

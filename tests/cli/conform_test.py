@@ -213,6 +213,19 @@ class ConformTest(CommandTest):
         watch.start("e")
         self.judge(watch, status=1)
 
+    def test_a_job_may_delete_its_pods_only_once_its_deadline_has_passed(self):
+        for spec, status in [({"activeDeadlineSeconds": 3}, 0), ({"activeDeadlineSeconds": 600}, 1), ({}, 1)]:
+            template = deployment(1, restartPolicy="Never")["spec"]["template"]
+            watch = Watch({"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "web-5d4"},
+                           "spec": {"template": template, **spec}})
+            watch.start("a")
+            watch.delete("a")
+            for event in watch.events:
+                event["object"]["metadata"]["ownerReferences"][0]["kind"] = "Job"
+            workload = self.judge(watch, status=status, text=lines(audit_log(watch, CONTROLLER)))
+            self.assertEqual([each["message"] for each in workload["assumptions"]],
+                             [] if status else ["Job web-5d4 meets its deadline"])
+
     def test_statuses_may_be_logged_as_requests(self):
         watch = Watch(deployment(1))
         watch.create("a")

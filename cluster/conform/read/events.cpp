@@ -107,7 +107,7 @@ class Reporter {
     }
     history_.has_quota = history_.has_quota || report.reason == "FailedCreate";
     if (report.subject.kind == "Job" && is_job_ending(report.reason)) {
-      history_.job_endings.emplace(report.subject, report.reason);
+      history_.job_endings[report.subject].insert(report.reason);
     } else if (!take_deed(report, words_of(report.message))) {
       ++history_.ignored[fmt::format("Events with the reason {}", report.reason)];
     }

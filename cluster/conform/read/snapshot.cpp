@@ -136,7 +136,7 @@ void note_job_ending(const Field& job, const ObjectName& name, History& history)
   for (const char* type : {"FailureTarget", "Failed", "SuccessCriteriaMet", "Complete"}) {
     if (const std::optional<Field> found = condition(job, type);
         found && (*found)["status"].text() == "True") {
-      history.job_endings.emplace(name, (*found)["reason"].text());
+      history.job_endings[name].insert((*found)["reason"].text());
     }
   }
 }

@@ -161,18 +161,19 @@ void judge_job_ending(Draft& draft) {
   }
   // Under OnFailure the restarts of containers count towards backoffLimit, and the library has none.
   const bool counts_restarts = timeline.workload.pod.restart_policy == "OnFailure";
-  const auto ending = draft.history.job_endings.find(timeline.name);
-  const bool is_shown = ending != draft.history.job_endings.end();
-  if (is_shown) {
-    const std::string& reason = ending->second;
-    timeline.shows_early_end = reason == "BackoffLimitExceeded"
-                                   ? counts_restarts
-                                   : !reason.empty() && reason != "CompletionsReached";
-  }
+  const auto is_early = [&](const std::string& reason) {
+    return reason == "BackoffLimitExceeded" ? counts_restarts
+                                            : !reason.empty() && reason != "CompletionsReached";
+  };
+  const auto endings = draft.history.job_endings.find(timeline.name);
+  const bool has_ending = endings != draft.history.job_endings.end();
+  timeline.shows_early_end = has_ending && std::ranges::any_of(endings->second, is_early);
+  // An ending may be that of another Job of the same name.
+  const bool is_open = !has_ending || std::ranges::count(draft.subjects, timeline.name, &Subject::name) > 1;
+  const bool has_policy = counts_restarts || timeline.workload.job.has_ending_policy;
   for (Event& event : timeline.events) {
     const bool may_be_over =
-        is_shown ? timeline.shows_early_end
-                 : counts_restarts || timeline.workload.job.has_ending_policy || may_be_overdue(draft, event);
+        timeline.shows_early_end || (is_open && (has_policy || may_be_overdue(draft, event)));
     event.may_end_job = may_be_over && event.what != What::Created && timeline.is_for_controller(event);
   }
 }
