@@ -124,8 +124,8 @@ def at_request_level(folder, scratch):
             old = {(each["type"], each["status"]) for each in before.get("conditions", [])}
             change["conditions"] = [each for each in change["conditions"]
                                     if (each["type"], each["status"]) not in old]
-            if change["phase"] == before.get("phase"):
-                del change["phase"]
+            if change.get("phase") == before.get("phase"):
+                change.pop("phase", None)
     history.view = REQUESTS
     history.save(scratch / folder.name)
     return scratch / folder.name / REQUESTS
