@@ -18,6 +18,7 @@ add_subdirectory(counterexamples)
 add_subdirectory(verify)
 add_subdirectory(api)
 add_subdirectory(cluster)
+add_subdirectory(lsp)
 add_subdirectory(cli)
 add_subdirectory(packaging)
 

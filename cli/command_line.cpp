@@ -6,7 +6,6 @@
 #include "cli/conform/command.h"
 #include "cli/editing/commands.h"
 #include "cli/launcher.h"
-#include "cli/lsp/command.h"
 #include "cli/manifests/flags.h"
 #include "cli/model_flags.h"
 #include "cli/shortages.h"

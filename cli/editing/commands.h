@@ -8,6 +8,7 @@
 namespace trawl::cli {
 
 Run declare_fmt(Flags& flags);
+Run declare_lsp(Flags& flags);
 Run declare_new(Flags& flags);
 
 /// The text of starter.trawl, which the build puts into the binary.

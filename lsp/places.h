@@ -6,31 +6,31 @@
 
 #include "model/source.h"
 
-namespace trawl::cli::lsp {
+namespace trawl::lsp {
 
 /// Both count from 0, and characters in UTF-16 units.
-struct Position {
+struct TextPosition {
   std::size_t line = 0;
   std::size_t character = 0;
 };
 
-struct Range {
-  Position start;
-  Position end;
+struct TextRange {
+  TextPosition start;
+  TextPosition end;
 };
 
-struct Location {
+struct DocumentRange {
   std::string uri;
-  Range range;
+  TextRange range;
 };
 
-Position position_of(const model::Source& source, std::size_t offset);
-Range range_of(const model::Source& source, std::size_t begin, std::size_t end);
+TextPosition position_of(const model::Source& source, std::size_t offset);
+TextRange range_of(const model::Source& source, std::size_t begin, std::size_t end);
 /// A position past the end of its line, or of the text, means that end.
-std::size_t offset_of(const model::Source& source, Position position);
+std::size_t offset_of(const model::Source& source, TextPosition position);
 
 std::string uri_of(const std::string& path);
 /// What is not a file, such as a buffer that was never saved, is called by its URI.
 std::string path_of(const std::string& uri);
 
-}  // namespace trawl::cli::lsp
+}  // namespace trawl::lsp

@@ -1,4 +1,4 @@
-#include "cli/lsp/input.h"
+#include "lsp/message_reader.h"
 
 #include <poll.h>
 #include <unistd.h>
@@ -11,7 +11,7 @@
 
 #include "model/limits.h"
 
-namespace trawl::cli::lsp {
+namespace trawl::lsp {
 namespace {
 
 /// Room for the largest model, with its escapes.
@@ -34,7 +34,7 @@ std::optional<std::size_t> content_length(std::string line) {
 
 }  // namespace
 
-bool Input::fill() {
+bool MessageReader::fill() {
   std::array<char, 65536> chunk;
   ssize_t count = 0;
   do {
@@ -44,7 +44,7 @@ bool Input::fill() {
   return count > 0;
 }
 
-std::optional<std::string> Input::line() {
+std::optional<std::string> MessageReader::line() {
   while (buffer_.find('\n') == std::string::npos) {
     buffer_.erase(0, buffer_.size() - std::min(buffer_.size(), longest_line));
     if (!fill()) {
@@ -57,7 +57,7 @@ std::optional<std::string> Input::line() {
   return text;
 }
 
-std::optional<std::size_t> Input::header() {
+std::optional<std::size_t> MessageReader::header() {
   std::optional<std::size_t> length;
   while (const std::optional<std::string> text = line()) {
     if (const std::optional<std::size_t> given = content_length(*text)) {
@@ -69,7 +69,7 @@ std::optional<std::size_t> Input::header() {
   return std::nullopt;
 }
 
-std::optional<std::string> Input::next() {
+std::optional<std::string> MessageReader::next() {
   const std::optional<std::size_t> length = header();
   if (!length) {
     return std::nullopt;
@@ -87,10 +87,10 @@ std::optional<std::string> Input::next() {
   return body;
 }
 
-bool Input::has_more() const {
+bool MessageReader::has_more() const {
   pollfd input{.fd = STDIN_FILENO, .events = POLLIN};
   const bool is_waiting = buffer_.find_first_not_of("\r\n") != std::string::npos;
   return is_waiting || (::poll(&input, 1, 0) > 0 && (input.revents & POLLIN) != 0);
 }
 
-}  // namespace trawl::cli::lsp
+}  // namespace trawl::lsp

@@ -1,4 +1,4 @@
-#include "cli/lsp/places.h"
+#include "lsp/places.h"
 
 #include <fmt/format.h>
 
@@ -7,7 +7,7 @@
 #include <charconv>
 #include <filesystem>
 
-namespace trawl::cli::lsp {
+namespace trawl::lsp {
 namespace {
 
 constexpr std::string_view file_scheme = "file:";
@@ -22,22 +22,22 @@ std::size_t units_of(unsigned char byte) {
 
 }  // namespace
 
-Position position_of(const model::Source& source, std::size_t offset) {
+TextPosition position_of(const model::Source& source, std::size_t offset) {
   const std::size_t line = source.line_of(offset);
   const std::string_view text = source.line_text(line);
   const auto line_start = static_cast<std::size_t>(text.data() - source.text().data());
-  Position position{.line = line - 1};
+  TextPosition position{.line = line - 1};
   for (const unsigned char byte : text.substr(0, offset - line_start)) {
     position.character += units_of(byte);
   }
   return position;
 }
 
-Range range_of(const model::Source& source, std::size_t begin, std::size_t end) {
+TextRange range_of(const model::Source& source, std::size_t begin, std::size_t end) {
   return {position_of(source, begin), position_of(source, end)};
 }
 
-std::size_t offset_of(const model::Source& source, Position position) {
+std::size_t offset_of(const model::Source& source, TextPosition position) {
   const std::size_t size = source.text().size();
   if (position.line >= source.line_of(size)) {
     return size;
@@ -83,4 +83,4 @@ std::string path_of(const std::string& uri) {
   return std::filesystem::path(path).lexically_normal();
 }
 
-}  // namespace trawl::cli::lsp
+}  // namespace trawl::lsp

@@ -4,10 +4,10 @@
 #include <optional>
 #include <string>
 
-namespace trawl::cli::lsp {
+namespace trawl::lsp {
 
 /// The messages that arrive on standard input, each after a header that gives its length.
-class Input {
+class MessageReader {
  public:
   /// The next body, or nothing at the end. What is no header is skipped, and a body past the limit is empty.
   std::optional<std::string> next();
@@ -23,4 +23,4 @@ class Input {
   std::string buffer_;
 };
 
-}  // namespace trawl::cli::lsp
+}  // namespace trawl::lsp

@@ -1,4 +1,4 @@
-#include "cli/lsp/workspace.h"
+#include "lsp/open_documents.h"
 
 #include <fmt/format.h>
 
@@ -6,11 +6,11 @@
 #include <filesystem>
 #include <utility>
 
-#include "cli/lsp/library_copy.h"
+#include "lsp/library_copy.h"
 #include "model/limits.h"
 #include "model/syntax/lexer.h"
 
-namespace trawl::cli::lsp {
+namespace trawl::lsp {
 namespace {
 
 /// The quoted paths that a text imports, found without parsing it.
@@ -28,7 +28,7 @@ std::vector<syntax::Token> imports_of(const model::Source& source) {
 }
 
 /// The import that names `path`, or else the first, since it may be imported by way of another file.
-Range import_leading_to(const std::string& path, const model::Source& source) {
+TextRange import_leading_to(const std::string& path, const model::Source& source) {
   const std::vector<syntax::Token> imports = imports_of(source);
   if (imports.empty()) {
     return {};
@@ -84,7 +84,7 @@ std::optional<Occurrence> occurrence_in(const check::NameIndex& names, const mod
 
 }  // namespace
 
-void Workspace::set_text(const std::string& uri, std::string text) {
+void OpenDocuments::set_text(const std::string& uri, std::string text) {
   const std::string path = path_of(uri);
   Document& document = documents_[path];
   document.uri = uri;
@@ -93,23 +93,23 @@ void Workspace::set_text(const std::string& uri, std::string text) {
   outdate_importers();
 }
 
-void Workspace::close(const std::string& uri) {
+void OpenDocuments::close(const std::string& uri) {
   documents_.erase(path_of(uri));
   outdate_importers();
 }
 
-void Workspace::outdate_importers() {
+void OpenDocuments::outdate_importers() {
   for (auto& [path, document] : documents_) {
     document.is_outdated = document.is_outdated || !imports_of(*document.source).empty();
   }
 }
 
-const model::Source* Workspace::source(const std::string& uri) const {
+const model::Source* OpenDocuments::source(const std::string& uri) const {
   const auto found = documents_.find(path_of(uri));
   return found == documents_.end() ? nullptr : found->second.source.get();
 }
 
-std::vector<Complaints> Workspace::refresh() {
+std::vector<Complaints> OpenDocuments::refresh() {
   std::vector<model::SourcePtr> open;
   for (const auto& [path, document] : documents_) {
     open.push_back(document.source);
@@ -131,7 +131,7 @@ std::vector<Complaints> Workspace::refresh() {
   return all;
 }
 
-Complaint Workspace::complaint_about(const model::Problem& problem, const model::Source& source) const {
+Complaint OpenDocuments::complaint_about(const model::Problem& problem, const model::Source& source) const {
   const std::string message = problem.message + (problem.hint.empty() ? "" : "\nhint: " + problem.hint);
   if (problem.path == source.path()) {
     return {range_of(source, problem.begin, problem.end), message};
@@ -149,7 +149,7 @@ Complaint Workspace::complaint_about(const model::Problem& problem, const model:
   return complaint;
 }
 
-std::optional<Occurrence> Workspace::name_at(const std::string& uri, Position position) const {
+std::optional<Occurrence> OpenDocuments::name_at(const std::string& uri, TextPosition position) const {
   const auto own = documents_.find(path_of(uri));
   if (own == documents_.end()) {
     return std::nullopt;
@@ -171,7 +171,7 @@ std::optional<Occurrence> Workspace::name_at(const std::string& uri, Position po
   return found;
 }
 
-Location Workspace::location_of(model::Span span) const {
+DocumentRange OpenDocuments::location_of(model::Span span) const {
   const model::Source& analysed = *span.source;
   if (analysed.is_library()) {
     return {uri_of(library_copy(analysed)), range_of(analysed, span.begin, span.end)};
@@ -187,9 +187,9 @@ Location Workspace::location_of(model::Span span) const {
   return {uri_for(analysed.path()), range_of(analysed, span.begin, span.end)};
 }
 
-std::string Workspace::uri_for(const std::string& path) const {
+std::string OpenDocuments::uri_for(const std::string& path) const {
   const auto open = documents_.find(path);
   return open == documents_.end() ? uri_of(path) : open->second.uri;
 }
 
-}  // namespace trawl::cli::lsp
+}  // namespace trawl::lsp

@@ -1,4 +1,4 @@
-#include "cli/lsp/library_copy.h"
+#include "lsp/library_copy.h"
 
 #include <fmt/format.h>
 #include <unistd.h>
@@ -11,7 +11,7 @@
 #include "model/read_text.h"
 #include "model/syntax/library.h"
 
-namespace trawl::cli::lsp {
+namespace trawl::lsp {
 namespace {
 
 namespace fs = std::filesystem;
@@ -75,4 +75,4 @@ std::optional<std::string> library_name_of(const std::string& path) {
   return fs::path(path).lexically_relative(folder);
 }
 
-}  // namespace trawl::cli::lsp
+}  // namespace trawl::lsp

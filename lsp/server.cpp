@@ -1,19 +1,18 @@
 // The Language Server Protocol's messages. One thread answers them in turn, and analyses when none is
 // waiting.
+#include "lsp/server.h"
+
 #include <fmt/format.h>
 
-#include <csignal>
-#include <memory>
+#include <iostream>
 #include <nlohmann/json.hpp>
 
-#include "cli/lsp/command.h"
-#include "cli/lsp/hover.h"
-#include "cli/lsp/input.h"
-#include "cli/lsp/workspace.h"
-#include "cli/terminal.h"
+#include "lsp/hover.h"
+#include "lsp/message_reader.h"
+#include "lsp/open_documents.h"
 #include "model/format/format.h"
 
-namespace trawl::cli::lsp {
+namespace trawl::lsp {
 namespace {
 
 using nlohmann::json;
@@ -27,20 +26,20 @@ enum class ErrorCode : std::int32_t {
   Failed = -32803,
 };
 
-struct Refusal {
+struct ResponseError {
   ErrorCode code;
   std::string message;
 };
 
-json json_of(Position position) {
+json json_of(TextPosition position) {
   return {{"line", position.line}, {"character", position.character}};
 }
 
-json json_of(Range range) {
+json json_of(TextRange range) {
   return {{"start", json_of(range.start)}, {"end", json_of(range.end)}};
 }
 
-json json_of(const Location& location) {
+json json_of(const DocumentRange& location) {
   return {{"uri", location.uri}, {"range", json_of(location.range)}};
 }
 
@@ -57,34 +56,15 @@ json json_of(const Complaint& complaint) {
   return diagnostic;
 }
 
-Position position_from(const json& position) {
+TextPosition position_from(const json& position) {
   if (!position.at("line").is_number_unsigned() || !position.at("character").is_number_unsigned()) {
-    throw Refusal{ErrorCode::BadParameters, "a position's line and character are whole numbers from 0"};
+    throw ResponseError{ErrorCode::BadParameters, "a position's line and character are whole numbers from 0"};
   }
   return {position.at("line"), position.at("character")};
 }
 
 std::string uri_in(const json& parameters) {
   return parameters.at("textDocument").at("uri");
-}
-
-void send(json message) {
-  message["jsonrpc"] = "2.0";
-  const std::string body = message.dump(-1, ' ', false, json::error_handler_t::replace);
-  print_result(fmt::format("Content-Length: {}\r\n\r\n{}", body.size(), body));
-}
-
-void refuse(const json& id, const Refusal& refusal) {
-  send({{"id", id}, {"error", {{"code", static_cast<int>(refusal.code)}, {"message", refusal.message}}}});
-}
-
-void publish(const Complaints& complaints) {
-  json diagnostics = json::array();
-  for (const Complaint& complaint : complaints.errors) {
-    diagnostics.push_back(json_of(complaint));
-  }
-  send({{"method", "textDocument/publishDiagnostics"},
-        {"params", {{"uri", complaints.uri}, {"diagnostics", std::move(diagnostics)}}}});
 }
 
 json capabilities() {
@@ -97,8 +77,10 @@ json capabilities() {
 
 class Server {
  public:
-  ExitCode run() {
-    Input input;
+  explicit Server(const Output& output) : output_(output) {}
+
+  bool run() {
+    MessageReader input;
     while (phase_ != Phase::Ended) {
       if (!input.has_more()) {
         refresh();
@@ -109,14 +91,36 @@ class Server {
       }
       receive(json::parse(*body, nullptr, false));
     }
-    // The protocol asks for status 1 when the editor leaves without a `shutdown`.
-    return was_shut_down_ ? ExitCode::Success : ExitCode::Violation;
+    return was_shut_down_;
   }
 
  private:
   enum class Phase : std::uint8_t { Waiting, Serving, Ended };
 
-  void refresh() { std::ranges::for_each(workspace_.refresh(), publish); }
+  void send(json message) {
+    message["jsonrpc"] = "2.0";
+    const std::string body = message.dump(-1, ' ', false, json::error_handler_t::replace);
+    output_(fmt::format("Content-Length: {}\r\n\r\n{}", body.size(), body));
+  }
+
+  void refuse(const json& id, const ResponseError& refusal) {
+    send({{"id", id}, {"error", {{"code", static_cast<int>(refusal.code)}, {"message", refusal.message}}}});
+  }
+
+  void publish(const Complaints& complaints) {
+    json diagnostics = json::array();
+    for (const Complaint& complaint : complaints.errors) {
+      diagnostics.push_back(json_of(complaint));
+    }
+    send({{"method", "textDocument/publishDiagnostics"},
+          {"params", {{"uri", complaints.uri}, {"diagnostics", std::move(diagnostics)}}}});
+  }
+
+  void refresh() {
+    for (const Complaints& complaints : documents_.refresh()) {
+      publish(complaints);
+    }
+  }
 
   void receive(const json& message) {
     if (message.is_discarded()) {
@@ -132,15 +136,15 @@ class Server {
       }
       return;
     }
-    const std::optional<Refusal> refusal = attempt(message, id);
+    const std::optional<ResponseError> refusal = attempt(message, id);
     if (refusal && is_request) {
       refuse(id, *refusal);
     } else if (refusal) {
-      print_error(fmt::format("trawl: ignored a notification: {}\n", model::printable(refusal->message)));
+      std::cerr << "trawl: ignored a notification: " << model::printable(refusal->message) << '\n';
     }
   }
 
-  std::optional<Refusal> attempt(const json& message, const json& id) {
+  std::optional<ResponseError> attempt(const json& message, const json& id) {
     static const json nothing;
     const json& parameters = message.contains("params") ? message["params"] : nothing;
     try {
@@ -151,14 +155,12 @@ class Server {
         send({{"id", id}, {"result", std::move(result)}});
       }
       return std::nullopt;
-    } catch (const Refusal& refusal) {
+    } catch (const ResponseError& refusal) {
       return refusal;
     } catch (const json::exception& error) {
-      return Refusal{ErrorCode::BadParameters, error.what()};
-    } catch (const OutputError&) {
-      throw;
+      return ResponseError{ErrorCode::BadParameters, error.what()};
     } catch (const std::exception& error) {
-      return Refusal{ErrorCode::Failed, error.what()};
+      return ResponseError{ErrorCode::Failed, error.what()};
     }
   }
 
@@ -168,16 +170,16 @@ class Server {
     } else if (phase_ != Phase::Serving || was_shut_down_) {
       return;
     } else if (method == "textDocument/didOpen") {
-      workspace_.set_text(uri_in(parameters), parameters.at("textDocument").at("text"));
+      documents_.set_text(uri_in(parameters), parameters.at("textDocument").at("text"));
     } else if (method == "textDocument/didChange") {
       for (const json& change : parameters.at("contentChanges")) {
         apply(uri_in(parameters), change);
       }
     } else if (method == "textDocument/didClose") {
-      workspace_.close(uri_in(parameters));
+      documents_.close(uri_in(parameters));
       publish({uri_in(parameters)});
     } else if (method == "textDocument/didSave" || method == "workspace/didChangeWatchedFiles") {
-      workspace_.outdate_importers();
+      documents_.outdate_importers();
     }
   }
 
@@ -188,10 +190,11 @@ class Server {
               {"serverInfo", {{"name", "trawl"}, {"version", TRAWL_VERSION}}}};
     }
     if (phase_ == Phase::Waiting) {
-      throw Refusal{ErrorCode::NotInitialised, "'initialize' comes first"};
+      throw ResponseError{ErrorCode::NotInitialised, "'initialize' comes first"};
     }
     if (was_shut_down_ || method == "initialize") {
-      throw Refusal{ErrorCode::BadRequest, was_shut_down_ ? "only 'exit' can follow" : "it is initialised"};
+      throw ResponseError{ErrorCode::BadRequest,
+                          was_shut_down_ ? "only 'exit' can follow" : "it is initialised"};
     }
     refresh();
     if (method == "shutdown") {
@@ -202,23 +205,23 @@ class Server {
       return formatting(open_source(uri_in(parameters)));
     }
     if (method != "textDocument/hover" && method != "textDocument/definition") {
-      throw Refusal{ErrorCode::UnknownMethod, "there is no method " + method};
+      throw ResponseError{ErrorCode::UnknownMethod, "there is no method " + method};
     }
-    const auto name = workspace_.name_at(uri_in(parameters), position_from(parameters.at("position")));
+    const auto name = documents_.name_at(uri_in(parameters), position_from(parameters.at("position")));
     if (!name) {
       return nullptr;
     }
     if (method == "textDocument/definition") {
-      return json_of(workspace_.location_of(name->entity->name));
+      return json_of(documents_.location_of(name->entity->name));
     }
     return {{"contents", {{"kind", "markdown"}, {"value", hover_text(*name->entity)}}},
             {"range", json_of(name->range)}};
   }
 
   [[nodiscard]] const model::Source& open_source(const std::string& uri) const {
-    const model::Source* source = workspace_.source(uri);
+    const model::Source* source = documents_.source(uri);
     if (source == nullptr) {
-      throw Refusal{ErrorCode::BadParameters, uri + " is not open"};
+      throw ResponseError{ErrorCode::BadParameters, uri + " is not open"};
     }
     return *source;
   }
@@ -232,7 +235,7 @@ class Server {
       const std::size_t end = offset_of(source, position_from(change["range"].at("end")));
       text = source.text().substr(0, begin) + text + source.text().substr(std::max(begin, end));
     }
-    workspace_.set_text(uri, std::move(text));
+    documents_.set_text(uri, std::move(text));
   }
 
   /// A text that does not parse is left alone; its diagnostics say why.
@@ -249,23 +252,16 @@ class Server {
     }
   }
 
-  Workspace workspace_;
+  const Output& output_;
+  OpenDocuments documents_;
   Phase phase_ = Phase::Waiting;
   bool was_shut_down_ = false;
 };
 
 }  // namespace
-}  // namespace trawl::cli::lsp
 
-namespace trawl::cli {
-
-Run declare_lsp(Flags& flags) {
-  const auto ignored = std::make_shared<bool>();
-  flags.toggle("--stdio", "Changes nothing; some editors pass it", *ignored);
-  return [ignored] {
-    std::signal(SIGPIPE, SIG_IGN);
-    return lsp::Server().run();
-  };
+bool serve(const Output& output) {
+  return Server(output).run();
 }
 
-}  // namespace trawl::cli
+}  // namespace trawl::lsp

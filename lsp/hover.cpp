@@ -1,4 +1,4 @@
-#include "cli/lsp/hover.h"
+#include "lsp/hover.h"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 
 #include "model/syntax/lexer.h"
 
-namespace trawl::cli::lsp {
+namespace trawl::lsp {
 namespace {
 
 std::string_view without_indentation(std::string_view line) {
@@ -83,4 +83,4 @@ std::string hover_text(const check::Entity& entity) {
                      comment);
 }
 
-}  // namespace trawl::cli::lsp
+}  // namespace trawl::lsp

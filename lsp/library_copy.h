@@ -6,7 +6,7 @@
 
 #include "model/source.h"
 
-namespace trawl::cli::lsp {
+namespace trawl::lsp {
 
 /// The path of a read-only file that holds this part of the library. Throws InputError if none can be made.
 std::string library_copy(const model::Source& part);
@@ -14,4 +14,4 @@ std::string library_copy(const model::Source& part);
 /// What the library calls the file at `path`, if that is such a copy.
 std::optional<std::string> library_name_of(const std::string& path);
 
-}  // namespace trawl::cli::lsp
+}  // namespace trawl::lsp

@@ -4,9 +4,9 @@
 
 #include "model/check/name_index.h"
 
-namespace trawl::cli::lsp {
+namespace trawl::lsp {
 
 /// Markdown: the signature, and the comment that goes with the declaration.
 std::string hover_text(const check::Entity& entity);
 
-}  // namespace trawl::cli::lsp
+}  // namespace trawl::lsp

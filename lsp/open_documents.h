@@ -5,16 +5,16 @@
 #include <string>
 #include <vector>
 
-#include "cli/lsp/places.h"
+#include "lsp/places.h"
 #include "model/analysis.h"
 
-namespace trawl::cli::lsp {
+namespace trawl::lsp {
 
 struct Complaint {
-  Range range;
+  TextRange range;
   std::string message;
   /// Where the error really is, when that is in an imported file.
-  std::optional<Location> cause;
+  std::optional<DocumentRange> cause;
 };
 
 /// All that is wrong with one document.
@@ -25,13 +25,13 @@ struct Complaints {
 
 /// A name in a document.
 struct Occurrence {
-  Range range;
+  TextRange range;
   /// Valid until the workspace changes.
   const check::Entity* entity = nullptr;
 };
 
 /// The documents that an editor has open, whose text counts in place of what is on disk.
-class Workspace {
+class OpenDocuments {
  public:
   void set_text(const std::string& uri, std::string text);
   void close(const std::string& uri);
@@ -43,8 +43,8 @@ class Workspace {
   /// Analyses each document that may have changed since the last call.
   std::vector<Complaints> refresh();
   /// As of the last refresh.
-  [[nodiscard]] std::optional<Occurrence> name_at(const std::string& uri, Position position) const;
-  [[nodiscard]] Location location_of(model::Span span) const;
+  [[nodiscard]] std::optional<Occurrence> name_at(const std::string& uri, TextPosition position) const;
+  [[nodiscard]] DocumentRange location_of(model::Span span) const;
 
  private:
   struct Document {
@@ -62,4 +62,4 @@ class Workspace {
   std::map<std::string, Document> documents_;
 };
 
-}  // namespace trawl::cli::lsp
+}  // namespace trawl::lsp
