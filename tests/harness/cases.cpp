@@ -7,6 +7,7 @@
 
 #include "tests/harness/generator/behaviour.h"
 #include "tests/harness/generator/declarations.h"
+#include "tests/harness/generator/modules.h"
 #include "tests/harness/generator/properties.h"
 #include "tests/harness/snapshots.h"
 
@@ -24,7 +25,8 @@ std::size_t interest(const std::vector<naive::Graph>& graphs, const Property& pr
     refuted += judgement.refuted ? 1 : 0;
     score = std::max({score, std::min<std::size_t>(judgement.counterexample.value_or(0), 8),
                       judgement.needs_fairness ? std::size_t{6} : 0,
-                      judgement.needs_strong_fairness || judgement.doubtful ? std::size_t{20} : 0});
+                      judgement.needs_strong_fairness || judgement.doubtful ? std::size_t{20} : 0,
+                      judgement.needs_fair_choice ? std::size_t{24} : 0});
   }
   const bool depends_on_symbols = refuted > 0 && refuted < graphs.size();
   return 1 + score + (depends_on_symbols ? 12 : 0) + ((refuted == 0) == should_hold ? 5 : 0);
@@ -86,6 +88,7 @@ Model generate(Profile profile, std::uint64_t seed) {
       continue;
     }
     add_properties(draft, graphs);
+    wrap_components(draft);
     return draft.model;
   }
 }

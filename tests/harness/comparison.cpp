@@ -9,6 +9,7 @@
 #include <span>
 
 #include "model/diagnostic.h"
+#include "tests/harness/generator/random.h"
 #include "tests/harness/naive/traps.h"
 #include "tests/harness/regions.h"
 #include "tests/harness/setups.h"
@@ -71,6 +72,7 @@ class Examiner {
     if (report.properties.size() != model_.properties.size() + 1) {
       return disagree("properties", fmt::format("{} are reported", report.properties.size()));
     }
+    check_bounds(report);
     const Verdict verdict = translate(report.verdict);
     const bool stopped_early = !setup_.keep_going && verdict == Verdict::Violated;
     const std::size_t undecided_before = result_.undecided;
@@ -120,6 +122,14 @@ class Examiner {
 
   [[nodiscard]] bool is_timed() const {
     return setup_.time != trawl::model::TimeChoice::Automatic || setup_.assignment;
+  }
+
+  void check_bounds(const CheckReport& report) {
+    for (const auto& [name, value] : values_of(model_)) {
+      const auto bound = std::ranges::find(report.bounds, name, &trawl::model::Bound::name);
+      expect("bounds", bound == report.bounds.end() ? "nothing" : bound->value, std::to_string(value),
+             name + ": ");
+    }
   }
 
   void check_verdict(const PropertyReport& property, std::size_t number, bool stopped_early) {
@@ -185,11 +195,24 @@ class Examiner {
     }
   }
 
+  void check_idle_faults(const CheckReport& report) {
+    for (std::size_t fault = 0; fault < model_.fault_budgets.size(); ++fault) {
+      const auto injects = [&](const Answer& answer) { return answer.graph.faults_injected.contains(fault); };
+      const bool is_idle = model_.budget_of(fault) != 0 && std::ranges::none_of(answers_, injects);
+      expect("idle faults",
+             std::ranges::count(report.idle_faults, fault_name(fault)) != 0 ? "idle" : "not idle",
+             is_idle ? "idle" : "not idle", fault_name(fault) + ": ");
+    }
+  }
+
   /// For a search that went to the end.
   void check_extent(const CheckReport& report) {
     const bool has_cut =
         std::ranges::any_of(answers_, [](const Answer& answer) { return answer.graph.has_cut; });
     expect("cuts", report.cuts.empty() ? "none" : "some", has_cut ? "some" : "none");
+    if (report.properties.back().verdict != trawl::verify::Verdict::Violated) {
+      check_idle_faults(report);
+    }
     if (is_timed() || setup_.symmetry || setup_.partial_order || uses(model_, {Op::Yield, Op::Fresh})) {
       return;
     }
@@ -246,6 +269,20 @@ void examine_partial_order(const CheckReport& report, const CheckReport& full, E
   result.both_reductions_saved_states |= report.states < full.states && result.symmetry_saved_states;
 }
 
+/// Setting anything to the value that it already has changes nothing.
+void examine_restated(trawl::verify::CheckRequest request, const CheckReport& report, const Model& model,
+                      Random random, Examiner& examiner) {
+  for (const auto& [name, value] : values_of(model)) {
+    if (random.percent(60)) {
+      request.settings.definitions.push_back({name, std::to_string(value)});
+    }
+  }
+  if (const std::string again = spell(trawl::verify::check(request)); again != spell(report)) {
+    examiner.disagree("restated",
+                      fmt::format("it reports\n{}but with its values set again\n{}", spell(report), again));
+  }
+}
+
 /// Whether `only_setup` is compared with `setup`.
 bool is_reference_for(Setup setup, const std::string& only_setup) {
   if (setup.engine != trawl::checker::EngineChoice::Interpreter) {
@@ -272,10 +309,14 @@ Comparison compare(const Model& model, const std::vector<Answer>& answers, std::
     const std::span<const Answer> all = answers;
     Examiner examiner(model, setup.assignment ? all.subspan(*setup.assignment, 1) : all, setup, result);
     try {
-      const CheckReport report = trawl::verify::check(request_for(setup, text, answers));
+      const trawl::verify::CheckRequest request = request_for(setup, model, text, answers);
+      const CheckReport report = trawl::verify::check(request);
       examiner.examine(report);
+      if (reports.empty()) {
+        examine_restated(request, report, model, Random(seed), examiner);
+      }
       if (is_reference && setup.keep_going && !setup.partial_order) {
-        examiner.examine_built_ins(request_for(setup, text, answers));
+        examiner.examine_built_ins(request);
       }
       result.fell_back |= setup.time == trawl::model::TimeChoice::Constraints && !report.solver;
       note_symmetry(setup, report, unreduced_states, result);

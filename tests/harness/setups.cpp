@@ -93,10 +93,19 @@ std::vector<Setup> setups_for(const Model& model, std::size_t assignment_count, 
   return setups;
 }
 
-trawl::verify::CheckRequest request_for(const Setup& setup, const std::string& text,
+trawl::verify::CheckRequest request_for(const Setup& setup, const Model& model, const std::string& text,
                                         const std::vector<naive::Answer>& answers) {
   trawl::verify::CheckRequest request{.source = trawl::model::make_source("random.trawl", text),
+                                      .settings = {.variant = chosen_variant},
                                       .time = setup.time};
+  if (model.fault_total.layers.contains(Layer::CommandLine)) {
+    request.settings.faults = model.fault_total.value();
+  }
+  for (const auto& [name, setting] : settings_of(model)) {
+    if (setting.layers.contains(Layer::CommandLine)) {
+      request.settings.definitions.push_back({name, std::to_string(setting.value())});
+    }
+  }
   request.search.engine = setup.engine;
   request.search.threads = setup.threads;
   request.search.symmetry = setup.symmetry;

@@ -30,7 +30,7 @@ struct Setup {
 
 std::vector<Setup> setups_for(const Model& model, std::size_t assignment_count, std::uint64_t seed);
 
-trawl::verify::CheckRequest request_for(const Setup& setup, const std::string& text,
+trawl::verify::CheckRequest request_for(const Setup& setup, const Model& model, const std::string& text,
                                         const std::vector<naive::Answer>& answers);
 
 /// Whether the model's code has any of these nodes.

@@ -16,11 +16,12 @@ bool mentions_local(const Node& node, std::int64_t slot) {
 /// Whether the block is still well formed without this statement.
 bool is_needless(const std::vector<Node>& block, std::size_t position) {
   const Node& node = block[position];
-  if (node.op != Op::Let && node.op != Op::Var && node.op != Op::Choose) {
+  const bool chooses = node.op == Op::Choose || node.op == Op::FairChoose;
+  if (node.op != Op::Let && node.op != Op::Var && !chooses) {
     const bool assigns_identity = node.op == Op::Assign && node.children[0].type->kind == Kind::Symmetric;
     return !assigns_identity && (node.op != Op::Return || node.children.empty());
   }
-  const std::int64_t slot = node.op == Op::Choose ? node.number : node.children[0].number;
+  const std::int64_t slot = chooses ? node.number : node.children[0].number;
   return std::none_of(block.begin() + static_cast<std::ptrdiff_t>(position) + 1, block.end(),
                       [&](const Node& later) { return mentions_local(later, slot); });
 }

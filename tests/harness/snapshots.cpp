@@ -45,6 +45,7 @@ Node describe(Random& random, Scope& scope, Node place, const naive::Value& valu
       }
       return logic(value.number == 0 ? Op::Expired : Op::Running, {read(place)});
     case Kind::Symmetric:
+    case Kind::Ordered:
       return always();
     default:
       return logic(Op::Equal, {read(place), literal(type, value.number)});

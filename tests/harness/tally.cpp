@@ -39,6 +39,8 @@ void Tally::add(const Model& model, const std::vector<naive::Answer>& answers, c
   count_model("models that turn on", "fairness", any_judgement(answers, &naive::Judgement::needs_fairness));
   count_model("models that turn on", "strong fairness",
               any_judgement(answers, &naive::Judgement::needs_strong_fairness));
+  count_model("models that turn on", "fair choose",
+              any_judgement(answers, &naive::Judgement::needs_fair_choice));
   count_model("models that turn on", "readiness by a cut or error",
               any_judgement(answers, &naive::Judgement::doubtful));
   count_model("models where symmetry", "saves states", comparison.symmetry_saved_states);
@@ -51,8 +53,15 @@ void Tally::add(const Model& model, const std::vector<naive::Answer>& answers, c
   thinned_ += comparison.partial_order_saved_states ? 1 : 0;
   count_model("models with", "yield", uses(model, {Op::Yield}));
   count_model("models with", "fresh", uses(model, {Op::Fresh}));
+  count_model("models with", "fresh ranks",
+              uses(model, {Op::Fresh}) && std::ranges::count(model.types, Kind::Ordered, &Type::kind) > 0);
+  count_model("models with", "a module",
+              std::ranges::count(model.components, Wrapping::Module, &Component::wrapping) > 0);
+  count_model("models with", "embed",
+              std::ranges::count(model.components, Wrapping::Embedded, &Component::wrapping) > 0);
   count_model("models with", "restart", uses(model, {Op::Restart}));
   count_model("models with", "inject", uses(model, {Op::Inject}));
+  count_model("models with", "a total of faults", model.has_fault_total() && uses(model, {Op::Inject}));
   count_model("models with", "sleep", uses(model, {Op::Sleep}));
   count_model("models with", "cuts", answers.back().graph.has_cut);
 

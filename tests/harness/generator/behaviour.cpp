@@ -102,6 +102,15 @@ Node further_condition(Draft& draft, Routine& code) {
   return Expressions(draft, scope).condition(1);
 }
 
+void make_choices_fair(Random& random, Node& node) {
+  if (node.op == Op::Choose && node.children[0].type->key->is_small() && random.percent(60)) {
+    node.op = Op::FairChoose;
+  }
+  for (Node& child : node.children) {
+    make_choices_fair(random, child);
+  }
+}
+
 /// Gives an action that starts with `move` its modifiers, and more to its guard and its body.
 void add_action(Draft& draft, const Routine& signature, const Move& move) {
   Random& random = draft.random;
@@ -124,6 +133,9 @@ void add_action(Draft& draft, const Routine& signature, const Move& move) {
   if (random.percent(action.is_strong ? 60 : 35)) {
     const Node more = further_condition(draft, action.code);
     action.guard = action.guard.op == Op::Literal ? more : logic(Op::And, {action.guard, more});
+  }
+  if (!action.is_optional) {
+    make_choices_fair(random, action.code.body);
   }
   draft.model.actions.push_back(action);
 }

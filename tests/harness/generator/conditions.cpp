@@ -82,7 +82,8 @@ std::optional<Node> Expressions::comparison(int depth) {
     return std::nullopt;
   }
   const TypePtr& type = left->type;
-  const Op op = random_.pick({Op::Equal, Op::NotEqual});
+  const Op op =
+      type->kind == Kind::Ordered ? random_relation(random_) : random_.pick({Op::Equal, Op::NotEqual});
   if (type->kind == Kind::Optional && can_make(*type->element) && random_.percent(50)) {
     return logic(op, {*left, {Op::Some, type, {unconverted(type->element, depth)}}});
   }

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "tests/harness/generator/expressions.h"
+#include "tests/harness/generator/modules.h"
 
 namespace harness {
 namespace {
@@ -37,6 +38,9 @@ void declare_types(Draft& draft) {
     if (i == 0 && random.percent(22)) {
       draft.style.fresh_type = type;
     }
+  }
+  if (!draft.style.fresh_type && random.percent(20)) {
+    draft.style.fresh_type = draft.model.types.emplace_back(ordered_type("V", random.between(2, 4)));
   }
   if (random.percent(40)) {
     draft.model.types.push_back(struct_type("R", {random_type(draft, 1), random_type(draft, 0)}));
@@ -133,6 +137,10 @@ void declare_variables(Draft& draft) {
       add_variable(draft, type, std::nullopt, false);
     }
   }
+  for (const TypePtr& type : declared(draft, Kind::Ordered)) {
+    add_variable(draft, type, std::nullopt, false);
+    add_variable(draft, type, home(), false);
+  }
   if (random.percent(15)) {
     const TypePtr table = array_type(plain_type(draft), range_type(-1, 2));
     add_variable(draft, table, std::nullopt, true).is_constant = true;
@@ -149,8 +157,8 @@ void declare_variables(Draft& draft) {
 TypePtr random_type(Draft& draft, int depth) {
   Random& random = draft.random;
   const TypePtr small = random.pick(draft.small_types);
-  const std::vector<TypePtr> structs = declared(draft, Kind::Struct);
-  const TypePtr element = !structs.empty() && random.percent(30) ? structs[0] : small;
+  const std::vector<TypePtr> keyless = declared(draft, random.pick({Kind::Struct, Kind::Ordered}));
+  const TypePtr element = !keyless.empty() && random.percent(55) ? keyless[0] : small;
   switch (random.below(depth > 0 ? 12 : 5)) {
     case 0:
       return optional_type(element);
@@ -188,10 +196,14 @@ Draft declare(Random& random, Profile profile) {
     declare_symbols(draft);
   }
   if (random.percent(40)) {
-    model.constants.push_back(random.between(-1, 2));
+    model.constants.push_back(random_setting(random, random.between(-1, 2), false));
   }
-  for (int count = random.pick({0, 0, 1, 2}); count > 0; --count) {
-    model.fault_budgets.push_back(random.pick({0, 1, 1, 2}));
+  for (int count = random.pick({0, 0, 1, 2, 2}); count > 0; --count) {
+    model.fault_budgets.push_back(random_setting(random, random.pick({0, 1, 1, 2}), false));
+  }
+  if (!model.fault_budgets.empty() && random.percent(40)) {
+    model.fault_total = random_setting(random, random.pick({0, 1, 1, 2, 2, 3}), false);
+    model.fault_total.layers.erase(Layer::Declaration);
   }
   for (int count = random.pick({0, 0, 1, 1, 2}); count > 0; --count) {
     model.components.push_back({random.percent(60) ? random.pick(draft.small_types) : nullptr});

@@ -23,7 +23,7 @@ struct Style {
   std::size_t carelessness = 0;
   bool yields = false;
   bool cuts = false;
-  /// The one symmetric type that `fresh` may draw, if any.
+  /// The one symmetric or ordered type that `fresh` may draw, if any.
   TypePtr fresh_type;
 };
 

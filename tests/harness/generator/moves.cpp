@@ -40,6 +40,10 @@ Move Statements::switch_value(const Node& place) {
   if (can_draw(*type)) {
     return {always(), {statement(Op::Assign, {place, {Op::Fresh, type}})}};
   }
+  if (type->is_small() && scope_.effects &&
+      random_.percent(draft_.style.profile == Profile::Progress ? 40 : 8)) {
+    return pick_value(place);
+  }
   if (!type->is_small() || type->kind == Kind::Symmetric) {
     return {always(), {statement(Op::Assign, {place, expressions().other_value(place)})}};
   }
@@ -51,6 +55,16 @@ Move Statements::switch_value(const Node& place) {
   const Node guard = random_.percent(70) ? logic(Op::Equal, {read(place), literal(type, from)})
                                          : logic(Op::NotEqual, {read(place), to});
   return {guard, {statement(Op::Assign, {place, to})}, statement(Op::Assign, {place, literal(type, from)})};
+}
+
+/// Whether each value comes up in the end is just what `fair choose` decides.
+Move Statements::pick_value(const Node& place) {
+  const Node local = Scope(scope_).declare(place.type);
+  const Node filter = random_.percent(50) ? logic(Op::NotEqual, {read(local), read(place)}) : always();
+  return {always(),
+          {numbered_node(Op::Choose, nullptr, local.index(),
+                         {whole_type(place.type), statement(Op::Require, {filter})}),
+           statement(Op::Assign, {place, read(local)})}};
 }
 
 Move Statements::count(const Node& place) {
@@ -141,8 +155,7 @@ std::vector<Node> Statements::use(const Node& value) {
 }
 
 bool Statements::can_draw(const Type& type) const {
-  return scope_.allocates && type.kind == Kind::Symmetric && draft_.affects_fresh(type) &&
-         random_.percent(60);
+  return scope_.allocates && draft_.style.fresh_type.get() == &type && random_.percent(60);
 }
 
 }  // namespace harness

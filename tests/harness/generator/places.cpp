@@ -28,7 +28,7 @@ std::vector<Node> Expressions::locals_of(const Type& type) const {
 }
 
 bool Expressions::can_make(const Type& type) const {
-  if (type.kind != Kind::Symmetric && type.kind != Kind::Array && type.kind != Kind::Queue) {
+  if (type.has_literals()) {
     return type.kind != Kind::Timer;
   }
   bool is_stored = !locals_of(type).empty();
@@ -65,7 +65,8 @@ std::optional<Node> Expressions::place(const TypeFilter& wanted, bool for_writin
   std::vector<Route> routes;
   for (const std::size_t slot : scope_.visible) {
     const Node local = scope_.local(slot);
-    const bool is_whole = local.type->kind == Kind::Symmetric || local.type->kind == Kind::Optional;
+    const bool is_whole = local.type->kind == Kind::Symmetric || local.type->kind == Kind::Ordered ||
+                          local.type->kind == Kind::Optional;
     if (!for_writing ||
         (scope_.assignable.contains(slot) && (is_whole || !draft_.affects_fresh(*local.type)))) {
       add_routes({local}, wanted, routes);

@@ -18,7 +18,10 @@ Node old(const Node& value) {
 Node step_condition(Draft& draft, Routine& code) {
   Random& random = draft.random;
   Expressions expressions = expressions_in(draft, code);
-  const auto comparable = [](const Type& type) { return !type.mentions(*timer_type()); };
+  const auto comparable = [&](const Type& type) {
+    const bool has_rank = draft.affects_fresh(type) && draft.style.fresh_type->kind == Kind::Ordered;
+    return !has_rank && !type.mentions(*timer_type());
+  };
   const std::optional<Node> value = expressions.readable(comparable, 1);
   if (!value || random.percent(40)) {
     return logic(Op::Implies, {old(expressions.condition(1)), expressions.condition(1)});
@@ -35,6 +38,27 @@ void watch_guard(Draft& draft, Property& property) {
   const Node& core = action.guard.op == Op::And ? action.guard.children[0] : action.guard;
   property.trigger = core;
   property.code.body = logic(Op::Not, {core});
+}
+
+/// Whether a variable comes to have each value is just what a `fair choose` of it decides.
+bool watch_pick(Draft& draft, Property& property) {
+  std::vector<Node> picked;
+  for (const Action& action : draft.model.actions) {
+    const std::vector<Node>& body = action.code.body.children;
+    if (body.size() > 1 && body[0].op == Op::FairChoose && body[1].op == Op::Assign &&
+        body[1].children[0].op == Op::Variable && body[1].children[0].children.empty() &&
+        body[1].children[0].type->is_small()) {
+      picked.push_back(body[1].children[0]);
+    }
+  }
+  if (picked.empty()) {
+    return false;
+  }
+  const Node place = draft.random.pick(picked);
+  property.code = {.parameter_count = 1, .locals = {place.type}};
+  property.trigger = always();
+  property.code.body = logic(Op::Equal, {read(place), read(Scope::of(property.code).local(0))});
+  return true;
 }
 
 Node fixed_duration(Draft& draft) {
@@ -72,6 +96,9 @@ Property random_property(Draft& draft, Claim claim) {
     property.action = draft.model.actions[random.below(draft.model.actions.size())].name;
     property.limit = 1 + random.below(3);
     property.code.body = always();
+    return property;
+  }
+  if (claim >= Claim::Eventually && random.percent(40) && watch_pick(draft, property)) {
     return property;
   }
   if (claim >= Claim::Eventually && random.percent(45)) {

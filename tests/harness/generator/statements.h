@@ -47,6 +47,7 @@ class Statements {
   Node loop(int depth);
 
   Move switch_value(const Node& place);
+  Move pick_value(const Node& place);
   Move count(const Node& place);
   std::optional<Move> change_set(const Node& place);
   std::optional<Move> change_queue(const Node& place);

@@ -18,9 +18,9 @@ Node Expressions::constant(const TypePtr& type) {
     return literal(type, random_.pick({type->lo, type->hi / 3, type->hi}));
   }
   Node node = literal(type, random_.between(type->lo, type->hi));
-  const std::vector<std::int64_t>& constants = draft_.model.constants;
+  const std::vector<Setting>& constants = draft_.model.constants;
   for (std::size_t i = 0; i < constants.size(); ++i) {
-    if (type->kind == Kind::Range && constants[i] == node.number) {
+    if (type->kind == Kind::Range && constants[i].value() == node.number) {
       node.text = constant_name(i);
     }
   }
@@ -92,9 +92,11 @@ Node Expressions::unconverted(const TypePtr& type, int depth) {
   if (type->is_number() && depth > 0 && random_.percent(25)) {
     return number(depth);
   }
-  const bool has_literals =
-      type->kind != Kind::Symmetric && type->kind != Kind::Array && type->kind != Kind::Queue;
-  if (!has_literals || (depth >= 0 && random_.percent(35))) {
+  if (type->kind == Kind::Ordered && depth > 0 && random_.percent(20)) {
+    return {
+        random_.pick({Op::Min, Op::Max}), type, {unconverted(type, depth - 1), unconverted(type, depth - 1)}};
+  }
+  if (!type->has_literals() || (depth >= 0 && random_.percent(35))) {
     if (const std::optional<Node> copy = readable(same_as(type), depth)) {
       return *copy;
     }

@@ -59,6 +59,7 @@ std::set<Duty> taken_inside(const Graph& graph, const Members& component) {
         continue;
       }
       taken.insert(edge.actor);
+      taken.insert(edge.picks.begin(), edge.picks.end());
       if (graph.is_urgent(edge.actor)) {
         taken.insert(graph.release_of_time());
       }
@@ -71,7 +72,8 @@ std::set<Duty> taken_inside(const Graph& graph, const Members& component) {
 Members without_neglect(const Graph& graph, const Members& component, Fairness fairness) {
   const std::set<Duty> taken = taken_inside(graph, component);
   Members rest = component;
-  for (Duty duty = 0; duty <= graph.release_of_time() && fairness != Fairness::None; ++duty) {
+  const Duty end = graph.first_pick() + (fairness == Fairness::NoPicks ? 0 : graph.pick_count);
+  for (Duty duty = 0; duty < end && fairness != Fairness::None; ++duty) {
     if (taken.contains(duty)) {
       continue;
     }

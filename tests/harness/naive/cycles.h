@@ -16,6 +16,7 @@ enum class Fairness : std::uint8_t {
   Firm,
   // The rest only measure whether fairness matters to a model.
   AllWeak,
+  NoPicks,
   None,
 };
 

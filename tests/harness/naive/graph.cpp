@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <map>
+#include <tuple>
 #include <utility>
 
 namespace harness::naive {
@@ -75,6 +76,7 @@ class Explorer {
   std::optional<std::size_t> follow(const Path& path, std::size_t depth) {
     ++paths_;
     if (path.end == End::Done) {
+      graph_.faults_injected.insert(path.faults.begin(), path.faults.end());
       return number_of(path.state, depth);
     }
     if (path.end == End::Failed) {
@@ -87,6 +89,30 @@ class Explorer {
     return std::nullopt;
   }
 
+  std::vector<Duty> duties_of(Duty instance, const Picks& picks) {
+    std::vector<Duty> duties;
+    for (const auto& [choice, value] : picks) {
+      duties.push_back(
+          pick_duties_.try_emplace({instance, choice, value}, graph_.first_pick() + graph_.pick_count)
+              .first->second);
+      graph_.pick_count = pick_duties_.size();
+    }
+    return duties;
+  }
+
+  /// A path that is cut or fails might have gone on to pick anything.
+  void doubt_every_pick(Duty instance, const Node& code, std::vector<Ready>& ready) {
+    if (code.op == Op::FairChoose) {
+      const Type& type = *code.children[0].type->key;
+      for (std::int64_t value = type.lo; value <= type.hi; ++value) {
+        ready.push_back({duties_of(instance, {{&code, value}}).front()});
+      }
+    }
+    for (const Node& child : code.children) {
+      doubt_every_pick(instance, child, ready);
+    }
+  }
+
   void expand(Vertex& vertex, std::size_t number) {
     std::vector<Ready> ready;
     for (Duty duty = 0; duty < graph_.instances.size(); ++duty) {
@@ -96,14 +122,23 @@ class Explorer {
       bool ends_early = false;
       for (const Path& path : run_step(graph_.world, instance, vertex.state)) {
         const std::optional<std::size_t> to = follow(path, vertex.depth + 1);
-        const bool disturbs = path.injected || (idle && instance.action->is_optional);
+        const bool disturbs = !path.faults.empty() || (idle && instance.action->is_optional);
+        const std::vector<Duty> picks = duties_of(duty, path.picks);
         if (to) {
-          vertex.edges.push_back({*to, duty, idle, disturbs});
+          vertex.edges.push_back({*to, duty, idle, disturbs, picks});
         }
         vertex.ends_early |= !to;
         vertex.undisturbed_runs_may_end |= !to && !disturbs;
-        changes |= !path.injected && to && *to != number;
-        ends_early |= !path.injected && !to;
+        if (!path.faults.empty() || to == number) {
+          continue;
+        }
+        (to ? changes : ends_early) = true;
+        for (const Duty pick : picks) {
+          ready.push_back({pick, to.has_value()});
+        }
+      }
+      if (ends_early) {
+        doubt_every_pick(duty, instance.action->code.body, ready);
       }
       if (changes || ends_early) {
         ready.push_back({duty, changes, idle && instance.action->is_optional});
@@ -147,6 +182,7 @@ class Explorer {
   const Model& model_;
   Graph graph_;
   std::map<State, std::size_t> numbers_;
+  std::map<std::tuple<Duty, const Node*, std::int64_t>, Duty> pick_duties_;
   std::size_t paths_ = 0;
 };
 
@@ -165,7 +201,8 @@ void shorten(Shortest& shortest, Shortest candidate) {
 }
 
 bool Graph::is_strong(Duty duty) const {
-  return duty == clock() || (duty < instances.size() && instances[duty].action->is_strong);
+  return duty == clock() || duty >= first_pick() ||
+         (duty < instances.size() && instances[duty].action->is_strong);
 }
 
 bool Graph::is_urgent(Duty duty) const {

@@ -10,7 +10,7 @@
 
 namespace harness::naive {
 
-/// What fairness can be owed to: an instance, by its number, or one of the two that Graph adds.
+/// What fairness can be owed to: an instance, by its number, or one of those that Graph adds.
 using Duty = std::size_t;
 
 struct Edge {
@@ -21,6 +21,8 @@ struct Edge {
   bool starts = false;
   /// Whether it injects a fault or starts an optional action.
   bool disturbs = false;
+  /// The outcomes of `fair choose` that it does justice to.
+  std::vector<Duty> picks;
 };
 
 struct Vertex {
@@ -50,6 +52,9 @@ struct Graph {
   std::vector<Instance> instances;
   /// The initial ones come first, and depths never fall.
   std::vector<Vertex> vertices;
+  /// The outcomes of `fair choose` that some instance can pick. Their duties come last.
+  std::size_t pick_count = 0;
+  std::set<std::size_t> faults_injected;
   bool has_cut = false;
   bool has_unallowed_cut = false;
   /// In `init` or an action.
@@ -58,6 +63,7 @@ struct Graph {
   [[nodiscard]] Duty clock() const { return instances.size(); }
   /// Owed while unstarted optional urgent instances alone hold time back.
   [[nodiscard]] Duty release_of_time() const { return instances.size() + 1; }
+  [[nodiscard]] Duty first_pick() const { return instances.size() + 2; }
   [[nodiscard]] bool is_strong(Duty duty) const;
   [[nodiscard]] bool is_urgent(Duty duty) const;
 };

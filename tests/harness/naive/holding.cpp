@@ -62,7 +62,8 @@ Use first_use(const Node& node, std::size_t slot, std::size_t first_child) {
     case Op::Count:
     case Op::Sum:
     case Op::For:
-    case Op::Choose: {
+    case Op::Choose:
+    case Op::FairChoose: {
       if (node.index() == slot) {
         return Use::Ends;
       }

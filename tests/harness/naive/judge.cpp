@@ -140,6 +140,7 @@ class Judge {
       judgement_.doubtful |= has_cycle(Fairness::Firm);
       judgement_.needs_fairness = true;
       judgement_.needs_strong_fairness |= has_cycle(Fairness::AllWeak);
+      judgement_.needs_fair_choice |= graph_.pick_count != 0 && has_cycle(Fairness::NoPicks);
     }
   }
 

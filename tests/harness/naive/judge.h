@@ -19,9 +19,10 @@ struct Judgement {
   Shortest counterexample;
   /// In evaluating the property.
   Shortest error;
-  /// Whether some binding would have a bad run but for fairness, and but for strong fairness.
+  /// Whether some binding would have a bad run but for fairness, for strong fairness, and for `fair choose`.
   bool needs_fairness = false;
   bool needs_strong_fairness = false;
+  bool needs_fair_choice = false;
 };
 
 Judgement judge(const Graph& graph, const Property& property);

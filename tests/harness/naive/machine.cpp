@@ -8,6 +8,7 @@
 
 #include "tests/harness/naive/holding.h"
 #include "tests/harness/naive/operators.h"
+#include "tests/harness/naive/ranks.h"
 
 namespace harness::naive {
 namespace {
@@ -63,13 +64,14 @@ class Machine {
 
   Path take_path(const Instance& instance) {
     if (status_ == Status::Cut || status_ == Status::Failed) {
-      return {status_ == Status::Cut ? End::Cut : End::Failed, injected_, {}, cut_reason_};
+      return {status_ == Status::Cut ? End::Cut : End::Failed, faults_, {}, cut_reason_, picks_};
     }
     if (status_ == Status::Paused) {
       forget_dead_locals(thread_);
       changed_state().unfinished[instance] = std::move(thread_);
     }
-    return {End::Done, injected_, std::move(changed_state()), {}};
+    renumber_ranks(model(), changed_state());
+    return {End::Done, faults_, std::move(changed_state()), {}, picks_};
   }
 
  private:
@@ -147,6 +149,7 @@ class Machine {
       case Op::For:
         return done == 0 ? begin(node.children[0]) : next_turn(node, done - 1);
       case Op::Choose:
+      case Op::FairChoose:
         return done == 0 ? begin(node.children[0]) : choose(node, end_task()[0].items);
       case Op::Either:
         end_task();
@@ -181,6 +184,9 @@ class Machine {
   void choose(const Node& node, const Values& domain) {
     fork(domain, [&](Machine& copy, const Value& value) {
       copy.frame().locals[node.index()] = value;
+      if (node.op == Op::FairChoose) {
+        copy.picks_[&node] = value.number;
+      }
       copy.begin(node.children[1]);
     });
   }
@@ -224,8 +230,7 @@ class Machine {
         status_ = Status::Paused;
         return;
       case Op::Inject:
-        injected_ = true;
-        return go_on_if(changed_state().fault_budgets[node.index()]-- > 0, Status::Dropped);
+        return inject(node.index());
       case Op::Restart:
         return restart(node.index(), operands);
       case Op::Bound:
@@ -300,8 +305,20 @@ class Machine {
          });
   }
 
+  /// A budget that the total cannot exceed is not counted, so that states do not differ by it.
+  void inject(std::size_t fault) {
+    faults_.insert(fault);
+    State& next = changed_state();
+    const bool has_total = model().has_fault_total();
+    const bool has_own = !has_total || model().budget_of(fault) < model().fault_total.value();
+    go_on_if((!has_total || next.faults_spent++ < model().fault_total.value()) &&
+                 (!has_own || next.fault_budgets[fault]-- > 0),
+             Status::Dropped);
+  }
+
   void fresh(const Type& type) {
-    const Values identities = free_identities(model(), state(), thread_, type);
+    const Values identities = type.kind == Kind::Ordered ? next_rank(model(), state(), thread_, type)
+                                                         : free_identities(model(), state(), thread_, type);
     if (identities.empty()) {
       return cut("no fresh " + type.name);
     }
@@ -333,8 +350,9 @@ class Machine {
   Thread thread_;
   Status status_ = Status::Running;
   bool reads_old_ = false;
-  bool injected_ = false;
+  std::set<std::size_t> faults_;
   std::string cut_reason_;
+  Picks picks_;
   Value result_;
 };
 
@@ -364,7 +382,10 @@ std::optional<Value> evaluate(const World& world, const Routine& routine, const 
 
 std::vector<Path> run_init(const World& world) {
   const Model& model = *world.model;
-  State state{.fault_budgets = model.fault_budgets};
+  State state;
+  for (std::size_t fault = 0; fault < model.fault_budgets.size(); ++fault) {
+    state.fault_budgets.push_back(model.budget_of(fault));
+  }
   for (const Variable& variable : model.variables) {
     Value instances;
     for (const Values& index : bindings(variable.initialiser)) {

@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <exception>
+#include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -19,13 +21,17 @@ struct World {
 
 enum class End : std::uint8_t { Done, Cut, Failed };
 
+/// The value that each `fair choose` of a step picked last.
+using Picks = std::map<const Node*, std::int64_t>;
+
 /// One way through a step. Dropped paths are left out.
 struct Path {
   End end = End::Done;
-  bool injected = false;
+  std::set<std::size_t> faults;
   /// After a path that is Done.
   State state;
   std::string cut_reason;
+  Picks picks;
 };
 
 /// The value of pure `code` that uses the locals of `routine`, or nothing for a model error.

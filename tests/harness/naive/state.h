@@ -61,6 +61,8 @@ struct Instance {
 struct State {
   Values variables;
   std::vector<std::int64_t> fault_budgets;
+  /// Only counted under a total.
+  std::int64_t faults_spent = 0;
   std::map<Instance, Thread> unfinished;
 
   auto operator<=>(const State&) const = default;

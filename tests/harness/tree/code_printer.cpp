@@ -54,6 +54,11 @@ std::string numbered(const std::string& prefix, std::size_t number) {
   return prefix + std::to_string(number);
 }
 
+std::string component_path(const Model& model, std::size_t component) {
+  const bool is_wrapped = model.components[component].wrapping != Wrapping::None;
+  return (is_wrapped ? numbered("I", component) + "." : "") + numbered("C", component);
+}
+
 std::string member_name(const Type& enumeration, std::int64_t member) {
   return enumeration.name + static_cast<char>('a' + member);
 }
@@ -169,7 +174,8 @@ std::string CodePrinter::place(const Node& node) const {
       selectors = selectors.subspan(1);
     }
     const bool is_own = owner == component_ && (instance.empty() || instance == "[l0]");
-    text = is_own ? text : numbered("C", *owner) + instance + "." + text;
+    const std::string path = owner == component_ ? numbered("C", *owner) : component_path(model_, *owner);
+    text = is_own ? text : path + instance + "." + text;
   }
   for (const Node& selector : selectors) {
     text +=
@@ -240,9 +246,11 @@ std::string CodePrinter::statement(const Node& node, const std::string& indent) 
       return branches(node, indent);
     case Op::For:
       return fmt::format("for {} {}", binder(node), block(parts[1], indent));
-    case Op::Choose: {
+    case Op::Choose:
+    case Op::FairChoose: {
       const std::string filter = expression(parts[1].children[0]);
-      return "choose " + binder(node) + (filter == "true" ? "" : " where " + filter);
+      return (node.op == Op::Choose ? "choose " : "fair choose ") + binder(node) +
+             (filter == "true" ? "" : " where " + filter);
     }
     case Op::Return:
       return parts.empty() ? "return;" : "return " + part(0);

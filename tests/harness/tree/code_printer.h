@@ -53,6 +53,8 @@ class CodePrinter {
 
 /// Everything is named by a letter and its number: "v2" is the third variable.
 std::string numbered(const std::string& prefix, std::size_t number);
+/// As the top level names it.
+std::string component_path(const Model& model, std::size_t component);
 std::string member_name(const Type& enumeration, std::int64_t member);
 
 }  // namespace harness

@@ -11,8 +11,9 @@ namespace harness {
 namespace {
 
 std::string type_declaration(const Type& type) {
-  if (type.kind == Kind::Symmetric) {
-    return fmt::format("symmetric {}[{}]\n", type.name, type.hi);
+  if (type.kind == Kind::Symmetric || type.kind == Kind::Ordered) {
+    return fmt::format("{} {}[{}]\n", type.kind == Kind::Ordered ? "ordered" : "symmetric", type.name,
+                       type.hi);
   }
   std::string parts;
   if (type.kind == Kind::Enum) {
@@ -90,7 +91,7 @@ std::string members(const Model& model, std::optional<std::size_t> component) {
 
 std::string full_name(const Model& model, const std::string& action) {
   const auto component = std::ranges::find(model.actions, action, &Action::name)->code.component;
-  return component ? numbered("C", *component) + "." + action : action;
+  return component ? component_path(model, *component) + "." + action : action;
 }
 
 std::string property_declaration(const Model& model, const Property& property) {
@@ -130,7 +131,8 @@ std::string preamble(const Model& model) {
     text += type_declaration(*type);
   }
   for (std::size_t i = 0; i < model.constants.size(); ++i) {
-    text += fmt::format("const {} = {}\n", constant_name(i), model.constants[i]);
+    text +=
+        fmt::format("const {} = {}\n", constant_name(i), model.constants[i].layers.at(Layer::Declaration));
   }
   for (std::size_t i = 0; i < model.symbols.size(); ++i) {
     text += fmt::format("symbolic {}: {}\n", symbol_name(i), model.symbols[i]->name);
@@ -139,7 +141,7 @@ std::string preamble(const Model& model) {
     text += "assume " + CodePrinter(model, std::nullopt).expression(assumption.body) + "\n";
   }
   for (std::size_t i = 0; i < model.fault_budgets.size(); ++i) {
-    text += fmt::format("fault fault{} = {}\n", i, model.fault_budgets[i]);
+    text += fmt::format("fault fault{} = {}\n", i, model.fault_budgets[i].layers.at(Layer::Declaration));
   }
   for (const std::string& reason : model.allowed_cuts) {
     text += fmt::format("allow cut \"{}\"\n", reason);
@@ -147,7 +149,106 @@ std::string preamble(const Model& model) {
   return text;
 }
 
+void add_item(std::string& list, const std::string& item) {
+  list += (list.empty() ? "" : ", ") + item;
+}
+
+/// The modules around the text of a component, and their instance.
+std::string wrapped(const Component& component, std::size_t number, const std::string& text) {
+  std::string inner_parameters;
+  std::string inner_arguments;
+  std::string outer_parameters;
+  std::string outer_arguments;
+  const bool is_embedded = component.wrapping == Wrapping::Embedded;
+  for (std::size_t i = 0; i < component.parameters.size(); ++i) {
+    const auto& [setting, offset] = component.parameters[i];
+    const std::string name = parameter_name(i);
+    const std::string declaration = fmt::format("{}: int = {}", name, setting.layers.at(Layer::Declaration));
+    add_item(inner_parameters, declaration);
+    if (offset) {
+      add_item(outer_parameters, declaration);
+      add_item(inner_arguments,
+               fmt::format("{0}: {0}{1}", name, offset == 0 ? "" : fmt::format(" + {}", *offset)));
+    }
+    if (setting.layers.contains(Layer::Argument)) {
+      add_item(is_embedded && !offset ? inner_arguments : outer_arguments,
+               fmt::format("{}: {}", name, setting.layers.at(Layer::Argument)));
+    }
+  }
+  std::string modules = fmt::format("module M{}({}) {{\n{}}}\n", number, inner_parameters, text);
+  if (is_embedded) {
+    modules +=
+        fmt::format("module N{0}({1}) {{ embed M{0}({2}) }}\n", number, outer_parameters, inner_arguments);
+  }
+  return fmt::format("{0}component I{1} = {2}{1}({3})\n", modules, number, is_embedded ? "N" : "M",
+                     outer_arguments);
+}
+
+std::string component_declaration(const Model& model, std::size_t number) {
+  const Component& component = model.components[number];
+  const std::string text =
+      fmt::format("component C{}{} {{\n{}}}\n", number,
+                  component.index ? "[l0: " + component.index->name + "]" : "", members(model, number));
+  return component.wrapping == Wrapping::None ? text : wrapped(component, number, text);
+}
+
+/// One that is not chosen stands on each side of the one that is.
+std::string variants(const Model& model) {
+  std::map<Layer, std::string> lines;
+  std::string others;
+  for (const auto& [name, setting] : settings_of(model)) {
+    for (const auto& [layer, value] : setting.layers) {
+      lines[layer] += fmt::format(" {} = {};", name, value);
+    }
+    others += fmt::format(" {} = {};", name, setting.value() + 1);
+  }
+  for (const auto& [layer, total] : model.fault_total.layers) {
+    lines[layer] += fmt::format(" faults {};", total);
+  }
+  return fmt::format(
+      "variant base {{{1} }}\nvariant before extends base {{{3} }}\n"
+      "variant {0} extends base {{{2} }}\nvariant after extends {0} {{{3} }}\n"
+      "// Check it with --variant {0}, and on the command line:{4}\n",
+      chosen_variant, lines[Layer::BaseVariant], lines[Layer::Variant], others, lines[Layer::CommandLine]);
+}
+
 }  // namespace
+
+std::map<std::string, Setting> settings_of(const Model& model) {
+  std::map<std::string, Setting> settings;
+  for (std::size_t i = 0; i < model.constants.size(); ++i) {
+    settings[constant_name(i)] = model.constants[i];
+  }
+  for (std::size_t i = 0; i < model.fault_budgets.size(); ++i) {
+    settings[fault_name(i)] = model.fault_budgets[i];
+  }
+  for (std::size_t owner = 0; owner < model.components.size(); ++owner) {
+    const std::vector<Parameter>& parameters = model.components[owner].parameters;
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+      settings[numbered("I", owner) + "." + parameter_name(i)] = parameters[i].setting;
+    }
+  }
+  return settings;
+}
+
+std::map<std::string, std::int64_t> values_of(const Model& model) {
+  std::map<std::string, std::int64_t> values;
+  for (const auto& [name, setting] : settings_of(model)) {
+    values[name] = setting.value();
+  }
+  for (std::size_t i = 0; i < model.fault_budgets.size(); ++i) {
+    values[fault_name(i)] = model.budget_of(i);
+  }
+  return values;
+}
+
+std::string fault_name(std::size_t fault) {
+  return numbered("fault", fault);
+}
+
+std::string parameter_name(std::size_t parameter) {
+  return numbered("k", parameter);
+}
 
 std::string symbol_name(std::size_t symbol) {
   return numbered("s", symbol);
@@ -160,9 +261,7 @@ std::string constant_name(std::size_t constant) {
 std::string print(const Model& model) {
   std::string text = preamble(model) + members(model, std::nullopt);
   for (std::size_t i = 0; i < model.components.size(); ++i) {
-    const TypePtr& index = model.components[i].index;
-    text += fmt::format("component C{}{} {{\n{}}}\n", i, index ? "[l0: " + index->name + "]" : "",
-                        members(model, i));
+    text += component_declaration(model, i);
   }
   if (!model.init.body.children.empty()) {
     text += "init " + CodePrinter(model, std::nullopt).block(model.init.body, "") + "\n";
@@ -171,7 +270,7 @@ std::string print(const Model& model) {
     text += property_declaration(model, property) + "\n";
   }
   // These are compared in a run of their own.
-  return text + "waive comes_to_rest\nwaive no_timelock\n";
+  return text + "waive comes_to_rest\nwaive no_timelock\n" + variants(model);
 }
 
 }  // namespace harness

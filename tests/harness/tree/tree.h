@@ -2,8 +2,10 @@
 // is.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -74,6 +76,7 @@ enum class Op : std::uint8_t {
   Sum,
   For,
   Choose,  // its body is a Require
+  FairChoose,
 
   // Statements.
   Block,
@@ -124,9 +127,38 @@ struct Routine {
   Node body;
 };
 
+/// The places that can give a constant, a parameter or a budget its value. Each wins over those before it.
+enum class Layer : std::uint8_t { Declaration, Argument, BaseVariant, Variant, CommandLine };
+
+/// What the text says of a value. Only the last layer says what the naive checker uses; the others mislead.
+struct Setting {
+  std::map<Layer, std::int64_t> layers;
+
+  [[nodiscard]] std::int64_t value() const { return layers.rbegin()->second; }
+};
+
+/// A parameter of the module that holds a component. Some of the component's literals are written as its
+/// name.
+struct Parameter {
+  Setting setting;
+  /// If set, the embedding module has a parameter of the same name, which `setting` reaches, and passes this
+  /// much more on.
+  std::optional<std::int64_t> offset;
+};
+
+/// How the text spells a component, which changes nothing about what it does.
+enum class Wrapping : std::uint8_t {
+  None,
+  Module,
+  /// In a module that another embeds.
+  Embedded,
+};
+
 struct Component {
   /// Null for a single instance.
   TypePtr index;
+  Wrapping wrapping = Wrapping::None;
+  std::vector<Parameter> parameters;
 };
 
 struct Variable {
@@ -184,13 +216,15 @@ struct Property {
 };
 
 struct Model {
-  /// Enums, symmetric types and structs.
+  /// Enums, structs, and symmetric and ordered types.
   std::vector<TypePtr> types;
-  std::vector<std::int64_t> constants;
+  std::vector<Setting> constants;
   /// The range of each symbolic value.
   std::vector<TypePtr> symbols;
   std::vector<Routine> assumptions;
-  std::vector<std::int64_t> fault_budgets;
+  std::vector<Setting> fault_budgets;
+  /// The most faults in all, if some layer says so.
+  Setting fault_total;
   std::vector<Component> components;
   std::vector<Variable> variables;
   /// Each calls only those before it.
@@ -200,6 +234,18 @@ struct Model {
   std::vector<Property> properties;
   /// The starts of the reasons of the cuts that are allowed.
   std::vector<std::string> allowed_cuts;
+
+  [[nodiscard]] bool has_fault_total() const { return !fault_total.layers.empty(); }
+
+  /// A total replaces the budgets of the layers under it.
+  [[nodiscard]] std::int64_t budget_of(std::size_t fault) const {
+    const auto [layer, own] = *fault_budgets[fault].layers.rbegin();
+    if (!has_fault_total()) {
+      return own;
+    }
+    const auto [total_layer, total] = *fault_total.layers.rbegin();
+    return layer < total_layer ? total : std::min(own, total);
+  }
 
   /// Null outside a component, and in one that has a single instance.
   [[nodiscard]] TypePtr index_of(std::optional<std::size_t> component) const {

@@ -51,6 +51,10 @@ TypePtr symmetric_type(const std::string& name, std::int64_t count) {
   return share({.kind = Kind::Symmetric, .name = name, .lo = 1, .hi = count});
 }
 
+TypePtr ordered_type(const std::string& name, std::int64_t count) {
+  return share({.kind = Kind::Ordered, .name = name, .hi = count});
+}
+
 TypePtr struct_type(const std::string& name, std::vector<TypePtr> fields) {
   return share({.kind = Kind::Struct, .name = name, .fields = std::move(fields)});
 }

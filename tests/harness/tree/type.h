@@ -15,6 +15,7 @@ enum class Kind : std::uint8_t {
   Int,
   Enum,
   Symmetric,
+  Ordered,
   Timer,
   Optional,
   Struct,
@@ -30,7 +31,7 @@ struct Type {
   Kind kind = Kind::Bool;
   /// As a model writes it. Types are equal when their names are.
   std::string name;
-  /// The values of a countable type. Identities start at 1.
+  /// The values of a countable type. Identities start at 1. `hi` ordered values can be held at once.
   std::int64_t lo = 0;
   std::int64_t hi = 0;
   /// Of an array or a set.
@@ -41,6 +42,9 @@ struct Type {
   std::vector<TypePtr> fields;
 
   [[nodiscard]] bool is_number() const { return kind == Kind::Range || kind == Kind::Int; }
+  [[nodiscard]] bool has_literals() const {
+    return kind != Kind::Symmetric && kind != Kind::Ordered && kind != Kind::Array && kind != Kind::Queue;
+  }
   /// Whether it has few enough values to be a key or a domain.
   [[nodiscard]] bool is_small() const;
   /// Whether `other` is this type or a part of it.
@@ -53,6 +57,7 @@ TypePtr timer_type();
 TypePtr range_type(std::int64_t lo, std::int64_t hi);
 TypePtr enum_type(const std::string& name, std::int64_t count);
 TypePtr symmetric_type(const std::string& name, std::int64_t count);
+TypePtr ordered_type(const std::string& name, std::int64_t count);
 TypePtr struct_type(const std::string& name, std::vector<TypePtr> fields);
 TypePtr optional_type(const TypePtr& element);
 TypePtr array_type(const TypePtr& key, const TypePtr& element);
