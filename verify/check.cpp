@@ -132,9 +132,13 @@ CheckReport check(const CheckRequest& request) {
 }
 
 CheckReport check(const CheckRequest& request, const model::Model& model) {
-  require_substance(model.program);
+  // With no actions the search is only of `init` and the assumptions, whose own errors say more.
+  if (!model.program.actions.empty()) {
+    require_substance(model.program);
+  }
   const auto start = std::chrono::steady_clock::now();
   CheckReport report = decide(request, {request.time}, model);
+  require_substance(model.program);
   for (std::size_t number = 0; number < model.program.properties.size(); ++number) {
     if (model.program.properties[number].is_stops()) {
       check_without_users(request, model.program.properties[number], report.properties[number], report);
