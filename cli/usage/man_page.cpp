@@ -24,7 +24,7 @@ Everything holds, or the command did its job.
 A violation, an unmet expectation, or a file that is not formatted.
 .TP
 .B 2
-Bad input or usage, or output that could not be written.
+Bad input or usage, a model with nothing to check, or output that could not be written.
 .TP
 .B 3
 Incomplete: nothing was found violated, but part was left undecided.
