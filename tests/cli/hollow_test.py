@@ -89,6 +89,17 @@ class CaveatsTest(CommandTest):
                         self.assertIn("action serve never ran", printed)
                         self.assertIn("fault crash has a budget, but no run injects it", printed)
 
+    def test_a_controller_that_never_reconciles_is_named(self):
+        model = """import kubernetes { Resource, Controller, Result, Empty }
+const creates = false
+component Apps = Resource()
+component Operator = Controller(watches: Apps, reconcile: reconcile, max_reconcile_delay: 0)
+fn reconcile(client: Operator.Client, name: Apps.Name) -> Result { return Done }
+init { if creates { Apps.create_now(Empty(), name: 0) } }
+"""
+        self.assertIn("Operator never reconciled", self.check(model, status=0).stdout)
+        self.assertNotIn("never reconciled", self.check(model, "-D", "creates=true", status=0).stdout)
+
     def test_a_replay_has_them(self):
         self.check(WEAKENED.replace("n < 1", "n < 2"), "--trace", "trace.json", status=1)
         model = self.write(WEAKENED)
