@@ -39,7 +39,7 @@ constexpr auto method_forms = std::to_array<MethodForm>({
 });
 
 constexpr auto builtin_names =
-    std::to_array<std::string_view>({"min", "max", "merge", "old", "fresh", "acting"});
+    std::to_array<std::string_view>({"min", "max", "merge", "old", "fresh", "acting", "is_read"});
 
 const MethodForm& find_method(const Type& type, const syntax::Name& name) {
   const TypeKind receiver = type.form == TypeForm::Bag ? TypeKind::Set : type.kind;
@@ -226,9 +226,8 @@ ExprPtr BodyChecker::construct(const Type* type, const syntax::Expr& text, bool 
 /// A variable called `max` does not hide the built-in from a call; only something callable does.
 bool BodyChecker::names_builtin(const syntax::Expr& callee) {
   const std::string& name = callee.name.text;
-  const bool is_listed =
-      std::ranges::count(builtin_names, name) != 0 || (name == "is_read" && callee.span.in_library());
-  if (callee.kind != syntax::ExprKind::Name || !is_listed) {
+  if (callee.kind != syntax::ExprKind::Name ||
+      std::ranges::find(builtin_names, name) == builtin_names.end()) {
     return false;
   }
   if (const NamedLocal* local = find_local(name); local != nullptr && local->binding != nullptr) {
@@ -257,10 +256,14 @@ ExprPtr BodyChecker::call_builtin(const syntax::Expr& text, const Type* expected
   }
   require_plain_arguments(text, 1);
   if (name == "is_read") {
+    const syntax::Expr& path = text.operands[1];
+    if (path.kind != syntax::ExprKind::Member || path.operands.front().kind != syntax::ExprKind::Name) {
+      reject(path.span, "expected a field of a struct that is declared here, as in 'Object.version'");
+    }
     // The struct is not resolved, since its fields' types may depend on the answer.
-    const std::string field = scope_.qualify(text.operands[1].span.excerpt());
+    const std::string field = scope_.qualify(path.operands.front().name.text) + "." + path.name.text;
     FieldReads& reads = resolver_.field_reads();
-    reads.asked.insert(field);
+    reads.asked[field] = text.span.source;
     return typed::make_constant(types_.boolean(), text.span, reads.known.contains(field) ? 1 : 0);
   }
   if (name == "acting") {

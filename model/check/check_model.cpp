@@ -68,7 +68,7 @@ class ModelChecker {
         model_(result.model),
         resolver_(files, overrides, result.model, indexer) {}
 
-  /// False if the library asked whether a field is read before that was known, so that another pass is
+  /// False if `is_read` was asked before the answer was known, so that another pass is
   /// needed.
   bool run(const model::Settings& settings, std::set<std::string>& read_fields) {
     FieldReads& reads = resolver_.field_reads();
@@ -92,7 +92,11 @@ class ModelChecker {
       check_variants(resolver_, overrides_, settings, waivers_, result_);
       resolver_.attempt(root, [&] { require_restartable(); });
     }
-    std::ranges::set_intersection(reads.asked, reads.found, std::inserter(read_fields, read_fields.end()));
+    for (const auto& [field, reader] : reads.found) {
+      if (const auto asker = reads.asked.find(field); asker != reads.asked.end() && asker->second != reader) {
+        read_fields.insert(field);
+      }
+    }
     if (read_fields != reads.known) {
       return false;
     }

@@ -336,7 +336,7 @@ ExprPtr BodyChecker::value_member(const ExprPtr& owner, const syntax::Expr& text
   if (type.kind == TypeKind::Struct) {
     resolver_.indexer().use_member(&type, text.name);
     if (!text.span.in_library()) {
-      resolver_.field_reads().found.insert(type.name + "." + name);
+      resolver_.field_reads().found.emplace(type.name + "." + name, text.span.source);
     }
     return typed::make_field(value, position, text.span);
   }

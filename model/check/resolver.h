@@ -25,12 +25,13 @@ struct Settable {
   bool is_notable = true;
 };
 
-/// For the library's `is_read`. Fields go by their qualified names, as in "Pods.Object.version".
+/// For `is_read`. Fields go by their qualified names, as in "Pods.Object.version".
 struct FieldReads {
-  /// Read by text outside the library, as far as the passes before this one found.
+  /// Those for which it is true, as far as the passes before this one found.
   std::set<std::string> known;
-  std::set<std::string> found;
-  std::set<std::string> asked;
+  /// Each with a file that reads it, and with the file that asks.
+  std::set<std::pair<std::string, const model::Source*>> found;
+  std::map<std::string, const model::Source*> asked;
 };
 
 /// Methods throw CheckError unless they say otherwise.

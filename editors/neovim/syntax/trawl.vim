@@ -14,7 +14,7 @@ syntax keyword trawlConstant true false none self
 syntax keyword trawlType bool int timer
 syntax match trawlStatement "\<\%(at\s\+most\|cut\ze\s*\"\|start\ze\s*{\|by\ze\s*{\)"
 syntax match trawlType "\<\%(\u\w*\|\%(set\|queue\|bag\)\ze\[\)"
-syntax match trawlBuiltin "\<\%(all\|any\|count\|sum\|min\|max\|merge\|old\|fresh\|acting\)\ze("
+syntax match trawlBuiltin "\<\%(all\|any\|count\|sum\|min\|max\|merge\|old\|fresh\|acting\|is_read\)\ze("
 syntax match trawlNumber "\<\d[0-9_]*\>"
 " A field may have the name of a keyword.
 syntax match trawlField "\.\@1<!\.\l\w*"
