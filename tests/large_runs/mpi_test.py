@@ -38,10 +38,10 @@ examples/classic/paxos.trawl --symmetry off
 examples/classic/voting.trawl
 examples/incidents/two_pods.trawl --property no_surplus
 examples/incidents/two_pods.trawl --property no_surplus --property test_passes --keep-going
-examples/kivi/c1_startup_cpu.trawl
-examples/kivi/c3_conflicting_spread.trawl
-examples/kivi/c6_maintenance.trawl
-examples/races/orphaned_secret.trawl
+examples/kivi/c1_startup_cpu.trawl --property no_swing
+examples/kivi/c3_conflicting_spread.trawl --property schedulable --property scales
+examples/kivi/c6_maintenance.trawl --property one_at_a_time --property maintained
+examples/races/orphaned_secret.trawl --property keeps_password
 tests/models/cuts/cut_in_init.trawl
 tests/models/cuts/cut_is_not_a_pass.trawl
 tests/models/reductions/symmetry_for_order.trawl --keep-going
