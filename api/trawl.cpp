@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "counterexamples/trace_text.h"
+#include "counterexamples/export/text.h"
 #include "model/diagnostic.h"
 #include "model/read_text.h"
 #include "verify/check.h"

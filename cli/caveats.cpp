@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cli/quantities.h"
+#include "support/quantities.h"
 
 namespace trawl::cli {
 namespace {

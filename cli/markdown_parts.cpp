@@ -2,8 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "cli/quantities.h"
-#include "counterexamples/trace_markdown.h"
+#include "counterexamples/export/markdown.h"
+#include "support/quantities.h"
 
 namespace trawl::cli {
 

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "counterexamples/trace.h"
+#include "counterexamples/narrate/trace.h"
 
 namespace trawl::cli {
 

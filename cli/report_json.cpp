@@ -5,7 +5,7 @@
 #include "cli/json_document.h"
 #include "cli/report_text.h"
 #include "cli/review_words.h"
-#include "counterexamples/trace_json.h"
+#include "counterexamples/export/json.h"
 
 namespace trawl::cli {
 namespace {

@@ -6,10 +6,10 @@
 #include <cctype>
 
 #include "cli/markdown_parts.h"
-#include "cli/quantities.h"
 #include "cli/report_text.h"
 #include "cli/review_words.h"
-#include "counterexamples/trace_markdown.h"
+#include "counterexamples/export/markdown.h"
+#include "support/quantities.h"
 
 namespace trawl::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cli/caveats.h"
-#include "counterexamples/trace_text.h"
+#include "counterexamples/export/text.h"
 #include "verify/test.h"
 
 namespace trawl::cli {

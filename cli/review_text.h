@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "counterexamples/trace_text.h"
+#include "counterexamples/export/text.h"
 #include "verify/explain.h"
 #include "verify/review.h"
 

@@ -11,7 +11,7 @@
 #include <cstdlib>
 #include <system_error>
 
-#include "cli/quantities.h"
+#include "support/quantities.h"
 
 namespace trawl::cli {
 namespace {

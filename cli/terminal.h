@@ -7,7 +7,7 @@
 #include <string_view>
 
 #include "checker/search.h"
-#include "counterexamples/trace_text.h"
+#include "counterexamples/export/text.h"
 
 namespace trawl::cli {
 

@@ -7,12 +7,12 @@
 #include <map>
 
 #include "cli/terminal.h"
-#include "counterexamples/export.h"
-#include "counterexamples/files.h"
-#include "counterexamples/lines.h"
+#include "counterexamples/export/export.h"
+#include "counterexamples/export/state_graph.h"
+#include "counterexamples/narrate/phrases.h"
 #include "counterexamples/saved/saved_file.h"
-#include "counterexamples/state_graph.h"
 #include "model/diagnostic.h"
+#include "support/files.h"
 
 namespace trawl::cli {
 

@@ -6,7 +6,7 @@ foreach(name IN LISTS names)
   string(REPLACE "<link rel=\"stylesheet\" href=\"${name}\">" "<style>\n${text}</style>" page "${page}")
   string(REPLACE "<script src=\"${name}\"></script>" "<script>\n${text}</script>" page "${page}")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"counterexamples/page/assets.h\"
+file(WRITE ${OUTPUT} "#include \"counterexamples/export/page/assets.h\"
 
 const std::string_view trawl::counterexamples::page_template = R\"trawl(${page})trawl\";
 ")

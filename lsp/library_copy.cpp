@@ -6,10 +6,10 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "counterexamples/files.h"
 #include "model/diagnostic.h"
 #include "model/read_text.h"
 #include "model/syntax/library.h"
+#include "support/files.h"
 
 namespace trawl::lsp {
 namespace {

@@ -8,7 +8,7 @@
 #include <boost/property_map/function_property_map.hpp>
 #include <utility>
 
-#include "properties/huge_pages.h"
+#include "support/huge_pages.h"
 
 namespace trawl::properties {
 namespace {

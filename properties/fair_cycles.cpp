@@ -9,7 +9,7 @@
 #include <cassert>
 #include <utility>
 
-#include "properties/huge_pages.h"
+#include "support/huge_pages.h"
 
 namespace trawl::properties {
 namespace {

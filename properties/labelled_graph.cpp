@@ -2,7 +2,7 @@
 
 #include <cassert>
 
-#include "properties/huge_pages.h"
+#include "support/huge_pages.h"
 
 namespace trawl::properties {
 namespace {

@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-#include "properties/huge_pages.h"
+#include "support/huge_pages.h"
 
 namespace trawl::properties {
 namespace {

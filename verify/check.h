@@ -7,8 +7,8 @@
 #include <vector>
 
 #include "checker/search.h"
+#include "counterexamples/narrate/trace.h"
 #include "counterexamples/saved/saved_trace.h"
-#include "counterexamples/trace.h"
 #include "model/compile.h"
 #include "verify/verdict.h"
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "counterexamples/saved/roles.h"
+#include "counterexamples/follow/roles.h"
 #include "verify/check.h"
 
 namespace trawl::verify {

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "checker/explore/watchdog.h"
-#include "counterexamples/wording.h"
+#include "counterexamples/narrate/naming.h"
 #include "model/check/overrides.h"
 #include "model/diagnostic.h"
 #include "verify/saved_values.h"

@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "counterexamples/saved/follow.h"
-#include "counterexamples/saved/roles.h"
+#include "counterexamples/follow/follow.h"
+#include "counterexamples/follow/roles.h"
 #include "verify/check.h"
 
 namespace trawl::verify {

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "counterexamples/outlook.h"
-#include "counterexamples/recording.h"
-#include "counterexamples/watch.h"
+#include "counterexamples/narrate/recording.h"
+#include "counterexamples/replay/lookahead.h"
+#include "counterexamples/replay/run_monitor.h"
 #include "verify/verdicts.h"
 
 namespace trawl::verify {

@@ -6,9 +6,9 @@
 #include <filesystem>
 
 #include "checker/symbolic/assignments.h"
-#include "model/folders.h"
 #include "model/interpreter/interpreter.h"
 #include "model/syntax/files.h"
+#include "support/folders.h"
 
 namespace trawl::verify {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "counterexamples/narrate.h"
-#include "counterexamples/outlook.h"
+#include "counterexamples/narrate/narrate.h"
+#include "counterexamples/replay/lookahead.h"
 
 namespace trawl::verify {
 namespace {

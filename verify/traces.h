@@ -1,6 +1,6 @@
 #pragma once
 
-#include "counterexamples/watch.h"
+#include "counterexamples/replay/run_monitor.h"
 #include "verify/check.h"
 
 namespace trawl::verify {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "counterexamples/wording.h"
+#include "counterexamples/narrate/naming.h"
 #include "model/types/format.h"
 #include "verify/resting.h"
 #include "verify/traces.h"

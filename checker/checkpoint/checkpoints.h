@@ -8,9 +8,9 @@
 #include <optional>
 #include <string>
 
-#include "checker/checkpoint/files.h"
 #include "checker/checkpoint/format.h"
 #include "checker/search.h"
+#include "support/large_files.h"
 
 namespace trawl::checker {
 

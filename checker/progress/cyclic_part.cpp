@@ -8,8 +8,8 @@
 #include <unordered_map>
 
 #include "checker/progress/screening.h"
-#include "properties/huge_pages.h"
 #include "properties/region_components.h"
+#include "support/huge_pages.h"
 
 namespace trawl::checker::progress {
 namespace {

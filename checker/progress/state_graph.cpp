@@ -3,8 +3,8 @@
 #include <new>
 #include <numeric>
 
-#include "properties/huge_pages.h"
 #include "properties/region_components.h"
+#include "support/huge_pages.h"
 
 namespace trawl::checker::progress {
 namespace {

@@ -7,13 +7,13 @@
 #include <memory>
 
 #include "cli/conform/reports.h"
-#include "cli/quantities.h"
 #include "cli/terminal.h"
 #include "cli/trace_files.h"
 #include "cluster/models.h"
-#include "counterexamples/export.h"
-#include "counterexamples/files.h"
+#include "counterexamples/export/export.h"
 #include "model/diagnostic.h"
+#include "support/files.h"
+#include "support/quantities.h"
 
 namespace trawl::cli {
 namespace {

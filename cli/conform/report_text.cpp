@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "cli/conform/reports.h"
-#include "cli/quantities.h"
 #include "model/source.h"
+#include "support/quantities.h"
 
 namespace trawl::cli {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "cluster/conform/conform.h"
-#include "counterexamples/trace_text.h"
+#include "counterexamples/export/text.h"
 
 namespace trawl::cli {
 

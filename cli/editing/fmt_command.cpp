@@ -5,10 +5,10 @@
 
 #include "cli/editing/commands.h"
 #include "cli/terminal.h"
-#include "counterexamples/files.h"
 #include "model/diagnostic.h"
 #include "model/format/format.h"
 #include "model/read_text.h"
+#include "support/files.h"
 #include "verify/test.h"
 
 namespace trawl::cli {

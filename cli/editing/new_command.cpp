@@ -6,8 +6,8 @@
 
 #include "cli/editing/commands.h"
 #include "cli/terminal.h"
-#include "counterexamples/files.h"
 #include "model/source.h"
+#include "support/files.h"
 
 namespace trawl::cli {
 namespace {

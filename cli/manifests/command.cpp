@@ -9,12 +9,12 @@
 #include "cli/manifests/ignoring.h"
 #include "cli/manifests/reports.h"
 #include "cli/manifests/traces.h"
-#include "cli/quantities.h"
 #include "cli/terminal.h"
 #include "cli/trace_files.h"
 #include "cluster/objects/read_objects.h"
-#include "counterexamples/files.h"
 #include "model/diagnostic.h"
+#include "support/files.h"
+#include "support/quantities.h"
 
 namespace trawl::cli {
 namespace {

@@ -3,8 +3,8 @@
 #include <memory>
 
 #include "cli/manifests/command.h"
-#include "cli/quantities.h"
 #include "model/diagnostic.h"
+#include "support/quantities.h"
 
 namespace trawl::cli {
 namespace {

@@ -1,7 +1,7 @@
 // Its fields are public: add to them, but never change or remove one.
 #include "cli/json_document.h"
 #include "cli/manifests/reports.h"
-#include "counterexamples/trace_json.h"
+#include "counterexamples/export/json.h"
 
 namespace trawl::cli {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "cli/manifests/reports.h"
 #include "cli/markdown_parts.h"
-#include "counterexamples/trace_markdown.h"
+#include "counterexamples/export/markdown.h"
 
 namespace trawl::cli {
 

@@ -6,7 +6,7 @@
 #include <span>
 #include <tuple>
 
-#include "cli/quantities.h"
+#include "support/quantities.h"
 #include "verify/verdict.h"
 
 namespace trawl::cli {

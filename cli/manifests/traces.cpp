@@ -11,9 +11,9 @@
 #include "cli/trace_files.h"
 #include "cluster/manifests/resolve/admission.h"
 #include "cluster/reproduce/script.h"
-#include "counterexamples/export.h"
-#include "counterexamples/files.h"
+#include "counterexamples/export/export.h"
 #include "model/diagnostic.h"
+#include "support/files.h"
 
 namespace trawl::cli {
 namespace {

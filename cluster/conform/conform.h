@@ -5,7 +5,7 @@
 #include <chrono>
 
 #include "cluster/conform/history.h"
-#include "counterexamples/trace.h"
+#include "counterexamples/narrate/trace.h"
 #include "verify/verdict.h"
 
 namespace trawl::cluster::conform {

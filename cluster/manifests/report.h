@@ -10,7 +10,7 @@
 #include <vector>
 
 #include "cluster/scenarios/decide.h"
-#include "counterexamples/trace.h"
+#include "counterexamples/narrate/trace.h"
 
 namespace trawl::cluster {
 

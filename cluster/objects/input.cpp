@@ -11,7 +11,7 @@
 
 #include "cluster/objects/limits.h"
 #include "model/diagnostic.h"
-#include "model/folders.h"
+#include "support/folders.h"
 
 namespace trawl::cluster {
 namespace {

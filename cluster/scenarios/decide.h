@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "cluster/scenarios/problem.h"
-#include "counterexamples/trace.h"
+#include "counterexamples/narrate/trace.h"
 #include "verify/verdict.h"
 
 namespace trawl::cluster::scenarios {

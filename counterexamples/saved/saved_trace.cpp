@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "counterexamples/wording.h"
+#include "counterexamples/narrate/naming.h"
 
 namespace trawl::counterexamples {
 namespace {

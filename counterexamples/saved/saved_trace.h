@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "counterexamples/stepper.h"
-#include "counterexamples/trace.h"
+#include "counterexamples/narrate/trace.h"
+#include "counterexamples/replay/stepper.h"
 #include "model/compile.h"
 
 namespace trawl::counterexamples {

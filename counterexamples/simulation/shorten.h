@@ -2,7 +2,7 @@
 
 #include <atomic>
 
-#include "counterexamples/watch.h"
+#include "counterexamples/replay/run_monitor.h"
 
 namespace trawl::counterexamples {
 

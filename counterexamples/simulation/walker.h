@@ -8,7 +8,7 @@
 #include <random>
 #include <vector>
 
-#include "counterexamples/watch.h"
+#include "counterexamples/replay/run_monitor.h"
 
 namespace trawl::counterexamples {
 

@@ -7,8 +7,8 @@
 
 #include "cluster/conform/search/model_settings.h"
 #include "cluster/conform/search/processes.h"
-#include "counterexamples/replay.h"
-#include "counterexamples/stepper.h"
+#include "counterexamples/replay/replay.h"
+#include "counterexamples/replay/stepper.h"
 #include "model/types/format.h"
 
 namespace trawl::cluster::conform {

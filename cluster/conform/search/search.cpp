@@ -20,7 +20,7 @@
 #include <unordered_set>
 
 #include "cluster/conform/search/processes.h"
-#include "counterexamples/stepper.h"
+#include "counterexamples/replay/stepper.h"
 
 namespace trawl::cluster::conform {
 namespace {

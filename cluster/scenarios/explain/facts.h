@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "cluster/scenarios/problem.h"
-#include "counterexamples/trace.h"
+#include "counterexamples/narrate/trace.h"
 
 namespace trawl::cluster::scenarios {
 

@@ -1,0 +1,61 @@
+#include "counterexamples/export/json.h"
+
+#include <nlohmann/json.hpp>
+
+namespace trawl::counterexamples {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json by_name(const std::vector<NamedValue>& values) {
+  Json object = Json::object();
+  for (const NamedValue& named : values) {
+    object[named.name] = named.value;
+  }
+  return object;
+}
+
+Json step_json(const Step& step) {
+  if (step.units != 0) {
+    return {{"action", step.action}, {"units", step.units}};
+  }
+  Json changes = Json::array();
+  for (const Change& change : step.changes) {
+    changes.push_back({{"name", change.name}, {"before", change.before}, {"after", change.after}});
+  }
+  return {{"action", step.action},   {"instance", step.instance}, {"file", step.place.file},
+          {"line", step.place.line}, {"notes", step.notes},       {"faults", step.faults},
+          {"changes", changes}};
+}
+
+}  // namespace
+
+Json trace_json(const Trace& trace) {
+  Json steps = Json::array();
+  for (const Step& step : trace.steps) {
+    steps.push_back(step_json(step));
+  }
+  Json values = Json::object();
+  for (const auto& [name, value] : trace.values) {
+    values[name] = value;
+  }
+  Json waiting = Json::array();
+  for (const Waiting& each : trace.waiting) {
+    waiting.push_back({{"instance", each.instance}, {"reason", each.reason}});
+  }
+  const Failure& failure = trace.failure;
+  return {{"steps", steps},
+          {"loop_start", trace.loop_start ? Json(*trace.loop_start) : Json()},
+          {"values", values},
+          {"binding", by_name(trace.binding)},
+          {"initial", by_name(trace.initial)},
+          {"failure",
+           {{"summary", failure.summary},
+            {"file", failure.place.file},
+            {"line", failure.place.line},
+            {"evidence", failure.evidence}}},
+          {"waiting", waiting},
+          {"remarks", trace.remarks}};
+}
+
+}  // namespace trawl::counterexamples

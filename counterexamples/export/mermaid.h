@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "counterexamples/diagram/sequence_diagram.h"
+
+namespace trawl::counterexamples {
+
+/// A Mermaid sequence diagram. If Mermaid would refuse one so large, the earliest steps are left out.
+std::string trace_mermaid(const Trace& trace, const Storyboard& storyboard);
+
+}  // namespace trawl::counterexamples

@@ -1,0 +1,371 @@
+#include "counterexamples/follow/alignment.h"
+
+#include <algorithm>
+#include <limits>
+
+#include "counterexamples/replay/run_monitor.h"
+
+namespace trawl::counterexamples {
+namespace {
+
+using model::End;
+
+constexpr std::int64_t any_units = std::numeric_limits<std::int64_t>::max();
+
+/// Arguments are matched by name or, where only the names changed, by position. A new one may have any value.
+bool same_arguments(const SavedStep& saved, const SavedStep& step) {
+  for (std::size_t position = 0; position < step.arguments.size(); ++position) {
+    auto old = std::ranges::find(saved.arguments, step.arguments[position].name, &NamedValue::name);
+    if (old == saved.arguments.end() && saved.arguments.size() == step.arguments.size()) {
+      old = saved.arguments.begin() + static_cast<std::ptrdiff_t>(position);
+    }
+    if (old != saved.arguments.end() && old->value != step.arguments[position].value) {
+      return false;
+    }
+  }
+  return true;
+}
+
+std::vector<ir::InstanceId> find_namesakes(const ir::Program& program, const SavedStep& saved,
+                                           bool needs_fairness) {
+  std::vector<ir::InstanceId> found;
+  for (const ir::Action& action : program.actions) {
+    const bool is_copy = action.role == ir::ActionRole::FairOutcome || action.role == ir::ActionRole::Urgency;
+    const bool counts = action.role == ir::ActionRole::Declared || (is_copy && needs_fairness);
+    if (!counts || saved.units != 0 || action.full_name() != saved.action) {
+      continue;
+    }
+    for (std::size_t binding = 0; binding < action.parameters.binding_count(); ++binding) {
+      const auto instance = static_cast<ir::InstanceId>(action.first_instance + binding);
+      const SavedStep step = step_of(program, instance);
+      if (same_arguments(saved, step)) {
+        found.insert(step.picked == saved.picked ? found.begin() : found.end(), instance);
+      }
+    }
+  }
+  return found;
+}
+
+Point past_step(const Point& point) {
+  return {.state = point.state, .position = point.position + 1, .failed = point.failed};
+}
+
+Deed deed_of(Stepper& stepper, const ir::Move& move, const Bits& before) {
+  Deed deed;
+  Bits after = before;
+  add_move(stepper, move, after, deed);
+  deed.changes = plain_changes(stepper.program(), before, after);
+  return deed;
+}
+
+bool has_change(const Deed& deed, const Change& change) {
+  return std::ranges::any_of(deed.changes, [&](const Change& other) {
+    return other.name == change.name && other.after == change.after;
+  });
+}
+
+/// "Manager[Id1].cache[Pod2]" is a cell of Manager.cache.
+bool is_cell_of(const ir::Variable& variable, const std::string& cell) {
+  std::string path;
+  int depth = 0;
+  for (const char byte : cell + ".") {
+    depth += byte == '[' ? 1 : 0;
+    path.append(depth == 0 ? 1 : 0, byte);
+    depth -= byte == ']' ? 1 : 0;
+  }
+  return path.starts_with((variable.component.empty() ? "" : variable.component + ".") + variable.name + ".");
+}
+
+}  // namespace
+
+std::size_t Trail::add(Hop hop, std::optional<std::size_t> parent) {
+  nodes_.push_back({std::move(hop), parent});
+  return nodes_.size() - 1;
+}
+
+const Bits* Trail::state_before(std::size_t node) const {
+  const Node& entry = nodes_[node];
+  return entry.parent && entry.hop.move ? &point(*entry.parent).state : nullptr;
+}
+
+ir::Path Trail::path_to(std::size_t node) const {
+  ir::Path path;
+  const Node* entry = &nodes_[node];
+  for (; entry->parent; entry = &nodes_[*entry->parent]) {
+    if (entry->hop.move) {
+      path.moves.push_back(*entry->hop.move);
+    }
+  }
+  path.init_choices = entry->hop.move.value_or(ir::Move()).choices;
+  std::ranges::reverse(path.moves);
+  return path;
+}
+
+Tracks::Tracks(Stepper& stepper, const SavedRun& run, const ir::Property* property,
+               std::function<void()> poll)
+    : stepper_(stepper), program_(stepper.program()), run_(run), property_(property), poll_(std::move(poll)) {
+  const bool needs_fairness = property != nullptr && property->kind == ir::PropertyKind::Progress;
+  for (const Change& change : run.start.changes) {
+    known_cells_.insert(change.name);
+  }
+  for (const SavedStep& step : run.steps) {
+    poll_();
+    namesakes_.push_back(find_namesakes(program_, step, needs_fairness));
+    for (const Change& change : step.deed.changes) {
+      known_cells_.insert(change.name);
+    }
+  }
+  const std::set<std::string> old_actions(run.actions.begin(), run.actions.end());
+  for (ir::InstanceId instance = 0; instance < program_.instances.size(); ++instance) {
+    const ir::Action& action = program_.action_of(instance);
+    if (action.role == ir::ActionRole::Monitor) {
+      observers_.push_back(instance);
+    } else if (action.role == ir::ActionRole::Declared && !action.is_optional &&
+               !old_actions.contains(action.full_name())) {
+      newcomers_.push_back(instance);
+    }
+  }
+}
+
+bool Tracks::is_newcomer(ir::InstanceId instance) const {
+  return std::ranges::binary_search(newcomers_, instance);
+}
+
+bool Tracks::is_obsolete(std::size_t position) const {
+  const std::vector<Change>& changes = run_.steps[position].deed.changes;
+  const auto exists = [&](const Change& change) {
+    return std::ranges::any_of(
+        program_.variables, [&](const ir::Variable& variable) { return is_cell_of(variable, change.name); });
+  };
+  return namesakes_[position].empty() && !changes.empty() && std::ranges::none_of(changes, exists);
+}
+
+std::size_t Tracks::lacking(const Deed& saved, const Deed& deed) {
+  const auto changes =
+      std::ranges::count_if(saved.changes, [&](const Change& change) { return !has_change(deed, change); });
+  return static_cast<std::size_t>(changes) + (saved.faults.empty() || saved.faults == deed.faults ? 0 : 1);
+}
+
+std::size_t Tracks::distance(const Deed& saved, const Deed& deed) const {
+  const auto besides = std::ranges::count_if(deed.changes, [&](const Change& change) {
+    return known_cells_.contains(change.name) && !has_change(saved, change);
+  });
+  return lacking(saved, deed) + static_cast<std::size_t>(besides) + (saved.pauses == deed.pauses ? 0 : 1);
+}
+
+std::vector<Hop> Tracks::starts(Latitude latitude) {
+  return outcomes({program_.blank_state}, run_.start, latitude, [&](Bits& state, model::Choices& choices) {
+    return stepper_.interpreter().run(program_.init, {}, state.data(), choices);
+  });
+}
+
+std::vector<Hop> Tracks::hops(const Point& from, Latitude latitude) {
+  std::vector<Hop> hops;
+  if (from.failed) {
+    return hops;
+  }
+  poll_();
+  add_observer(from, hops);
+  if (from.position == run_.steps.size()) {
+    if (has_loop()) {
+      hops.push_back({.to = {from.state, run_.loop_start.value_or(0)}});
+    }
+  } else if (run_.steps[from.position].units != 0) {
+    add_wait(from, latitude, hops);
+  } else {
+    add_action(from, latitude, hops);
+  }
+  if (latitude != Latitude::Exact && !newcomers_.empty() && needs_newcomers(from, latitude, hops)) {
+    add_newcomers(from, hops);
+  }
+  return hops;
+}
+
+std::vector<Hop> Tracks::outcomes(const Point& from, const Deed& saved, Latitude latitude,
+                                  const Runner& run) {
+  std::vector<Hop> hops;
+  const auto take = [&](model::Choices& choices, bool is_scripted) {
+    Point to = from;
+    const model::Outcome outcome = run(to.state, choices);
+    poll_();
+    to.failed = outcome.end == End::Failed;
+    const bool is_possible = outcome.end == End::Done || (to.failed && property_ == nullptr);
+    const bool is_wanted = is_scripted ? choices.followed_script() : choices.values() != saved.choices;
+    if (is_possible && is_wanted && (!outcome.injected || !saved.faults.empty())) {
+      to.state = to.failed ? from.state : to.state;
+      hops.push_back({ir::Move{.choices = choices.values()}, std::move(to)});
+    }
+  };
+  model::Choices script(saved.choices);
+  take(script, true);
+  if (latitude != Latitude::Exact) {
+    model::Choices choices;
+    do {
+      take(choices, false);
+    } while (choices.advance());
+  }
+  return hops;
+}
+
+std::vector<Hop> Tracks::steps_of(ir::InstanceId instance, const Point& from, Latitude latitude) {
+  std::vector<Hop> steps =
+      outcomes(from, run_.steps[from.position].deed, latitude,
+               [&](Bits& state, model::Choices& choices) { return stepper_.step(instance, state, choices); });
+  for (Hop& step : steps) {
+    step.move->instance = instance;
+  }
+  return steps;
+}
+
+/// Returns whether there are any.
+bool Tracks::add_steps(ir::InstanceId instance, const Point& from, Latitude latitude,
+                       std::vector<Hop>& hops) {
+  std::vector<Hop> steps = steps_of(instance, from, latitude);
+  for (Hop& step : steps) {
+    hops.push_back({step.move, past_step(step.to)});
+    if (latitude != Latitude::Exact && !step.to.failed && is_unfinished(program_, instance, step.to.state)) {
+      step.to.acting = instance;
+      hops.push_back(std::move(step));
+    }
+  }
+  return !steps.empty();
+}
+
+void Tracks::add_action(const Point& from, Latitude latitude, std::vector<Hop>& hops) {
+  const bool is_wide = latitude == Latitude::Wide;
+  if (from.acting) {
+    // It may have gone to sleep, where the saved step did not.
+    if (!add_steps(*from.acting, from, latitude, hops) && is_wide) {
+      if (const std::int64_t units = units_at_once(stepper_, from.state, any_units); units != 0) {
+        hops.push_back({ir::Move{.instance = ir::time_passes, .units = units}, from});
+        stepper_.pass_time(hops.back().to.state, units);
+      }
+    }
+    return;
+  }
+  const SavedStep& step = run_.steps[from.position];
+  const std::vector<ir::InstanceId>& instances = namesakes_[from.position];
+  bool may_be_left_out = instances.empty() || (step.deed.pauses && step.deed.changes.empty());
+  for (const ir::InstanceId instance : instances) {
+    const bool has_finished = step.resumes && !is_unfinished(program_, instance, from.state);
+    may_be_left_out = may_be_left_out || has_finished;
+    if (is_wide || !has_finished) {
+      add_steps(instance, from, latitude, hops);
+    }
+  }
+  if (instances.empty()) {
+    add_stand_ins(from, hops);
+  }
+  if (is_wide && may_be_left_out) {
+    hops.push_back({.to = past_step(from)});
+  }
+}
+
+void Tracks::add_stand_ins(const Point& from, std::vector<Hop>& hops) {
+  const SavedStep& step = run_.steps[from.position];
+  for (ir::InstanceId instance = 0; instance < program_.instances.size(); ++instance) {
+    if (program_.action_of(instance).role != ir::ActionRole::Declared ||
+        is_unfinished(program_, instance, from.state) != step.resumes) {
+      continue;
+    }
+    for (const Hop& hop : steps_of(instance, from, Latitude::Close)) {
+      const Deed deed = deed_of(stepper_, *hop.move, from.state);
+      const bool says_the_same = !deed.notes.empty() && deed.notes == step.deed.notes;
+      if (says_the_same || distance(step.deed, deed) == 0) {
+        hops.push_back({hop.move, past_step(hop.to)});
+      }
+    }
+  }
+}
+
+void Tracks::add_wait(const Point& from, Latitude latitude, std::vector<Hop>& hops) {
+  const bool is_wide = latitude == Latitude::Wide;
+  const std::int64_t left = run_.steps[from.position].units - from.waited;
+  const std::int64_t units = units_at_once(stepper_, from.state, left == 0 ? any_units : left);
+  const bool is_over =
+      units == 0 && (is_wide || !program_.any_timer_runs(from.state.data()) || is_urgent_next(from));
+  if (is_over || (is_wide && from.waited == 0)) {
+    hops.push_back({.to = past_step(from)});
+  }
+  if (units == 0) {
+    return;
+  }
+  Hop hop{ir::Move{.instance = ir::time_passes, .units = units}, from};
+  stepper_.pass_time(hop.to.state, units);
+  hop.to.waited += std::min(units, left);
+  if (units == left || (is_wide && units == stepper_.time_to_expiry(from.state))) {
+    hops.push_back({hop.move, past_step(hop.to)});
+  }
+  if (units < left || is_wide) {
+    hops.push_back(std::move(hop));
+  }
+}
+
+/// Whether what cuts a wait short is just what the saved run was waiting for.
+bool Tracks::is_urgent_next(const Point& from) {
+  const std::size_t next = from.position + 1;
+  return next < run_.steps.size() && std::ranges::any_of(
+                                         namesakes_[next],
+                                         [&](ir::InstanceId instance) {
+                                           return program_.action_of(instance).is_urgent &&
+                                                  stepper_.is_ready(instance, from.state);
+                                         });
+}
+
+bool Tracks::needs_newcomers(const Point& from, Latitude latitude, const std::vector<Hop>& hops) {
+  const auto kind = property_ == nullptr ? ir::PropertyKind::Invariant : property_->kind;
+  // Fairness can call for them anywhere, and coming to rest at the end.
+  if (latitude == Latitude::Wide && kind == ir::PropertyKind::Progress) {
+    return true;
+  }
+  if (from.position == run_.steps.size()) {
+    return kind == ir::PropertyKind::Final;
+  }
+  const SavedStep& step = run_.steps[from.position];
+  if (step.units != 0) {
+    return program_.any_timer_runs(from.state.data()) && !stepper_.time_can_pass(from.state);
+  }
+  return !is_obsolete(from.position) && std::ranges::none_of(hops, [&](const Hop& hop) {
+    if (!hop.move || hop.move->instance == ir::time_passes ||
+        program_.action_of(hop.move->instance).role == ir::ActionRole::Monitor) {
+      return false;
+    }
+    const Deed deed = deed_of(stepper_, *hop.move, from.state);
+    return from.acting || (lacking(step.deed, deed) == 0 && deed.notes == step.deed.notes);
+  });
+}
+
+void Tracks::add_newcomers(const Point& from, std::vector<Hop>& hops) {
+  for (const ir::InstanceId instance : newcomers_) {
+    const ir::Arguments& arguments = program_.instances[instance].arguments;
+    if (stepper_.interpreter()
+            .evaluate(program_.action_of(instance).guard, arguments, from.state.data())
+            .end == End::Dropped) {
+      continue;
+    }
+    const auto run = [&](Bits& state, model::Choices& choices) {
+      return stepper_.step(instance, state, choices);
+    };
+    for (Hop& hop : outcomes(from, {}, Latitude::Close, run)) {
+      hop.move->instance = instance;
+      hops.push_back(std::move(hop));
+    }
+  }
+}
+
+void Tracks::add_observer(const Point& from, std::vector<Hop>& hops) {
+  for (const ir::InstanceId instance : observers_) {
+    // The window of a rate is best opened just before a step that it counts.
+    const bool is_too_early =
+        program_.action_of(instance).is_optional && from.waited != 0 && program_.properties.front().is_rate;
+    Point to = from;
+    model::Choices none;
+    const End end = is_too_early ? End::Dropped : stepper_.step(instance, to.state, none).end;
+    to.failed = end == End::Failed;
+    if (end == End::Done || (to.failed && property_ == nullptr)) {
+      hops.push_back({ir::Move{.instance = instance}, std::move(to)});
+    }
+  }
+}
+
+}  // namespace trawl::counterexamples

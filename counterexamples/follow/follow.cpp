@@ -1,0 +1,40 @@
+#include "counterexamples/follow/follow.h"
+
+#include "counterexamples/follow/any_run.h"
+#include "counterexamples/follow/closest_run.h"
+
+namespace trawl::counterexamples {
+namespace {
+
+struct GaveUp : std::exception {};
+
+}  // namespace
+
+Followed follow(const ir::Program& program, const SavedRun& run, const ir::Property* property,
+                const FollowLimits& limits) try {
+  std::uint64_t outcomes = 0;
+  const auto poll = [&] {
+    if (++outcomes > limits.outcomes || (limits.stop != nullptr && *limits.stop)) {
+      throw GaveUp();
+    }
+  };
+  Stepper stepper(program, limits.stop, property);
+  Tracks tracks(stepper, run, property, poll);
+  Followed closest = closest_run(tracks, Latitude::Exact);
+  if (closest.fate != Fate::Fails || closest.differs_at) {
+    closest = closest_run(tracks, Latitude::Close);
+  }
+  std::optional<Followed> failing =
+      closest.fate == Fate::Fails || limits.only_closest ? std::nullopt : any_failing_run(tracks);
+  // What was worked out after a stop cannot be trusted.
+  poll();
+  if (!failing) {
+    return closest;
+  }
+  failing->differs_at = closest.differs_at.value_or(closest.step);
+  return std::move(*failing);
+} catch (const GaveUp&) {
+  return {.reason = "there are too many ways to take its steps to try them all"};
+}
+
+}  // namespace trawl::counterexamples

@@ -1,0 +1,32 @@
+// Phrases and line breaking that the formats share.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "counterexamples/export/export.h"
+
+namespace trawl::counterexamples {
+
+/// `text` made printable and broken, at spaces where it can be, into lines of at most `width` characters.
+std::vector<std::string> wrap(std::string_view text, std::size_t width);
+
+/// "model.trawl:12", or nothing.
+std::string place_text(const Place& place);
+/// "3 units of time pass".
+std::string wait_text(const Step& step);
+/// Who acts and in what, or how much time passes.
+std::string heading_of(const Step& step);
+/// "pods[Pod1]: Absent → Pending".
+std::string change_text(const Change& change);
+/// "pod = Pod1, lease = 15": the property's parameters and the symbolic values. May be empty.
+std::string given_text(const Trace& trace);
+/// "no_surplus is violated".
+std::string title_of(const Subject& subject);
+/// "two_pods.trawl, variant reported".
+std::string origin_of(const Subject& subject);
+/// Whether the last step leads back to an earlier state.
+bool goes_round(const Trace& trace);
+
+}  // namespace trawl::counterexamples

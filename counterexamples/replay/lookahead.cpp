@@ -1,0 +1,233 @@
+#include "counterexamples/replay/lookahead.h"
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "properties/components.h"
+
+namespace trawl::counterexamples {
+namespace {
+
+using model::End;
+using properties::Vertex;
+
+/// For one question, with all the searches that it takes.
+constexpr std::size_t most_searched = 50'000;
+constexpr std::size_t longest_trapped_loop = 200;
+
+enum class Allowed : std::uint8_t {
+  AnyStep,
+  /// And time.
+  Undisturbed,
+  /// The model's own undisturbed steps, and time, whatever would hold it back.
+  OwnSteps,
+};
+
+struct Sequel {
+  ir::Move move;
+  Bits state;
+};
+
+struct Sequels {
+  /// By instance, with time last.
+  std::vector<Sequel> steps;
+  /// Whether something else may follow: a step is cut or fails, or time waits for a disturbance.
+  bool is_open_ended = false;
+};
+
+/// `blamed` goes with OwnSteps, which leave out the actions that it is about.
+Sequels sequels_of(Stepper& stepper, const Bits& state, Allowed allowed,
+                   const ir::Property* blamed = nullptr) {
+  const ir::Program& program = stepper.program();
+  const bool timer_runs = program.any_timer_runs(state.data());
+  Sequels sequels;
+  for (ir::InstanceId instance = 0; instance < program.instances.size(); ++instance) {
+    const ir::Action& action = program.action_of(instance);
+    if (action.role == ir::ActionRole::Clock ||
+        (allowed == Allowed::OwnSteps && (action.span.in_library() || blamed->is_about(action)))) {
+      continue;
+    }
+    if (allowed != Allowed::AnyStep && program.starts_optional(instance, state.data())) {
+      sequels.is_open_ended |= action.is_urgent && timer_runs && stepper.is_ready(instance, state);
+      continue;
+    }
+    stepper.for_each_path(
+        instance, state, [&](const model::Outcome& outcome, const Bits& next, const model::Choices& choices) {
+          if (outcome.end == End::Dropped || (outcome.injected && allowed != Allowed::AnyStep)) {
+            return true;
+          }
+          if (outcome.end != End::Done) {
+            sequels.is_open_ended = true;
+          } else if (next != state) {
+            sequels.steps.push_back({{instance, choices.values()}, next});
+          }
+          return outcome.end != End::Interrupted;
+        });
+  }
+  if (allowed == Allowed::OwnSteps ? timer_runs : stepper.time_can_pass(state)) {
+    // With nothing else to do, the units before the next expiry are all alike.
+    const bool skips = allowed == Allowed::OwnSteps || (sequels.steps.empty() && !sequels.is_open_ended);
+    Sequel wait{{.instance = ir::time_passes, .units = skips ? stepper.time_to_expiry(state) : 1}, state};
+    stepper.pass_time(wait.state, wait.move.units);
+    sequels.steps.push_back(std::move(wait));
+  }
+  return sequels;
+}
+
+class Outlook {
+ public:
+  explicit Outlook(Stepper& stepper) : stepper_(stepper) {}
+
+  std::optional<bool> is_at_rest(const Bits& state) {
+    const properties::Demands demands = stepper_.demands(state);
+    if (!demands.between_rounds) {
+      return demands.quiescent;
+    }
+    const Closure closure = close({&state, 1}, Allowed::Undisturbed);
+    if (closure.is_open_ended || !closure.is_whole) {
+      return closure.is_open_ended ? std::optional(false) : std::nullopt;
+    }
+    const properties::Partition cycles = cycles_in(closure.graph);
+    return cycles.size() == 1 && cycles[0].size() == closure.graph.vertex_count();
+  }
+
+  /// Depth first, since a way out is usually far and easy to find.
+  template <typename IsExit>
+  std::optional<bool> has_no_exit(const Bits& start, Allowed allowed, const IsExit& is_exit) {
+    std::set<Bits> seen{start};
+    for (std::vector<const Bits*> open{&*seen.begin()}; !open.empty();) {
+      const Bits& state = *open.back();
+      open.pop_back();
+      Sequels sequels = sequels_of(stepper_, state, allowed);
+      const std::optional<bool> exits = sequels.is_open_ended ? true : is_exit(state);
+      if (exits == true) {
+        return false;
+      }
+      if (!exits || ++searched_ > most_searched) {
+        return std::nullopt;
+      }
+      for (Sequel& sequel : sequels.steps) {
+        if (const auto [added, is_new] = seen.insert(std::move(sequel.state)); is_new) {
+          open.push_back(&*added);
+        }
+      }
+    }
+    return true;
+  }
+
+  std::vector<std::string> restless_actions(const ir::Property& stops, std::span<const Bits> states) {
+    const Closure closure = close(states, Allowed::OwnSteps, &stops);
+    const properties::Partition cycles = cycles_in(closure.graph);
+    std::set<std::string> names;
+    for (std::size_t index = 0; index < cycles.size(); ++index) {
+      for (const Vertex vertex : cycles[index]) {
+        for (properties::Edge edge = closure.graph.begin(vertex); edge < closure.graph.end(vertex); ++edge) {
+          const ir::InstanceId instance = closure.movers[edge];
+          if (instance != ir::time_passes && !stepper_.program().action_of(instance).is_optional &&
+              std::ranges::binary_search(cycles[index], closure.graph.targets[edge])) {
+            names.insert(stepper_.program().action_of(instance).full_name());
+          }
+        }
+      }
+    }
+    return {names.begin(), names.end()};
+  }
+
+ private:
+  struct Closure {
+    properties::Digraph graph;
+    /// For each edge.
+    std::vector<ir::InstanceId> movers;
+    bool is_whole = true;
+    /// Whether it has a state with no step, or one whose sequels are open-ended.
+    bool is_open_ended = false;
+  };
+
+  Closure close(std::span<const Bits> starts, Allowed allowed, const ir::Property* blamed = nullptr) {
+    std::map<Bits, Vertex> numbers;
+    std::vector<const Bits*> states;
+    const auto number_of = [&](const Bits& state) {
+      const auto [entry, is_new] = numbers.try_emplace(state, static_cast<Vertex>(states.size()));
+      if (is_new) {
+        states.push_back(&entry->first);
+      }
+      return entry->second;
+    };
+    std::ranges::for_each(starts, number_of);
+    Closure closure;
+    for (std::size_t next = 0; next < states.size(); ++next) {
+      closure.is_whole = closure.is_whole && ++searched_ <= most_searched &&
+                         !(closure.is_open_ended && allowed == Allowed::Undisturbed);
+      if (closure.is_whole) {
+        const Sequels sequels = sequels_of(stepper_, *states[next], allowed, blamed);
+        closure.is_open_ended |= sequels.is_open_ended || sequels.steps.empty();
+        for (const Sequel& sequel : sequels.steps) {
+          closure.graph.targets.push_back(number_of(sequel.state));
+          closure.movers.push_back(sequel.move.instance);
+        }
+      }
+      closure.graph.first_edge.push_back(static_cast<properties::Edge>(closure.movers.size()));
+    }
+    return closure;
+  }
+
+  static properties::Partition cycles_in(const properties::Digraph& graph) {
+    return properties::ComponentFinder(graph, {}).cyclic_components(
+        properties::vertices_in(std::vector<bool>(graph.vertex_count(), true)));
+  }
+
+  Stepper& stepper_;
+  std::size_t searched_ = 0;
+};
+
+Allowed allowed_for(const ir::Property& property) {
+  return property.kind == ir::PropertyKind::NoTimelock ? Allowed::AnyStep : Allowed::Undisturbed;
+}
+
+}  // namespace
+
+std::optional<bool> is_at_rest(Stepper& stepper, const Bits& state) {
+  return Outlook(stepper).is_at_rest(state);
+}
+
+std::optional<bool> is_trapped(Stepper& stepper, const ir::Property& property, const Bits& state) {
+  const bool is_about_time = property.kind == ir::PropertyKind::NoTimelock;
+  if (is_about_time && !stepper.program().any_timer_runs(state.data())) {
+    return false;
+  }
+  Outlook outlook(stepper);
+  return outlook.has_no_exit(state, allowed_for(property), [&](const Bits& later) {
+    return is_about_time ? std::optional(!stepper.holds_time(later)) : outlook.is_at_rest(later);
+  });
+}
+
+/// The instances take turns, so that each one that has a part in the trap is seen.
+void add_trapped_loop(Stepper& stepper, const ir::Property& property, Bits state, ir::Path& path) {
+  std::vector<ir::Move> moves;
+  std::map<std::pair<Bits, ir::InstanceId>, std::size_t> seen;
+  for (ir::InstanceId last = ir::time_passes; moves.size() < longest_trapped_loop;) {
+    std::vector<Sequel> steps = sequels_of(stepper, state, allowed_for(property)).steps;
+    if (steps.empty()) {
+      return;
+    }
+    const auto later =
+        std::ranges::find_if(steps, [&](const Sequel& step) { return step.move.instance > last; });
+    Sequel& next = later == steps.end() ? steps.front() : *later;
+    last = next.move.instance;
+    if (const auto [visit, is_new] = seen.try_emplace({state, last}, moves.size()); !is_new) {
+      path.loop_start = path.moves.size() + visit->second;
+      path.moves.insert(path.moves.end(), moves.begin(), moves.end());
+      return;
+    }
+    moves.push_back(next.move);
+    state = std::move(next.state);
+  }
+}
+
+std::vector<std::string> restless_actions(Stepper& stepper, const ir::Property& stops,
+                                          std::span<const Bits> states) {
+  return Outlook(stepper).restless_actions(stops, states);
+}
+
+}  // namespace trawl::counterexamples
