@@ -11,6 +11,7 @@ set(CMAKE_FIND_PACKAGE_TARGETS_GLOBAL ON)
 find_package(fmt REQUIRED)
 find_package(Threads REQUIRED)
 
+add_subdirectory(support)
 add_subdirectory(model)
 add_subdirectory(properties)
 add_subdirectory(checker)

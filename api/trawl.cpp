@@ -6,6 +6,7 @@
 #include "counterexamples/export/text.h"
 #include "model/diagnostic.h"
 #include "model/read_text.h"
+#include "support/files.h"
 #include "verify/check.h"
 
 namespace trawl {
@@ -130,7 +131,7 @@ struct Model::Compiled {
 Model::Model(std::shared_ptr<const Compiled> compiled) : compiled_(std::move(compiled)) {}
 
 Model Model::load(const std::string& path, const Settings& settings) try {
-  return parse(model::read_text(path), path, settings);
+  return parse(read_file(path, model::largest_model), path, settings);
 } catch (const model::InputError& error) {
   throw Error(error.what());
 }

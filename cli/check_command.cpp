@@ -2,11 +2,12 @@
 #include "cli/checkpoints.h"
 #include "cli/commands.h"
 #include "cli/launcher.h"
+#include "cli/progress_line.h"
 #include "cli/report_json.h"
 #include "cli/report_markdown.h"
 #include "cli/report_text.h"
-#include "cli/terminal.h"
 #include "cli/trace_files.h"
+#include "support/terminal.h"
 
 namespace trawl::cli {
 

@@ -9,9 +9,9 @@
 #include <set>
 
 #include "checker/checkpoint/checkpoints.h"
-#include "cli/terminal.h"
 #include "model/diagnostic.h"
 #include "support/quantities.h"
+#include "support/terminal.h"
 
 namespace trawl::cli {
 namespace {

@@ -9,9 +9,9 @@
 #include "cli/manifests/flags.h"
 #include "cli/model_flags.h"
 #include "cli/shortages.h"
-#include "cli/terminal.h"
 #include "cli/usage/commands.h"
 #include "model/diagnostic.h"
+#include "support/terminal.h"
 
 namespace trawl::cli {
 namespace {

@@ -1,7 +1,8 @@
 #include "cli/commands.h"
+#include "cli/progress_line.h"
 #include "cli/report_json.h"
 #include "cli/review_text.h"
-#include "cli/terminal.h"
+#include "support/terminal.h"
 
 namespace trawl::cli {
 

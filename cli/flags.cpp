@@ -5,8 +5,8 @@
 #include <CLI/CLI.hpp>
 #include <map>
 
-#include "cli/terminal.h"
 #include "model/diagnostic.h"
+#include "support/terminal.h"
 
 namespace trawl::cli {
 namespace {

@@ -9,8 +9,8 @@
 
 #include "checker/distributed/launch.h"
 #include "cli/commands.h"
-#include "cli/terminal.h"
 #include "model/diagnostic.h"
+#include "support/terminal.h"
 
 namespace trawl::cli {
 namespace {

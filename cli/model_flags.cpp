@@ -7,9 +7,9 @@
 
 #include "cli/checkpoints.h"
 #include "cli/commands.h"
-#include "cli/terminal.h"
 #include "model/limits.h"
 #include "support/quantities.h"
+#include "support/terminal.h"
 
 namespace trawl::cli {
 namespace {

@@ -2,9 +2,9 @@
 #include "cli/report_json.h"
 #include "cli/report_markdown.h"
 #include "cli/review_text.h"
-#include "cli/terminal.h"
 #include "cli/trace_files.h"
 #include "counterexamples/saved/saved_file.h"
+#include "support/terminal.h"
 
 namespace trawl::cli {
 

@@ -9,7 +9,6 @@
 namespace trawl::cli {
 namespace {
 
-using counterexamples::Colours;
 using model::printable;
 using verify::CheckReport;
 using verify::PropertyReport;

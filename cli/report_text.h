@@ -23,23 +23,21 @@ std::string verdict_text(const verify::PropertyReport& property, bool shows_regi
 /// "one_pod is violated: At most one pod runs".
 std::string violation_title(const verify::PropertyReport& property);
 
-std::string painted(verify::Verdict verdict, const std::string& text,
-                    const counterexamples::Colours& colours);
+std::string painted(verify::Verdict verdict, const std::string& text, const Colours& colours);
 /// The property's trace, if it has one, under its name.
-std::string story(const verify::PropertyReport& property, const counterexamples::Colours& colours);
+std::string story(const verify::PropertyReport& property, const Colours& colours);
 std::string caveats_text(const std::vector<Caveat>& caveats, const std::string& indent,
-                         const counterexamples::Colours& colours);
+                         const Colours& colours);
 /// What the verdicts rest on, and what weakens them.
-std::string fine_print(const verify::CheckReport& report, const std::string& indent,
-                       const counterexamples::Colours& colours);
+std::string fine_print(const verify::CheckReport& report, const std::string& indent, const Colours& colours);
 /// `check_text` without the traces.
-std::string verdicts_text(const verify::CheckReport& report, const counterexamples::Colours& colours);
+std::string verdicts_text(const verify::CheckReport& report, const Colours& colours);
 
-std::string check_text(const verify::CheckReport& report, const counterexamples::Colours& colours);
-std::string solve_text(const verify::CheckReport& report, const counterexamples::Colours& colours);
-std::string variant_text(const verify::VariantReport& variant, const counterexamples::Colours& colours);
+std::string check_text(const verify::CheckReport& report, const Colours& colours);
+std::string solve_text(const verify::CheckReport& report, const Colours& colours);
+std::string variant_text(const verify::VariantReport& variant, const Colours& colours);
 /// "3 passed, 0 failed, 1 skipped, with no faults".
 std::string test_summary(const verify::TestReport& report);
-std::string test_summary_text(const verify::TestReport& report, const counterexamples::Colours& colours);
+std::string test_summary_text(const verify::TestReport& report, const Colours& colours);
 
 }  // namespace trawl::cli

@@ -1,8 +1,9 @@
 #include "cli/commands.h"
+#include "cli/progress_line.h"
 #include "cli/report_json.h"
 #include "cli/report_markdown.h"
 #include "cli/review_text.h"
-#include "cli/terminal.h"
+#include "support/terminal.h"
 
 namespace trawl::cli {
 

@@ -10,7 +10,6 @@
 namespace trawl::cli {
 namespace {
 
-using counterexamples::Colours;
 using counterexamples::Role;
 using model::printable;
 using verify::Verdict;

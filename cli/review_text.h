@@ -9,8 +9,8 @@
 
 namespace trawl::cli {
 
-std::string replay_text(const verify::ReplayReport& report, const counterexamples::Colours& colours);
-std::string explain_text(const verify::ExplainReport& report, const counterexamples::Colours& colours);
-std::string review_text(const verify::ReviewReport& report, const counterexamples::Colours& colours);
+std::string replay_text(const verify::ReplayReport& report, const Colours& colours);
+std::string explain_text(const verify::ExplainReport& report, const Colours& colours);
+std::string review_text(const verify::ReviewReport& report, const Colours& colours);
 
 }  // namespace trawl::cli

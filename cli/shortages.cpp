@@ -18,7 +18,7 @@
 #include <tuple>
 
 #include "cli/outcome.h"
-#include "cli/terminal.h"
+#include "support/terminal.h"
 
 namespace trawl::cli {
 namespace {

@@ -1,6 +1,7 @@
 #include "cli/commands.h"
-#include "cli/terminal.h"
+#include "cli/progress_line.h"
 #include "cli/trace_files.h"
+#include "support/terminal.h"
 
 namespace trawl::cli {
 

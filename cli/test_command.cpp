@@ -2,11 +2,12 @@
 #include <filesystem>
 
 #include "cli/commands.h"
+#include "cli/progress_line.h"
 #include "cli/report_json.h"
 #include "cli/report_markdown.h"
 #include "cli/report_text.h"
-#include "cli/terminal.h"
 #include "cli/trace_files.h"
+#include "support/terminal.h"
 #include "verify/substance.h"
 
 namespace trawl::cli {
@@ -52,7 +53,7 @@ void skip_or_reject(const std::vector<verify::RejectedModel>& hollow, const std:
 
 ExitCode run_test(const Invocation& invocation) {
   verify::CheckRequest request = invocation.request;
-  const counterexamples::Colours colours = output_colours();
+  const Colours colours = output_colours();
   if (invocation.trace_folder) {
     make_trace_folder(*invocation.trace_folder);
   }

@@ -6,13 +6,13 @@
 #include <filesystem>
 #include <map>
 
-#include "cli/terminal.h"
 #include "counterexamples/export/export.h"
 #include "counterexamples/export/state_graph.h"
 #include "counterexamples/narrate/phrases.h"
 #include "counterexamples/saved/saved_file.h"
 #include "model/diagnostic.h"
 #include "support/files.h"
+#include "support/terminal.h"
 
 namespace trawl::cli {
 
@@ -66,7 +66,7 @@ void make_trace_folder(const std::string& folder) {
   if (error) {
     throw model::InputError({{}, fmt::format("cannot make the folder '{}': {}", folder, error.message())});
   }
-  counterexamples::check_writable(std::filesystem::path(folder) / "trace.json");
+  check_writable(std::filesystem::path(folder) / "trace.json");
 }
 
 void report_old_files(const std::string& folder, const std::string& ending,
@@ -107,7 +107,7 @@ void keep_traces(const std::string& folder, const verify::TestReport& report) {
         stem += fmt::format(".{}", use);
       }
       const std::string path = std::filesystem::path(folder) / written.emplace_back(stem + ".json");
-      counterexamples::write_whole(path, saved_trace_text(*property.saved));
+      write_whole(path, saved_trace_text(*property.saved));
       print_error(fmt::format("trawl: wrote the trace of {} to {}\n", property.name, model::printable(path)));
     }
   }
@@ -129,7 +129,7 @@ void write_state_graph(const std::string& path, const std::vector<std::string>& 
   }
   const model::Model model = model::compile(request.source, request.settings, {model::TimeChoice::Ticks});
   const std::string title = counterexamples::origin_of({request.source->path(), request.settings.variant});
-  counterexamples::write_whole(path, counterexamples::state_graph_dot(model.program, title));
+  write_whole(path, counterexamples::state_graph_dot(model.program, title));
 }
 
 }  // namespace trawl::cli

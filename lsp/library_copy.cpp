@@ -59,9 +59,9 @@ std::string library_copy(const model::Source& part) {
   static const fs::path folder = make_folder();
   const fs::path path = folder / part.path();
   std::error_code error;
-  if (!fs::is_regular_file(path, error) || model::read_text(path) != part.text()) {
+  if (!fs::is_regular_file(path, error) || read_file(path, model::largest_model) != part.text()) {
     fs::create_directories(path.parent_path(), error);
-    counterexamples::write_whole(path, part.text());
+    write_whole(path, part.text());
     fs::permissions(path, fs::perms::owner_read | fs::perms::group_read | fs::perms::others_read, error);
   }
   return path;

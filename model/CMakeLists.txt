@@ -1,5 +1,5 @@
 trawl_layer(model)
-target_link_libraries(trawl_model PUBLIC fmt::fmt)
+target_link_libraries(trawl_model PUBLIC trawl_support)
 
 file(GLOB library_files CONFIGURE_DEPENDS kubernetes/*.trawl)
 add_custom_command(

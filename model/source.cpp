@@ -5,23 +5,17 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-#include <cerrno>
-#include <cstdio>
-#include <system_error>
 
 #include "model/diagnostic.h"
 #include "model/limits.h"
 #include "model/read_text.h"
+#include "support/files.h"
 
 namespace trawl::model {
 namespace {
 
 bool continues_character(char byte) {
   return (static_cast<unsigned char>(byte) & 0xC0) == 0x80;
-}
-
-[[noreturn]] void reject_file(const std::string& path, const std::string& problem) {
-  throw InputError({{}, fmt::format("cannot read {}: {}", path, problem), ""});
 }
 
 }  // namespace
@@ -54,31 +48,8 @@ SourcePtr make_source(std::string path, std::string text) {
   return std::make_shared<const Source>(std::move(path), std::move(text), false);
 }
 
-std::string read_text(std::FILE* file, const std::string& path) {
-  std::string text;
-  std::array<char, 65536> buffer{};
-  while (std::feof(file) == 0) {
-    text.append(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), file));
-    if (std::ferror(file) != 0) {
-      reject_file(path, std::generic_category().message(errno));
-    }
-    if (text.size() > limits::source_bytes) {
-      reject_file(path, fmt::format("a model may have at most {} MiB", limits::source_bytes >> 20));
-    }
-  }
-  return text;
-}
-
-std::string read_text(const std::string& path) {
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-  if (!file) {
-    reject_file(path, std::generic_category().message(errno));
-  }
-  return read_text(file.get(), path);
-}
-
 SourcePtr read_source(const std::string& path) {
-  return make_source(path, read_text(path));
+  return make_source(path, read_file(path, largest_model));
 }
 
 std::size_t Span::line() const {

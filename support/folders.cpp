@@ -9,7 +9,7 @@
 
 #include "model/diagnostic.h"
 
-namespace trawl::model {
+namespace trawl {
 namespace {
 
 namespace fs = std::filesystem;
@@ -37,7 +37,7 @@ class FolderWalk {
   };
 
   [[noreturn]] static void refuse(const fs::path& path, const std::string& problem, std::string hint = {}) {
-    throw InputError({{}, fmt::format("cannot read {}: {}", path.string(), problem), std::move(hint)});
+    throw model::InputError({{}, fmt::format("cannot read {}: {}", path.string(), problem), std::move(hint)});
   }
 
   std::set<fs::path> unseen_contents(const fs::path& folder) try {
@@ -90,10 +90,10 @@ class FolderWalk {
 std::vector<std::string> files_below(const std::string& folder, const WantedFiles& wanted) {
   std::vector<std::string> files = FolderWalk(wanted).from(folder);
   if (files.empty()) {
-    throw InputError(
+    throw model::InputError(
         {{}, fmt::format("there is no {} file in {}", fmt::join(wanted.endings, " or "), folder)});
   }
   return files;
 }
 
-}  // namespace trawl::model
+}  // namespace trawl

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace trawl::model {
+namespace trawl {
 
 struct WantedFiles {
   /// In lower case, with the dot. A name may have them in any case.
@@ -18,4 +18,4 @@ struct WantedFiles {
 /// be read.
 std::vector<std::string> files_below(const std::string& folder, const WantedFiles& wanted);
 
-}  // namespace trawl::model
+}  // namespace trawl

@@ -4,7 +4,7 @@
 
 #include <memory>
 
-namespace trawl::properties {
+namespace trawl {
 
 void prefer_huge_pages(void* start, std::size_t bytes) {
   constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
@@ -13,4 +13,4 @@ void prefer_huge_pages(void* start, std::size_t bytes) {
   }
 }
 
-}  // namespace trawl::properties
+}  // namespace trawl

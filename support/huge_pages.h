@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-namespace trawl::properties {
+namespace trawl {
 
 /// Only advice, which the system may ignore. It covers the huge pages that lie wholly within the bytes.
 void prefer_huge_pages(void* start, std::size_t bytes);
@@ -24,4 +24,4 @@ std::vector<T> filled_on_huge_pages(std::size_t count, const T& value = {}) {
   return values;
 }
 
-}  // namespace trawl::properties
+}  // namespace trawl

@@ -8,7 +8,7 @@
 #include <cmath>
 #include <map>
 
-namespace trawl::cli {
+namespace trawl {
 namespace {
 
 using Units = std::map<std::string, double>;
@@ -71,4 +71,4 @@ std::string counted(std::uint64_t number, std::string_view noun) {
   return fmt::format("{} {}{}", with_commas(number), noun, number == 1 ? "" : "s");
 }
 
-}  // namespace trawl::cli
+}  // namespace trawl

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-namespace trawl::cli {
+namespace trawl {
 
 /// "4G", "512Mi", "1.5GB" or plain bytes; every prefix is a power of 1024.
 std::optional<std::uint64_t> parse_bytes(std::string_view text);
@@ -20,4 +20,4 @@ std::string with_commas(std::uint64_t number);
 /// "1 state", "1,204 states".
 std::string counted(std::uint64_t number, std::string_view noun);
 
-}  // namespace trawl::cli
+}  // namespace trawl

@@ -153,9 +153,8 @@ std::vector<std::string> find_models(const std::vector<std::string>& paths) {
   std::vector<std::string> models;
   for (const std::string& path : paths) {
     std::error_code ignored;
-    std::ranges::move(
-        fs::is_directory(path, ignored) ? model::files_below(path, {{".trawl"}}) : std::vector{path},
-        std::back_inserter(models));
+    std::ranges::move(fs::is_directory(path, ignored) ? files_below(path, {{".trawl"}}) : std::vector{path},
+                      std::back_inserter(models));
   }
   return models;
 }

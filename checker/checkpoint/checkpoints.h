@@ -10,7 +10,7 @@
 
 #include "checker/checkpoint/format.h"
 #include "checker/search.h"
-#include "support/large_files.h"
+#include "support/files.h"
 
 namespace trawl::checker {
 

@@ -30,7 +30,7 @@ Partition suspect_components(StateGraph& states, const properties::BadRegion& re
                                                   : plainly_unfair(states, cyclic);
   const auto is_witness = [&](Vertex vertex) { return region.witnesses()[vertex]; };
   Partition suspects;
-  properties::reserve_on_huge_pages(suspects.vertices, cyclic.vertices.size());
+  reserve_on_huge_pages(suspects.vertices, cyclic.vertices.size());
   for (std::size_t index = 0; index < cyclic.size(); ++index) {
     if (is_unfair[index] == 0 && std::ranges::any_of(cyclic[index], is_witness)) {
       suspects.add(cyclic[index]);
@@ -71,7 +71,7 @@ class Labeller {
         fairness_(fairness),
         part_(part),
         charge_(states.memory(), sizeof(Vertex) * states.shape().vertex_count()),
-        positions_(properties::filled_on_huge_pages(states.shape().vertex_count(), no_vertex)),
+        positions_(filled_on_huge_pages(states.shape().vertex_count(), no_vertex)),
         desks_(states.space().context.workers.count()) {
     std::size_t likely_edges = 0;
     for (Vertex vertex = 0; vertex < part.origins.size(); ++vertex) {

@@ -17,7 +17,7 @@ void reserve_generously(std::vector<T>& of_edges, std::uint64_t vertices, const 
   constexpr std::uint64_t ample_degree = 32;
   const std::uint64_t most_edges = (budget.limit() - budget.used()) / edge_bytes;
   try {
-    properties::reserve_on_huge_pages(of_edges, std::min(vertices * ample_degree, most_edges));
+    reserve_on_huge_pages(of_edges, std::min(vertices * ample_degree, most_edges));
   } catch (const std::bad_alloc&) {
     of_edges.reserve(vertices);
   }
@@ -128,7 +128,7 @@ StateGraph::StateGraph(StateSpace& space, Watchdog& watchdog)
     const ir::Action& action = program().action_of(instance);
     is_obliged_.push_back(!action.is_optional && action.role != ir::ActionRole::Clock ? 1 : 0);
   }
-  properties::reserve_on_huge_pages(shape_.first_edge, count + 1);
+  reserve_on_huge_pages(shape_.first_edge, count + 1);
   reserve_generously(movers_, count, memory());
   reserve_generously(shape_.targets, count, memory());
   if (keeps_traits_) {

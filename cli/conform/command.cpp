@@ -7,13 +7,13 @@
 #include <memory>
 
 #include "cli/conform/reports.h"
-#include "cli/terminal.h"
 #include "cli/trace_files.h"
 #include "cluster/models.h"
 #include "counterexamples/export/export.h"
 #include "model/diagnostic.h"
 #include "support/files.h"
 #include "support/quantities.h"
+#include "support/terminal.h"
 
 namespace trawl::cli {
 namespace {
@@ -81,14 +81,14 @@ void write_models(const std::string& folder, const ConformReport& report) {
     if (file->path().starts_with("conform/") || file->path().starts_with("placement/")) {
       const std::filesystem::path path = std::filesystem::path(folder) / file->path();
       make_trace_folder(path.parent_path());
-      counterexamples::write_whole(path, file->text());
+      write_whole(path, file->text());
     }
   }
   std::vector<std::string> written;
   for (std::size_t number = 0; number < report.workloads.size(); ++number) {
     if (const std::string& text = report.workloads[number].model; !text.empty()) {
       written.push_back(fmt::format("history{}.trawl", number + 1));
-      counterexamples::write_whole(std::filesystem::path(folder) / written.back(), text);
+      write_whole(std::filesystem::path(folder) / written.back(), text);
     }
   }
   report_old_files(folder, ".trawl", written);

@@ -20,7 +20,7 @@ constexpr std::size_t last_steps = 8;
 
 class TextWriter {
  public:
-  explicit TextWriter(const counterexamples::Colours& colours) : colours_(colours) {}
+  explicit TextWriter(const Colours& colours) : colours_(colours) {}
 
   std::string write(const ConformReport& report) && {
     for (const cluster::InputNotice& notice : report.notices) {
@@ -144,7 +144,7 @@ class TextWriter {
     }
   }
 
-  const counterexamples::Colours& colours_;
+  const Colours& colours_;
   std::string text_;
 };
 
@@ -172,7 +172,7 @@ std::string workload_title(const cluster::ObjectName& name) {
   return fmt::format("{} {}/{}", name.kind, name.name_space, name.name);
 }
 
-std::string conform_text(const ConformReport& report, const counterexamples::Colours& colours) {
+std::string conform_text(const ConformReport& report, const Colours& colours) {
   return TextWriter(colours).write(report);
 }
 

@@ -14,8 +14,7 @@ enum class Conformance : std::uint8_t { Explained, Incomplete, Departure, Unexpl
 Conformance conformance_of(const cluster::conform::WorkloadReport& workload);
 Conformance conformance_of(const cluster::conform::ConformReport& report);
 
-std::string conform_text(const cluster::conform::ConformReport& report,
-                         const counterexamples::Colours& colours);
+std::string conform_text(const cluster::conform::ConformReport& report, const Colours& colours);
 std::string conform_json(const cluster::conform::ConformReport& report);
 
 /// "Deployment default/web".

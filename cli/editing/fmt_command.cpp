@@ -4,11 +4,11 @@
 #include <memory>
 
 #include "cli/editing/commands.h"
-#include "cli/terminal.h"
 #include "model/diagnostic.h"
 #include "model/format/format.h"
 #include "model/read_text.h"
 #include "support/files.h"
+#include "support/terminal.h"
 #include "verify/test.h"
 
 namespace trawl::cli {
@@ -30,14 +30,15 @@ void require_writable(const std::string& path) {
 bool format_one(const std::string& path, bool only_checks) {
   const bool is_piped = path == "-";
   const std::string name = is_piped ? "<stdin>" : path;
-  const std::string text = is_piped ? model::read_text(stdin, name) : model::read_text(path);
+  const std::string text =
+      is_piped ? read_file(stdin, name, model::largest_model) : read_file(path, model::largest_model);
   const std::string formatted = format::formatted(name, text);
   if (is_piped && !only_checks) {
     print_result(formatted);
   } else if (formatted != text) {
     if (!only_checks) {
       require_writable(path);
-      counterexamples::write_whole(path, formatted);
+      write_whole(path, formatted);
     }
     print_result(model::printable(name) + "\n");
   }

@@ -1,8 +1,8 @@
 #include <memory>
 
 #include "cli/editing/commands.h"
-#include "cli/terminal.h"
 #include "lsp/server.h"
+#include "support/terminal.h"
 
 namespace trawl::cli {
 

@@ -5,9 +5,9 @@
 #include <memory>
 
 #include "cli/editing/commands.h"
-#include "cli/terminal.h"
 #include "model/source.h"
 #include "support/files.h"
+#include "support/terminal.h"
 
 namespace trawl::cli {
 namespace {
@@ -38,7 +38,7 @@ ExitCode run_new(std::filesystem::path path) {
     path += ".trawl";
   }
   std::filesystem::create_directories(path.parent_path(), reported_when_writing);
-  counterexamples::write_new(path, starter_model());
+  write_new(path, starter_model());
   print_result(fmt::format(R"(Wrote {0}, a model of an operator with a bug and its fix. Next:
 
   trawl check {0} --variant shipped    # see the bug

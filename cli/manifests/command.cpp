@@ -9,12 +9,12 @@
 #include "cli/manifests/ignoring.h"
 #include "cli/manifests/reports.h"
 #include "cli/manifests/traces.h"
-#include "cli/terminal.h"
 #include "cli/trace_files.h"
 #include "cluster/objects/read_objects.h"
 #include "model/diagnostic.h"
 #include "support/files.h"
 #include "support/quantities.h"
+#include "support/terminal.h"
 
 namespace trawl::cli {
 namespace {
@@ -24,7 +24,7 @@ namespace fs = std::filesystem;
 void check_outputs(const ManifestsRequest& request, const std::vector<std::string>& inputs) {
   check_finding_trace_paths(request.traces, inputs);
   if (request.baseline) {
-    counterexamples::check_writable(*request.baseline);
+    check_writable(*request.baseline);
   }
   if (request.model_folder) {
     make_trace_folder(*request.model_folder);
@@ -54,7 +54,7 @@ void write_baseline(const std::string& path, std::vector<Excuse> entries, Manife
   }
   const std::vector<Excuse> added = baseline_excuses(result.report);
   entries.insert(entries.end(), added.begin(), added.end());
-  counterexamples::write_whole(path, ignore_file_text(entries));
+  write_whole(path, ignore_file_text(entries));
   const std::size_t gaps = added.size() - result.report.findings.size();
   print_error(fmt::format("trawl: added {}{} to {}\n", counted(result.report.findings.size(), "finding"),
                           gaps == 0 ? "" : " and " + counted(gaps, "gap"), model::printable(path)));
@@ -80,7 +80,7 @@ std::string report_in(Format format, const ManifestsResult& result) {
 void write_models(const std::string& folder, const std::vector<cluster::EmittedModel>& models) {
   std::vector<std::string> written;
   for (const cluster::EmittedModel& model : models) {
-    counterexamples::write_whole(fs::path(folder) / written.emplace_back(model.file_name), model.text);
+    write_whole(fs::path(folder) / written.emplace_back(model.file_name), model.text);
   }
   print_error(
       fmt::format("trawl: wrote {} to {}\n", counted(models.size(), "model"), model::printable(folder)));

@@ -38,7 +38,7 @@ class StepTable {
   }
 
   std::string write() {
-    const counterexamples::Colours& colours = style_.colours;
+    const Colours& colours = style_.colours;
     const std::size_t size = trace_.steps.size();
     const std::size_t loop = trace_.loop_start.value_or(size);
     // Long traces are mostly pods starting one by one; the beginning and the end tell the story.
@@ -68,7 +68,7 @@ class StepTable {
 
   void rows(const std::string& number, const std::string& actor, const std::vector<std::string>& notes,
             const std::string& colour) {
-    const counterexamples::Colours& colours = style_.colours;
+    const Colours& colours = style_.colours;
     std::string lead = fmt::format("{:>6} {:<{}}  ", number, printable(actor), actor_width_);
     for (const std::string& note : notes) {
       text_ +=
@@ -103,7 +103,7 @@ std::string blamed_line(const Finding& finding, const ManifestsResult& result, c
 }  // namespace
 
 std::string finding_text(const Finding& finding, const ManifestsResult& result, const TextStyle& style) {
-  const counterexamples::Colours& colours = style.colours;
+  const Colours& colours = style.colours;
   std::string text =
       fmt::format("{}: {}{}{}: {}{}{}\n", printable(result.locate(finding.file, finding.line).text()),
                   result.fails(finding) ? colours.bad : colours.unsure, severity_name(finding), colours.reset,
@@ -120,7 +120,7 @@ std::string finding_text(const Finding& finding, const ManifestsResult& result, 
 }
 
 std::string fine_print_text(const ManifestsResult& result, const TextStyle& style) {
-  const counterexamples::Colours& colours = style.colours;
+  const Colours& colours = style.colours;
   std::string text;
   for (const auto& [title, lines] : result.fine_print()) {
     const bool is_routine = title == assumptions_title;
@@ -135,7 +135,7 @@ std::string fine_print_text(const ManifestsResult& result, const TextStyle& styl
 }
 
 std::string manifests_text(const ManifestsResult& result, const TextStyle& style) {
-  const counterexamples::Colours& colours = style.colours;
+  const Colours& colours = style.colours;
   const ExitCode code = result.exit_code();
   std::string text = code == ExitCode::BadInput ? fmt::format("{}.\n\n", nothing_checked) : "";
   for (const Finding& finding : result.report.findings) {

@@ -9,7 +9,7 @@
 namespace trawl::cli {
 
 struct TextStyle {
-  counterexamples::Colours colours;
+  Colours colours;
   /// Where to break lines; 0 for nowhere.
   std::size_t width = 0;
 };

@@ -7,13 +7,13 @@
 #include <array>
 #include <filesystem>
 
-#include "cli/terminal.h"
 #include "cli/trace_files.h"
 #include "cluster/manifests/resolve/admission.h"
 #include "cluster/reproduce/script.h"
 #include "counterexamples/export/export.h"
 #include "model/diagnostic.h"
 #include "support/files.h"
+#include "support/terminal.h"
 
 namespace trawl::cli {
 namespace {
@@ -59,7 +59,7 @@ const Finding* chosen_finding(const ManifestsRequest& request, const std::vector
 }
 
 void write_script(const std::string& path, const std::string& script) {
-  counterexamples::write_whole(path, script);
+  write_whole(path, script);
   // Where the file system has no such bit, `bash FILE` still runs it.
   std::error_code ignored;
   fs::permissions(path, fs::perms::owner_exec, fs::perm_options::add, ignored);
@@ -71,7 +71,7 @@ void check_finding_trace_paths(const std::vector<std::string>& paths,
                                const std::vector<std::string>& inputs) {
   for (const std::string& path : paths) {
     check_ending(path);
-    counterexamples::check_writable(path);
+    check_writable(path);
     const auto is_the_same = [&path](const std::string& input) {
       std::error_code either_is_missing;
       return fs::equivalent(path, input, either_is_missing);

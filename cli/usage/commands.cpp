@@ -3,7 +3,7 @@
 #include <map>
 #include <memory>
 
-#include "cli/terminal.h"
+#include "support/terminal.h"
 
 namespace trawl::cli {
 

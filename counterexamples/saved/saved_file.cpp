@@ -2,15 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <array>
-#include <cerrno>
-#include <cstdio>
 #include <limits>
 #include <nlohmann/json.hpp>
-#include <system_error>
 
 #include "model/diagnostic.h"
 #include "model/limits.h"
+#include "support/files.h"
 
 namespace trawl::counterexamples {
 namespace {
@@ -19,7 +16,7 @@ using Json = nlohmann::ordered_json;
 
 constexpr const char* format_name = "trawl-trace";
 constexpr std::int64_t format_version = 1;
-constexpr std::size_t most_bytes = std::size_t{128} << 20;
+constexpr SizeLimit largest_trace = {std::size_t{128} << 20, "a saved trace"};
 constexpr std::size_t deepest_nesting = 64;
 constexpr std::size_t most_members = 10'000;
 constexpr const char* where_from = "'trawl check MODEL --trace FILE.json' saves a trace";
@@ -210,25 +207,6 @@ model::Settings read_settings(const Field& root) {
   return settings;
 }
 
-std::string read_text(const std::string& path) {
-  const auto refuse = [&](const std::string& problem) {
-    throw model::InputError({{}, fmt::format("cannot read {}: {}", path, problem), ""});
-  };
-  const std::unique_ptr<std::FILE, int (*)(std::FILE*)> file(std::fopen(path.c_str(), "rb"), std::fclose);
-  std::string text;
-  std::array<char, 65536> buffer{};
-  while (file && std::feof(file.get()) == 0 && std::ferror(file.get()) == 0) {
-    text.append(buffer.data(), std::fread(buffer.data(), 1, buffer.size(), file.get()));
-    if (text.size() > most_bytes) {
-      refuse(fmt::format("a saved trace may have at most {} MiB", most_bytes >> 20));
-    }
-  }
-  if (!file || std::ferror(file.get()) != 0) {
-    refuse(std::generic_category().message(errno));
-  }
-  return text;
-}
-
 /// An object that keeps its order takes quadratic time to build, and recursion to copy.
 bool has_modest_shape(std::string_view text) {
   std::vector<std::size_t> members = {0};
@@ -253,7 +231,7 @@ bool has_modest_shape(std::string_view text) {
 }
 
 Json parse(const std::string& path) {
-  const std::string text = read_text(path);
+  const std::string text = read_file(path, largest_trace);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     throw model::InputError({{}, fmt::format("{} is in UTF-16", path), "save it as UTF-8"});
   }

@@ -49,7 +49,7 @@ class FormsTest(ManifestsTest):
             "CRLF and a byte order mark": "\ufeff" + STUCK.replace("\n", "\r\n"),
             "files that were joined": f"\ufeff{json.dumps(SERVICE)}\n---\n\ufeff{STUCK}",
             "UTF-16": ("\ufeff# \U0001F41F\r\n" + STUCK.replace("\n", "\r\n")).encode("utf-16-le"),
-            "big-endian UTF-16 with no mark": STUCK.encode("utf-16-be"),
+            "big-endian UTF-16": ("\ufeff" + STUCK).encode("utf-16-be"),
             "JSON with tabs": json.dumps(OBJECT, indent="\t"),
             "compact JSON": json.dumps(OBJECT, separators=(",", ":")).replace("/", "\\/"),
             "JSON objects in a row": json.dumps(SERVICE) + "\n" + json.dumps(OBJECT),

@@ -1,6 +1,5 @@
-#include "cli/terminal.h"
+#include "support/terminal.h"
 
-#include <fmt/format.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -11,12 +10,8 @@
 #include <cstdlib>
 #include <system_error>
 
-#include "support/quantities.h"
-
-namespace trawl::cli {
+namespace trawl {
 namespace {
-
-constexpr std::string_view wipe_line = "\r\x1b[K";
 
 std::atomic<bool> interrupted = false;
 
@@ -24,12 +19,12 @@ void on_interrupt(int /*signal*/) {
   interrupted.store(true);
 }
 
+}  // namespace
+
 bool is_terminal(int descriptor) {
   const char* kind = std::getenv("TERM");
   return isatty(descriptor) != 0 && (kind == nullptr || std::string_view(kind) != "dumb");
 }
-
-}  // namespace
 
 void print_result(std::string_view text) {
   if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
@@ -41,9 +36,9 @@ void print_error(std::string_view text) {
   std::fwrite(text.data(), 1, text.size(), stderr);
 }
 
-counterexamples::Colours output_colours() {
+Colours output_colours() {
   const bool wants_colour = is_terminal(STDOUT_FILENO) && std::getenv("NO_COLOR") == nullptr;
-  return wants_colour ? counterexamples::Colours::for_terminal() : counterexamples::Colours();
+  return wants_colour ? Colours::for_terminal() : Colours();
 }
 
 std::size_t output_width() {
@@ -66,25 +61,4 @@ const std::atomic<bool>& catch_interrupts() {
   return interrupted;
 }
 
-ProgressLine::ProgressLine(checker::SearchOptions& options) : options_(options) {
-  if (is_terminal(STDERR_FILENO)) {
-    options.on_progress = [this](const checker::Progress& progress) { show(progress); };
-  }
-}
-
-ProgressLine::~ProgressLine() {
-  options_.on_progress = nullptr;
-  if (is_shown_) {
-    print_error(wipe_line);
-  }
-}
-
-void ProgressLine::show(const checker::Progress& progress) {
-  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
-  const auto rate = static_cast<std::uint64_t>(static_cast<double>(progress.states) / seconds);
-  print_error(fmt::format("{}{}, {} states/s, depth {}, {} MiB", wipe_line, counted(progress.states, "state"),
-                          with_commas(rate), progress.depth, with_commas(progress.memory_bytes >> 20)));
-  is_shown_ = true;
-}
-
-}  // namespace trawl::cli
+}  // namespace trawl

@@ -1,0 +1,37 @@
+#include "cli/progress_line.h"
+
+#include <fmt/format.h>
+#include <unistd.h>
+
+#include "support/quantities.h"
+#include "support/terminal.h"
+
+namespace trawl::cli {
+namespace {
+
+constexpr std::string_view wipe_line = "\r\x1b[K";
+
+}  // namespace
+
+ProgressLine::ProgressLine(checker::SearchOptions& options) : options_(options) {
+  if (is_terminal(STDERR_FILENO)) {
+    options.on_progress = [this](const checker::Progress& progress) { show(progress); };
+  }
+}
+
+ProgressLine::~ProgressLine() {
+  options_.on_progress = nullptr;
+  if (is_shown_) {
+    print_error(wipe_line);
+  }
+}
+
+void ProgressLine::show(const checker::Progress& progress) {
+  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count();
+  const auto rate = static_cast<std::uint64_t>(static_cast<double>(progress.states) / seconds);
+  print_error(fmt::format("{}{}, {} states/s, depth {}, {} MiB", wipe_line, counted(progress.states, "state"),
+                          with_commas(rate), progress.depth, with_commas(progress.memory_bytes >> 20)));
+  is_shown_ = true;
+}
+
+}  // namespace trawl::cli
