@@ -36,6 +36,12 @@ struct Sequels {
   bool is_open_ended = false;
 };
 
+/// An urgent action that restarts a timer changes nothing just after it has run, and is ready a unit later.
+bool time_goes_on(Stepper& stepper, Bits state) {
+  stepper.pass_time(state, 1);
+  return stepper.time_can_pass(state);
+}
+
 /// `blamed` goes with OwnSteps, which leave out the actions that it is about.
 Sequels sequels_of(Stepper& stepper, const Bits& state, Allowed allowed,
                    const ir::Property* blamed = nullptr) {
@@ -67,7 +73,8 @@ Sequels sequels_of(Stepper& stepper, const Bits& state, Allowed allowed,
   }
   if (allowed == Allowed::OwnSteps ? timer_runs : stepper.time_can_pass(state)) {
     // With nothing else to do, the units before the next expiry are all alike.
-    const bool skips = allowed == Allowed::OwnSteps || (sequels.steps.empty() && !sequels.is_open_ended);
+    const bool skips = allowed == Allowed::OwnSteps ||
+                       (sequels.steps.empty() && !sequels.is_open_ended && time_goes_on(stepper, state));
     Sequel wait{{.instance = ir::time_passes, .units = skips ? stepper.time_to_expiry(state) : 1}, state};
     stepper.pass_time(wait.state, wait.move.units);
     sequels.steps.push_back(std::move(wait));
