@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "counterexamples/export/text.h"
-#include "model/diagnostic.h"
-#include "model/read_text.h"
+#include "model/base/read_source.h"
+#include "support/diagnostic.h"
 #include "support/files.h"
 #include "verify/check.h"
 
@@ -132,22 +132,21 @@ Model::Model(std::shared_ptr<const Compiled> compiled) : compiled_(std::move(com
 
 Model Model::load(const std::string& path, const Settings& settings) try {
   return parse(read_file(path, model::largest_model), path, settings);
-} catch (const model::InputError& error) {
+} catch (const InputError& error) {
   throw Error(error.what());
 }
 
 Model Model::parse(const std::string& text, const std::string& path, const Settings& settings) try {
   const auto compiled = std::make_shared<Compiled>();
   verify::CheckRequest& request = compiled->request;
-  request.source = model::make_source(path, text);
+  request.source = make_source(path, text);
   request.settings = model_settings(settings);
   compiled->model = model::compile(request.source, request.settings);
   // A timed property is compiled again when it is checked, and must not see the files as they are by then.
   request.settings.imports = compiled->model.program.imports;
-  std::erase_if(request.settings.imports,
-                [](const model::SourcePtr& source) { return source->is_library(); });
+  std::erase_if(request.settings.imports, [](const SourcePtr& source) { return source->is_library(); });
   return Model(compiled);
-} catch (const model::InputError& error) {
+} catch (const InputError& error) {
   throw Error(error.what());
 }
 
@@ -159,7 +158,7 @@ Result Model::check(const Options& options) const try {
   verify::CheckRequest request = compiled_->request;
   request.search = search_options(options);
   return public_result(verify::check(request, compiled_->model));
-} catch (const model::InputError& error) {
+} catch (const InputError& error) {
   throw Error(error.what());
 }
 

@@ -9,7 +9,7 @@
 #include <set>
 
 #include "checker/checkpoint/checkpoints.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 #include "support/quantities.h"
 #include "support/terminal.h"
 

@@ -10,7 +10,7 @@
 #include "cli/model_flags.h"
 #include "cli/shortages.h"
 #include "cli/usage/commands.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 #include "support/terminal.h"
 
 namespace trawl::cli {

@@ -5,7 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <map>
 
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 #include "support/terminal.h"
 
 namespace trawl::cli {

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/source.h"
+#include "support/source.h"
 
 namespace trawl::cli {
 namespace {

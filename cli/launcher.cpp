@@ -9,7 +9,7 @@
 
 #include "checker/distributed/launch.h"
 #include "cli/commands.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 #include "support/terminal.h"
 
 namespace trawl::cli {

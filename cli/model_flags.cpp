@@ -7,7 +7,7 @@
 
 #include "cli/checkpoints.h"
 #include "cli/commands.h"
-#include "model/limits.h"
+#include "model/base/limits.h"
 #include "support/quantities.h"
 #include "support/terminal.h"
 

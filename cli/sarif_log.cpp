@@ -6,8 +6,8 @@
 #include <filesystem>
 
 #include "cli/json_document.h"
-#include "model/source.h"
 #include "model/syntax/library.h"
+#include "support/source.h"
 
 namespace trawl::cli {
 namespace {

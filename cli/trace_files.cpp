@@ -10,7 +10,7 @@
 #include "counterexamples/export/state_graph.h"
 #include "counterexamples/narrate/phrases.h"
 #include "counterexamples/saved/saved_file.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 #include "support/files.h"
 #include "support/terminal.h"
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "model/source.h"
+#include "support/source.h"
 
 namespace trawl::cluster {
 

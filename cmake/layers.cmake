@@ -9,7 +9,6 @@ function(trawl_layer folder)
   list(FIND TRAWL_LAYERS ${folder} position)
   math(EXPR visible_count "${position} + 1")
   list(SUBLIST TRAWL_LAYERS 0 ${visible_count} visible)
-  list(APPEND visible model)  # support/ takes InputError from model/.
   list(JOIN visible "|" visible_pattern)
   add_custom_command(
     OUTPUT includes.checked

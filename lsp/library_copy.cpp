@@ -6,9 +6,9 @@
 #include <cstdlib>
 #include <filesystem>
 
-#include "model/diagnostic.h"
-#include "model/read_text.h"
+#include "model/base/read_source.h"
 #include "model/syntax/library.h"
+#include "support/diagnostic.h"
 #include "support/files.h"
 
 namespace trawl::lsp {

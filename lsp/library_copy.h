@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "model/source.h"
+#include "support/source.h"
 
 namespace trawl::lsp {
 

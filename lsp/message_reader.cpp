@@ -9,7 +9,7 @@
 #include <cerrno>
 #include <charconv>
 
-#include "model/limits.h"
+#include "model/base/limits.h"
 
 namespace trawl::lsp {
 namespace {

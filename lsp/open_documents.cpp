@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "lsp/library_copy.h"
-#include "model/limits.h"
+#include "model/base/limits.h"
 #include "model/syntax/lexer.h"
 
 namespace trawl::lsp {

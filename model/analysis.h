@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "model/check/name_index.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 
 namespace trawl::model {
 

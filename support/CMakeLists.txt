@@ -1,2 +1,4 @@
+find_package(nlohmann_json REQUIRED)
+
 trawl_layer(support)
-target_link_libraries(trawl_support PUBLIC fmt::fmt PRIVATE trawl_model)
+target_link_libraries(trawl_support PUBLIC fmt::fmt PRIVATE nlohmann_json::nlohmann_json)

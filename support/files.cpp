@@ -17,7 +17,7 @@
 #include <tuple>
 #include <utility>
 
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 
 namespace trawl {
 namespace {
@@ -27,11 +27,11 @@ namespace fs = std::filesystem;
 constexpr mode_t for_everyone = 0666;
 
 [[noreturn]] void refuse_to_write(const std::string& path, const std::string& reason) {
-  throw model::InputError({{}, fmt::format("cannot write '{}': {}", model::printable(path), reason)});
+  throw InputError({{}, fmt::format("cannot write '{}': {}", printable(path), reason)});
 }
 
 [[noreturn]] void refuse_to_read(const std::string& path, const std::string& reason) {
-  throw model::InputError({{}, fmt::format("cannot read {}: {}", path, reason)});
+  throw InputError({{}, fmt::format("cannot read {}: {}", path, reason)});
 }
 
 std::string last_error() {

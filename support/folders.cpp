@@ -7,7 +7,7 @@
 #include <filesystem>
 #include <set>
 
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 
 namespace trawl {
 namespace {
@@ -37,7 +37,7 @@ class FolderWalk {
   };
 
   [[noreturn]] static void refuse(const fs::path& path, const std::string& problem, std::string hint = {}) {
-    throw model::InputError({{}, fmt::format("cannot read {}: {}", path.string(), problem), std::move(hint)});
+    throw InputError({{}, fmt::format("cannot read {}: {}", path.string(), problem), std::move(hint)});
   }
 
   std::set<fs::path> unseen_contents(const fs::path& folder) try {
@@ -90,7 +90,7 @@ class FolderWalk {
 std::vector<std::string> files_below(const std::string& folder, const WantedFiles& wanted) {
   std::vector<std::string> files = FolderWalk(wanted).from(folder);
   if (files.empty()) {
-    throw model::InputError(
+    throw InputError(
         {{}, fmt::format("there is no {} file in {}", fmt::join(wanted.endings, " or "), folder)});
   }
   return files;

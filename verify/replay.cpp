@@ -7,7 +7,7 @@
 #include "checker/explore/watchdog.h"
 #include "counterexamples/narrate/naming.h"
 #include "model/check/overrides.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 #include "verify/saved_values.h"
 #include "verify/substance.h"
 #include "verify/traces.h"

@@ -7,8 +7,8 @@
 #include "checker/symbolic/assignments.h"
 #include "checker/symbolic/random_assignments.h"
 #include "checker/symbolic/values/term.h"
-#include "model/diagnostic.h"
 #include "model/interpreter/interpreter.h"
+#include "support/diagnostic.h"
 
 namespace trawl::verify {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 #include "verify/check.h"
 
 namespace trawl::verify {

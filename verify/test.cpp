@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "checker/symbolic/assignments.h"
+#include "model/base/read_source.h"
 #include "model/interpreter/interpreter.h"
 #include "model/syntax/files.h"
 #include "support/folders.h"

@@ -11,7 +11,7 @@
 #include "checker/checkpoint/fingerprint.h"
 #include "checker/explore/coverage.h"
 #include "checker/explore/state_importer.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 
 namespace trawl::checker {
 namespace {
@@ -22,7 +22,7 @@ namespace fs = std::filesystem;
 constexpr std::chrono::milliseconds shortest_stride{10};
 constexpr std::chrono::milliseconds longest_stride{50};
 constexpr std::size_t buffer_bytes = std::size_t{1} << 20;
-constexpr const char* start_afresh = 
+constexpr const char* start_afresh =
     "to start again, leave out --resume, and remove the file or give --checkpoint another";
 
 std::string in_words(const std::string& settings) {

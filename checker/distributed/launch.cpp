@@ -13,7 +13,7 @@
 
 #include "checker/explore/workers.h"
 #include "checker/store/memory.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 
 namespace trawl::checker {
 namespace {

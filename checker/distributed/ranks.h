@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "checker/distributed/transport.h"
-#include "model/bits.h"
+#include "model/base/bits.h"
 
 namespace trawl::checker {
 

@@ -20,7 +20,7 @@
 #include "checker/explore/coverage.h"
 #include "checker/explore/findings.h"
 #include "checker/explore/state_importer.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 
 namespace trawl::checker {
 namespace {

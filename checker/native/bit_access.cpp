@@ -5,14 +5,14 @@
 #include <algorithm>
 #include <string>
 
-#include "model/bits.h"
+#include "model/base/bits.h"
 
 namespace trawl::checker {
 namespace {
 
 using model::word_bits;
 
-/// Wider ranges are left to the loops of model/bits.h.
+/// Wider ranges are left to the loops of model/base/bits.h.
 constexpr std::size_t widest_inline = 4 * word_bits;
 
 /// Where a field lies. If it is within one word, `last` is that word again, or empty if that is certain.

@@ -1,4 +1,4 @@
-// Generated code for the operations of model/bits.h.
+// Generated code for the operations of model/base/bits.h.
 #pragma once
 
 #include <cstddef>

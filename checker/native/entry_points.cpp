@@ -10,7 +10,7 @@
 #include "checker/native/assembly.h"
 #include "checker/native/functions.h"
 #include "checker/native/native_code.h"
-#include "model/limits.h"
+#include "model/base/limits.h"
 
 namespace trawl::checker {
 namespace {

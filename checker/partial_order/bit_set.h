@@ -4,7 +4,7 @@
 #include <bit>
 #include <cstddef>
 
-#include "model/bits.h"
+#include "model/base/bits.h"
 
 namespace trawl::checker::partial_order {
 

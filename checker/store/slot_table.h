@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "checker/store/memory.h"
-#include "model/bits.h"
+#include "model/base/bits.h"
 
 namespace trawl::checker {
 

@@ -5,7 +5,7 @@
 #include <span>
 #include <vector>
 
-#include "model/bits.h"
+#include "model/base/bits.h"
 
 namespace trawl::checker {
 

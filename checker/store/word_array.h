@@ -9,7 +9,7 @@
 #include <span>
 
 #include "checker/store/memory.h"
-#include "model/bits.h"
+#include "model/base/bits.h"
 
 namespace trawl::checker {
 

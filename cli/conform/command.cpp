@@ -10,7 +10,7 @@
 #include "cli/trace_files.h"
 #include "cluster/models.h"
 #include "counterexamples/export/export.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 #include "support/files.h"
 #include "support/quantities.h"
 #include "support/terminal.h"

@@ -5,8 +5,8 @@
 #include <filesystem>
 
 #include "cli/conform/reports.h"
-#include "model/source.h"
 #include "support/quantities.h"
+#include "support/source.h"
 
 namespace trawl::cli {
 namespace {

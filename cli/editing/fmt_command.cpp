@@ -4,9 +4,9 @@
 #include <memory>
 
 #include "cli/editing/commands.h"
-#include "model/diagnostic.h"
+#include "model/base/read_source.h"
 #include "model/format/format.h"
-#include "model/read_text.h"
+#include "support/diagnostic.h"
 #include "support/files.h"
 #include "support/terminal.h"
 #include "verify/test.h"

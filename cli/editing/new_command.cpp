@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "cli/editing/commands.h"
-#include "model/source.h"
 #include "support/files.h"
+#include "support/source.h"
 #include "support/terminal.h"
 
 namespace trawl::cli {

@@ -11,7 +11,7 @@
 #include "cli/manifests/traces.h"
 #include "cli/trace_files.h"
 #include "cluster/objects/read_objects.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 #include "support/files.h"
 #include "support/quantities.h"
 #include "support/terminal.h"

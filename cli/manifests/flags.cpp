@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "cli/manifests/command.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 #include "support/quantities.h"
 
 namespace trawl::cli {

@@ -8,7 +8,7 @@
 
 #include "cluster/objects/field.h"
 #include "cluster/objects/input.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 
 namespace trawl::cli {
 namespace {

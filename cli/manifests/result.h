@@ -9,7 +9,7 @@
 #include "cli/outcome.h"
 #include "cluster/manifests/report.h"
 #include "cluster/objects/objects.h"
-#include "model/source.h"
+#include "support/source.h"
 
 namespace trawl::cli {
 

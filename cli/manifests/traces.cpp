@@ -11,7 +11,7 @@
 #include "cluster/manifests/resolve/admission.h"
 #include "cluster/reproduce/script.h"
 #include "counterexamples/export/export.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 #include "support/files.h"
 #include "support/terminal.h"
 

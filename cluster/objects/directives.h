@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "cluster/objects/field.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 
 namespace trawl::cluster {
 

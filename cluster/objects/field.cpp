@@ -10,7 +10,7 @@
 
 #include "cluster/objects/limits.h"
 #include "cluster/objects/quantity.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 
 namespace trawl::cluster {
 namespace {

@@ -8,7 +8,7 @@
 #include <set>
 
 #include "cluster/objects/limits.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 #include "support/files.h"
 #include "support/folders.h"
 
@@ -34,7 +34,6 @@ std::string from_utf16(std::string bytes) {
 
 /// Files that were joined with `cat` have byte order marks at the start of later lines too.
 std::string with_plain_lines(std::string_view text) {
-  constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
   std::string result;
   result.reserve(text.size());
   while (!text.empty()) {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "model/source.h"
+#include "support/source.h"
 
 namespace trawl::cluster {
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "cluster/objects/kinds.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 
 namespace trawl::cluster {
 namespace {

@@ -13,7 +13,7 @@
 #include "cluster/objects/identity.h"
 #include "cluster/objects/input.h"
 #include "cluster/objects/kinds.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 
 namespace trawl::cluster {
 namespace {

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "cluster/objects/objects.h"
-#include "model/source.h"
+#include "support/source.h"
 
 namespace trawl::cluster {
 

@@ -13,7 +13,7 @@
 #include <utility>
 
 #include "cluster/objects/limits.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 
 namespace trawl::cluster::yaml {
 namespace {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "model/source.h"
+#include "support/source.h"
 
 namespace trawl::cluster::yaml {
 

@@ -9,7 +9,7 @@
 
 #include "cluster/reproduce/shell.h"
 #include "cluster/reproduce/stand_ins.h"
-#include "model/source.h"
+#include "support/source.h"
 
 namespace trawl::cluster::reproduce {
 namespace {

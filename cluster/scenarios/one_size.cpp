@@ -10,7 +10,7 @@
 #include "cluster/scenarios/proof/shortage.h"
 #include "cluster/scenarios/reduce/twins.h"
 #include "cluster/scenarios/search/starts.h"
-#include "model/source.h"
+#include "support/source.h"
 
 namespace trawl::cluster::scenarios {
 namespace {

@@ -36,7 +36,7 @@ class Witness : public model::Narrator {
   /// The step runs on this.
   Bits state;
   Bits read_bits;
-  std::vector<model::Span> spans;
+  std::vector<Span> spans;
 
  private:
   const Bits& before_;

@@ -35,7 +35,7 @@ struct Scene {
   std::optional<std::size_t> copies_from;
   std::vector<StaleRead> stale_reads;
   /// Where the step starts, and then each `note` that it runs.
-  std::vector<model::Span> spans;
+  std::vector<Span> spans;
 };
 
 /// It points into the trace's recording.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "counterexamples/narrate/phrases.h"
+#include "support/text.h"
 
 namespace trawl::counterexamples {
 namespace {

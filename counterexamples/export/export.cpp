@@ -13,7 +13,7 @@
 #include "counterexamples/export/mermaid.h"
 #include "counterexamples/export/text.h"
 #include "counterexamples/narrate/phrases.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 #include "support/files.h"
 
 namespace trawl::counterexamples {
@@ -21,8 +21,8 @@ namespace {
 
 std::string text_file(const Trace& trace, const Subject& subject) {
   const std::string description = subject.description.empty() ? "" : ": " + subject.description;
-  return fmt::format("{}\n{}\n\n{}", model::printable(title_of(subject) + description),
-                     model::printable(origin_of(subject)), trace_text(trace));
+  return fmt::format("{}\n{}\n\n{}", printable(title_of(subject) + description),
+                     printable(origin_of(subject)), trace_text(trace));
 }
 
 std::string markdown_file(const Trace& trace, const Subject& subject) {
@@ -59,10 +59,9 @@ const Format& format_of(const std::string& path) {
     }
     endings.push_back(format.ending);
   }
-  throw model::InputError(
-      {{},
-       fmt::format("the ending of '{}' names no format for a trace", model::printable(path)),
-       fmt::format("use one of {}", fmt::join(endings, " "))});
+  throw InputError({{},
+                    fmt::format("the ending of '{}' names no format for a trace", printable(path)),
+                    fmt::format("use one of {}", fmt::join(endings, " "))});
 }
 
 }  // namespace

@@ -14,7 +14,6 @@ namespace trawl::counterexamples {
 namespace {
 
 using Json = nlohmann::ordered_json;
-using model::printable;
 
 Json or_null(const std::optional<std::size_t>& number) {
   return number ? Json(*number) : Json();
@@ -30,7 +29,7 @@ Json printable_list(const std::vector<std::string>& texts) {
 class Excerpts {
  public:
   /// Adds to `places` a reference to the line, unless it is nowhere.
-  void cite(const model::Source* source, std::size_t line, Json& places) {
+  void cite(const Source* source, std::size_t line, Json& places) {
     constexpr std::size_t context = 3;
     constexpr std::size_t longest_line = 200;
     if (source == nullptr) {
@@ -52,7 +51,7 @@ class Excerpts {
   Json sources = Json::array();
 
  private:
-  std::map<const model::Source*, std::size_t> numbers_;
+  std::map<const Source*, std::size_t> numbers_;
 };
 
 class PageWriter {
@@ -87,7 +86,7 @@ class PageWriter {
  private:
   Json step_json(const Step& step, const Scene& scene) {
     Json places = Json::array();
-    for (const model::Span& span : scene.spans) {
+    for (const Span& span : scene.spans) {
       if (span.source != nullptr) {
         excerpts_.cite(span.source, span.line(), places);
       }
@@ -112,11 +111,11 @@ class PageWriter {
             {"places", std::move(places)}};
   }
 
-  [[nodiscard]] const model::Source* source_named(const std::string& path) const {
+  [[nodiscard]] const Source* source_named(const std::string& path) const {
     if (program_ == nullptr) {
       return nullptr;
     }
-    for (const model::SourcePtr& source : program_->imports) {
+    for (const SourcePtr& source : program_->imports) {
       if (source->path() == path) {
         return source.get();
       }

@@ -125,7 +125,7 @@ std::string trace_markdown(const Trace& trace) {
 }
 
 std::string markdown_text(std::string_view text) {
-  std::string plain = model::printable(text);
+  std::string plain = printable(text);
   // Spaces at the ends would start a block of code, or keep emphasis from closing.
   plain.erase(plain.find_last_not_of(' ') + 1);
   plain.erase(0, plain.find_first_not_of(' '));
@@ -143,7 +143,7 @@ std::string markdown_code(std::string_view text) {
   if (text.empty() || text.find_first_of("`|\\") != std::string_view::npos) {
     return markdown_text(text);
   }
-  return fmt::format("`{}`", model::printable(text));
+  return fmt::format("`{}`", printable(text));
 }
 
 std::string markdown_block(std::string_view language, std::string_view text) {

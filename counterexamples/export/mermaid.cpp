@@ -7,6 +7,7 @@
 #include <set>
 
 #include "counterexamples/narrate/phrases.h"
+#include "support/text.h"
 
 namespace trawl::counterexamples {
 namespace {
@@ -28,7 +29,7 @@ std::string escape(std::string_view line) {
     if (rest.starts_with("¶") || rest.starts_with("ﬂ")) {
       // These two begin the marks that Mermaid turns back into escapes.
       escaped += rest.starts_with("¶") ? "#182;" : "#64258;";
-      at += model::character_length(rest) - 1;
+      at += character_length(rest) - 1;
     } else if (byte >= 0x80 || std::isalnum(byte) != 0 || harmless.find(line[at]) != std::string_view::npos ||
                (rest.starts_with(": ") && !line.substr(0, at).ends_with("wrap"))) {
       escaped += line[at];

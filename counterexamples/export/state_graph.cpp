@@ -10,7 +10,7 @@
 #include "counterexamples/export/dot.h"
 #include "counterexamples/narrate/naming.h"
 #include "counterexamples/replay/stepper.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 
 namespace trawl::counterexamples {
 namespace {
@@ -22,9 +22,9 @@ constexpr std::size_t most_followed_paths = 5'000'000;
 constexpr std::uint64_t most_polls = 1'000'000;
 
 [[noreturn]] void refuse(const std::string& excess) {
-  throw model::InputError({{},
-                           "the model is too large to draw: it has " + excess,
-                           "make it smaller with -D; the graph has no symmetry reduction"});
+  throw InputError({{},
+                    "the model is too large to draw: it has " + excess,
+                    "make it smaller with -D; the graph has no symmetry reduction"});
 }
 
 class GraphWriter {
@@ -188,9 +188,9 @@ class GraphWriter {
 std::string state_graph_dot(const ir::Program& program, const std::string& title) {
   if (!program.unknowns.empty()) {
     const ir::Unknown& unknown = program.unknowns.front();
-    throw model::InputError({{},
-                             fmt::format("a graph needs a value for the symbolic '{}'", unknown.name),
-                             fmt::format("fix it, as in -D {}={}", unknown.name, unknown.lo)});
+    throw InputError({{},
+                      fmt::format("a graph needs a value for the symbolic '{}'", unknown.name),
+                      fmt::format("fix it, as in -D {}={}", unknown.name, unknown.lo)});
   }
   return GraphWriter(program).write(title);
 }

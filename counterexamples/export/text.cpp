@@ -4,7 +4,7 @@
 
 #include <filesystem>
 
-#include "model/source.h"
+#include "support/source.h"
 
 namespace trawl::counterexamples {
 namespace {
@@ -33,10 +33,9 @@ class TextWriter {
 
   void line(std::size_t indent, const std::string& colour, const std::string& words,
             const Place& place = {}) {
-    text_ +=
-        std::string(indent, ' ') + colour + model::printable(words) + (colour.empty() ? "" : colours_.reset);
+    text_ += std::string(indent, ' ') + colour + printable(words) + (colour.empty() ? "" : colours_.reset);
     if (place.line != 0) {
-      const std::string file = model::printable(std::filesystem::path(place.file).filename().string());
+      const std::string file = printable(std::filesystem::path(place.file).filename().string());
       text_ += fmt::format("  {}({}:{}){}", colours_.faint, file, place.line, colours_.reset);
     }
     text_ += '\n';

@@ -11,7 +11,7 @@ namespace {
 
 using model::End;
 
-Followed blocked(std::string reason, model::Span span = {}) {
+Followed blocked(std::string reason, Span span = {}) {
   return {.fate = Fate::Blocked, .reason = std::move(reason), .place = place_of(span)};
 }
 
@@ -31,7 +31,7 @@ std::optional<Followed> obstacle_of(const ir::Program& program, const model::Out
 }
 
 /// Where `instance` waits for an `on start` block, whose place is `span`: what stops that block in turn.
-std::optional<Followed> obstacle_to_start_up(Stepper& stepper, ir::InstanceId instance, model::Span span,
+std::optional<Followed> obstacle_to_start_up(Stepper& stepper, ir::InstanceId instance, Span span,
                                              const Bits& state) {
   const ir::Program& program = stepper.program();
   const ir::Arguments& arguments = program.instances[instance].arguments;
@@ -60,7 +60,7 @@ std::optional<Followed> obstacle_of(Stepper& stepper, const ir::Move& move, cons
   model::Choices script(move.choices);
   const model::Outcome outcome = stepper.step(move.instance, state, script);
   if (outcome.end == End::Dropped && script.taken() == 0) {
-    const model::Span span = stepper.program().sites[outcome.site].span;
+    const Span span = stepper.program().sites[outcome.site].span;
     if (std::optional<Followed> deeper = obstacle_to_start_up(stepper, move.instance, span, before)) {
       return deeper;
     }

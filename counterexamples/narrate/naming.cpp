@@ -194,14 +194,14 @@ std::string instance_name(const ir::Program& program, ir::InstanceId instance, I
   return values.empty() ? name : fmt::format("{}({})", name, fmt::join(values, ", "));
 }
 
-Place place_of(model::Span span) {
+Place place_of(Span span) {
   constexpr std::size_t longest_line = 200;
   if (span.source == nullptr) {
     return {};
   }
   std::string_view text = span.source->line_text(span.line());
   text.remove_prefix(std::min(text.find_first_not_of(" \t"), text.size()));
-  return {span.source->path(), span.line(), model::printable(text.substr(0, longest_line))};
+  return {span.source->path(), span.line(), printable(text.substr(0, longest_line))};
 }
 
 }  // namespace trawl::counterexamples

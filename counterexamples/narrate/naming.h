@@ -70,6 +70,6 @@ std::vector<NamedValue> describe_state(const ir::Program& program, const ir::Bit
                                        IdentityNames& names);
 /// "Manager[ManagerId1].create(Pod2)".
 std::string instance_name(const ir::Program& program, ir::InstanceId instance, IdentityNames& names);
-Place place_of(model::Span span);
+Place place_of(Span span);
 
 }  // namespace trawl::counterexamples

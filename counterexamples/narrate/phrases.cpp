@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "model/source.h"
+#include "support/source.h"
 
 namespace trawl::counterexamples {
 namespace {
@@ -11,29 +11,7 @@ std::string file_name(const std::string& path) {
   return path.substr(path.rfind('/') + 1);
 }
 
-/// The bytes in the first `characters` characters of well-formed text.
-std::size_t bytes_in(std::string_view text, std::size_t characters) {
-  std::size_t bytes = 0;
-  for (; characters > 0 && bytes < text.size(); --characters) {
-    bytes += model::character_length(text.substr(bytes));
-  }
-  return bytes;
-}
-
 }  // namespace
-
-std::vector<std::string> wrap(std::string_view text, std::size_t width) {
-  const std::string printable = model::printable(text);
-  std::vector<std::string> lines;
-  for (std::string_view rest = printable; !rest.empty();) {
-    const std::size_t fitting = bytes_in(rest, width);
-    const std::size_t space = fitting == rest.size() ? std::string_view::npos : rest.rfind(' ', fitting);
-    const bool breaks_at_space = space != std::string_view::npos && space > 0;
-    lines.emplace_back(rest.substr(0, breaks_at_space ? space : fitting));
-    rest.remove_prefix(breaks_at_space ? space + 1 : fitting);
-  }
-  return lines;
-}
 
 std::string place_text(const Place& place) {
   return place.line == 0 ? "" : fmt::format("{}:{}", file_name(place.file), place.line);

@@ -9,9 +9,6 @@
 
 namespace trawl::counterexamples {
 
-/// `text` made printable and broken, at spaces where it can be, into lines of at most `width` characters.
-std::vector<std::string> wrap(std::string_view text, std::size_t width);
-
 /// "model.trawl:12", or nothing.
 std::string place_text(const Place& place);
 /// "3 units of time pass".

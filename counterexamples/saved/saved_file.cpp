@@ -5,8 +5,8 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "model/diagnostic.h"
-#include "model/limits.h"
+#include "model/base/limits.h"
+#include "support/diagnostic.h"
 #include "support/files.h"
 
 namespace trawl::counterexamples {
@@ -29,7 +29,7 @@ Json named_json(const std::vector<NamedValue>& values) {
   return object;
 }
 
-Json source_json(const model::SourcePtr& source) {
+Json source_json(const SourcePtr& source) {
   return {{"path", source->path()}, {"text", source->text()}};
 }
 
@@ -67,8 +67,7 @@ class Field {
 
   void require(bool fact, std::string_view otherwise) const {
     if (!fact) {
-      throw model::InputError(
-          {{}, fmt::format("{} is damaged: '{}' {}", file_, place_, otherwise), where_from});
+      throw InputError({{}, fmt::format("{} is damaged: '{}' {}", file_, place_, otherwise), where_from});
     }
   }
 
@@ -139,10 +138,10 @@ std::vector<NamedValue> read_named(const Field& object) {
   return values;
 }
 
-model::SourcePtr read_model(const Field& source) {
+SourcePtr read_model(const Field& source) {
   std::string text = source["text"].text();
   source["text"].require(text.size() <= model::limits::source_bytes, "is longer than a model may be");
-  return model::make_source(source["path"].text(), std::move(text));
+  return make_source(source["path"].text(), std::move(text));
 }
 
 Deed read_deed(const Field& step) {
@@ -233,26 +232,25 @@ bool has_modest_shape(std::string_view text) {
 Json parse(const std::string& path) {
   const std::string text = read_file(path, largest_trace);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    throw model::InputError({{}, fmt::format("{} is in UTF-16", path), "save it as UTF-8"});
+    throw InputError({{}, fmt::format("{} is in UTF-16", path), "save it as UTF-8"});
   }
   if (!has_modest_shape(text)) {
-    throw model::InputError(
+    throw InputError(
         {{}, fmt::format("{} is not a saved trace: an object is too deep or too wide", path), where_from});
   }
   try {
     return Json::parse(text);
   } catch (const Json::parse_error& error) {
-    const model::SourcePtr source = model::make_source(path, text);
+    const SourcePtr source = make_source(path, text);
     const std::size_t mark_bytes = text.size() - source->text().size();
     const auto offset = static_cast<std::uint32_t>(
         std::min(std::max(error.byte, mark_bytes + 1) - mark_bytes - 1, source->text().size()));
-    throw model::InputError({{source.get(), offset, offset},
-                             error.byte > text.size()
-                                 ? "this is not a whole saved trace: the file ends too soon"
-                                 : "this is not a saved trace: it is not valid JSON",
-                             where_from});
+    throw InputError({{source.get(), offset, offset},
+                      error.byte > text.size() ? "this is not a whole saved trace: the file ends too soon"
+                                               : "this is not a saved trace: it is not valid JSON",
+                      where_from});
   } catch (const Json::out_of_range&) {
-    throw model::InputError({{}, fmt::format("{} is damaged: a number is too large", path), where_from});
+    throw InputError({{}, fmt::format("{} is damaged: a number is too large", path), where_from});
   }
 }
 
@@ -287,7 +285,7 @@ std::string saved_trace_text(const SavedTrace& trace) {
   for (const SavedStep& step : trace.run.steps) {
     json["steps"].push_back(step_json(step));
   }
-  for (const model::SourcePtr& source : settings.imports) {
+  for (const SourcePtr& source : settings.imports) {
     json["imports"].push_back(source_json(source));
   }
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
@@ -297,14 +295,14 @@ SavedTrace read_saved_trace(const std::string& path) {
   const Json json = parse(path);
   const Field root(json, path);
   if (!root.has("format") || json.at("format") != format_name) {
-    throw model::InputError({{}, fmt::format("{} is not a saved trace", path), where_from});
+    throw InputError({{}, fmt::format("{} is not a saved trace", path), where_from});
   }
   const std::int64_t version = root["version"].number();
   if (version > format_version) {
-    throw model::InputError({{},
-                             fmt::format("{} has format version {}, and this release reads up to version {}",
-                                         path, version, format_version),
-                             "replay it with a newer Trawl"});
+    throw InputError({{},
+                      fmt::format("{} has format version {}, and this release reads up to version {}", path,
+                                  version, format_version),
+                      "replay it with a newer Trawl"});
   }
   root["version"].require(version >= 1, "must be at least 1");
   SavedTrace trace{.source = read_model(root["model"]),

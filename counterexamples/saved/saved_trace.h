@@ -47,7 +47,7 @@ struct SavedRun {
 };
 
 struct SavedTrace {
-  model::SourcePtr source;
+  SourcePtr source;
   /// With the text of every imported file, and without the symbolic values.
   model::Settings settings;
   std::vector<std::pair<std::string, std::int64_t>> values;

@@ -34,7 +34,7 @@ syntax::Name argument_for(const Scope* scope, const std::string& name) {
 
 /// The argument of the user's that the library's text mentions, if it mentions just one.
 syntax::Name argument_in(const Scope& scope, Span text) {
-  std::vector<model::Diagnostic> unused;
+  std::vector<Diagnostic> unused;
   std::map<std::string, Span> arguments;
   for (const syntax::Token& token : syntax::tokenise(text, unused)) {
     if (const syntax::Name argument = argument_for(&scope, std::string(token.text)); !argument.text.empty()) {
@@ -57,7 +57,7 @@ bool exports(const std::vector<syntax::Decl>& declarations, const std::string& n
 }  // namespace
 
 void Resolver::record_error(const Scope& scope, const CheckError& error) {
-  model::Diagnostic diagnostic = *error.diagnostic;
+  Diagnostic diagnostic = *error.diagnostic;
   const bool is_in_call = generic_call_.source != nullptr;
   const Span origin = is_in_call ? generic_call_ : scope.origin;
   if (diagnostic.span.in_library() && origin.source != nullptr) {

@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <array>
 
+#include "model/base/limits.h"
 #include "model/check/body_checker.h"
 #include "model/check/conversions.h"
 #include "model/check/indexer.h"
-#include "model/limits.h"
 #include "model/types/merge.h"
 #include "model/types/nodes.h"
 
@@ -110,7 +110,7 @@ std::vector<std::size_t> match_arguments(const syntax::Expr& call,
       reject(span, fmt::format("too many arguments: '{}' takes {}", callee, parameters.size()));
     }
     if (position >= parameters.size()) {
-      const std::string hint = model::did_you_mean(label.text, names);
+      const std::string hint = did_you_mean(label.text, names);
       reject(span, fmt::format("'{}' has no '{}'", callee, label.text),
              hint.empty() && !names.empty() ? fmt::format("it has {}", fmt::join(names, ", ")) : hint);
     }

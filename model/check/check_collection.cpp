@@ -1,9 +1,9 @@
 // Domains, quantifiers, and the literals of sets and arrays.
 #include <fmt/format.h>
 
+#include "model/base/limits.h"
 #include "model/check/body_checker.h"
 #include "model/check/conversions.h"
-#include "model/limits.h"
 #include "model/types/nodes.h"
 
 namespace trawl::check {

@@ -25,7 +25,7 @@ ExprPtr BodyChecker::evaluate(const ExprPtr& expr) {
            fmt::format("the order of the loop at {} could matter; pick identities in 'init'", loop->place()));
   }
   auto result = lower::evaluate_constant(resolver_.model(), *expr);
-  if (auto* problem = std::get_if<model::Diagnostic>(&result)) {
+  if (auto* problem = std::get_if<Diagnostic>(&result)) {
     throw CheckError{std::move(*problem)};
   }
   return std::get<ExprPtr>(result);

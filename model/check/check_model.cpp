@@ -101,7 +101,7 @@ class ModelChecker {
       return false;
     }
     if (!resolver_.errors().empty()) {
-      throw model::InputError(resolver_.errors());
+      throw InputError(resolver_.errors());
     }
     // The model's own `init` runs last, on what its modules have set up.
     std::ranges::stable_partition(model_.inits, [&](const typed::Init& init) { return !is_own(init); });

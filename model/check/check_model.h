@@ -3,7 +3,7 @@
 #include <vector>
 
 #include "model/check/overrides.h"
-#include "model/compile.h"
+#include "model/check/settings.h"
 #include "model/syntax/files.h"
 #include "model/types/tree.h"
 

@@ -57,7 +57,7 @@ std::vector<std::string> member_names(const Type& type) {
 [[noreturn]] void reject_member(const std::string& owner, const syntax::Name& name,
                                 const std::vector<std::string>& members) {
   constexpr std::size_t most_listed = 12;
-  std::string hint = model::did_you_mean(name.text, members);
+  std::string hint = did_you_mean(name.text, members);
   if (hint.empty() && !members.empty() && members.size() <= most_listed) {
     hint = fmt::format("it has {}", fmt::join(members, ", "));
   }
@@ -247,7 +247,7 @@ void BodyChecker::reject_unknown(const syntax::Name& name, const Type* expected)
   }
   const bool means_none = name.text == "nil" || name.text == "null";
   reject(name.span, fmt::format("unknown name '{}'", name.text),
-         means_none ? "did you mean 'none'?" : model::did_you_mean(name.text, names));
+         means_none ? "did you mean 'none'?" : did_you_mean(name.text, names));
 }
 
 Meaning BodyChecker::member_meaning(const Meaning& owner, const syntax::Expr& text) {

@@ -153,7 +153,7 @@ void BodyChecker::match(const syntax::Stmt& text, Block& out) {
       const std::optional<Meaning> member = find_enum_member(type, name.text);
       if (!member) {
         reject(name.span, fmt::format("{} has no '{}'", type->name, name.text),
-               model::did_you_mean(name.text, tag_type->members));
+               did_you_mean(name.text, tag_type->members));
       }
       resolver_.indexer().use_member(tag_type, name);
       if (std::erase(missing, name.text) == 0) {

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
+#include "model/base/limits.h"
 #include "model/check/body_checker.h"
-#include "model/limits.h"
 
 namespace trawl::check {
 

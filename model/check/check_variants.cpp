@@ -17,8 +17,7 @@ using syntax::DeclKind;
 
 void require_among(const syntax::Name& name, const std::vector<std::string>& names, const std::string& what) {
   if (std::ranges::find(names, name.text) == names.end()) {
-    reject(name.span, fmt::format("there is no {} '{}'", what, name.text),
-           model::did_you_mean(name.text, names));
+    reject(name.span, fmt::format("there is no {} '{}'", what, name.text), did_you_mean(name.text, names));
   }
 }
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "model/base/limits.h"
 #include "model/check/errors.h"
-#include "model/limits.h"
 #include "model/types/nodes.h"
 
 namespace trawl::check {

@@ -37,7 +37,7 @@ std::string heading_of(const syntax::Decl& decl) {
   if (!decl.members.empty() || !decl.body.empty()) {
     heading.end = decl.members.empty() ? decl.body.front().span.begin : decl.members.front().span.begin;
   }
-  std::vector<model::Diagnostic> none;
+  std::vector<Diagnostic> none;
   const std::vector<syntax::Token> tokens = syntax::tokenise(heading, none);
   for (std::size_t position = 1; position < tokens.size(); ++position) {
     if (tokens[position].text == "{") {

@@ -2,16 +2,16 @@
 
 namespace trawl::check {
 
-void NameIndex::add(model::Span use, Entity entity) {
+void NameIndex::add(Span use, Entity entity) {
   mentions_.try_emplace({use.source, use.end}, Mention{use, std::move(entity)});
 }
 
-const Mention* NameIndex::find(const model::Source& source, std::size_t offset) const {
+const Mention* NameIndex::find(const Source& source, std::size_t offset) const {
   const auto next = mentions_.lower_bound({&source, offset});
   if (next == mentions_.end()) {
     return nullptr;
   }
-  const model::Span use = next->second.use;
+  const Span use = next->second.use;
   return use.source == &source && use.begin <= offset ? &next->second : nullptr;
 }
 

@@ -5,23 +5,23 @@
 #include <string>
 #include <utility>
 
-#include "model/source.h"
+#include "support/source.h"
 
 namespace trawl::check {
 
 /// Something that has a name, as an editor shows it.
 struct Entity {
   /// Its name, where it is declared.
-  model::Span name;
+  Span name;
   /// Where that declaration starts, and so where a comment on it is to be found.
-  model::Span start;
+  Span start;
   /// In the language's own syntax, with its types worked out.
   std::string signature;
   bool is_module = false;
 };
 
 struct Mention {
-  model::Span use;
+  Span use;
   Entity entity;
 };
 
@@ -29,14 +29,14 @@ struct Mention {
 class NameIndex {
  public:
   /// The text of a module is checked once for each instance, and the first of them counts.
-  void add(model::Span use, Entity entity);
-  [[nodiscard]] bool has(model::Span use) const { return mentions_.contains({use.source, use.end}); }
+  void add(Span use, Entity entity);
+  [[nodiscard]] bool has(Span use) const { return mentions_.contains({use.source, use.end}); }
   /// The name that holds `offset` or ends there; null if there is none.
-  [[nodiscard]] const Mention* find(const model::Source& source, std::size_t offset) const;
+  [[nodiscard]] const Mention* find(const Source& source, std::size_t offset) const;
 
  private:
   /// By where they end.
-  std::map<std::pair<const model::Source*, std::size_t>, Mention> mentions_;
+  std::map<std::pair<const Source*, std::size_t>, Mention> mentions_;
 };
 
 }  // namespace trawl::check

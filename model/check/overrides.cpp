@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "model/diagnostic.h"
-#include "model/limits.h"
+#include "model/base/limits.h"
+#include "support/diagnostic.h"
 
 namespace trawl::check {
 namespace {
@@ -20,12 +20,11 @@ const Decl& find_variant(const syntax::File& file, const syntax::Name& name) {
     }
   }
   const std::vector<std::string> names = variant_names(file);
-  std::string hint = model::did_you_mean(name.text, names);
+  std::string hint = did_you_mean(name.text, names);
   if (hint.empty()) {
     hint = names.empty() ? "it declares none" : fmt::format("it has {}", fmt::join(names, ", "));
   }
-  throw model::InputError(
-      {name.span, fmt::format("{} has no variant '{}'", file.source->path(), name.text), hint});
+  throw InputError({name.span, fmt::format("{} has no variant '{}'", file.source->path(), name.text), hint});
 }
 
 /// The variant, then the one that it extends, and so on.
@@ -35,8 +34,7 @@ std::vector<const Decl*> ancestry(const syntax::File& file, const Decl& variant)
     const syntax::Name& base_name = chain.back()->names.front();
     const Decl* base = &find_variant(file, base_name);
     if (std::ranges::find(chain, base) != chain.end()) {
-      throw model::InputError(
-          {base_name.span, fmt::format("variant '{}' extends itself", base_name.text), ""});
+      throw InputError({base_name.span, fmt::format("variant '{}' extends itself", base_name.text), ""});
     }
     chain.push_back(base);
   }
@@ -45,7 +43,7 @@ std::vector<const Decl*> ancestry(const syntax::File& file, const Decl& variant)
 
 void require_possible_total(std::int64_t total, const syntax::Span& span) {
   if (total > std::int64_t{model::limits::keys}) {
-    throw model::InputError({span, fmt::format("there can be at most {} faults", model::limits::keys), ""});
+    throw InputError({span, fmt::format("there can be at most {} faults", model::limits::keys), ""});
   }
 }
 
@@ -57,8 +55,7 @@ std::optional<std::int64_t> fault_total_of(const Decl& variant) {
       continue;
     }
     if (total || member.value->kind != syntax::ExprKind::Number) {
-      throw model::InputError(
-          {member.span, "a variant gives 'faults' once, with a number", "write 'faults 1'"});
+      throw InputError({member.span, "a variant gives 'faults' once, with a number", "write 'faults 1'"});
     }
     total = member.value->number;
     require_possible_total(*total, member.span);
@@ -87,7 +84,7 @@ Overrides::Overrides(const syntax::File& file, const model::Settings& settings) 
   require_possible_total(settings.faults.value_or(0), {});
   set_fault_total(settings.faults);
   for (const model::Definition& definition : settings.definitions) {
-    definition_sources_.push_back(model::make_source("-D " + definition.name, definition.value));
+    definition_sources_.push_back(make_source("-D " + definition.name, definition.value));
     definitions_.push_back(syntax::parse_lone_expression(*definition_sources_.back()));
     set_value(definition.name, definitions_.back());
   }

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "model/compile.h"
+#include "model/check/settings.h"
 #include "model/syntax/ast.h"
 
 namespace trawl::check {
@@ -41,7 +41,7 @@ class Overrides {
   std::set<std::string> set_since_total_;
   std::map<std::string, const syntax::Decl*> functions_;
   std::vector<const syntax::Decl*> additions_;
-  std::vector<model::SourcePtr> definition_sources_;
+  std::vector<SourcePtr> definition_sources_;
   std::deque<syntax::Expr> definitions_;
 };
 

@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <utility>
 
+#include "model/base/limits.h"
 #include "model/check/body_checker.h"
 #include "model/check/conversions.h"
 #include "model/check/indexer.h"
 #include "model/check/resolver.h"
-#include "model/limits.h"
 #include "model/types/format.h"
 #include "model/types/nodes.h"
 

@@ -6,9 +6,9 @@
 #include <array>
 #include <utility>
 
+#include "model/base/limits.h"
 #include "model/check/body_checker.h"
 #include "model/check/indexer.h"
-#include "model/limits.h"
 
 namespace trawl::check {
 namespace {
@@ -179,7 +179,7 @@ void Resolver::declare_import(Scope& scope, const Decl& decl) {
           }
         }
         reject(name.span, fmt::format("{} has no '{}'", decl.name.span.excerpt(), name.text),
-               model::did_you_mean(name.text, offered));
+               did_you_mean(name.text, offered));
       }
       local.imported = target;
       indexer_.use_symbol(name.span, *target);
@@ -334,8 +334,8 @@ bool Resolver::attempt(const Scope& scope, const std::function<void()>& work) {
     }
   }
   // Stopping early keeps the time to refuse a hopeless file short.
-  if (errors_.size() > 5 * model::limits::reported_errors) {
-    throw model::InputError(errors_);
+  if (errors_.size() > 5 * most_reported_errors) {
+    throw InputError(errors_);
   }
   return false;
 }

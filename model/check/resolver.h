@@ -30,8 +30,8 @@ struct FieldReads {
   /// Those for which it is true, as far as the passes before this one found.
   std::set<std::string> known;
   /// Each with a file that reads it, and with the file that asks.
-  std::set<std::pair<std::string, const model::Source*>> found;
-  std::map<std::string, const model::Source*> asked;
+  std::set<std::pair<std::string, const Source*>> found;
+  std::map<std::string, const Source*> asked;
 };
 
 /// Methods throw CheckError unless they say otherwise.
@@ -73,7 +73,7 @@ class Resolver {
 
   /// Runs `work` and records its error, if it has one, instead of throwing. Returns whether it had none.
   bool attempt(const Scope& scope, const std::function<void()>& work);
-  [[nodiscard]] const std::vector<model::Diagnostic>& errors() const { return errors_; }
+  [[nodiscard]] const std::vector<Diagnostic>& errors() const { return errors_; }
 
   /// Counts one level of the checker's own recursion while it lives, and refuses too many.
   class Nested {
@@ -144,11 +144,11 @@ class Resolver {
   std::vector<std::string> dormant_;
   /// The names of the scopes in which an `embed` of a module was left out.
   std::vector<std::string> dormant_embedders_;
-  std::vector<model::Diagnostic> errors_;
+  std::vector<Diagnostic> errors_;
   /// The user's call of a generic function of the library, while that is checked.
   Span generic_call_;
   /// The user's texts that have been blamed for an error inside the library.
-  std::set<std::pair<const model::Source*, std::uint32_t>> blamed_;
+  std::set<std::pair<const Source*, std::uint32_t>> blamed_;
   std::size_t depth_ = 0;
   Scope* root_ = nullptr;
 };

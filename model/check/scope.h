@@ -10,7 +10,6 @@
 
 namespace trawl::check {
 
-using model::Span;
 using model::Type;
 using model::TypeForm;
 using model::TypeKind;

@@ -4,8 +4,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "model/base/limits.h"
 #include "model/format/indenter.h"
-#include "model/limits.h"
 #include "model/syntax/tokens.h"
 
 namespace trawl::format {
@@ -25,10 +25,7 @@ struct Line {
   [[nodiscard]] bool is_blank() const { return code.empty() && comment.empty(); }
   [[nodiscard]] bool has_trailing_comment() const { return !code.empty() && !comment.empty(); }
   /// Of its indentation and code, in characters.
-  [[nodiscard]] std::size_t width() const {
-    const auto starts_character = [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0) != 0x80; };
-    return level * indent_width + static_cast<std::size_t>(std::ranges::count_if(code, starts_character));
-  }
+  [[nodiscard]] std::size_t width() const { return level * indent_width + character_count(code); }
 };
 
 /// The text between the token at `position` and the one before it, as the comment, if any, on each line.
@@ -142,8 +139,8 @@ std::string content_of(const std::vector<Token>& tokens) {
 }
 
 /// The parser reads only the tokens, and whether two are on one line.
-void require_same_content(const std::vector<Token>& before, const model::Source& after) {
-  std::vector<model::Diagnostic> errors;
+void require_same_content(const std::vector<Token>& before, const Source& after) {
+  std::vector<Diagnostic> errors;
   const std::vector<Token> tokens =
       syntax::tokenise({&after, 0, static_cast<std::uint32_t>(after.text().size())}, errors);
   if (!errors.empty() || content_of(tokens) != content_of(before)) {
@@ -154,7 +151,7 @@ void require_same_content(const std::vector<Token>& before, const model::Source&
 }  // namespace
 
 std::string formatted(const std::string& path, const std::string& text) {
-  const model::Source source(path, text, false);
+  const Source source(path, text, false);
   const std::vector<Token> tokens = syntax::parsed_tokens(source);
   const std::vector<Line> lines = lines_of(tokens);
   const std::vector<std::size_t> columns = comment_columns(lines);
@@ -168,10 +165,10 @@ std::string formatted(const std::string& path, const std::string& text) {
     result.append(line.has_trailing_comment() ? columns[number] - line.width() : 0, ' ');
     result.append(line.comment).append(line_ending);
     if (result.size() > model::limits::source_bytes) {
-      throw model::InputError({{}, "cannot format " + path + ": it would be larger than a model may be", ""});
+      throw InputError({{}, "cannot format " + path + ": it would be larger than a model may be", ""});
     }
   }
-  require_same_content(tokens, model::Source(path, result, false));
+  require_same_content(tokens, Source(path, result, false));
   return result;
 }
 

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 
 namespace trawl::model {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <cstdint>
 
-#include "model/diagnostic.h"
-#include "model/limits.h"
+#include "model/base/limits.h"
+#include "support/diagnostic.h"
 
 namespace trawl::model {
 

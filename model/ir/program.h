@@ -10,10 +10,10 @@
 #include <string>
 #include <vector>
 
-#include "model/bits.h"
+#include "model/base/bits.h"
 #include "model/ir/code.h"
-#include "model/source.h"
 #include "model/types/type.h"
+#include "support/source.h"
 
 namespace trawl::ir {
 
@@ -56,7 +56,7 @@ struct Variable {
   VariableRole role = VariableRole::Declared;
   const Type* type = nullptr;
   std::size_t offset = 0;
-  model::Span span;
+  Span span;
   /// Whether traces show its changes.
   bool is_shown = true;
   /// For a cache: the position of the variable that it is a copy of. Each instance has a copy of that type.
@@ -66,7 +66,7 @@ struct Variable {
 struct SymmetricType {
   const Type* type = nullptr;
   /// A loop whose order could matter. If there is one, this type's identities must not be permuted.
-  std::optional<model::Span> ordered_by;
+  std::optional<Span> ordered_by;
 };
 
 enum class ActionRole : std::uint8_t {
@@ -109,8 +109,8 @@ struct Action {
   std::size_t frame_offset = 0;
   std::size_t frame_bits = 0;
   std::size_t pause_bits = 0;
-  std::vector<model::Span> pauses;
-  model::Span span;
+  std::vector<Span> pauses;
+  Span span;
 
   /// "Manager.create".
   [[nodiscard]] std::string full_name() const;
@@ -145,7 +145,7 @@ struct Property {
   bool needs_monitor = false;
   /// A rate is an invariant that only its observer can break.
   bool is_rate = false;
-  model::Span span;
+  Span span;
   /// For `stops`, whose condition is false: the steps that must come to an end are those with this mark,
   /// by the actions of the component `actor` and of its members, or by any if that is empty.
   Marks mark = 0;
@@ -163,7 +163,7 @@ enum class SiteKind : std::uint8_t { Drop, Cut, Error };
 /// A place where a path can end early.
 struct Site {
   SiteKind kind = SiteKind::Drop;
-  model::Span span;
+  Span span;
   /// Why. For a cut it is the reason that `allow cut` matches.
   std::string text;
   /// If set, the offending value, of this type, goes before `text`.
@@ -188,13 +188,13 @@ struct Note {
   std::vector<std::string> texts;
   std::vector<const Type*> holes;
   NoteKind kind = NoteKind::Words;
-  model::Span span;
+  Span span;
 };
 
 /// What a pass is hollow without: the left side of an `implies` or `leadsto` in a property, or a fault.
 struct Premise {
   std::size_t property = 0;
-  model::Span span;
+  Span span;
   /// Set instead of `property` for a fault with a budget. It holds once a path that injects it ends Done.
   std::optional<std::size_t> fault;
 };
@@ -209,7 +209,7 @@ struct Unknown {
 /// Returns 0 or 1 and reads no state. Those that need no unknown were checked while compiling.
 struct Assumption {
   FunctionId condition = 0;
-  model::Span span;
+  Span span;
 };
 
 enum class Time : std::uint8_t {
@@ -227,9 +227,9 @@ struct Instance {
 };
 
 struct Program {
-  model::SourcePtr source;
+  SourcePtr source;
   /// The other sources that spans point into.
-  std::vector<model::SourcePtr> imports;
+  std::vector<SourcePtr> imports;
   std::shared_ptr<const model::TypeTable> types;
 
   std::size_t state_bits = 0;
@@ -239,7 +239,7 @@ struct Program {
   Bits blank_state;
   /// Each path of it from `blank_state` that ends Done gives an initial state.
   FunctionId init = 0;
-  model::Span init_span;
+  Span init_span;
 
   /// A function calls only those before it.
   std::vector<Function> functions;

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
+#include "model/base/limits.h"
 #include "model/ir/simplify.h"
-#include "model/limits.h"
 
 namespace trawl::lower {
 
@@ -60,9 +60,9 @@ Place Context::add_variable(ir::Variable variable, const typed::Component* owner
   variable.offset = program.state_bits;
   program.state_bits += variable.type->bits;
   if (program.state_bits > model::limits::value_bits) {
-    throw model::InputError(
-        {variable.span,
-         fmt::format("this takes a state past the limit of {} bits", model::limits::value_bits), ""});
+    throw InputError({variable.span,
+                      fmt::format("this takes a state past the limit of {} bits", model::limits::value_bits),
+                      ""});
   }
   program.blank_state.resize(program.state_words());
   if (!initial.empty()) {
@@ -101,13 +101,13 @@ Place Context::constant_place(const Type* type, model::Bits bits) {
 void Context::require_room(const Builder& builder, Span span) const {
   const std::size_t memory_bits = program.scratch_bits + program.constants.size() * model::word_bits;
   if (memory_bits > model::limits::scratch_bits) {
-    throw model::InputError(
+    throw InputError(
         {span,
          fmt::format("locals and constants take more than the limit of {} bits", model::limits::scratch_bits),
          ""});
   }
   if (instruction_count_ + builder.instruction_count() > model::limits::instructions) {
-    throw model::InputError(
+    throw InputError(
         {span,
          fmt::format("the model needs more than the limit of {} instructions", model::limits::instructions),
          "a function that yields is copied into each of its callers"});

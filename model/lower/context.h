@@ -13,8 +13,6 @@
 
 namespace trawl::lower {
 
-using model::Span;
-
 /// What, besides its text, decides the code of a function.
 struct Mode {
   /// Inside `old(…)`.
@@ -82,8 +80,7 @@ class Context {
   std::uint64_t unpolled_work = 100'000;
   std::map<const typed::Symbolic*, std::size_t> unknown_numbers;
   FaultLowering faults{*this};
-  std::map<std::tuple<const typed::Function*, bool, bool, const model::Source*, std::uint32_t>, Callee>
-      callees;
+  std::map<std::tuple<const typed::Function*, bool, bool, const Source*, std::uint32_t>, Callee> callees;
   // In the order of first use, so that the program does not depend on addresses.
   std::vector<std::pair<const Type*, HeldSet>> held_sets;
   std::vector<std::pair<const typed::Component*, ir::FunctionId>> restart_functions;
@@ -93,8 +90,7 @@ class Context {
   std::map<const typed::Variable*, Place> places_;
   std::vector<const typed::Component*> owners_;
   std::map<model::Bits, std::uint32_t> constant_offsets_;
-  std::map<std::tuple<const model::Source*, std::uint32_t, std::uint32_t, std::string, const Type*>,
-           ir::SiteId>
+  std::map<std::tuple<const Source*, std::uint32_t, std::uint32_t, std::string, const Type*>, ir::SiteId>
       site_ids_;
   std::size_t instruction_count_ = 0;
 };

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
+#include "model/base/limits.h"
 #include "model/interpreter/interpreter.h"
 #include "model/ir/simplify.h"
-#include "model/limits.h"
 #include "model/lower/code_lowering.h"
 #include "model/lower/lower_action.h"
 #include "model/lower/whole_state.h"
@@ -60,10 +60,10 @@ void number_instances(ir::Program& program) {
     action.first_instance = static_cast<ir::InstanceId>(program.instances.size());
     const std::size_t count = action.parameters.binding_count();
     if (program.instances.size() + count > model::limits::instances) {
-      throw model::InputError({action.span,
-                               fmt::format("this takes the model past the limit of {} action instances",
-                                           model::limits::instances),
-                               ""});
+      throw InputError({action.span,
+                        fmt::format("this takes the model past the limit of {} action instances",
+                                    model::limits::instances),
+                        ""});
     }
     for (std::size_t binding = 0; binding < count; ++binding) {
       program.instances.push_back({number, action.parameters.binding(binding)});
@@ -92,7 +92,7 @@ void link(Lowered& lowered) {
   ir::link_functions(program.functions, roots);
 }
 
-model::Diagnostic describe_failure(const ir::Program& program, const model::Outcome& outcome, Span whole) {
+Diagnostic describe_failure(const ir::Program& program, const model::Outcome& outcome, Span whole) {
   if (outcome.end == model::End::Interrupted) {
     return {
         whole,
@@ -113,10 +113,10 @@ void check_fixed_assumptions(ir::Program& program) {
     }
     const model::Outcome outcome = interpreter.evaluate(assumption.condition, {}, program.blank_state.data());
     if (outcome.end != model::End::Done) {
-      throw model::InputError(describe_failure(program, outcome, assumption.span));
+      throw InputError(describe_failure(program, outcome, assumption.span));
     }
     if (outcome.value == 0) {
-      throw model::InputError({assumption.span, "this assumption does not hold with these settings", ""});
+      throw InputError({assumption.span, "this assumption does not hold with these settings", ""});
     }
     return true;
   });
@@ -169,8 +169,8 @@ Lowered lower_model(const typed::Model& model, const Options& options) {
   return lowered;
 }
 
-std::variant<typed::ExprPtr, model::Diagnostic> evaluate_constant(const typed::Model& model,
-                                                                  const typed::Expr& expr) {
+std::variant<typed::ExprPtr, Diagnostic> evaluate_constant(const typed::Model& model,
+                                                           const typed::Expr& expr) {
   const Options options;
   Context context(model, options);
   context.unpolled_work = 0;

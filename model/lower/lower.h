@@ -6,9 +6,9 @@
 #include <variant>
 #include <vector>
 
-#include "model/diagnostic.h"
 #include "model/ir/program.h"
 #include "model/types/tree.h"
+#include "support/diagnostic.h"
 
 namespace trawl::lower {
 
@@ -34,7 +34,7 @@ struct Lowered {
 Lowered lower_model(const typed::Model& model, const Options& options);
 
 /// Runs an expression that reads no state on the interpreter, so that constants mean what other code does.
-std::variant<typed::ExprPtr, model::Diagnostic> evaluate_constant(const typed::Model& model,
-                                                                  const typed::Expr& expr);
+std::variant<typed::ExprPtr, Diagnostic> evaluate_constant(const typed::Model& model,
+                                                           const typed::Expr& expr);
 
 }  // namespace trawl::lower

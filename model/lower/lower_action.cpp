@@ -7,9 +7,9 @@
 
 #include <algorithm>
 
+#include "model/base/limits.h"
 #include "model/ir/flow.h"
 #include "model/ir/simplify.h"
-#include "model/limits.h"
 #include "model/lower/code_lowering.h"
 #include "model/lower/liveness.h"
 #include "model/lower/whole_state.h"
@@ -106,8 +106,7 @@ class ActionLowering {
     };
     for (const FairPick& pick : code_.fair_picks()) {
       if (header_.is_optional) {
-        throw model::InputError(
-            {pick.span, "an optional action cannot choose fairly", "it need never run at all"});
+        throw InputError({pick.span, "an optional action cannot choose fairly", "it need never run at all"});
       }
       if (std::ranges::any_of(context_.model.properties, is_progress)) {
         add_fair_outcomes(pick);
@@ -316,7 +315,7 @@ ir::Parameters describe_parameters(const std::vector<const typed::Local*>& param
     bindings = saturating_product(bindings, parameter->type->count());
   }
   if (bindings > model::limits::instances) {
-    throw model::InputError(
+    throw InputError(
         {span,
          fmt::format("these parameters have more than the limit of {} bindings", model::limits::instances),
          ""});

@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "model/limits.h"
+#include "model/base/limits.h"
 #include "model/lower/code_lowering.h"
 
 namespace trawl::lower {
@@ -186,7 +186,7 @@ void CodeLowering::choose(const typed::Stmt& statement) {
   domain.may_change = true;
   // Any other choice is counted as the model runs.
   if (domain.lo.is_constant() && domain.hi.is_constant() && most_turns(domain) > model::limits::outcomes) {
-    throw model::InputError(
+    throw InputError(
         {blamed(statement.span),
          fmt::format("this chooses among more than the limit of {} values", model::limits::outcomes),
          "for a number that stays the same throughout a run, declare it 'symbolic'"});

@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "model/limits.h"
+#include "model/base/limits.h"
 #include "model/lower/code_lowering.h"
 
 namespace trawl::lower {

@@ -141,7 +141,7 @@ void CodeLowering::require_no_overflow(const Linear& form, Span span) {
     const bool product_overflows = can_overflow(Op::Multiply, range, values);
     range = range_after(Op::Multiply, range, values);
     if (product_overflows || can_overflow(Op::Add, total, range)) {
-      throw model::InputError(
+      throw InputError(
           {blamed(span), "this could overflow 64 bits for some symbolic values", "narrow their ranges"});
     }
     total = range_after(Op::Add, total, range);

@@ -6,11 +6,9 @@
 #include <string>
 #include <vector>
 
-#include "model/source.h"
+#include "support/source.h"
 
 namespace trawl::syntax {
-
-using model::Span;
 
 struct Name {
   std::string text;
@@ -205,13 +203,13 @@ struct Decl {
 };
 
 struct File {
-  model::SourcePtr source;
+  SourcePtr source;
   std::vector<Decl> declarations;
 };
 
 /// Throws InputError, with an error for each declaration that has one.
-File parse_file(const model::SourcePtr& source);
+File parse_file(const SourcePtr& source);
 /// The whole of `source`, which must outlive the result, as one expression. Throws InputError.
-Expr parse_lone_expression(const model::Source& source);
+Expr parse_lone_expression(const Source& source);
 
 }  // namespace trawl::syntax

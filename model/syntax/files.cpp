@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "model/diagnostic.h"
-#include "model/limits.h"
+#include "model/base/limits.h"
+#include "model/base/read_source.h"
 #include "model/syntax/library.h"
+#include "support/diagnostic.h"
 
 namespace trawl::syntax {
 namespace {
@@ -20,7 +21,7 @@ std::string identity_of(const std::filesystem::path& path) {
 
 }  // namespace
 
-Files::Files(const model::SourcePtr& source, std::vector<model::SourcePtr> stand_ins)
+Files::Files(const SourcePtr& source, std::vector<SourcePtr> stand_ins)
     : root_(parse_file(source)), stand_ins_(std::move(stand_ins)) {
   std::vector<std::string> chain = {identity_of(source->path())};
   follow_imports(root_, chain);
@@ -32,8 +33,8 @@ void Files::follow_imports(const File& file, std::vector<std::string>& chain) {
       continue;
     }
     if (!decl.name.text.empty() && decl.name.text != "kubernetes") {
-      throw model::InputError({decl.name.span, fmt::format("there is no library '{}'", decl.name.text),
-                               "import 'kubernetes', or a file by its path in quotes"});
+      throw InputError({decl.name.span, fmt::format("there is no library '{}'", decl.name.text),
+                        "import 'kubernetes', or a file by its path in quotes"});
     }
     targets_[&decl] = decl.name.text.empty() ? &load_file(decl, chain) : &load_library();
   }
@@ -42,8 +43,7 @@ void Files::follow_imports(const File& file, std::vector<std::string>& chain) {
 const File& Files::load_library() {
   if (library_.declarations.empty()) {
     for (const LibraryFile& part : library_files()) {
-      sources_.push_back(
-          std::make_shared<model::Source>(std::string(part.path), std::string(part.text), true));
+      sources_.push_back(std::make_shared<Source>(std::string(part.path), std::string(part.text), true));
       std::ranges::move(parse_file(sources_.back()).declarations, std::back_inserter(library_.declarations));
     }
   }
@@ -55,22 +55,21 @@ const File& Files::load_file(const Decl& import, std::vector<std::string>& chain
   const auto written = std::filesystem::path(span.source->path()).parent_path() / import.text;
   const auto tidy = written.lexically_normal();
   const auto stand_in = std::ranges::find_if(
-      stand_ins_, [&](const model::SourcePtr& source) { return source->path() == tidy.string(); });
+      stand_ins_, [&](const SourcePtr& source) { return source->path() == tidy.string(); });
   // Through a linked folder, `link/../x` is not `x`.
   const auto path =
       stand_in != stand_ins_.end() || identity_of(tidy) == identity_of(written) ? tidy : written;
   std::error_code ignored;
   if (stand_in == stand_ins_.end() && !std::filesystem::is_regular_file(path, ignored)) {
-    throw model::InputError({span, fmt::format("there is no file {}", path.string()),
-                             "paths are relative to the importing file"});
+    throw InputError({span, fmt::format("there is no file {}", path.string()),
+                      "paths are relative to the importing file"});
   }
   const std::string identity = identity_of(path);
   if (std::ranges::find(chain, identity) != chain.end()) {
-    throw model::InputError({span, fmt::format("{} is imported in a cycle", path.string()), ""});
+    throw InputError({span, fmt::format("{} is imported in a cycle", path.string()), ""});
   }
   if (chain.size() >= model::limits::nesting) {
-    throw model::InputError(
-        {span, fmt::format("imports nest more than {} deep", model::limits::nesting), ""});
+    throw InputError({span, fmt::format("imports nest more than {} deep", model::limits::nesting), ""});
   }
   const auto [entry, is_new] = by_path_.try_emplace(identity);
   if (is_new) {

@@ -13,12 +13,12 @@ class Files {
  public:
   /// Throws InputError for bad syntax, a file that cannot be read, or files that import each other.
   /// `stand_ins` are imported in place of the files at their paths.
-  explicit Files(const model::SourcePtr& source, std::vector<model::SourcePtr> stand_ins = {});
+  explicit Files(const SourcePtr& source, std::vector<SourcePtr> stand_ins = {});
 
   [[nodiscard]] const File& root() const { return root_; }
   /// What an import at the top level of one of these files names.
   [[nodiscard]] const File& imported_by(const Decl& import) const { return *targets_.at(&import); }
-  [[nodiscard]] const std::vector<model::SourcePtr>& imported_sources() const { return sources_; }
+  [[nodiscard]] const std::vector<SourcePtr>& imported_sources() const { return sources_; }
 
  private:
   void follow_imports(const File& file, std::vector<std::string>& chain);
@@ -27,10 +27,10 @@ class Files {
 
   File root_;
   File library_;
-  std::vector<model::SourcePtr> stand_ins_;
+  std::vector<SourcePtr> stand_ins_;
   std::map<std::string, File> by_path_;
   std::map<const Decl*, const File*> targets_;
-  std::vector<model::SourcePtr> sources_;
+  std::vector<SourcePtr> sources_;
 };
 
 }  // namespace trawl::syntax

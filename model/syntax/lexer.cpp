@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <array>
 
-#include "model/limits.h"
+#include "model/base/limits.h"
 
 namespace trawl::syntax {
 namespace {
@@ -38,7 +38,7 @@ std::string hint_for(std::string_view character) {
 
 class Lexer {
  public:
-  Lexer(model::Span span, std::vector<model::Diagnostic>& errors)
+  Lexer(Span span, std::vector<Diagnostic>& errors)
       : source_(span.source),
         text_(std::string_view(span.source->text()).substr(0, span.end)),
         position_(span.begin),
@@ -46,7 +46,7 @@ class Lexer {
 
   std::vector<Token> run() {
     if (check_encoding()) {
-      while (position_ < text_.size() && errors_.size() <= model::limits::reported_errors) {
+      while (position_ < text_.size() && errors_.size() <= most_reported_errors) {
         scan();
       }
     }
@@ -58,7 +58,7 @@ class Lexer {
  private:
   bool check_encoding() {
     for (std::uint32_t at = position_; at < text_.size();) {
-      const auto length = static_cast<std::uint32_t>(model::character_length(text_.substr(at)));
+      const auto length = static_cast<std::uint32_t>(character_length(text_.substr(at)));
       if (length == 0 || text_[at] == '\0') {
         const bool is_utf16 = text_.starts_with("\xFF\xFE") || text_.starts_with("\xFE\xFF");
         errors_.push_back({{source_, at, at + 1},
@@ -91,7 +91,7 @@ class Lexer {
     } else if (singles.find(first) != std::string_view::npos) {
       take(TokenKind::Symbol, 1);
     } else {
-      const std::string_view character = rest.substr(0, model::character_length(rest));
+      const std::string_view character = rest.substr(0, character_length(rest));
       reject(character.size(), fmt::format("unexpected character '{}'", character), hint_for(character));
     }
   }
@@ -110,7 +110,7 @@ class Lexer {
     reject(at, "this string does not end on its line", "close it with \"");
   }
 
-  model::Span advance(std::size_t length) {
+  Span advance(std::size_t length) {
     const std::uint32_t begin = position_;
     position_ += static_cast<std::uint32_t>(length);
     return {source_, begin, position_};
@@ -125,16 +125,16 @@ class Lexer {
     errors_.push_back({advance(length), std::move(message), std::move(hint)});
   }
 
-  const model::Source* source_;
+  const Source* source_;
   std::string_view text_;
   std::uint32_t position_;
-  std::vector<model::Diagnostic>& errors_;
+  std::vector<Diagnostic>& errors_;
   std::vector<Token> tokens_;
 };
 
 }  // namespace
 
-std::vector<Token> tokenise(model::Span span, std::vector<model::Diagnostic>& errors) {
+std::vector<Token> tokenise(Span span, std::vector<Diagnostic>& errors) {
   return Lexer(span, errors).run();
 }
 

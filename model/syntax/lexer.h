@@ -4,8 +4,8 @@
 #include <string_view>
 #include <vector>
 
-#include "model/diagnostic.h"
-#include "model/source.h"
+#include "support/diagnostic.h"
+#include "support/source.h"
 
 namespace trawl::syntax {
 
@@ -33,11 +33,11 @@ struct Token {
   TokenKind kind = TokenKind::End;
   /// As written; a string keeps its quotes and escapes.
   std::string_view text;
-  model::Span span;
+  Span span;
   Role role = Role::Plain;
 };
 
 /// The tokens of `span`, and then End. What cannot be a token is reported in `errors` and left out.
-std::vector<Token> tokenise(model::Span span, std::vector<model::Diagnostic>& errors);
+std::vector<Token> tokenise(Span span, std::vector<Diagnostic>& errors);
 
 }  // namespace trawl::syntax

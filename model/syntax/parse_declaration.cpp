@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <array>
 
-#include "model/limits.h"
+#include "model/base/limits.h"
 #include "model/syntax/parser.h"
 
 namespace trawl::syntax {
@@ -507,7 +507,7 @@ Decl parse_declaration(Tokens& tokens) {
   if (form == declaration_forms.end()) {
     tokens.fail_expected("a declaration", tokens.at("func")
                                               ? "did you mean 'fn'?"
-                                              : model::did_you_mean(tokens.peek().text, declaration_words()));
+                                              : did_you_mean(tokens.peek().text, declaration_words()));
   }
   tokens.next();
   decl.kind = form->kind;
@@ -534,19 +534,19 @@ void recover(Tokens& tokens, std::size_t broken) {
   }
 }
 
-Tokens tokens_of(const model::Source& source) {
-  std::vector<model::Diagnostic> errors;
+Tokens tokens_of(const Source& source) {
+  std::vector<Diagnostic> errors;
   Tokens tokens(tokenise({&source, 0, static_cast<std::uint32_t>(source.text().size())}, errors));
   if (!errors.empty()) {
-    throw model::InputError(std::move(errors));
+    throw InputError(std::move(errors));
   }
   return tokens;
 }
 
 std::vector<Decl> parse_declarations(Tokens& tokens) {
   std::vector<Decl> declarations;
-  std::vector<model::Diagnostic> errors;
-  while (!tokens.at_end() && errors.size() <= model::limits::reported_errors) {
+  std::vector<Diagnostic> errors;
+  while (!tokens.at_end() && errors.size() <= most_reported_errors) {
     const std::size_t start = tokens.position();
     try {
       if (!tokens.accept(";")) {
@@ -558,25 +558,25 @@ std::vector<Decl> parse_declarations(Tokens& tokens) {
     }
   }
   if (!errors.empty()) {
-    throw model::InputError(std::move(errors));
+    throw InputError(std::move(errors));
   }
   return declarations;
 }
 
 }  // namespace
 
-File parse_file(const model::SourcePtr& source) {
+File parse_file(const SourcePtr& source) {
   Tokens tokens = tokens_of(*source);
   return {source, parse_declarations(tokens)};
 }
 
-std::vector<Token> parsed_tokens(const model::Source& source) {
+std::vector<Token> parsed_tokens(const Source& source) {
   Tokens tokens = tokens_of(source);
   parse_declarations(tokens);
   return tokens.all();
 }
 
-Expr parse_lone_expression(const model::Source& source) {
+Expr parse_lone_expression(const Source& source) {
   Tokens tokens = tokens_of(source);
   try {
     Expr expression = parse_expression(tokens);
@@ -585,7 +585,7 @@ Expr parse_lone_expression(const model::Source& source) {
     }
     return expression;
   } catch (const SyntaxError& error) {
-    throw model::InputError(error.diagnostic);
+    throw InputError(error.diagnostic);
   }
 }
 

@@ -2,7 +2,7 @@
 #include <charconv>
 #include <list>
 
-#include "model/limits.h"
+#include "model/base/limits.h"
 #include "model/syntax/parser.h"
 
 namespace trawl::syntax {

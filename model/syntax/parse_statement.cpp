@@ -166,7 +166,7 @@ std::size_t parse_hole(const Token& string, std::size_t open, Stmt& statement) {
   if (close == string.text.size()) {
     throw SyntaxError{{part(open, open + 1), "this '{' is never closed", R"(write \{ for a brace)"}};
   }
-  std::vector<model::Diagnostic> errors;
+  std::vector<Diagnostic> errors;
   Tokens hole(tokenise(part(open + 1, close), errors));
   if (!errors.empty()) {
     throw SyntaxError{errors.front()};
@@ -230,8 +230,7 @@ bool at_statement_keyword(const Tokens& tokens) {
   for (const StatementForm& form : statement_forms) {
     keywords.emplace_back(form.keyword);
   }
-  std::string hint =
-      expression.kind == ExprKind::Name ? model::did_you_mean(expression.name.text, keywords) : "";
+  std::string hint = expression.kind == ExprKind::Name ? did_you_mean(expression.name.text, keywords) : "";
   if (tokens.at(":") && tokens.at("=", 1)) {
     hint = "declare a local with 'let' or 'var'";
   }

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "model/limits.h"
+#include "model/base/limits.h"
 
 namespace trawl::syntax {
 

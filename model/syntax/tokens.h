@@ -12,7 +12,7 @@
 namespace trawl::syntax {
 
 struct SyntaxError {
-  model::Diagnostic diagnostic;
+  Diagnostic diagnostic;
 };
 
 /// A cursor over tokens. Its `expect` methods throw SyntaxError.
@@ -82,7 +82,7 @@ class Tokens {
 };
 
 /// The tokens of a whole file with their roles, and then End. Throws InputError if it does not parse.
-std::vector<Token> parsed_tokens(const model::Source& source);
+std::vector<Token> parsed_tokens(const Source& source);
 
 bool is_reserved(std::string_view word);
 [[noreturn]] void fail_too_deep(Span span);

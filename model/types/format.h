@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "model/bits.h"
+#include "model/base/bits.h"
 #include "model/types/type.h"
 
 namespace trawl::model {

@@ -13,7 +13,6 @@
 
 namespace trawl::typed {
 
-using model::Span;
 using model::Type;
 
 struct Component;

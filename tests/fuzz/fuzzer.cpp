@@ -16,8 +16,9 @@
 #include "cluster/conform/history.h"
 #include "cluster/objects/read_objects.h"
 #include "counterexamples/saved/saved_file.h"
-#include "model/diagnostic.h"
+#include "model/base/read_source.h"
 #include "model/format/format.h"
+#include "support/diagnostic.h"
 #include "verify/replay.h"
 
 namespace trawl::fuzz {

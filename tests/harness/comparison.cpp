@@ -8,7 +8,7 @@
 #include <map>
 #include <span>
 
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 #include "tests/harness/generator/random.h"
 #include "tests/harness/naive/traps.h"
 #include "tests/harness/regions.h"

@@ -5,6 +5,7 @@
 
 #include "checker/checkpoint/fingerprint.h"
 #include "checker/explore/state_space.h"
+#include "model/base/read_source.h"
 #include "model/check/check_model.h"
 #include "verify/test.h"
 

@@ -7,8 +7,8 @@
 
 #include "checker/reduce/canonicaliser.h"
 #include "checker/symbolic/automaton/domain.h"
-#include "model/diagnostic.h"
 #include "model/interpreter/initial_state.h"
+#include "support/diagnostic.h"
 
 namespace trawl::checker::symbolic {
 

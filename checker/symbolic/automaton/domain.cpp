@@ -4,7 +4,7 @@
 
 #include "checker/symbolic/automaton/runner.h"
 #include "checker/symbolic/undecidable.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 
 namespace trawl::checker::symbolic {
 namespace {

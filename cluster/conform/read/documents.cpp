@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "cluster/objects/input.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 
 namespace trawl::cluster::conform {
 namespace {

@@ -9,7 +9,7 @@
 #include "cluster/conform/read/events.h"
 #include "cluster/conform/read/snapshot.h"
 #include "cluster/objects/input.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 
 namespace trawl::cluster::conform {
 namespace {

@@ -9,8 +9,9 @@
 #include <vector>
 
 #include "checker/search.h"
+#include "model/base/read_source.h"
 #include "model/compile.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 
 namespace trawl::checker {
 

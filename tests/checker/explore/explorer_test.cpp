@@ -4,7 +4,7 @@
 
 #include "checker/search.h"
 #include "model/compile.h"
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 
 namespace trawl::checker {
 namespace {

@@ -2,6 +2,7 @@
 #include <doctest/doctest.h>
 
 #include "checker/search.h"
+#include "model/base/read_source.h"
 #include "model/compile.h"
 
 namespace trawl::checker {

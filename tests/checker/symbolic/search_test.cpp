@@ -1,4 +1,4 @@
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 #include "tests/checker/symbolic/oracle.h"
 
 namespace trawl::checker::symbolic::testing {

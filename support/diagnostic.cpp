@@ -1,4 +1,4 @@
-#include "model/diagnostic.h"
+#include "support/diagnostic.h"
 
 #include <fmt/format.h>
 
@@ -7,15 +7,8 @@
 #include <numeric>
 #include <utility>
 
-#include "model/limits.h"
-
-namespace trawl::model {
+namespace trawl {
 namespace {
-
-std::size_t display_width(std::string_view text) {
-  return static_cast<std::size_t>(std::ranges::count_if(
-      text, [](char byte) { return (static_cast<unsigned char>(byte) & 0xC0) != 0x80; }));
-}
 
 /// The source line with the span underlined. Only the surroundings of the span are shown of a long line.
 std::string quote(Span span) {
@@ -26,10 +19,10 @@ std::string quote(Span span) {
   const std::size_t first = begin > context ? begin - context : 0;
   const std::string before = printable(line.substr(first, begin - first));
   const std::string_view rest = line.substr(begin, context);
-  const std::size_t marked = display_width(printable(rest.substr(0, span.end - span.begin)));
+  const std::size_t marked = character_count(printable(rest.substr(0, span.end - span.begin)));
   const std::string number = std::to_string(span.line());
   return fmt::format("  {} | {}{}\n  {} | {}^{}\n", number, before, printable(rest),
-                     std::string(number.size(), ' '), std::string(display_width(before), ' '),
+                     std::string(number.size(), ' '), std::string(character_count(before), ' '),
                      std::string(std::max<std::size_t>(marked, 1) - 1, '~'));
 }
 
@@ -60,7 +53,7 @@ std::string render_all(std::vector<Diagnostic>& diagnostics) {
   diagnostics.erase(repeats.begin(), repeats.end());
 
   std::string text;
-  const std::size_t shown = std::min(diagnostics.size(), limits::reported_errors);
+  const std::size_t shown = std::min(diagnostics.size(), most_reported_errors);
   for (std::size_t index = 0; index < shown; ++index) {
     text += render(diagnostics[index]);
   }
@@ -98,7 +91,7 @@ std::size_t edit_distance(std::string_view from, std::string_view to) {
 InputError::InputError(const Diagnostic& diagnostic) : InputError(std::vector{diagnostic}) {}
 
 InputError::InputError(std::vector<Diagnostic> diagnostics) : std::runtime_error(render_all(diagnostics)) {
-  diagnostics.resize(std::min(diagnostics.size(), limits::reported_errors));
+  diagnostics.resize(std::min(diagnostics.size(), most_reported_errors));
   for (const auto& [span, message, hint] : diagnostics) {
     const std::string path = span.source == nullptr ? "" : span.source->path();
     problems_.push_back({path, span.begin, span.end, span.line(), span.column(), message, hint});
@@ -122,4 +115,4 @@ std::string did_you_mean(std::string_view name, const std::vector<std::string>& 
   return nearest == nullptr ? "" : fmt::format("did you mean '{}'?", *nearest);
 }
 
-}  // namespace trawl::model
+}  // namespace trawl

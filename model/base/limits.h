@@ -24,6 +24,5 @@ inline constexpr std::size_t scratch_bits = std::size_t{1} << 28;
 inline constexpr std::int64_t while_turns = 1'000'000;
 /// Turns of loops that working out one constant may take.
 inline constexpr std::uint64_t constant_work = 10'000'000;
-inline constexpr std::size_t reported_errors = 20;
 
 }  // namespace trawl::model::limits

@@ -1,4 +1,4 @@
-#include "model/bits.h"
+#include "model/base/bits.h"
 
 #include <algorithm>
 #include <bit>

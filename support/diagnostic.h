@@ -5,9 +5,11 @@
 #include <string_view>
 #include <vector>
 
-#include "model/source.h"
+#include "support/source.h"
 
-namespace trawl::model {
+namespace trawl {
+
+inline constexpr std::size_t most_reported_errors = 20;
 
 struct Diagnostic {
   Span span;
@@ -44,4 +46,11 @@ class InputError : public std::runtime_error {
 /// "did you mean 'x'?" for the candidate nearest to `name`, or nothing when none is near.
 std::string did_you_mean(std::string_view name, const std::vector<std::string>& candidates);
 
+}  // namespace trawl
+
+// For the code that still looks for these in model/.
+namespace trawl::model {
+using trawl::Diagnostic;
+using trawl::did_you_mean;
+using trawl::InputError;
 }  // namespace trawl::model

@@ -7,9 +7,11 @@
 #include <string_view>
 #include <vector>
 
-namespace trawl::model {
+#include "support/text.h"
 
-/// The text of a model and the name that messages call it by.
+namespace trawl {
+
+/// The text of an input file and the name that messages call it by.
 class Source {
  public:
   /// Drops a byte order mark.
@@ -34,8 +36,6 @@ class Source {
 using SourcePtr = std::shared_ptr<const Source>;
 
 SourcePtr make_source(std::string path, std::string text);
-/// Throws InputError when the file cannot be read or is too large.
-SourcePtr read_source(const std::string& path);
 
 /// A stretch of a source, which must outlive it. A default span is nowhere.
 struct Span {
@@ -54,10 +54,14 @@ struct Span {
   [[nodiscard]] bool in_library() const { return source != nullptr && source->is_library(); }
 };
 
-/// The bytes of the UTF-8 character that starts `text`, or 0 if it is malformed.
-std::size_t character_length(std::string_view text);
+}  // namespace trawl
 
-/// `text` with control characters spelled out, so that it cannot steer a terminal.
-std::string printable(std::string_view text);
-
+// For the code that still looks for these in model/.
+namespace trawl::model {
+using trawl::character_length;
+using trawl::make_source;
+using trawl::printable;
+using trawl::Source;
+using trawl::SourcePtr;
+using trawl::Span;
 }  // namespace trawl::model
