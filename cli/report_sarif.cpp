@@ -18,7 +18,7 @@ std::string in_variant(const Suite& suite) {
 
 /// A warning's place is "file:line", or else the model as a whole.
 SarifResult result_of(const Suite& suite, const verify::Warning& warning) {
-  counterexamples::Place place{suite.check->model, 1};
+  counterexamples::SourceLine place{suite.check->model, 1};
   if (const std::size_t colon = warning.place.rfind(':');
       warning.place != place.file && colon != std::string::npos) {
     place = own_place({warning.place.substr(0, colon), std::strtoul(&warning.place[colon + 1], nullptr, 10)},
@@ -34,7 +34,7 @@ SarifResult result_of(const Suite& suite, const verify::Warning& warning) {
 
 SarifResult result_of(const Suite& suite, const Case& entry) {
   const verify::PropertyReport& property = *entry.property;
-  counterexamples::Place home = own_place(property.place, {suite.check->model, 1});
+  counterexamples::SourceLine home = own_place(property.place, {suite.check->model, 1});
   if (property.trace) {
     home = own_place(property.trace->failure.place, home);
   }

@@ -10,7 +10,7 @@
 namespace trawl::cli {
 namespace {
 
-using counterexamples::Role;
+using counterexamples::StepRole;
 using model::printable;
 using verify::Verdict;
 
@@ -23,10 +23,10 @@ std::string budget_text(const verify::Cause& cause) {
 }
 
 /// "step 2", "steps 1-3, 5".
-std::string steps_with(Role role, const std::vector<Role>& roles) {
+std::string steps_with(StepRole role, const std::vector<StepRole>& roles) {
   std::vector<std::string> stretches;
   for (auto first = std::ranges::find(roles, role); first != roles.end();) {
-    const auto end = std::find_if(first, roles.end(), [&](Role other) { return other != role; });
+    const auto end = std::find_if(first, roles.end(), [&](StepRole other) { return other != role; });
     stretches.push_back(std::to_string(first - roles.begin() + 1) +
                         (end - first == 1 ? "" : fmt::format("-{}", end - roles.begin())));
     first = std::find(end, roles.end(), role);
@@ -35,20 +35,21 @@ std::string steps_with(Role role, const std::vector<Role>& roles) {
                      fmt::join(stretches, ", "));
 }
 
-std::string roles_text(const counterexamples::Trace& trace, const std::vector<Role>& roles) {
+std::string roles_text(const counterexamples::Trace& trace, const std::vector<StepRole>& roles) {
   std::string text = roles.empty() ? "" : "  What mattered:\n";
   for (std::size_t step = 0; step < roles.size(); ++step) {
-    if (roles[step] == Role::Fault) {
+    if (roles[step] == StepRole::Fault) {
       text += fmt::format("    step {} injects {}\n", step + 1, fmt::join(trace.steps[step].faults, " and "));
-    } else if (roles[step] == Role::Race) {
+    } else if (roles[step] == StepRole::Race) {
       text += fmt::format("    step {} wins a race: had step {} come first, this run would not fail\n",
                           step + 1, step + 2);
     }
   }
-  for (const auto& [role, words] : {std::pair(Role::Needed, "cannot be left out"),
-                                    std::pair(Role::Fairness, "cannot be left out, or the loop is unfair"),
-                                    std::pair(Role::Incidental, "can be left out, one at a time"),
-                                    std::pair(Role::Unknown, "could not be judged, for a limit or a cut")}) {
+  for (const auto& [role, words] :
+       {std::pair(StepRole::Needed, "cannot be left out"),
+        std::pair(StepRole::Fairness, "cannot be left out, or the loop is unfair"),
+        std::pair(StepRole::Incidental, "can be left out, one at a time"),
+        std::pair(StepRole::Unknown, "could not be judged, for a limit or a cut")}) {
     if (std::ranges::find(roles, role) != roles.end()) {
       text += fmt::format("    {} {}\n", steps_with(role, roles), words);
     }

@@ -35,7 +35,7 @@ const char* fate_name(Fate fate) {
   return names.at(static_cast<std::size_t>(fate));
 }
 
-const char* role_name(counterexamples::Role role) {
+const char* role_name(counterexamples::StepRole role) {
   constexpr std::array names = {"fault", "race", "needed", "fairness", "incidental", "unknown"};
   return names.at(static_cast<std::size_t>(role));
 }
@@ -74,7 +74,7 @@ std::string old_trace_text(const verify::OldTrace& old) {
   if (!old.replay) {
     return "no longer applies: the property is gone";
   }
-  const counterexamples::Place& place = old.replay->place;
+  const counterexamples::SourceLine& place = old.replay->place;
   const std::string file = std::filesystem::path(place.file).filename().string();
   return (old.replay->fate == Fate::Passes ? "no longer applies: " + old.replay->reason
                                            : old.replay->summary()) +

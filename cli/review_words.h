@@ -8,7 +8,7 @@
 namespace trawl::cli {
 
 const char* fate_name(verify::Fate fate);
-const char* role_name(counterexamples::Role role);
+const char* role_name(counterexamples::StepRole role);
 const char* change_name(verify::Change change);
 /// "still fails", "blocked", "no longer applies", or "unknown" after a limit.
 const char* old_trace_outcome(const verify::OldTrace& old);

@@ -12,7 +12,7 @@
 namespace trawl::cli {
 namespace {
 
-using counterexamples::Place;
+using counterexamples::SourceLine;
 
 /// SARIF reads `{0}` as a placeholder and `[text](target)` as a link, even in plain text.
 Json message(std::string_view words) {
@@ -40,7 +40,7 @@ std::string uri_of(const std::string& file) {
   return uri;
 }
 
-Json location(const Place& place) {
+Json location(const SourceLine& place) {
   const Json physical = {{"artifactLocation", {{"uri", uri_of(place.file)}}},
                          {"region", {{"startLine", place.line}}}};
   return {{"physicalLocation", physical}};
@@ -62,9 +62,9 @@ std::string step_words(const counterexamples::Step& step) {
   return details.empty() ? who : fmt::format("{}: {}", who, fmt::join(details, "; "));
 }
 
-Json code_flow(const counterexamples::Trace& trace, const Place& home) {
+Json code_flow(const counterexamples::Trace& trace, const SourceLine& home) {
   Json locations = Json::array();
-  const auto add = [&](const Place& place, const std::string& words) {
+  const auto add = [&](const SourceLine& place, const std::string& words) {
     Json entry = location(own_place(place, home));
     entry["message"] = message(words);
     locations.push_back({{"location", entry}, {"executionOrder", locations.size() + 1}});
@@ -129,7 +129,7 @@ std::string SarifLog::document() const {
                {"runs", Json::array({run})}});
 }
 
-Place own_place(const Place& place, const Place& otherwise) {
+SourceLine own_place(const SourceLine& place, const SourceLine& otherwise) {
   const bool is_in_library = std::ranges::any_of(
       syntax::library_files(), [&](const syntax::LibraryFile& file) { return file.path == place.file; });
   return place.line == 0 || is_in_library ? otherwise : place;

@@ -14,7 +14,7 @@ struct SarifResult {
   /// "error" or "warning".
   std::string level;
   std::string message;
-  counterexamples::Place place;
+  counterexamples::SourceLine place;
   /// What identifies the result from run to run, if anything.
   counterexamples::NamedValue fingerprint;
   /// It becomes a code flow.
@@ -35,7 +35,7 @@ struct SarifLog {
 };
 
 /// The library is in no repository, so its places give way to one that a viewer can show.
-counterexamples::Place own_place(const counterexamples::Place& place,
-                                 const counterexamples::Place& otherwise);
+counterexamples::SourceLine own_place(const counterexamples::SourceLine& place,
+                                      const counterexamples::SourceLine& otherwise);
 
 }  // namespace trawl::cli

@@ -48,8 +48,9 @@ void write_traces(const std::vector<std::string>& paths, const verify::CheckRepo
     if (!property.trace) {
       continue;
     }
-    const counterexamples::Subject subject{report.model, report.variant, property.name, property.description,
-                                           property.verdict == verify::Verdict::Violated};
+    const counterexamples::TraceSubject subject{report.model, report.variant, property.name,
+                                                property.description,
+                                                property.verdict == verify::Verdict::Violated};
     for (const std::string& path : paths) {
       counterexamples::export_trace(path, *property.trace, subject,
                                     [&] { return saved_trace_text(*property.saved); });

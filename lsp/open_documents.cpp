@@ -70,7 +70,7 @@ std::optional<Occurrence> occurrence_in(const check::NameIndex& names, const mod
     return std::nullopt;
   }
   const std::size_t old_offset = is_in_start ? offset : before.size() - (now.size() - offset);
-  const check::Mention* mention = names.find(analysed, old_offset);
+  const check::NameUse* mention = names.find(analysed, old_offset);
   if (mention == nullptr) {
     return std::nullopt;
   }
@@ -121,7 +121,7 @@ std::vector<Complaints> OpenDocuments::refresh() {
     }
     model::Analysis analysis = analysis_of(document.source, open);
     Complaints& complaints = all.emplace_back(Complaints{document.uri});
-    for (const model::Problem& problem : analysis.problems) {
+    for (const LocatedError& problem : analysis.problems) {
       complaints.errors.push_back(complaint_about(problem, *document.source));
     }
     if (!analysis.sources.empty()) {
@@ -131,7 +131,7 @@ std::vector<Complaints> OpenDocuments::refresh() {
   return all;
 }
 
-Complaint OpenDocuments::complaint_about(const model::Problem& problem, const model::Source& source) const {
+Complaint OpenDocuments::complaint_about(const LocatedError& problem, const model::Source& source) const {
   const std::string message = problem.message + (problem.hint.empty() ? "" : "\nhint: " + problem.hint);
   if (problem.path == source.path()) {
     return {range_of(source, problem.begin, problem.end), message};

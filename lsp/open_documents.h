@@ -55,7 +55,7 @@ class OpenDocuments {
     bool is_outdated = true;
   };
 
-  [[nodiscard]] Complaint complaint_about(const model::Problem& problem, const model::Source& source) const;
+  [[nodiscard]] Complaint complaint_about(const LocatedError& problem, const model::Source& source) const;
   [[nodiscard]] std::string uri_for(const std::string& path) const;
 
   /// By path.

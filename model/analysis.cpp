@@ -12,8 +12,8 @@ namespace {
 /// Each variant costs a pass over the whole model, at every keystroke.
 constexpr std::size_t most_variants = 64;
 
-std::vector<Problem> problems_under(const syntax::Files& files, const Settings& settings,
-                                    check::NameIndex& names) {
+std::vector<LocatedError> problems_under(const syntax::Files& files, const Settings& settings,
+                                         check::NameIndex& names) {
   try {
     check::check_model(files, check::Overrides(files.root(), settings), settings, 1, &names);
     return {};
@@ -23,13 +23,13 @@ std::vector<Problem> problems_under(const syntax::Files& files, const Settings& 
 }
 
 /// Only a variant that is chosen has its values and its `override fn` checked in full.
-std::vector<Problem> problems_of_variants(const syntax::Files& files, check::NameIndex& names) {
+std::vector<LocatedError> problems_of_variants(const syntax::Files& files, check::NameIndex& names) {
   std::vector<std::string> variants = check::variant_names(files.root());
   variants.resize(std::min(variants.size(), most_variants));
-  std::vector<Problem> problems;
+  std::vector<LocatedError> problems;
   for (const std::string& variant : variants) {
-    for (Problem& problem : problems_under(files, {.variant = variant}, names)) {
-      const bool is_known = std::ranges::any_of(problems, [&](const Problem& known) {
+    for (LocatedError& problem : problems_under(files, {.variant = variant}, names)) {
+      const bool is_known = std::ranges::any_of(problems, [&](const LocatedError& known) {
         return known.path == problem.path && known.begin == problem.begin;
       });
       if (!is_known) {
@@ -50,7 +50,7 @@ Analysis analyse(const SourcePtr& source, const std::vector<SourcePtr>& stand_in
     analysis.sources = files.imported_sources();
     analysis.sources.insert(analysis.sources.begin(), source);
     analysis.problems = problems_under(files, {}, analysis.names);
-    std::vector<Problem> of_variants = problems_of_variants(files, analysis.names);
+    std::vector<LocatedError> of_variants = problems_of_variants(files, analysis.names);
     if (analysis.problems.empty()) {
       analysis.problems = std::move(of_variants);
       // Lowering has errors of its own.

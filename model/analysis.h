@@ -10,7 +10,7 @@ namespace trawl::model {
 /// What an editor needs to know of a model, which may be wrong or half written.
 struct Analysis {
   /// Those of the model as it stands, or else those that only some variant has.
-  std::vector<Problem> problems;
+  std::vector<LocatedError> problems;
   /// The model's own text, then all that it imports. Empty if one of them does not parse.
   std::vector<SourcePtr> sources;
   check::NameIndex names;

@@ -49,14 +49,14 @@ void let_users_stop(ir::Program& program, const std::vector<std::string>& users)
   }
 }
 
-struct Compilation {
+struct CompiledOnce {
   Model model;
   std::int64_t longest_duration = 0;
 };
 
 /// Timers tick if they are given room for a `longest_duration`.
-Compilation compile_once(const syntax::Files& files, const Settings& settings, const CompileOptions& options,
-                         std::optional<std::int64_t> longest_duration) {
+CompiledOnce compile_once(const syntax::Files& files, const Settings& settings, const CompileOptions& options,
+                          std::optional<std::int64_t> longest_duration) {
   const check::Overrides overrides(files.root(), settings);
   check::CheckedModel checked = check::check_model(files, overrides, settings, longest_duration.value_or(1));
   select_properties(checked, settings, options);
@@ -87,7 +87,7 @@ Compilation compile_once(const syntax::Files& files, const Settings& settings, c
 Model compile(const SourcePtr& source, const Settings& settings, const CompileOptions& options) {
   const syntax::Files files(source, settings.imports);
   // The width of a timer depends on the longest duration, which only lowering finds.
-  Compilation constrained = compile_once(files, settings, options, std::nullopt);
+  CompiledOnce constrained = compile_once(files, settings, options, std::nullopt);
   const ir::Program& program = constrained.model.program;
   const bool is_short = constrained.longest_duration <= longest_ticked_duration;
   const bool wants_ticks =

@@ -18,7 +18,7 @@ struct Diagnostic {
 };
 
 /// A diagnostic that outlives its source.
-struct Problem {
+struct LocatedError {
   /// Empty when it has no place.
   std::string path;
   /// In bytes, after any byte order mark.
@@ -37,10 +37,10 @@ class InputError : public std::runtime_error {
   explicit InputError(std::vector<Diagnostic> diagnostics);
 
   /// The errors that `what()` shows.
-  [[nodiscard]] const std::vector<Problem>& problems() const { return problems_; }
+  [[nodiscard]] const std::vector<LocatedError>& problems() const { return problems_; }
 
  private:
-  std::vector<Problem> problems_;
+  std::vector<LocatedError> problems_;
 };
 
 /// "did you mean 'x'?" for the candidate nearest to `name`, or nothing when none is near.

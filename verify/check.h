@@ -27,7 +27,7 @@ struct PropertyReport {
   std::string kind;
   std::string description;
   /// Nowhere for `no_errors`.
-  counterexamples::Place place;
+  counterexamples::SourceLine place;
   Verdict verdict = Verdict::Unknown;
   /// Whether the verdict rests on a cut that was allowed.
   bool within_bounds = false;

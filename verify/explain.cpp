@@ -103,7 +103,7 @@ class CauseSearch {
     for (const std::string& fault : faults_) {
       spent.push_back(std::ranges::count(run.start.faults, fault));
       for (const counterexamples::SavedStep& step : run.steps) {
-        spent.back() += std::ranges::count(step.deed.faults, fault);
+        spent.back() += std::ranges::count(step.effects.faults, fault);
       }
     }
     return spent;

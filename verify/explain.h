@@ -17,7 +17,7 @@ struct Cause {
   /// Nothing for a `reachable`.
   std::optional<counterexamples::Trace> trace;
   /// One for each step of the trace.
-  std::vector<counterexamples::Role> roles;
+  std::vector<counterexamples::StepRole> roles;
 };
 
 struct Explanation {

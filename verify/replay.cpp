@@ -124,8 +124,8 @@ class Replayer {
     report_.property.verdict = fails ? Verdict::Violated : Verdict::Unknown;
     report_.property.trace.reset();
     if (followed.path) {
-      const counterexamples::Claim claim =
-          fails ? followed.claim : counterexamples::Claim{.is_refuted = false};
+      const counterexamples::PathClaim claim =
+          fails ? followed.claim : counterexamples::PathClaim{.is_refuted = false};
       attach_trace(fixed, concrete, {*followed.path, claim}, report_.property);
     }
     if (!fails) {
@@ -242,8 +242,8 @@ std::optional<ReplayReport> replay_on(const SavedTrace& saved, const CheckReques
   return Replayer(saved, request, model).run();
 }
 
-std::vector<counterexamples::Role> roles_of_steps(const SavedTrace& saved,
-                                                  const checker::SearchOptions& options) {
+std::vector<counterexamples::StepRole> roles_of_steps(const SavedTrace& saved,
+                                                      const checker::SearchOptions& options) {
   model::Settings settings = saved.settings;
   for (const auto& [name, value] : saved.values) {
     settings.definitions.push_back({name, std::to_string(value)});
@@ -258,7 +258,7 @@ std::vector<counterexamples::Role> roles_of_steps(const SavedTrace& saved,
       return roles_of_steps(program, saved.run, property, watchdog.flag());
     }
   }
-  return std::vector(saved.run.steps.size(), counterexamples::Role::Unknown);
+  return std::vector(saved.run.steps.size(), counterexamples::StepRole::Unknown);
 }
 
 }  // namespace trawl::verify

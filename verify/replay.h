@@ -24,7 +24,7 @@ struct ReplayReport {
   std::size_t step = 0;
   std::optional<std::size_t> differs_at;
   std::string reason;
-  counterexamples::Place place;
+  counterexamples::SourceLine place;
   /// Who took the saved step that is blocked.
   std::string instance;
   /// What was saved, and could not be used as it was.
@@ -44,7 +44,7 @@ ReplayReport replay(const SavedTrace& saved, CheckRequest given);
 std::optional<ReplayReport> replay_on(const SavedTrace& saved, const CheckRequest& request);
 
 /// One for each step of a trace that has just been found.
-std::vector<counterexamples::Role> roles_of_steps(const SavedTrace& saved,
-                                                  const checker::SearchOptions& options);
+std::vector<counterexamples::StepRole> roles_of_steps(const SavedTrace& saved,
+                                                      const checker::SearchOptions& options);
 
 }  // namespace trawl::verify

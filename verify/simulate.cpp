@@ -21,7 +21,7 @@ namespace trawl::verify {
 namespace {
 
 using counterexamples::Counterexample;
-using counterexamples::Walker;
+using counterexamples::RandomWalker;
 
 constexpr std::uint64_t default_states = 1'000'000;
 constexpr std::uint64_t unlimited = std::numeric_limits<std::uint64_t>::max();
@@ -33,7 +33,7 @@ constexpr std::uint64_t least_groups_in_batch = 8;
 struct Stage {
   ir::Arguments values;
   std::vector<std::shared_ptr<const model::Model>> models;
-  std::vector<std::unique_ptr<Walker>> walkers;
+  std::vector<std::unique_ptr<RandomWalker>> walkers;
 };
 
 struct Violation {
@@ -144,7 +144,7 @@ class Simulator {
     const auto add = [&](const std::optional<std::string>& monitor) {
       stage.models.push_back(std::make_shared<const model::Model>(
           model::compile(fixed.source, fixed.settings, {fixed.time, monitor})));
-      stage.walkers.push_back(std::make_unique<Walker>(stage.models.back()->program, watchdog_.flag()));
+      stage.walkers.push_back(std::make_unique<RandomWalker>(stage.models.back()->program, watchdog_.flag()));
     };
     add(std::nullopt);
     for (const ir::Property& property : model_.program.properties) {

@@ -172,8 +172,8 @@ class Judge {
       concrete = model::compile(fixed.source, fixed.settings, {fixed.time, options_.monitor});
     }
     const model::Model& model = concrete ? *concrete : model_;
-    const counterexamples::Claim claim{property ? &numbered_property(model.program, *property) : nullptr,
-                                       finding.binding};
+    const counterexamples::PathClaim claim{property ? &numbered_property(model.program, *property) : nullptr,
+                                           finding.binding};
     attach_trace(request_, model, {finding.path, claim}, report);
   }
 

@@ -47,7 +47,7 @@ void add_instruction(Fingerprint& print, const ir::Instruction& instruction) {
 
 void add_function(Fingerprint& print, const ir::Function& function) {
   print.add(function.parameter_count, function.blocks.size());
-  for (const ir::Block& block : function.blocks) {
+  for (const ir::BasicBlock& block : function.blocks) {
     const ir::Terminator& end = block.terminator;
     print.add(block.instructions.size(), end.exit, end.value.reg, end.value.constant, end.next, end.otherwise,
               end.site);

@@ -143,7 +143,7 @@ class Surveyor::Survey {
       frame.registers[live[position]] = frame.entries[id].values[position];
     }
     frame.spoilt = frame.entries[id].spoilt;
-    const ir::Block& block = frame.function.blocks[id];
+    const ir::BasicBlock& block = frame.function.blocks[id];
     surveyor_.charge(block.instructions.size());
     for (const ir::Instruction& instruction : block.instructions) {
       const std::optional<Values> result = perform(frame, instruction);

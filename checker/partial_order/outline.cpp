@@ -9,7 +9,7 @@
 namespace trawl::checker::partial_order {
 namespace {
 
-const ir::Instruction* comparison_behind_branch(const ir::Block& block) {
+const ir::Instruction* comparison_behind_branch(const ir::BasicBlock& block) {
   if (block.terminator.exit != ir::Exit::Branch || block.terminator.value.is_constant()) {
     return nullptr;
   }
@@ -51,7 +51,7 @@ std::vector<BitSet> find_live(const ir::Function& function, const std::vector<ir
   for (bool changed = true; changed;) {
     changed = false;
     for (const ir::BlockId id : std::views::reverse(order)) {
-      const ir::Block& block = function.blocks[id];
+      const ir::BasicBlock& block = function.blocks[id];
       found.clear();
       ir::for_each_successor(block.terminator, [&](ir::BlockId next) { found.add_all(live[next]); });
       if (!block.terminator.value.is_constant()) {
@@ -78,7 +78,7 @@ Outline::Outline(const ir::Function& function)
       registers(function.register_count) {
   const std::vector<BitSet> live = find_live(function, order);
   for (std::uint32_t rank = 0; rank < order.size(); ++rank) {
-    const ir::Block& code = function.blocks[order[rank]];
+    const ir::BasicBlock& code = function.blocks[order[rank]];
     Block& block = blocks[order[rank]];
     block.rank = rank;
     block.comparison = comparison_behind_branch(code);

@@ -61,7 +61,7 @@ void write_trace(const std::vector<std::string>& paths, const ConformReport& rep
   trace.failure.summary = workload.obstacle && departures.empty()
                               ? fmt::format("No run was found in which, next, {}.", workload.obstacle->text)
                               : "That is the whole history.";
-  const counterexamples::Subject subject{
+  const counterexamples::TraceSubject subject{
       .model = history,
       .property = fmt::format("conformance of {}", workload_title(workload.name)),
       .description = fmt::format("{}", fmt::join(departures, "; ")),

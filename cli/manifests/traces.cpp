@@ -90,7 +90,7 @@ void write_finding_traces(const ManifestsRequest& request, const cluster::Object
     return;
   }
   const Location location = result.locate(finding->file, finding->line);
-  const counterexamples::Subject subject{
+  const counterexamples::TraceSubject subject{
       .model = fmt::format("{}:{}", location.file, location.line),
       .property = fmt::format("{} for {}", finding->rule, object_text(finding->workload)),
       .description = finding_paragraph(*finding)};

@@ -4,7 +4,7 @@ namespace trawl::counterexamples {
 namespace {
 
 /// An instance keeps its lane when its identity is handed out again.
-std::string lane_name(const std::string& component, const std::optional<Key>& owner) {
+std::string lane_name(const std::string& component, const std::optional<SlotKey>& owner) {
   IdentityNames first_names;
   return owner_text(component, owner, first_names);
 }
@@ -34,12 +34,12 @@ Lanes::Actor Lanes::of(ir::InstanceId instance) const {
   if (arguments.empty() || !is_process(action.component, action.parameters.types.front())) {
     return {action.component, action.name};
   }
-  const Key owner{action.parameters.types.front(), arguments.front()};
+  const SlotKey owner{action.parameters.types.front(), arguments.front()};
   const std::string process = process_of(action.component, owner.type);
   return {lane_name(process, owner), action.full_name().substr(process.size() + 1)};
 }
 
-std::string Lanes::of(const Slot& slot) const {
+std::string Lanes::of(const StateSlot& slot) const {
   const std::string& component = slot.variable->component;
   if (!slot.owner) {
     return component.empty() ? "Shared state" : component;

@@ -23,7 +23,7 @@ class Lanes {
   explicit Lanes(const ir::Program& program);
 
   [[nodiscard]] Actor of(ir::InstanceId instance) const;
-  [[nodiscard]] std::string of(const Slot& slot) const;
+  [[nodiscard]] std::string of(const StateSlot& slot) const;
 
  private:
   struct Indexed {

@@ -13,9 +13,9 @@ namespace trawl::counterexamples {
 namespace {
 
 /// What a step read of the state before it, and where its notes stand.
-class Witness : public model::Narrator {
+class ReadRecorder : public model::Narrator {
  public:
-  explicit Witness(const Bits& before) : state(before), read_bits(before.size()), before_(before) {}
+  explicit ReadRecorder(const Bits& before) : state(before), read_bits(before.size()), before_(before) {}
 
   void show(const ir::Note& /*note*/, std::size_t /*hole*/, std::int64_t /*value*/, const ir::Word* /*words*/,
             std::size_t /*offset*/) override {}
@@ -42,83 +42,84 @@ class Witness : public model::Narrator {
   const Bits& before_;
 };
 
-/// A scene's lanes, before they are numbered.
-struct Cast {
+/// A row's lanes, before they are numbered.
+struct LaneNames {
   std::optional<std::string> lane;
   std::set<std::string> writes_to;
   std::optional<std::string> copies_from;
 };
 
-class Director {
+class DiagramBuilder {
  public:
-  explicit Director(const Trace& trace)
+  explicit DiagramBuilder(const Trace& trace)
       : trace_(trace),
         program_(trace.recording->program),
         snapshots_(trace.recording->snapshots),
         stepper_(program_),
         lanes_(program_) {}
 
-  Storyboard direct() {
-    board_.slots = slots_of(*trace_.recording);
-    for (const Slot& slot : board_.slots) {
-      board_.owners.push_back(lanes_.of(slot));
+  SequenceDiagram build() {
+    diagram_.slots = slots_of(*trace_.recording);
+    for (const StateSlot& slot : diagram_.slots) {
+      diagram_.owners.push_back(lanes_.of(slot));
     }
     for (std::size_t position = 0; position < trace_.steps.size(); ++position) {
-      add_scene(trace_.steps[position], snapshots_[position], snapshots_[position + 1]);
+      add_row(trace_.steps[position], snapshots_[position], snapshots_[position + 1]);
     }
     number_lanes();
-    return std::move(board_);
+    return std::move(diagram_);
   }
 
  private:
   /// The snapshots are copies, because naming an identity makes a note of it.
-  void add_scene(const Step& step, Snapshot before, Snapshot after) {
-    Scene& scene = board_.scenes.emplace_back();
-    Cast& cast = casts_.emplace_back();
+  void add_row(const Step& step, NamedState before, NamedState after) {
+    DiagramRow& row = diagram_.rows.emplace_back();
+    LaneNames& lane_names = lane_names_.emplace_back();
     const ir::InstanceId instance = after.move.instance;
     if (instance == ir::time_passes) {
-      scene.label = wait_text(step);
+      row.label = wait_text(step);
       return;
     }
     const Lanes::Actor actor = lanes_.of(instance);
     const std::string arguments =
         step.instance.substr(std::min(step.instance.find('('), step.instance.size()));
-    cast.lane = actor.lane;
-    scene.label = actor.action + arguments + (step.resumes ? " goes on" : "");
-    scene.is_routine = program_.action_of(instance).is_routine && step.faults.empty();
+    lane_names.lane = actor.lane;
+    row.label = actor.action + arguments + (step.resumes ? " goes on" : "");
+    row.is_routine = program_.action_of(instance).is_routine && step.faults.empty();
 
-    Witness witness = watch(after.move, before.state);
-    scene.spans = std::move(witness.spans);
-    for (std::size_t position = 0; position < board_.slots.size(); ++position) {
-      const Slot& slot = board_.slots[position];
+    ReadRecorder witness = watch(after.move, before.state);
+    row.spans = std::move(witness.spans);
+    for (std::size_t position = 0; position < diagram_.slots.size(); ++position) {
+      const StateSlot& slot = diagram_.slots[position];
       const bool is_changed = has_changed(slot, before, after);
       // A step that only refreshes a cache looks at it to see what is new, and is not misled.
       const bool refreshes =
-          slot.truth && is_changed && !has_changed(board_.slots[*slot.truth], before, after);
+          slot.truth && is_changed && !has_changed(diagram_.slots[*slot.truth], before, after);
       if (slot.truth && !refreshes && !program_.action_of(instance).is_routine) {
-        find_stale_reads(position, before, witness.read_bits, scene.stale_reads);
+        find_stale_reads(position, before, witness.read_bits, row.stale_reads);
       }
-      if (is_changed && board_.owners[position] != actor.lane) {
-        cast.writes_to.insert(board_.owners[position]);
-      } else if (refreshes && board_.owners[*slot.truth] != actor.lane && !is_wiped(slot, before, after)) {
-        cast.copies_from = board_.owners[*slot.truth];
+      if (is_changed && diagram_.owners[position] != actor.lane) {
+        lane_names.writes_to.insert(diagram_.owners[position]);
+      } else if (refreshes && diagram_.owners[*slot.truth] != actor.lane && !is_wiped(slot, before, after)) {
+        lane_names.copies_from = diagram_.owners[*slot.truth];
       }
     }
   }
 
   /// Whether a changed cache looks as if a restart emptied it.
-  [[nodiscard]] bool is_wiped(const Slot& cache, const Snapshot& before, const Snapshot& after) const {
-    const std::size_t truth = board_.slots[cache.truth.value_or(0)].offset;
+  [[nodiscard]] bool is_wiped(const StateSlot& cache, const NamedState& before,
+                              const NamedState& after) const {
+    const std::size_t truth = diagram_.slots[cache.truth.value_or(0)].offset;
     return !program_.action_of(after.move.instance).is_routine &&
            model::count_ones(after.state.data(), cache.offset, cache.type->bits) == 0 &&
            model::count_ones(before.state.data(), truth, cache.type->bits) != 0;
   }
 
-  Witness watch(const ir::Move& move, const Bits& before) {
+  ReadRecorder watch(const ir::Move& move, const Bits& before) {
     const ir::Action& action = program_.action_of(move.instance);
     const std::size_t pause = program_.pause_of(move.instance, before.data());
     const ir::Arguments& arguments = program_.instances[move.instance].arguments;
-    Witness witness(before);
+    ReadRecorder witness(before);
     witness.spans.push_back(pause == 0 ? action.span : action.pauses[pause - 1]);
     model::Interpreter& interpreter = stepper_.interpreter();
     interpreter.set_narrator(&witness);
@@ -130,7 +131,7 @@ class Director {
     return witness;
   }
 
-  static bool has_changed(const Slot& slot, Snapshot& before, Snapshot& after) {
+  static bool has_changed(const StateSlot& slot, NamedState& before, NamedState& after) {
     // Ranks are renumbered, so only their names tell.
     if (slot.type->has_rank) {
       return parts_of(slot, before.state, before.names) != parts_of(slot, after.state, after.names);
@@ -139,11 +140,11 @@ class Director {
                              slot.type->bits);
   }
 
-  void find_stale_reads(std::size_t position, Snapshot& seen, const Bits& read_bits,
+  void find_stale_reads(std::size_t position, NamedState& seen, const Bits& read_bits,
                         std::vector<StaleRead>& found) const {
-    const Slot& cache = board_.slots[position];
-    const Slot& truth = board_.slots[cache.truth.value_or(0)];
-    const auto misleads = [&](const Part& part) {
+    const StateSlot& cache = diagram_.slots[position];
+    const StateSlot& truth = diagram_.slots[cache.truth.value_or(0)];
+    const auto misleads = [&](const SlotPart& part) {
       const ir::Word* state = seen.state.data();
       for (std::size_t bit = part.offset; bit < part.offset + part.width; ++bit) {
         if (model::read_bits(read_bits.data(), bit, 1) != 0 &&
@@ -156,10 +157,10 @@ class Director {
     if (!misleads({.offset = cache.offset, .width = cache.type->bits})) {
       return;
     }
-    const std::vector<Part> true_parts = parts_of(truth, seen.state, seen.names);
+    const std::vector<SlotPart> true_parts = parts_of(truth, seen.state, seen.names);
     const std::string name = variable_text(truth, seen.names) + keys_text(truth, seen.names);
-    for (const Part& part : parts_of(cache, seen.state, seen.names)) {
-      const auto real = std::ranges::find(true_parts, part.field, &Part::field);
+    for (const SlotPart& part : parts_of(cache, seen.state, seen.names)) {
+      const auto real = std::ranges::find(true_parts, part.field, &SlotPart::field);
       if (real != true_parts.end() && misleads(part)) {
         found.push_back(
             {position, part.field.empty() ? name : name + "." + part.field, part.value, real->value});
@@ -170,58 +171,59 @@ class Director {
   void number_lanes() {
     std::vector<std::string> acting;
     std::set<std::string> passive;
-    for (const Cast& cast : casts_) {
-      if (cast.lane && std::ranges::find(acting, *cast.lane) == acting.end()) {
-        acting.push_back(*cast.lane);
+    for (const LaneNames& lane_names : lane_names_) {
+      if (lane_names.lane && std::ranges::find(acting, *lane_names.lane) == acting.end()) {
+        acting.push_back(*lane_names.lane);
       }
-      passive.insert(cast.writes_to.begin(), cast.writes_to.end());
-      if (cast.copies_from) {
-        passive.insert(*cast.copies_from);
+      passive.insert(lane_names.writes_to.begin(), lane_names.writes_to.end());
+      if (lane_names.copies_from) {
+        passive.insert(*lane_names.copies_from);
       }
     }
     for (const std::string& lane : acting) {
       passive.erase(lane);
     }
-    board_.passive_lanes = passive.size();
-    board_.lanes.assign(passive.begin(), passive.end());
-    board_.lanes.insert(board_.lanes.end(), acting.begin(), acting.end());
+    diagram_.passive_lanes = passive.size();
+    diagram_.lanes.assign(passive.begin(), passive.end());
+    diagram_.lanes.insert(diagram_.lanes.end(), acting.begin(), acting.end());
 
     const auto number_of = [this](const std::string& lane) {
-      return static_cast<std::size_t>(std::ranges::find(board_.lanes, lane) - board_.lanes.begin());
+      return static_cast<std::size_t>(std::ranges::find(diagram_.lanes, lane) - diagram_.lanes.begin());
     };
-    for (std::size_t position = 0; position < casts_.size(); ++position) {
-      const Cast& cast = casts_[position];
-      Scene& scene = board_.scenes[position];
-      scene.lane = cast.lane ? std::optional(number_of(*cast.lane)) : std::nullopt;
-      scene.copies_from = cast.copies_from ? std::optional(number_of(*cast.copies_from)) : std::nullopt;
-      std::ranges::transform(cast.writes_to, std::back_inserter(scene.writes_to), number_of);
-      std::ranges::sort(scene.writes_to);
+    for (std::size_t position = 0; position < lane_names_.size(); ++position) {
+      const LaneNames& lane_names = lane_names_[position];
+      DiagramRow& row = diagram_.rows[position];
+      row.lane = lane_names.lane ? std::optional(number_of(*lane_names.lane)) : std::nullopt;
+      row.copies_from =
+          lane_names.copies_from ? std::optional(number_of(*lane_names.copies_from)) : std::nullopt;
+      std::ranges::transform(lane_names.writes_to, std::back_inserter(row.writes_to), number_of);
+      std::ranges::sort(row.writes_to);
     }
   }
 
   const Trace& trace_;
   const ir::Program& program_;
-  const std::vector<Snapshot>& snapshots_;
+  const std::vector<NamedState>& snapshots_;
   Stepper stepper_;
   Lanes lanes_;
-  Storyboard board_;
-  std::vector<Cast> casts_;
+  SequenceDiagram diagram_;
+  std::vector<LaneNames> lane_names_;
 };
 
 /// A trace that is only told has no states to look into: each step's `instance` is its lane.
-Storyboard storyboard_from_words(const Trace& trace) {
-  Storyboard board;
+SequenceDiagram diagram_from_words(const Trace& trace) {
+  SequenceDiagram diagram;
   for (const Step& step : trace.steps) {
     const auto lane =
-        static_cast<std::size_t>(std::ranges::find(board.lanes, step.instance) - board.lanes.begin());
-    if (lane == board.lanes.size()) {
-      board.lanes.push_back(step.instance);
+        static_cast<std::size_t>(std::ranges::find(diagram.lanes, step.instance) - diagram.lanes.begin());
+    if (lane == diagram.lanes.size()) {
+      diagram.lanes.push_back(step.instance);
     }
-    Scene& scene = board.scenes.emplace_back();
-    scene.lane = lane;
-    scene.label = step.action;
+    DiagramRow& row = diagram.rows.emplace_back();
+    row.lane = lane;
+    row.label = step.action;
   }
-  return board;
+  return diagram;
 }
 
 }  // namespace
@@ -230,8 +232,8 @@ std::string StaleRead::text() const {
   return fmt::format("stale read: {} is {} in the cache, but really {}", name, cached, truth);
 }
 
-Storyboard storyboard_of(const Trace& trace) {
-  return trace.recording ? Director(trace).direct() : storyboard_from_words(trace);
+SequenceDiagram sequence_diagram_of(const Trace& trace) {
+  return trace.recording ? DiagramBuilder(trace).build() : diagram_from_words(trace);
 }
 
 }  // namespace trawl::counterexamples

@@ -22,7 +22,7 @@ struct StaleRead {
   [[nodiscard]] std::string text() const;
 };
 
-struct Scene {
+struct DiagramRow {
   /// Nothing when time passes.
   std::optional<std::size_t> lane;
   /// The step's heading, without what its lane already says.
@@ -39,17 +39,17 @@ struct Scene {
 };
 
 /// It points into the trace's recording.
-struct Storyboard {
+struct SequenceDiagram {
   /// First those that only hold state that the steps use, and then those that act, as they first do.
   std::vector<std::string> lanes;
   std::size_t passive_lanes = 0;
-  std::vector<Slot> slots;
+  std::vector<StateSlot> slots;
   /// The name of each slot's lane, which need not be among `lanes`.
   std::vector<std::string> owners;
   /// One for each step.
-  std::vector<Scene> scenes;
+  std::vector<DiagramRow> rows;
 };
 
-Storyboard storyboard_of(const Trace& trace);
+SequenceDiagram sequence_diagram_of(const Trace& trace);
 
 }  // namespace trawl::counterexamples

@@ -16,12 +16,12 @@ class SlotFinder {
  public:
   explicit SlotFinder(const Recording& recording)
       : variables_(recording.program.variables), used_(recording.program.state_words()) {
-    for (const Snapshot& snapshot : recording.snapshots) {
+    for (const NamedState& snapshot : recording.snapshots) {
       std::ranges::transform(used_, snapshot.state, used_.begin(), std::bit_or());
     }
   }
 
-  std::vector<Slot> find() {
+  std::vector<StateSlot> find() {
     std::set<const ir::Variable*> mirrored;
     for (const ir::Variable& variable : variables_) {
       if (variable.mirrors) {
@@ -62,16 +62,16 @@ class SlotFinder {
     }
   }
 
-  [[nodiscard]] bool is_used(const Slot& slot) const {
+  [[nodiscard]] bool is_used(const StateSlot& slot) const {
     return model::count_ones(used_.data(), original_offset(*slot.variable, slot.offset), slot.type->bits) !=
            0;
   }
 
   /// Calls `visit` with each cell of an array and its key.
-  static void for_each_cell(const Slot& array, const std::function<void(Slot, Key)>& visit) {
+  static void for_each_cell(const StateSlot& array, const std::function<void(StateSlot, SlotKey)>& visit) {
     const ir::Type& key = *array.type->key;
     for (std::size_t position = 0; position < key.count(); ++position) {
-      Slot cell = array;
+      StateSlot cell = array;
       cell.type = array.type->element;
       cell.offset += position * cell.type->bits;
       visit(std::move(cell), {&key, key.lo + static_cast<std::int64_t>(position)});
@@ -79,23 +79,23 @@ class SlotFinder {
   }
 
   void add_variable(const ir::Variable& variable) {
-    const Slot whole{.variable = &variable, .type = variable.type, .offset = variable.offset};
+    const StateSlot whole{.variable = &variable, .type = variable.type, .offset = variable.offset};
     if (!variable.per_instance) {
       add(whole);
       return;
     }
-    for_each_cell(whole, [this](Slot cell, Key key) {
+    for_each_cell(whole, [this](StateSlot cell, SlotKey key) {
       cell.owner = key;
       add(cell);
     });
   }
 
-  void add(const Slot& slot) {
+  void add(const StateSlot& slot) {
     if (slot.type->kind != TypeKind::Array || slot.type->form != TypeForm::Plain) {
       slots_.push_back(slot);
       return;
     }
-    for_each_cell(slot, [this](Slot cell, Key key) {
+    for_each_cell(slot, [this](StateSlot cell, SlotKey key) {
       if (is_used(cell)) {
         cell.keys.push_back(key);
         add(cell);
@@ -108,7 +108,7 @@ class SlotFinder {
     for (std::size_t position = 0; position < slots_.size(); ++position) {
       positions[{slots_[position].variable, slots_[position].offset}] = position;
     }
-    for (Slot& slot : slots_) {
+    for (StateSlot& slot : slots_) {
       const ir::Variable& original = original_of(*slot.variable);
       const auto truth = positions.find({&original, original_offset(*slot.variable, slot.offset)});
       if (!original.mirrors && slot.variable->mirrors && truth != positions.end()) {
@@ -120,13 +120,13 @@ class SlotFinder {
   const std::vector<ir::Variable>& variables_;
   /// The bits that are set at some time; for an original, also those of its copies.
   ir::Bits used_;
-  std::vector<Slot> slots_;
+  std::vector<StateSlot> slots_;
 };
 
-struct Splitter {
+struct PartFinder {
   const ir::Word* words;
   model::ValueFormatter formatter;
-  std::vector<Part> parts;
+  std::vector<SlotPart> parts;
 
   static bool is_record(const ir::Type& type) {
     return type.kind == TypeKind::Struct && type.form == TypeForm::Plain;
@@ -149,31 +149,32 @@ struct Splitter {
 
 }  // namespace
 
-std::vector<Slot> slots_of(const Recording& recording) {
+std::vector<StateSlot> slots_of(const Recording& recording) {
   return SlotFinder(recording).find();
 }
 
-std::vector<Part> parts_of(const Slot& slot, const ir::Bits& state, IdentityNames& names) {
-  Splitter splitter{state.data(), names.formatter()};
+std::vector<SlotPart> parts_of(const StateSlot& slot, const ir::Bits& state, IdentityNames& names) {
+  PartFinder splitter{state.data(), names.formatter()};
   splitter.split("", *slot.type, slot.offset);
   return std::move(splitter.parts);
 }
 
-std::string keys_text(const Slot& slot, IdentityNames& names) {
+std::string keys_text(const StateSlot& slot, IdentityNames& names) {
   std::string text;
-  for (const Key& key : slot.keys) {
+  for (const SlotKey& key : slot.keys) {
     text += fmt::format("[{}]", names.formatter().scalar(*key.type, key.value));
   }
   return text;
 }
 
-std::string variable_text(const Slot& slot, IdentityNames& names) {
+std::string variable_text(const StateSlot& slot, IdentityNames& names) {
   const ir::Variable& variable = *slot.variable;
   return variable.component.empty() ? variable.name
                                     : owner_text(variable.component, slot.owner, names) + "." + variable.name;
 }
 
-std::string owner_text(const std::string& component, const std::optional<Key>& owner, IdentityNames& names) {
+std::string owner_text(const std::string& component, const std::optional<SlotKey>& owner,
+                       IdentityNames& names) {
   if (!owner || owner->type->count() == 1) {
     return component;
   }

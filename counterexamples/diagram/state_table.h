@@ -9,16 +9,16 @@
 
 namespace trawl::counterexamples {
 
-struct Key {
+struct SlotKey {
   const ir::Type* type = nullptr;
   std::int64_t value = 0;
 };
 
-struct Slot {
+struct StateSlot {
   const ir::Variable* variable = nullptr;
   /// Which instance of the variable's component has it.
-  std::optional<Key> owner;
-  std::vector<Key> keys;
+  std::optional<SlotKey> owner;
+  std::vector<SlotKey> keys;
   const ir::Type* type = nullptr;
   std::size_t offset = 0;
   /// In a cache: the position of the slot that it is a copy of.
@@ -26,26 +26,27 @@ struct Slot {
 };
 
 /// A field of a slot's value, or with no name the value itself.
-struct Part {
+struct SlotPart {
   std::string field;
   std::string value;
   bool is_default = false;
   std::size_t offset = 0;
   std::size_t width = 0;
 
-  bool operator==(const Part&) const = default;
+  bool operator==(const SlotPart&) const = default;
 };
 
 /// The slots of what traces show, of caches and of what they mirror. A cell that stays at its default all
 /// through the run is left out, unless its copies or its original do not. They point into the recording.
-std::vector<Slot> slots_of(const Recording& recording);
+std::vector<StateSlot> slots_of(const Recording& recording);
 
-std::vector<Part> parts_of(const Slot& slot, const ir::Bits& state, IdentityNames& names);
+std::vector<SlotPart> parts_of(const StateSlot& slot, const ir::Bits& state, IdentityNames& names);
 /// "[Pod1]", or nothing.
-std::string keys_text(const Slot& slot, IdentityNames& names);
+std::string keys_text(const StateSlot& slot, IdentityNames& names);
 /// "Manager[Manager1].seen".
-std::string variable_text(const Slot& slot, IdentityNames& names);
+std::string variable_text(const StateSlot& slot, IdentityNames& names);
 /// "Manager[Manager1]", or the component alone if it has just one instance.
-std::string owner_text(const std::string& component, const std::optional<Key>& owner, IdentityNames& names);
+std::string owner_text(const std::string& component, const std::optional<SlotKey>& owner,
+                       IdentityNames& names);
 
 }  // namespace trawl::counterexamples

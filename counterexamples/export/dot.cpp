@@ -42,7 +42,7 @@ Lines failure_lines(const Trace& trace) {
 
 }  // namespace
 
-std::string trace_dot(const Trace& trace, const Subject& subject) {
+std::string trace_dot(const Trace& trace, const TraceSubject& subject) {
   std::string body = fmt::format("  s0 [label={}{}];\n", dot_label(start_lines(trace)), dot_initial);
   const std::size_t loop_start = trace.loop_start.value_or(trace.steps.size());
   std::size_t state = 0;

@@ -10,7 +10,7 @@
 namespace trawl::counterexamples {
 
 /// The states of a trace in a chain, with its steps on the edges.
-std::string trace_dot(const Trace& trace, const Subject& subject);
+std::string trace_dot(const Trace& trace, const TraceSubject& subject);
 
 /// A quoted label that shows each line as plain text, flush left.
 std::string dot_label(const std::vector<std::string>& lines);

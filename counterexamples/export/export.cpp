@@ -19,41 +19,41 @@
 namespace trawl::counterexamples {
 namespace {
 
-std::string text_file(const Trace& trace, const Subject& subject) {
+std::string text_file(const Trace& trace, const TraceSubject& subject) {
   const std::string description = subject.description.empty() ? "" : ": " + subject.description;
   return fmt::format("{}\n{}\n\n{}", printable(title_of(subject) + description),
                      printable(origin_of(subject)), trace_text(trace));
 }
 
-std::string markdown_file(const Trace& trace, const Subject& subject) {
+std::string markdown_file(const Trace& trace, const TraceSubject& subject) {
   const std::string description = markdown_text(subject.description);
   return fmt::format("## {}\n\n{}From {}.\n\n{}", markdown_text(title_of(subject)),
                      description.empty() ? "" : "> " + description + "\n\n",
                      markdown_text(origin_of(subject)), trace_markdown(trace));
 }
 
-std::string mermaid_file(const Trace& trace, const Subject& /*subject*/) {
-  return trace_mermaid(trace, storyboard_of(trace));
+std::string mermaid_file(const Trace& trace, const TraceSubject& /*subject*/) {
+  return trace_mermaid(trace, sequence_diagram_of(trace));
 }
 
-struct Format {
+struct TraceFormat {
   std::string_view ending;
   /// Null for the saved trace, which the caller writes.
-  std::string (*write)(const Trace&, const Subject&);
+  std::string (*write)(const Trace&, const TraceSubject&);
 };
 
 /// The first that matches is taken.
-constexpr std::array<Format, 7> formats = {{{".txt", text_file},
-                                            {".md", markdown_file},
-                                            {".html", trace_html},
-                                            {".mmd", mermaid_file},
-                                            {".dot", trace_dot},
-                                            {".itf.json", trace_itf},
-                                            {".json", nullptr}}};
+constexpr std::array<TraceFormat, 7> formats = {{{".txt", text_file},
+                                                 {".md", markdown_file},
+                                                 {".html", trace_html},
+                                                 {".mmd", mermaid_file},
+                                                 {".dot", trace_dot},
+                                                 {".itf.json", trace_itf},
+                                                 {".json", nullptr}}};
 
-const Format& format_of(const std::string& path) {
+const TraceFormat& format_of(const std::string& path) {
   std::vector<std::string_view> endings;
-  for (const Format& format : formats) {
+  for (const TraceFormat& format : formats) {
     if (path.ends_with(format.ending)) {
       return format;
     }
@@ -71,10 +71,10 @@ void check_trace_path(const std::string& path) {
   check_writable(path);
 }
 
-void export_trace(const std::string& path, const Trace& trace, const Subject& subject,
+void export_trace(const std::string& path, const Trace& trace, const TraceSubject& subject,
                   const SavedTraceWriter& saved_trace) {
   assert(trace.recording ? trace.recording->snapshots.size() > trace.steps.size() : !path.ends_with(".json"));
-  const Format& format = format_of(path);
+  const TraceFormat& format = format_of(path);
   write_whole(path, format.write == nullptr ? saved_trace() : format.write(trace, subject));
 }
 

@@ -10,7 +10,7 @@
 namespace trawl::counterexamples {
 
 /// What a trace is a counterexample to.
-struct Subject {
+struct TraceSubject {
   std::string model;
   std::optional<std::string> variant;
   std::string property;
@@ -26,7 +26,7 @@ using SavedTraceWriter = std::function<std::string()>;
 void check_trace_path(const std::string& path);
 
 /// Writes the file whole or not at all. Throws InputError when it cannot.
-void export_trace(const std::string& path, const Trace& trace, const Subject& subject,
+void export_trace(const std::string& path, const Trace& trace, const TraceSubject& subject,
                   const SavedTraceWriter& saved_trace);
 
 }  // namespace trawl::counterexamples

@@ -59,12 +59,12 @@ class PageWriter {
   explicit PageWriter(const Trace& trace)
       : trace_(trace),
         program_(trace.recording ? &trace.recording->program : nullptr),
-        board_(storyboard_of(trace)) {}
+        diagram_(sequence_diagram_of(trace)) {}
 
-  Json write(const Subject& subject) {
+  Json write(const TraceSubject& subject) {
     Json steps = Json::array();
     for (std::size_t position = 0; position < trace_.steps.size(); ++position) {
-      steps.push_back(step_json(trace_.steps[position], board_.scenes[position]));
+      steps.push_back(step_json(trace_.steps[position], diagram_.rows[position]));
     }
     Json story = {{"title", printable(title_of(subject))},
                   {"isViolated", subject.is_violated},
@@ -72,8 +72,8 @@ class PageWriter {
                   {"origin", printable(origin_of(subject))},
                   {"given", given_text(trace_)},
                   {"hasClock", program_ != nullptr && program_->time != ir::Time::None},
-                  {"lanes", board_.lanes},
-                  {"passiveLanes", board_.passive_lanes},
+                  {"lanes", diagram_.lanes},
+                  {"passiveLanes", diagram_.passive_lanes},
                   {"initialNotes", printable_list(trace_.initial_notes)},
                   {"steps", std::move(steps)},
                   {"loopStart", or_null(trace_.loop_start)},
@@ -84,29 +84,29 @@ class PageWriter {
   }
 
  private:
-  Json step_json(const Step& step, const Scene& scene) {
+  Json step_json(const Step& step, const DiagramRow& row) {
     Json places = Json::array();
-    for (const Span& span : scene.spans) {
+    for (const Span& span : row.spans) {
       if (span.source != nullptr) {
         excerpts_.cite(span.source, span.line(), places);
       }
     }
     Json stale_reads = Json::array();
-    for (const StaleRead& read : scene.stale_reads) {
+    for (const StaleRead& read : row.stale_reads) {
       stale_reads.push_back(
           {{"slot", read.slot}, {"name", read.name}, {"cached", read.cached}, {"truth", read.truth}});
     }
     Json changes = Json::array();
     std::ranges::transform(step.changes, std::back_inserter(changes), change_text);
-    return {{"lane", or_null(scene.lane)},
-            {"label", scene.label},
+    return {{"lane", or_null(row.lane)},
+            {"label", row.label},
             {"clock", step.clock},
-            {"isRoutine", scene.is_routine},
+            {"isRoutine", row.is_routine},
             {"notes", printable_list(step.notes)},
             {"faults", step.faults},
             {"changes", std::move(changes)},
-            {"writesTo", scene.writes_to},
-            {"copiesFrom", or_null(scene.copies_from)},
+            {"writesTo", row.writes_to},
+            {"copiesFrom", or_null(row.copies_from)},
             {"staleReads", std::move(stale_reads)},
             {"places", std::move(places)}};
   }
@@ -124,7 +124,7 @@ class PageWriter {
   }
 
   Json failure_json() {
-    const Failure& failure = trace_.failure;
+    const TraceFailure& failure = trace_.failure;
     Json places = Json::array();
     excerpts_.cite(source_named(failure.place.file), failure.place.line, places);
     Json waiting = Json::array();
@@ -138,9 +138,9 @@ class PageWriter {
             {"places", std::move(places)}};
   }
 
-  static Json parts_json(const std::vector<Part>& parts) {
+  static Json parts_json(const std::vector<SlotPart>& parts) {
     Json list = Json::array();
-    for (const Part& part : parts) {
+    for (const SlotPart& part : parts) {
       list.push_back(Json::array({part.field, part.value, part.is_default}));
     }
     return list;
@@ -150,17 +150,17 @@ class PageWriter {
   [[nodiscard]] Json slots_json() const {
     Json slots = Json::array();
     IdentityNames first_names;
-    for (std::size_t position = 0; position < board_.slots.size(); ++position) {
-      const Slot& slot = board_.slots[position];
+    for (std::size_t position = 0; position < diagram_.slots.size(); ++position) {
+      const StateSlot& slot = diagram_.slots[position];
       slots.push_back({{"variable", variable_text(slot, first_names)},
-                       {"owner", board_.owners[position]},
+                       {"owner", diagram_.owners[position]},
                        {"truth", or_null(slot.truth)}});
     }
-    std::vector<std::pair<std::string, std::vector<Part>>> latest(board_.slots.size());
+    std::vector<std::pair<std::string, std::vector<SlotPart>>> latest(diagram_.slots.size());
     for (std::size_t moment = 0; !latest.empty() && moment <= trace_.steps.size(); ++moment) {
-      Snapshot snapshot = trace_.recording->snapshots[moment];
-      for (std::size_t position = 0; position < board_.slots.size(); ++position) {
-        const Slot& slot = board_.slots[position];
+      NamedState snapshot = trace_.recording->snapshots[moment];
+      for (std::size_t position = 0; position < diagram_.slots.size(); ++position) {
+        const StateSlot& slot = diagram_.slots[position];
         std::pair now(keys_text(slot, snapshot.names), parts_of(slot, snapshot.state, snapshot.names));
         if (moment == 0 || now != latest[position]) {
           slots[position]["history"].push_back(
@@ -175,13 +175,13 @@ class PageWriter {
   const Trace& trace_;
   /// Null for a trace that is only told.
   const ir::Program* program_;
-  Storyboard board_;
+  SequenceDiagram diagram_;
   Excerpts excerpts_;
 };
 
 }  // namespace
 
-std::string trace_html(const Trace& trace, const Subject& subject) {
+std::string trace_html(const Trace& trace, const TraceSubject& subject) {
   const std::size_t mark = page_template.find(page_data_mark);
   std::string page(page_template.substr(0, mark));
   for (const char character :

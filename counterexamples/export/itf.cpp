@@ -186,7 +186,7 @@ Json step_json(const ir::Program& program, const Step& step, const ir::Move& mov
   return meta;
 }
 
-Json file_meta(const Trace& trace, const Subject& subject) {
+Json file_meta(const Trace& trace, const TraceSubject& subject) {
   Json values = Json::object();
   for (const auto& [name, value] : trace.values) {
     values[name] = integer(value);
@@ -217,9 +217,9 @@ std::string line_of(const Json& json) {
 
 }  // namespace
 
-std::string trace_itf(const Trace& trace, const Subject& subject) {
+std::string trace_itf(const Trace& trace, const TraceSubject& subject) {
   const ir::Program& program = trace.recording->program;
-  const std::vector<Snapshot>& snapshots = trace.recording->snapshots;
+  const std::vector<NamedState>& snapshots = trace.recording->snapshots;
   std::vector<ir::Variable> variables;
   std::ranges::copy_if(program.variables, std::back_inserter(variables), &ir::Variable::is_shown);
 

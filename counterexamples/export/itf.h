@@ -7,6 +7,6 @@
 namespace trawl::counterexamples {
 
 /// The trace in the Informal Trace Format of Apalache and Quint. docs/traces.md gives the encoding.
-std::string trace_itf(const Trace& trace, const Subject& subject);
+std::string trace_itf(const Trace& trace, const TraceSubject& subject);
 
 }  // namespace trawl::counterexamples

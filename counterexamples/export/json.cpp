@@ -43,7 +43,7 @@ Json trace_json(const Trace& trace) {
   for (const Waiting& each : trace.waiting) {
     waiting.push_back({{"instance", each.instance}, {"reason", each.reason}});
   }
-  const Failure& failure = trace.failure;
+  const TraceFailure& failure = trace.failure;
   return {{"steps", steps},
           {"loop_start", trace.loop_start ? Json(*trace.loop_start) : Json()},
           {"values", values},

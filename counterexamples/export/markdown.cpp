@@ -42,12 +42,12 @@ bool starts_reference(char character, char next) {
   return (character == '@' || character == '#' || character == ':') && next != ' ';
 }
 
-std::string step_row(std::size_t number, const Step& step, const Scene& scene) {
+std::string step_row(std::size_t number, const Step& step, const DiagramRow& row) {
   std::vector<std::string> events;
   for (const std::string& fault : step.faults) {
     events.push_back(fmt::format("**fault: {}**", markdown_text(fault)));
   }
-  for (const StaleRead& read : scene.stale_reads) {
+  for (const StaleRead& read : row.stale_reads) {
     events.push_back(fmt::format("**{}**", markdown_text(read.text())));
   }
   std::ranges::transform(step.notes, std::back_inserter(events), markdown_text);
@@ -63,7 +63,7 @@ std::string step_row(std::size_t number, const Step& step, const Scene& scene) {
                      fmt::join(changes, "<br>"));
 }
 
-std::string step_table(const Trace& trace, const Storyboard& storyboard) {
+std::string step_table(const Trace& trace, const SequenceDiagram& diagram) {
   std::vector<std::string> notes;
   std::ranges::transform(trace.initial_notes, std::back_inserter(notes), markdown_text);
   std::vector<std::string> cells;
@@ -79,7 +79,7 @@ std::string step_table(const Trace& trace, const Storyboard& storyboard) {
     if (trace.loop_start == position) {
       table += "| | **From here it repeats for ever** | | |\n";
     }
-    table += step_row(position + 1, trace.steps[position], storyboard.scenes[position]);
+    table += step_row(position + 1, trace.steps[position], diagram.rows[position]);
   }
   if (goes_round(trace)) {
     table += fmt::format("| | **Back to step {}** | | |\n", trace.loop_start.value_or(0) + 1);
@@ -92,7 +92,7 @@ std::string step_table(const Trace& trace, const Storyboard& storyboard) {
 }
 
 std::string failure_section(const Trace& trace) {
-  const Failure& failure = trace.failure;
+  const TraceFailure& failure = trace.failure;
   std::string text = fmt::format("**{}**", markdown_text(failure.summary));
   if (failure.place.line != 0) {
     text += fmt::format(" ({})", markdown_code(place_text(failure.place)));
@@ -116,12 +116,12 @@ std::string failure_section(const Trace& trace) {
 }  // namespace
 
 std::string trace_markdown(const Trace& trace) {
-  const Storyboard storyboard = storyboard_of(trace);
+  const SequenceDiagram diagram = sequence_diagram_of(trace);
   std::string text = failure_section(trace);
   if (!trace.steps.empty()) {
-    text += markdown_block("mermaid", trace_mermaid(trace, storyboard)) + "\n";
+    text += markdown_block("mermaid", trace_mermaid(trace, diagram)) + "\n";
   }
-  return text + step_table(trace, storyboard);
+  return text + step_table(trace, diagram);
 }
 
 std::string markdown_text(std::string_view text) {

@@ -54,13 +54,13 @@ std::string label_of(const Lines& paragraphs, std::size_t width = label_width) {
 
 class DiagramWriter {
  public:
-  DiagramWriter(const Trace& trace, const Storyboard& storyboard) : trace_(trace), board_(storyboard) {}
+  DiagramWriter(const Trace& trace, const SequenceDiagram& diagram) : trace_(trace), diagram_(diagram) {}
 
   std::string write() {
     const std::size_t first = choose_steps();
     std::string text = "sequenceDiagram\n";
     for (const std::size_t lane : lanes_) {
-      const std::string name = lane < board_.lanes.size() ? board_.lanes[lane] : "Model";
+      const std::string name = lane < diagram_.lanes.size() ? diagram_.lanes[lane] : "Model";
       text += fmt::format("  participant {} as {}\n", participant(lane), label_of({name}));
     }
     text += first == 0 ? banner(opening()) : banner({fmt::format("Steps 1 to {} are left out", first)});
@@ -88,22 +88,22 @@ class DiagramWriter {
     constexpr std::size_t most_wait_bytes = 128;
     std::size_t first = trace_.steps.size();
     for (std::size_t bytes = 0; first > 0 && bytes < most_step_bytes;) {
-      const Scene& scene = board_.scenes[--first];
-      for (const auto& lane : {scene.lane, partner_of(scene)}) {
+      const DiagramRow& row = diagram_.rows[--first];
+      for (const auto& lane : {row.lane, partner_of(row)}) {
         if (lane && lanes_.insert(*lane).second) {
-          bytes += participant_bytes + label_of({board_.lanes[*lane]}).size();
+          bytes += participant_bytes + label_of({diagram_.lanes[*lane]}).size();
         }
       }
-      bytes += scene.lane ? draw(first).size() : most_wait_bytes;
+      bytes += row.lane ? draw(first).size() : most_wait_bytes;
     }
     if (lanes_.empty()) {
-      lanes_.insert(board_.lanes.size());
+      lanes_.insert(diagram_.lanes.size());
     }
     return first;
   }
 
-  static std::optional<std::size_t> partner_of(const Scene& scene) {
-    return scene.writes_to.empty() ? scene.copies_from : scene.writes_to.front();
+  static std::optional<std::size_t> partner_of(const DiagramRow& row) {
+    return row.writes_to.empty() ? row.copies_from : row.writes_to.front();
   }
 
   [[nodiscard]] Lines opening() const {
@@ -126,39 +126,39 @@ class DiagramWriter {
 
   [[nodiscard]] std::string draw(std::size_t position) const {
     const Step& step = trace_.steps[position];
-    const Scene& scene = board_.scenes[position];
-    if (!scene.lane) {
+    const DiagramRow& row = diagram_.rows[position];
+    if (!row.lane) {
       return banner({fmt::format("{}. {}", position + 1, heading_of(step))});
     }
-    Lines lines = {fmt::format("{}. {}", position + 1, scene.label)};
+    Lines lines = {fmt::format("{}. {}", position + 1, row.label)};
     for (const std::string& fault : step.faults) {
       lines.push_back("fault: " + fault);
     }
-    std::ranges::transform(scene.stale_reads, std::back_inserter(lines), &StaleRead::text);
+    std::ranges::transform(row.stale_reads, std::back_inserter(lines), &StaleRead::text);
     lines.insert(lines.end(), step.notes.begin(), step.notes.end());
-    if (step.notes.empty() && !scene.is_routine) {
+    if (step.notes.empty() && !row.is_routine) {
       std::ranges::transform(step.changes, std::back_inserter(lines), change_text);
     }
-    const std::string actor = participant(*scene.lane);
+    const std::string actor = participant(*row.lane);
     std::string statement = "Note over " + actor;
-    if (const auto partner = partner_of(scene)) {
-      statement = scene.writes_to.empty() ? fmt::format("{}-->>{}", participant(*partner), actor)
-                                          : fmt::format("{}->>{}", actor, participant(*partner));
+    if (const auto partner = partner_of(row)) {
+      statement = row.writes_to.empty() ? fmt::format("{}-->>{}", participant(*partner), actor)
+                                        : fmt::format("{}->>{}", actor, participant(*partner));
     }
     statement = fmt::format("  {}: {}\n", statement, label_of(lines));
     return step.faults.empty() ? statement : tinted(statement);
   }
 
   const Trace& trace_;
-  const Storyboard& board_;
-  /// Those that are drawn. A diagram needs one, so a trace with none gets one that the storyboard lacks.
+  const SequenceDiagram& diagram_;
+  /// Those that are drawn. A diagram needs one, so a trace with none gets one that the diagram lacks.
   std::set<std::size_t> lanes_;
 };
 
 }  // namespace
 
-std::string trace_mermaid(const Trace& trace, const Storyboard& storyboard) {
-  return DiagramWriter(trace, storyboard).write();
+std::string trace_mermaid(const Trace& trace, const SequenceDiagram& diagram) {
+  return DiagramWriter(trace, diagram).write();
 }
 
 }  // namespace trawl::counterexamples

@@ -7,6 +7,6 @@
 namespace trawl::counterexamples {
 
 /// A Mermaid sequence diagram. If Mermaid would refuse one so large, the earliest steps are left out.
-std::string trace_mermaid(const Trace& trace, const Storyboard& storyboard);
+std::string trace_mermaid(const Trace& trace, const SequenceDiagram& diagram);
 
 }  // namespace trawl::counterexamples

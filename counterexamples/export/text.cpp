@@ -9,9 +9,9 @@
 namespace trawl::counterexamples {
 namespace {
 
-class TextWriter {
+class TraceTextWriter {
  public:
-  TextWriter(const Trace& trace, const Colours& colours) : trace_(trace), colours_(colours) {}
+  TraceTextWriter(const Trace& trace, const Colours& colours) : trace_(trace), colours_(colours) {}
 
   std::string write() {
     write_start();
@@ -32,7 +32,7 @@ class TextWriter {
   static constexpr std::size_t detail_indent = 8;
 
   void line(std::size_t indent, const std::string& colour, const std::string& words,
-            const Place& place = {}) {
+            const SourceLine& place = {}) {
     text_ += std::string(indent, ' ') + colour + printable(words) + (colour.empty() ? "" : colours_.reset);
     if (place.line != 0) {
       const std::string file = printable(std::filesystem::path(place.file).filename().string());
@@ -84,7 +84,7 @@ class TextWriter {
   }
 
   void write_end() {
-    const Failure& failure = trace_.failure;
+    const TraceFailure& failure = trace_.failure;
     text_ += '\n';
     line(2, colours_.bad, failure.summary, failure.place);
     if (!failure.place.text.empty()) {
@@ -112,7 +112,7 @@ class TextWriter {
 }  // namespace
 
 std::string trace_text(const Trace& trace, const Colours& colours) {
-  return TextWriter(trace, colours).write();
+  return TraceTextWriter(trace, colours).write();
 }
 
 }  // namespace trawl::counterexamples

@@ -46,20 +46,20 @@ std::vector<ir::InstanceId> find_namesakes(const ir::Program& program, const Sav
   return found;
 }
 
-Point past_step(const Point& point) {
+AlignedState past_step(const AlignedState& point) {
   return {.state = point.state, .position = point.position + 1, .failed = point.failed};
 }
 
-Deed deed_of(Stepper& stepper, const ir::Move& move, const Bits& before) {
-  Deed deed;
+StepEffects deed_of(Stepper& stepper, const ir::Move& move, const Bits& before) {
+  StepEffects effects;
   Bits after = before;
-  add_move(stepper, move, after, deed);
-  deed.changes = plain_changes(stepper.program(), before, after);
-  return deed;
+  add_move(stepper, move, after, effects);
+  effects.changes = plain_changes(stepper.program(), before, after);
+  return effects;
 }
 
-bool has_change(const Deed& deed, const Change& change) {
-  return std::ranges::any_of(deed.changes, [&](const Change& other) {
+bool has_change(const StepEffects& effects, const Change& change) {
+  return std::ranges::any_of(effects.changes, [&](const Change& other) {
     return other.name == change.name && other.after == change.after;
   });
 }
@@ -78,17 +78,17 @@ bool is_cell_of(const ir::Variable& variable, const std::string& cell) {
 
 }  // namespace
 
-std::size_t Trail::add(Hop hop, std::optional<std::size_t> parent) {
+std::size_t RunTree::add(AlignedMove hop, std::optional<std::size_t> parent) {
   nodes_.push_back({std::move(hop), parent});
   return nodes_.size() - 1;
 }
 
-const Bits* Trail::state_before(std::size_t node) const {
+const Bits* RunTree::state_before(std::size_t node) const {
   const Node& entry = nodes_[node];
   return entry.parent && entry.hop.move ? &point(*entry.parent).state : nullptr;
 }
 
-ir::Path Trail::path_to(std::size_t node) const {
+ir::Path RunTree::path_to(std::size_t node) const {
   ir::Path path;
   const Node* entry = &nodes_[node];
   for (; entry->parent; entry = &nodes_[*entry->parent]) {
@@ -101,8 +101,8 @@ ir::Path Trail::path_to(std::size_t node) const {
   return path;
 }
 
-Tracks::Tracks(Stepper& stepper, const SavedRun& run, const ir::Property* property,
-               std::function<void()> poll)
+Alignments::Alignments(Stepper& stepper, const SavedRun& run, const ir::Property* property,
+                       std::function<void()> poll)
     : stepper_(stepper), program_(stepper.program()), run_(run), property_(property), poll_(std::move(poll)) {
   const bool needs_fairness = property != nullptr && property->kind == ir::PropertyKind::Progress;
   for (const Change& change : run.start.changes) {
@@ -111,7 +111,7 @@ Tracks::Tracks(Stepper& stepper, const SavedRun& run, const ir::Property* proper
   for (const SavedStep& step : run.steps) {
     poll_();
     namesakes_.push_back(find_namesakes(program_, step, needs_fairness));
-    for (const Change& change : step.deed.changes) {
+    for (const Change& change : step.effects.changes) {
       known_cells_.insert(change.name);
     }
   }
@@ -127,12 +127,12 @@ Tracks::Tracks(Stepper& stepper, const SavedRun& run, const ir::Property* proper
   }
 }
 
-bool Tracks::is_newcomer(ir::InstanceId instance) const {
+bool Alignments::is_newcomer(ir::InstanceId instance) const {
   return std::ranges::binary_search(newcomers_, instance);
 }
 
-bool Tracks::is_obsolete(std::size_t position) const {
-  const std::vector<Change>& changes = run_.steps[position].deed.changes;
+bool Alignments::is_obsolete(std::size_t position) const {
+  const std::vector<Change>& changes = run_.steps[position].effects.changes;
   const auto exists = [&](const Change& change) {
     return std::ranges::any_of(
         program_.variables, [&](const ir::Variable& variable) { return is_cell_of(variable, change.name); });
@@ -140,27 +140,28 @@ bool Tracks::is_obsolete(std::size_t position) const {
   return namesakes_[position].empty() && !changes.empty() && std::ranges::none_of(changes, exists);
 }
 
-std::size_t Tracks::lacking(const Deed& saved, const Deed& deed) {
-  const auto changes =
-      std::ranges::count_if(saved.changes, [&](const Change& change) { return !has_change(deed, change); });
-  return static_cast<std::size_t>(changes) + (saved.faults.empty() || saved.faults == deed.faults ? 0 : 1);
+std::size_t Alignments::lacking(const StepEffects& saved, const StepEffects& effects) {
+  const auto changes = std::ranges::count_if(
+      saved.changes, [&](const Change& change) { return !has_change(effects, change); });
+  return static_cast<std::size_t>(changes) + (saved.faults.empty() || saved.faults == effects.faults ? 0 : 1);
 }
 
-std::size_t Tracks::distance(const Deed& saved, const Deed& deed) const {
-  const auto besides = std::ranges::count_if(deed.changes, [&](const Change& change) {
+std::size_t Alignments::distance(const StepEffects& saved, const StepEffects& effects) const {
+  const auto besides = std::ranges::count_if(effects.changes, [&](const Change& change) {
     return known_cells_.contains(change.name) && !has_change(saved, change);
   });
-  return lacking(saved, deed) + static_cast<std::size_t>(besides) + (saved.pauses == deed.pauses ? 0 : 1);
+  return lacking(saved, effects) + static_cast<std::size_t>(besides) +
+         (saved.pauses == effects.pauses ? 0 : 1);
 }
 
-std::vector<Hop> Tracks::starts(Latitude latitude) {
-  return outcomes({program_.blank_state}, run_.start, latitude, [&](Bits& state, model::Choices& choices) {
+std::vector<AlignedMove> Alignments::starts(Tolerance tolerance) {
+  return outcomes({program_.blank_state}, run_.start, tolerance, [&](Bits& state, model::Choices& choices) {
     return stepper_.interpreter().run(program_.init, {}, state.data(), choices);
   });
 }
 
-std::vector<Hop> Tracks::hops(const Point& from, Latitude latitude) {
-  std::vector<Hop> hops;
+std::vector<AlignedMove> Alignments::hops(const AlignedState& from, Tolerance tolerance) {
+  std::vector<AlignedMove> hops;
   if (from.failed) {
     return hops;
   }
@@ -171,21 +172,21 @@ std::vector<Hop> Tracks::hops(const Point& from, Latitude latitude) {
       hops.push_back({.to = {from.state, run_.loop_start.value_or(0)}});
     }
   } else if (run_.steps[from.position].units != 0) {
-    add_wait(from, latitude, hops);
+    add_wait(from, tolerance, hops);
   } else {
-    add_action(from, latitude, hops);
+    add_action(from, tolerance, hops);
   }
-  if (latitude != Latitude::Exact && !newcomers_.empty() && needs_newcomers(from, latitude, hops)) {
+  if (tolerance != Tolerance::Exact && !newcomers_.empty() && needs_newcomers(from, tolerance, hops)) {
     add_newcomers(from, hops);
   }
   return hops;
 }
 
-std::vector<Hop> Tracks::outcomes(const Point& from, const Deed& saved, Latitude latitude,
-                                  const Runner& run) {
-  std::vector<Hop> hops;
+std::vector<AlignedMove> Alignments::outcomes(const AlignedState& from, const StepEffects& saved,
+                                              Tolerance tolerance, const Runner& run) {
+  std::vector<AlignedMove> hops;
   const auto take = [&](model::Choices& choices, bool is_scripted) {
-    Point to = from;
+    AlignedState to = from;
     const model::Outcome outcome = run(to.state, choices);
     poll_();
     to.failed = outcome.end == End::Failed;
@@ -198,7 +199,7 @@ std::vector<Hop> Tracks::outcomes(const Point& from, const Deed& saved, Latitude
   };
   model::Choices script(saved.choices);
   take(script, true);
-  if (latitude != Latitude::Exact) {
+  if (tolerance != Tolerance::Exact) {
     model::Choices choices;
     do {
       take(choices, false);
@@ -207,23 +208,25 @@ std::vector<Hop> Tracks::outcomes(const Point& from, const Deed& saved, Latitude
   return hops;
 }
 
-std::vector<Hop> Tracks::steps_of(ir::InstanceId instance, const Point& from, Latitude latitude) {
-  std::vector<Hop> steps =
-      outcomes(from, run_.steps[from.position].deed, latitude,
+std::vector<AlignedMove> Alignments::steps_of(ir::InstanceId instance, const AlignedState& from,
+                                              Tolerance tolerance) {
+  std::vector<AlignedMove> steps =
+      outcomes(from, run_.steps[from.position].effects, tolerance,
                [&](Bits& state, model::Choices& choices) { return stepper_.step(instance, state, choices); });
-  for (Hop& step : steps) {
+  for (AlignedMove& step : steps) {
     step.move->instance = instance;
   }
   return steps;
 }
 
 /// Returns whether there are any.
-bool Tracks::add_steps(ir::InstanceId instance, const Point& from, Latitude latitude,
-                       std::vector<Hop>& hops) {
-  std::vector<Hop> steps = steps_of(instance, from, latitude);
-  for (Hop& step : steps) {
+bool Alignments::add_steps(ir::InstanceId instance, const AlignedState& from, Tolerance tolerance,
+                           std::vector<AlignedMove>& hops) {
+  std::vector<AlignedMove> steps = steps_of(instance, from, tolerance);
+  for (AlignedMove& step : steps) {
     hops.push_back({step.move, past_step(step.to)});
-    if (latitude != Latitude::Exact && !step.to.failed && is_unfinished(program_, instance, step.to.state)) {
+    if (tolerance != Tolerance::Exact && !step.to.failed &&
+        is_unfinished(program_, instance, step.to.state)) {
       step.to.acting = instance;
       hops.push_back(std::move(step));
     }
@@ -231,11 +234,11 @@ bool Tracks::add_steps(ir::InstanceId instance, const Point& from, Latitude lati
   return !steps.empty();
 }
 
-void Tracks::add_action(const Point& from, Latitude latitude, std::vector<Hop>& hops) {
-  const bool is_wide = latitude == Latitude::Wide;
+void Alignments::add_action(const AlignedState& from, Tolerance tolerance, std::vector<AlignedMove>& hops) {
+  const bool is_wide = tolerance == Tolerance::Wide;
   if (from.acting) {
     // It may have gone to sleep, where the saved step did not.
-    if (!add_steps(*from.acting, from, latitude, hops) && is_wide) {
+    if (!add_steps(*from.acting, from, tolerance, hops) && is_wide) {
       if (const std::int64_t units = units_at_once(stepper_, from.state, any_units); units != 0) {
         hops.push_back({ir::Move{.instance = ir::time_passes, .units = units}, from});
         stepper_.pass_time(hops.back().to.state, units);
@@ -245,12 +248,12 @@ void Tracks::add_action(const Point& from, Latitude latitude, std::vector<Hop>& 
   }
   const SavedStep& step = run_.steps[from.position];
   const std::vector<ir::InstanceId>& instances = namesakes_[from.position];
-  bool may_be_left_out = instances.empty() || (step.deed.pauses && step.deed.changes.empty());
+  bool may_be_left_out = instances.empty() || (step.effects.pauses && step.effects.changes.empty());
   for (const ir::InstanceId instance : instances) {
     const bool has_finished = step.resumes && !is_unfinished(program_, instance, from.state);
     may_be_left_out = may_be_left_out || has_finished;
     if (is_wide || !has_finished) {
-      add_steps(instance, from, latitude, hops);
+      add_steps(instance, from, tolerance, hops);
     }
   }
   if (instances.empty()) {
@@ -261,25 +264,25 @@ void Tracks::add_action(const Point& from, Latitude latitude, std::vector<Hop>& 
   }
 }
 
-void Tracks::add_stand_ins(const Point& from, std::vector<Hop>& hops) {
+void Alignments::add_stand_ins(const AlignedState& from, std::vector<AlignedMove>& hops) {
   const SavedStep& step = run_.steps[from.position];
   for (ir::InstanceId instance = 0; instance < program_.instances.size(); ++instance) {
     if (program_.action_of(instance).role != ir::ActionRole::Declared ||
         is_unfinished(program_, instance, from.state) != step.resumes) {
       continue;
     }
-    for (const Hop& hop : steps_of(instance, from, Latitude::Close)) {
-      const Deed deed = deed_of(stepper_, *hop.move, from.state);
-      const bool says_the_same = !deed.notes.empty() && deed.notes == step.deed.notes;
-      if (says_the_same || distance(step.deed, deed) == 0) {
+    for (const AlignedMove& hop : steps_of(instance, from, Tolerance::Close)) {
+      const StepEffects effects = deed_of(stepper_, *hop.move, from.state);
+      const bool says_the_same = !effects.notes.empty() && effects.notes == step.effects.notes;
+      if (says_the_same || distance(step.effects, effects) == 0) {
         hops.push_back({hop.move, past_step(hop.to)});
       }
     }
   }
 }
 
-void Tracks::add_wait(const Point& from, Latitude latitude, std::vector<Hop>& hops) {
-  const bool is_wide = latitude == Latitude::Wide;
+void Alignments::add_wait(const AlignedState& from, Tolerance tolerance, std::vector<AlignedMove>& hops) {
+  const bool is_wide = tolerance == Tolerance::Wide;
   const std::int64_t left = run_.steps[from.position].units - from.waited;
   const std::int64_t units = units_at_once(stepper_, from.state, left == 0 ? any_units : left);
   const bool is_over =
@@ -290,7 +293,7 @@ void Tracks::add_wait(const Point& from, Latitude latitude, std::vector<Hop>& ho
   if (units == 0) {
     return;
   }
-  Hop hop{ir::Move{.instance = ir::time_passes, .units = units}, from};
+  AlignedMove hop{ir::Move{.instance = ir::time_passes, .units = units}, from};
   stepper_.pass_time(hop.to.state, units);
   hop.to.waited += std::min(units, left);
   if (units == left || (is_wide && units == stepper_.time_to_expiry(from.state))) {
@@ -302,7 +305,7 @@ void Tracks::add_wait(const Point& from, Latitude latitude, std::vector<Hop>& ho
 }
 
 /// Whether what cuts a wait short is just what the saved run was waiting for.
-bool Tracks::is_urgent_next(const Point& from) {
+bool Alignments::is_urgent_next(const AlignedState& from) {
   const std::size_t next = from.position + 1;
   return next < run_.steps.size() && std::ranges::any_of(
                                          namesakes_[next],
@@ -312,10 +315,11 @@ bool Tracks::is_urgent_next(const Point& from) {
                                          });
 }
 
-bool Tracks::needs_newcomers(const Point& from, Latitude latitude, const std::vector<Hop>& hops) {
+bool Alignments::needs_newcomers(const AlignedState& from, Tolerance tolerance,
+                                 const std::vector<AlignedMove>& hops) {
   const auto kind = property_ == nullptr ? ir::PropertyKind::Invariant : property_->kind;
   // Fairness can call for them anywhere, and coming to rest at the end.
-  if (latitude == Latitude::Wide && kind == ir::PropertyKind::Progress) {
+  if (tolerance == Tolerance::Wide && kind == ir::PropertyKind::Progress) {
     return true;
   }
   if (from.position == run_.steps.size()) {
@@ -325,17 +329,17 @@ bool Tracks::needs_newcomers(const Point& from, Latitude latitude, const std::ve
   if (step.units != 0) {
     return program_.any_timer_runs(from.state.data()) && !stepper_.time_can_pass(from.state);
   }
-  return !is_obsolete(from.position) && std::ranges::none_of(hops, [&](const Hop& hop) {
+  return !is_obsolete(from.position) && std::ranges::none_of(hops, [&](const AlignedMove& hop) {
     if (!hop.move || hop.move->instance == ir::time_passes ||
         program_.action_of(hop.move->instance).role == ir::ActionRole::Monitor) {
       return false;
     }
-    const Deed deed = deed_of(stepper_, *hop.move, from.state);
-    return from.acting || (lacking(step.deed, deed) == 0 && deed.notes == step.deed.notes);
+    const StepEffects effects = deed_of(stepper_, *hop.move, from.state);
+    return from.acting || (lacking(step.effects, effects) == 0 && effects.notes == step.effects.notes);
   });
 }
 
-void Tracks::add_newcomers(const Point& from, std::vector<Hop>& hops) {
+void Alignments::add_newcomers(const AlignedState& from, std::vector<AlignedMove>& hops) {
   for (const ir::InstanceId instance : newcomers_) {
     const ir::Arguments& arguments = program_.instances[instance].arguments;
     if (stepper_.interpreter()
@@ -346,19 +350,19 @@ void Tracks::add_newcomers(const Point& from, std::vector<Hop>& hops) {
     const auto run = [&](Bits& state, model::Choices& choices) {
       return stepper_.step(instance, state, choices);
     };
-    for (Hop& hop : outcomes(from, {}, Latitude::Close, run)) {
+    for (AlignedMove& hop : outcomes(from, {}, Tolerance::Close, run)) {
       hop.move->instance = instance;
       hops.push_back(std::move(hop));
     }
   }
 }
 
-void Tracks::add_observer(const Point& from, std::vector<Hop>& hops) {
+void Alignments::add_observer(const AlignedState& from, std::vector<AlignedMove>& hops) {
   for (const ir::InstanceId instance : observers_) {
     // The window of a rate is best opened just before a step that it counts.
     const bool is_too_early =
         program_.action_of(instance).is_optional && from.waited != 0 && program_.properties.front().is_rate;
-    Point to = from;
+    AlignedState to = from;
     model::Choices none;
     const End end = is_too_early ? End::Dropped : stepper_.step(instance, to.state, none).end;
     to.failed = end == End::Failed;

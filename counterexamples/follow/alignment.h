@@ -17,7 +17,7 @@
 
 namespace trawl::counterexamples {
 
-enum class Latitude : std::uint8_t {
+enum class Tolerance : std::uint8_t {
   /// Only the saved choices.
   Exact,
   /// Any outcome, and new actions.
@@ -27,7 +27,7 @@ enum class Latitude : std::uint8_t {
 };
 
 /// How far a run has followed the saved one.
-struct Point {
+struct AlignedState {
   Bits state;
   /// The saved steps that are behind it.
   std::size_t position = 0;
@@ -38,28 +38,28 @@ struct Point {
   /// Whether the run has ended in a model error.
   bool failed = false;
 
-  auto operator<=>(const Point&) const = default;
+  auto operator<=>(const AlignedState&) const = default;
 };
 
-struct Hop {
+struct AlignedMove {
   /// Nothing when it only gets on in the saved run. A start has the choices of `init`.
   std::optional<ir::Move> move;
-  Point to;
+  AlignedState to;
 };
 
 /// Runs that share their beginnings.
-class Trail {
+class RunTree {
  public:
   struct Node {
-    Hop hop;
+    AlignedMove hop;
     std::optional<std::size_t> parent;
   };
 
-  std::size_t add(Hop hop, std::optional<std::size_t> parent);
+  std::size_t add(AlignedMove hop, std::optional<std::size_t> parent);
   void remove_last() { nodes_.pop_back(); }
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
   [[nodiscard]] const Node& operator[](std::size_t node) const { return nodes_[node]; }
-  [[nodiscard]] const Point& point(std::size_t node) const { return nodes_[node].hop.to; }
+  [[nodiscard]] const AlignedState& point(std::size_t node) const { return nodes_[node].hop.to; }
   /// Null for a start, and for a hop with no move.
   [[nodiscard]] const Bits* state_before(std::size_t node) const;
   [[nodiscard]] ir::Path path_to(std::size_t node) const;
@@ -68,11 +68,11 @@ class Trail {
   std::vector<Node> nodes_;
 };
 
-class Tracks {
+class Alignments {
  public:
   /// `property` is null for `no_errors`, and only then do tracks include steps that fail. `poll` is called
   /// for each outcome that is looked at, and may throw. The arguments must outlive it.
-  Tracks(Stepper& stepper, const SavedRun& run, const ir::Property* property, std::function<void()> poll);
+  Alignments(Stepper& stepper, const SavedRun& run, const ir::Property* property, std::function<void()> poll);
 
   [[nodiscard]] Stepper& stepper() const { return stepper_; }
   [[nodiscard]] const SavedRun& run() const { return run_; }
@@ -81,9 +81,9 @@ class Tracks {
     return run_.loop_start.value_or(run_.steps.size()) < run_.steps.size();
   }
 
-  std::vector<Hop> starts(Latitude latitude);
+  std::vector<AlignedMove> starts(Tolerance tolerance);
   /// From the end of a lasso, a hop leads back to the start of its loop.
-  std::vector<Hop> hops(const Point& from, Latitude latitude);
+  std::vector<AlignedMove> hops(const AlignedState& from, Tolerance tolerance);
 
   /// The instances that have the name and arguments of a saved step, the likeliest first.
   [[nodiscard]] const std::vector<ir::InstanceId>& namesakes(std::size_t position) const {
@@ -93,26 +93,28 @@ class Tracks {
   [[nodiscard]] bool is_newcomer(ir::InstanceId instance) const;
   /// Whether the model has neither a saved step nor anything that it changed.
   [[nodiscard]] bool is_obsolete(std::size_t position) const;
-  /// How many of the changes and faults of `saved` are not among those of `deed`.
-  static std::size_t lacking(const Deed& saved, const Deed& deed);
-  /// That, and what `deed` does besides. Cells that the saved run never mentions may be new, and do not
+  /// How many of the changes and faults of `saved` are not among those of `effects`.
+  static std::size_t lacking(const StepEffects& saved, const StepEffects& effects);
+  /// That, and what `effects` does besides. Cells that the saved run never mentions may be new, and do not
   /// count.
-  [[nodiscard]] std::size_t distance(const Deed& saved, const Deed& deed) const;
+  [[nodiscard]] std::size_t distance(const StepEffects& saved, const StepEffects& effects) const;
 
  private:
   using Runner = std::function<model::Outcome(Bits&, model::Choices&)>;
 
   /// The saved choices come first.
-  std::vector<Hop> outcomes(const Point& from, const Deed& saved, Latitude latitude, const Runner& run);
-  std::vector<Hop> steps_of(ir::InstanceId instance, const Point& from, Latitude latitude);
-  bool add_steps(ir::InstanceId instance, const Point& from, Latitude latitude, std::vector<Hop>& hops);
-  void add_action(const Point& from, Latitude latitude, std::vector<Hop>& hops);
-  void add_stand_ins(const Point& from, std::vector<Hop>& hops);
-  void add_wait(const Point& from, Latitude latitude, std::vector<Hop>& hops);
-  void add_observer(const Point& from, std::vector<Hop>& hops);
-  void add_newcomers(const Point& from, std::vector<Hop>& hops);
-  bool needs_newcomers(const Point& from, Latitude latitude, const std::vector<Hop>& hops);
-  bool is_urgent_next(const Point& from);
+  std::vector<AlignedMove> outcomes(const AlignedState& from, const StepEffects& saved, Tolerance tolerance,
+                                    const Runner& run);
+  std::vector<AlignedMove> steps_of(ir::InstanceId instance, const AlignedState& from, Tolerance tolerance);
+  bool add_steps(ir::InstanceId instance, const AlignedState& from, Tolerance tolerance,
+                 std::vector<AlignedMove>& hops);
+  void add_action(const AlignedState& from, Tolerance tolerance, std::vector<AlignedMove>& hops);
+  void add_stand_ins(const AlignedState& from, std::vector<AlignedMove>& hops);
+  void add_wait(const AlignedState& from, Tolerance tolerance, std::vector<AlignedMove>& hops);
+  void add_observer(const AlignedState& from, std::vector<AlignedMove>& hops);
+  void add_newcomers(const AlignedState& from, std::vector<AlignedMove>& hops);
+  bool needs_newcomers(const AlignedState& from, Tolerance tolerance, const std::vector<AlignedMove>& hops);
+  bool is_urgent_next(const AlignedState& from);
 
   Stepper& stepper_;
   const ir::Program& program_;

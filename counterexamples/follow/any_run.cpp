@@ -11,27 +11,27 @@ using properties::Edge;
 using properties::Vertex;
 
 struct ByPoint {
-  const Trail* trail;
+  const RunTree* tree;
 
   bool operator()(std::size_t left, std::size_t right) const {
-    return trail->point(left) < trail->point(right);
+    return tree->point(left) < tree->point(right);
   }
 };
 
 class ProductSearch {
  public:
-  explicit ProductSearch(Tracks& tracks)
-      : tracks_(tracks),
-        stepper_(tracks.stepper()),
-        property_(tracks.property()),
+  explicit ProductSearch(Alignments& alignments)
+      : alignments_(alignments),
+        stepper_(alignments.stepper()),
+        property_(alignments.property()),
         is_progress_(property_ != nullptr && property_->kind == ir::PropertyKind::Progress),
-        watch_(stepper_, property_) {}
+        monitor_(stepper_, property_) {}
 
   std::optional<Followed> run() {
-    for (Hop& start : tracks_.starts(Latitude::Wide)) {
+    for (AlignedMove& start : alignments_.starts(Tolerance::Wide)) {
       graph_.add_initial(reach(std::move(start), std::nullopt));
     }
-    for (std::size_t node = 0; node < trail_.size() && !found_; ++node) {
+    for (std::size_t node = 0; node < tree_.size() && !found_; ++node) {
       expand(node);
     }
     for (std::size_t binding = 0; is_progress_ && !found_ && binding < property_->parameters.binding_count();
@@ -43,11 +43,11 @@ class ProductSearch {
 
  private:
   void expand(std::size_t node) {
-    const Point from = trail_.point(node);
+    const AlignedState from = tree_.point(node);
     if (is_progress_) {
       graph_.add_vertex(graph_.intern(stepper_.demands(from.state)));
     }
-    for (Hop& hop : tracks_.hops(from, Latitude::Wide)) {
+    for (AlignedMove& hop : alignments_.hops(from, Tolerance::Wide)) {
       // To fairness, a step that changes nothing is no step.
       const std::optional<ir::Move> move = hop.to.state == from.state ? std::nullopt : hop.move;
       const Vertex target = reach(std::move(hop), node);
@@ -59,27 +59,27 @@ class ProductSearch {
     }
   }
 
-  Vertex reach(Hop hop, std::optional<std::size_t> parent) {
-    const std::size_t node = trail_.add(std::move(hop), parent);
+  Vertex reach(AlignedMove hop, std::optional<std::size_t> parent) {
+    const std::size_t node = tree_.add(std::move(hop), parent);
     if (!is_progress_ && !found_) {
-      const Point& point = trail_.point(node);
-      const std::optional<Claim> claim =
-          point.failed ? Claim() : watch_.observe(point.state, trail_.state_before(node));
+      const AlignedState& point = tree_.point(node);
+      const std::optional<PathClaim> claim =
+          point.failed ? PathClaim() : monitor_.observe(point.state, tree_.state_before(node));
       if (claim) {
-        report({trail_.path_to(node), *claim}, point);
+        report({tree_.path_to(node), *claim}, point);
       }
     }
     const auto [known, is_new] = seen_.insert(node);
     if (!is_new) {
-      trail_.remove_last();
+      tree_.remove_last();
     }
     return static_cast<Vertex>(*known);
   }
 
   void look_for_lasso(const ir::Arguments& binding) {
     properties::Valuation valuation{property_->form};
-    for (std::size_t node = 0; node < trail_.size(); ++node) {
-      const Bits& state = trail_.point(node).state;
+    for (std::size_t node = 0; node < tree_.size(); ++node) {
+      const Bits& state = tree_.point(node).state;
       valuation.goal.push_back(!stepper_.evaluates_to(false, property_->condition, binding, state));
       if (property_->trigger) {
         valuation.trigger.push_back(stepper_.evaluates_to(true, *property_->trigger, binding, state));
@@ -90,7 +90,7 @@ class ProductSearch {
       return region.witnesses()[vertex] && graph_.demands(vertex).quiescent;
     };
     if (const std::optional<properties::Stem> stem = region.shortest_stem(is_stuck)) {
-      report({path_of({*stem}), {property_, binding}}, trail_.point(stem->end));
+      report({path_of({*stem}), {property_, binding}}, tree_.point(stem->end));
       return;
     }
     const properties::FairCycles cycles{graph_, stepper_.fairness(), region.witnesses()};
@@ -99,7 +99,7 @@ class ProductSearch {
                                                               : cycles.components_among(region.members());
     if (!components.empty()) {
       report({path_of(lasso_into(components.front(), cycles, region)), {property_, binding}},
-             {.position = tracks_.run().steps.size()});
+             {.position = alignments_.run().steps.size()});
     }
   }
 
@@ -115,7 +115,7 @@ class ProductSearch {
   }
 
   [[nodiscard]] ir::Path path_of(const properties::Lasso& lasso) const {
-    ir::Path path = trail_.path_to(lasso.stem.start);
+    ir::Path path = tree_.path_to(lasso.stem.start);
     const auto append = [&](const std::vector<Edge>& edges) {
       for (const Edge edge : edges) {
         if (const std::optional<ir::Move>& move = edge_moves_[edge]) {
@@ -129,7 +129,7 @@ class ProductSearch {
     return path;
   }
 
-  void report(Counterexample counterexample, const Point& end) {
+  void report(Counterexample counterexample, const AlignedState& end) {
     if (!is_confirmed(stepper_, counterexample)) {
       found_ = {.reason = "a run that seems to fail could not be confirmed"};
       return;
@@ -140,14 +140,14 @@ class ProductSearch {
               .claim = std::move(counterexample.claim)};
   }
 
-  Tracks& tracks_;
+  Alignments& alignments_;
   Stepper& stepper_;
   const ir::Property* property_;
   bool is_progress_;
-  Watch watch_;
+  RunMonitor monitor_;
   /// Its nodes are the vertices of `graph_`.
-  Trail trail_;
-  std::set<std::size_t, ByPoint> seen_{ByPoint{&trail_}};
+  RunTree tree_;
+  std::set<std::size_t, ByPoint> seen_{ByPoint{&tree_}};
   properties::LabelledGraph graph_;
   std::vector<std::optional<ir::Move>> edge_moves_;
   std::optional<Followed> found_;
@@ -155,8 +155,8 @@ class ProductSearch {
 
 }  // namespace
 
-std::optional<Followed> any_failing_run(Tracks& tracks) {
-  return ProductSearch(tracks).run();
+std::optional<Followed> any_failing_run(Alignments& alignments) {
+  return ProductSearch(alignments).run();
 }
 
 }  // namespace trawl::counterexamples

@@ -6,6 +6,6 @@
 namespace trawl::counterexamples {
 
 /// Searches every run on the tracks, at their widest, for a violation. Gives nothing if there is none.
-std::optional<Followed> any_failing_run(Tracks& tracks);
+std::optional<Followed> any_failing_run(Alignments& alignments);
 
 }  // namespace trawl::counterexamples

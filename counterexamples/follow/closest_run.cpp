@@ -33,22 +33,22 @@ struct Candidate {
   std::vector<std::size_t> turns;
 };
 
-/// The first note of `saved` that `deed` does not have.
-std::string lacking_note(const Deed& saved, const Deed& deed) {
+/// The first note of `saved` that `effects` does not have.
+std::string lacking_note(const StepEffects& saved, const StepEffects& effects) {
   const auto lacking = std::ranges::find_if(
-      saved.notes, [&](const std::string& note) { return std::ranges::count(deed.notes, note) == 0; });
+      saved.notes, [&](const std::string& note) { return std::ranges::count(effects.notes, note) == 0; });
   return lacking == saved.notes.end() ? "" : *lacking;
 }
 
-std::string difference_between(const Deed& saved, const Deed& deed, std::size_t step) {
+std::string difference_between(const StepEffects& saved, const StepEffects& effects, std::size_t step) {
   const std::string who = step == 0 ? "the start" : fmt::format("step {}", step);
-  if (const std::string note = lacking_note(saved, deed); !note.empty()) {
-    const std::string instead = lacking_note(deed, saved);
+  if (const std::string note = lacking_note(saved, effects); !note.empty()) {
+    const std::string instead = lacking_note(effects, saved);
     return instead.empty() ? fmt::format("{} no longer says \"{}\"", who, note)
                            : fmt::format("{} says \"{}\" instead of \"{}\"", who, instead, note);
   }
   for (const Change& change : saved.changes) {
-    if (Tracks::lacking({.changes = {change}}, deed) != 0) {
+    if (Alignments::lacking({.changes = {change}}, effects) != 0) {
       return fmt::format("{} no longer makes {} {}", who, change.name, change.after);
     }
   }
@@ -57,12 +57,12 @@ std::string difference_between(const Deed& saved, const Deed& deed, std::size_t 
 
 class ClosestRun {
  public:
-  ClosestRun(Tracks& tracks, Latitude latitude)
-      : tracks_(tracks),
-        stepper_(tracks.stepper()),
-        run_(tracks.run()),
-        latitude_(latitude),
-        watch_(stepper_, tracks.property()) {}
+  ClosestRun(Alignments& alignments, Tolerance tolerance)
+      : alignments_(alignments),
+        stepper_(alignments.stepper()),
+        run_(alignments.run()),
+        tolerance_(tolerance),
+        monitor_(stepper_, alignments.property()) {}
 
   Followed run() {
     start();
@@ -81,13 +81,13 @@ class ClosestRun {
  private:
   void start() {
     std::vector<Candidate> arrivals;
-    for (Hop& hop : tracks_.starts(latitude_)) {
-      const Deed deed = deed_of_init(stepper_, hop.move->choices);
-      arrivals.push_back(scored({}, trail_.add(std::move(hop), std::nullopt), run_.start, deed));
+    for (AlignedMove& hop : alignments_.starts(tolerance_)) {
+      const StepEffects effects = effects_of_init(stepper_, hop.move->choices);
+      arrivals.push_back(scored({}, tree_.add(std::move(hop), std::nullopt), run_.start, effects));
     }
     keep_nearest(arrivals);
     if (arrivals.empty() || arrivals.front().lacks_effects) {
-      result_ = obstacle_at_start(tracks_, arrivals.empty());
+      result_ = obstacle_at_start(alignments_, arrivals.empty());
     }
     beam_ = std::move(arrivals);
     look_for_violation(0);
@@ -95,7 +95,7 @@ class ClosestRun {
 
   void take_step(std::size_t position) {
     std::vector<Candidate> arrivals;
-    std::set<Point> seen;
+    std::set<AlignedState> seen;
     std::optional<std::size_t> furthest;
     for (Candidate& candidate : beam_) {
       if (run_.loop_start == position) {
@@ -111,13 +111,13 @@ class ClosestRun {
     keep_nearest(arrivals);
     const std::size_t began = arrivals.empty() ? furthest.value_or(0) : arrivals.front().began;
     if (arrivals.empty() || arrivals.front().lacks_effects) {
-      result_ = obstacle_in_step(tracks_, trail_.point(began).state, position,
-                                 arrivals.empty() ? nullptr : &trail_.point(arrivals.front().node).state);
+      result_ = obstacle_in_step(alignments_, tree_.point(began).state, position,
+                                 arrivals.empty() ? nullptr : &tree_.point(arrivals.front().node).state);
     }
     if (result_) {
       result_->step = position + 1;
       result_->differs_at = beam_.front().differs_at;
-      result_->path = trail_.path_to(began);
+      result_->path = tree_.path_to(began);
       return;
     }
     beam_ = std::move(arrivals);
@@ -125,29 +125,29 @@ class ClosestRun {
   }
 
   /// Returns the furthest node that new actions lead to before the step begins.
-  std::size_t add_arrivals(const Candidate& from, std::size_t position, std::set<Point>& seen,
+  std::size_t add_arrivals(const Candidate& from, std::size_t position, std::set<AlignedState>& seen,
                            std::vector<Candidate>& arrivals) {
     const SavedStep& step = run_.steps[position];
-    const Point origin{trail_.point(from.node).state, position};
-    const std::size_t first = trail_.add({.to = origin}, from.node);
+    const AlignedState origin{tree_.point(from.node).state, position};
+    const std::size_t first = tree_.add({.to = origin}, from.node);
     std::size_t furthest = first;
     seen.insert(origin);
-    for (std::size_t node = first; node < trail_.size(); ++node) {
-      const Point point = trail_.point(node);
+    for (std::size_t node = first; node < tree_.size(); ++node) {
+      const AlignedState point = tree_.point(node);
       if (point.position != position || point.failed) {
         arrivals.push_back(arrival(from, step, first, node));
         continue;
       }
       furthest = !point.acting && is_by_newcomer(node) && step.units == 0 ? node : furthest;
-      for (Hop& hop : tracks_.hops(point, latitude_)) {
+      for (AlignedMove& hop : alignments_.hops(point, tolerance_)) {
         if (hop.to.position != position || seen.insert(hop.to).second) {
-          trail_.add(std::move(hop), node);
+          tree_.add(std::move(hop), node);
         }
       }
     }
-    if (tracks_.is_obsolete(position) || (step.resumes && was_done_earlier(from.node, position))) {
+    if (alignments_.is_obsolete(position) || (step.resumes && was_done_earlier(from.node, position))) {
       arrivals.push_back(
-          scored(from, trail_.add({.to = {origin.state, position + 1}}, first), step.deed, step.deed));
+          scored(from, tree_.add({.to = {origin.state, position + 1}}, first), step.effects, step.effects));
       arrivals.back().began = first;
       arrivals.back().was_helped = false;
     }
@@ -155,33 +155,33 @@ class ClosestRun {
   }
 
   [[nodiscard]] bool is_by_newcomer(std::size_t node) const {
-    const std::optional<ir::Move>& move = trail_[node].hop.move;
-    return move && tracks_.is_newcomer(move->instance);
+    const std::optional<ir::Move>& move = tree_[node].hop.move;
+    return move && alignments_.is_newcomer(move->instance);
   }
 
   /// The run that takes `step` by the hops from `first` to `last`.
   Candidate arrival(Candidate from, const SavedStep& step, std::size_t first, std::size_t last) {
     from.began = first;
     from.was_helped = false;
-    for (std::size_t node = *trail_[last].parent; node != first; node = *trail_[node].parent) {
+    for (std::size_t node = *tree_[last].parent; node != first; node = *tree_[node].parent) {
       from.was_helped = from.was_helped || is_by_newcomer(node);
-      if (from.began == first && is_by_newcomer(node) && !trail_.point(node).acting) {
+      if (from.began == first && is_by_newcomer(node) && !tree_.point(node).acting) {
         from.began = node;
       }
     }
-    const Deed deed = step.units != 0 ? Deed() : deed_between(from.began, last);
-    return scored(std::move(from), last, step.deed, deed);
+    const StepEffects effects = step.units != 0 ? StepEffects() : deed_between(from.began, last);
+    return scored(std::move(from), last, step.effects, effects);
   }
 
   /// Whether the model no longer pauses before this step, which its instance's last step therefore included.
   bool was_done_earlier(std::size_t node, std::size_t position) {
     const ir::Program& program = stepper_.program();
-    const std::vector<ir::InstanceId>& instances = tracks_.namesakes(position);
-    const Deed& saved = run_.steps[position].deed;
-    for (; trail_[node].parent; node = *trail_[node].parent) {
-      const Hop& hop = trail_[node].hop;
+    const std::vector<ir::InstanceId>& instances = alignments_.namesakes(position);
+    const StepEffects& saved = run_.steps[position].effects;
+    for (; tree_[node].parent; node = *tree_[node].parent) {
+      const AlignedMove& hop = tree_[node].hop;
       if (hop.move && std::ranges::find(instances, hop.move->instance) != instances.end()) {
-        const Deed done{.changes = plain_changes(program, *trail_.state_before(node), hop.to.state)};
+        const StepEffects done{.changes = plain_changes(program, *tree_.state_before(node), hop.to.state)};
         const bool did_some = std::ranges::any_of(saved.changes, [&](const Change& change) {
           return std::ranges::find(done.changes, change.name, &Change::name) != done.changes.end();
         });
@@ -192,35 +192,36 @@ class ClosestRun {
     return false;
   }
 
-  Deed deed_between(std::size_t first, std::size_t last) {
+  StepEffects deed_between(std::size_t first, std::size_t last) {
     const ir::Program& program = stepper_.program();
     std::vector<std::size_t> nodes;
-    for (std::size_t node = last; node != first; node = *trail_[node].parent) {
+    for (std::size_t node = last; node != first; node = *tree_[node].parent) {
       nodes.insert(nodes.begin(), node);
     }
-    Deed deed{.changes = plain_changes(program, trail_.point(first).state, trail_.point(last).state)};
+    StepEffects effects{.changes = plain_changes(program, tree_.point(first).state, tree_.point(last).state)};
     for (const std::size_t node : nodes) {
-      const std::optional<ir::Move>& move = trail_[node].hop.move;
+      const std::optional<ir::Move>& move = tree_[node].hop.move;
       if (move && program.action_of(move->instance).role != ir::ActionRole::Monitor) {
-        Bits state = *trail_.state_before(node);
-        add_move(stepper_, *move, state, deed);
+        Bits state = *tree_.state_before(node);
+        add_move(stepper_, *move, state, effects);
       }
     }
-    return deed;
+    return effects;
   }
 
-  [[nodiscard]] Candidate scored(Candidate candidate, std::size_t node, const Deed& saved,
-                                 const Deed& deed) const {
+  [[nodiscard]] Candidate scored(Candidate candidate, std::size_t node, const StepEffects& saved,
+                                 const StepEffects& effects) const {
     candidate.node = node;
-    candidate.distance = tracks_.distance(saved, deed);
-    candidate.lacks_effects = Tracks::lacking(saved, deed) != 0 || !lacking_note(saved, deed).empty();
-    candidate.other_words += saved.notes == deed.notes ? 0 : 1;
-    candidate.other_choices += saved.choices == deed.choices ? 0 : 1;
+    candidate.distance = alignments_.distance(saved, effects);
+    candidate.lacks_effects =
+        Alignments::lacking(saved, effects) != 0 || !lacking_note(saved, effects).empty();
+    candidate.other_words += saved.notes == effects.notes ? 0 : 1;
+    candidate.other_choices += saved.choices == effects.choices ? 0 : 1;
     if (candidate.distance != 0 && !candidate.differs_at) {
-      candidate.differs_at = trail_.point(node).position;
+      candidate.differs_at = tree_.point(node).position;
     }
     if (candidate.difference.empty()) {
-      candidate.difference = difference_between(saved, deed, trail_.point(node).position);
+      candidate.difference = difference_between(saved, effects, tree_.point(node).position);
     }
     return candidate;
   }
@@ -231,10 +232,10 @@ class ClosestRun {
                         candidate.other_choices);
     });
     std::vector<Candidate> kept;
-    std::set<Point> seen;
+    std::set<AlignedState> seen;
     for (Candidate& candidate : arrivals) {
       const bool is_nearest = kept.empty() || candidate.distance == kept.front().distance;
-      if (is_nearest && kept.size() < widest_beam && seen.insert(trail_.point(candidate.node)).second) {
+      if (is_nearest && kept.size() < widest_beam && seen.insert(tree_.point(candidate.node)).second) {
         kept.push_back(std::move(candidate));
       }
     }
@@ -242,17 +243,17 @@ class ClosestRun {
   }
 
   [[nodiscard]] bool is_progress() const {
-    return tracks_.property() != nullptr && tracks_.property()->kind == ir::PropertyKind::Progress;
+    return alignments_.property() != nullptr && alignments_.property()->kind == ir::PropertyKind::Progress;
   }
 
   void look_for_violation(std::size_t step) {
     for (auto candidate = beam_.begin(); candidate != beam_.end() && !result_ && !is_progress();
          ++candidate) {
-      const Point& point = trail_.point(candidate->node);
-      const std::optional<Claim> claim =
-          point.failed ? Claim() : watch_.observe(point.state, trail_.state_before(candidate->node));
+      const AlignedState& point = tree_.point(candidate->node);
+      const std::optional<PathClaim> claim =
+          point.failed ? PathClaim() : monitor_.observe(point.state, tree_.state_before(candidate->node));
       if (claim) {
-        try_claim(*candidate, {trail_.path_to(candidate->node), *claim}, step);
+        try_claim(*candidate, {tree_.path_to(candidate->node), *claim}, step);
       }
     }
   }
@@ -269,13 +270,13 @@ class ClosestRun {
 
   /// Its run, with a `loop_start` if it has come back to where some turn began, or is to stand still.
   [[nodiscard]] ir::Path closed_path(const Candidate& candidate) const {
-    ir::Path path = trail_.path_to(candidate.node);
-    if (!tracks_.has_loop()) {
+    ir::Path path = tree_.path_to(candidate.node);
+    if (!alignments_.has_loop()) {
       path.loop_start = path.moves.size();
     }
     for (const std::size_t turn : candidate.turns) {
-      if (trail_.point(turn).state == trail_.point(candidate.node).state) {
-        path.loop_start = trail_.path_to(turn).moves.size();
+      if (tree_.point(turn).state == tree_.point(candidate.node).state) {
+        path.loop_start = tree_.path_to(turn).moves.size();
       }
     }
     return path;
@@ -283,7 +284,7 @@ class ClosestRun {
 
   /// Leaves no result if the loop is worth another turn.
   void finish_turn() {
-    const ir::Property* property = tracks_.property();
+    const ir::Property* property = alignments_.property();
     const Candidate& best = beam_.front();
     ir::Path path = closed_path(best);
     for (std::size_t binding = 0;
@@ -293,7 +294,7 @@ class ClosestRun {
     if (result_ || (!path.loop_start && best.turns.size() < most_turns)) {
       return;
     }
-    result_ = why_it_passes(tracks_, path, trail_.point(best.node).state);
+    result_ = why_it_passes(alignments_, path, tree_.point(best.node).state);
     if (result_->reason.empty()) {
       result_->reason =
           best.difference.empty() ? "its steps do the same, and no longer violate it" : best.difference;
@@ -304,20 +305,20 @@ class ClosestRun {
     result_->path = std::move(path);
   }
 
-  Tracks& tracks_;
+  Alignments& alignments_;
   Stepper& stepper_;
   const SavedRun& run_;
-  Latitude latitude_;
-  Watch watch_;
-  Trail trail_;
+  Tolerance tolerance_;
+  RunMonitor monitor_;
+  RunTree tree_;
   std::vector<Candidate> beam_;
   std::optional<Followed> result_;
 };
 
 }  // namespace
 
-Followed closest_run(Tracks& tracks, Latitude latitude) {
-  return ClosestRun(tracks, latitude).run();
+Followed closest_run(Alignments& alignments, Tolerance tolerance) {
+  return ClosestRun(alignments, tolerance).run();
 }
 
 }  // namespace trawl::counterexamples

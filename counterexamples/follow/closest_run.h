@@ -7,6 +7,6 @@ namespace trawl::counterexamples {
 
 /// What becomes of the run on the tracks that is most like the saved one. Some other run may fail where this
 /// one does not.
-Followed closest_run(Tracks& tracks, Latitude latitude);
+Followed closest_run(Alignments& alignments, Tolerance tolerance);
 
 }  // namespace trawl::counterexamples

@@ -19,13 +19,13 @@ Followed follow(const ir::Program& program, const SavedRun& run, const ir::Prope
     }
   };
   Stepper stepper(program, limits.stop, property);
-  Tracks tracks(stepper, run, property, poll);
-  Followed closest = closest_run(tracks, Latitude::Exact);
+  Alignments alignments(stepper, run, property, poll);
+  Followed closest = closest_run(alignments, Tolerance::Exact);
   if (closest.fate != Fate::Fails || closest.differs_at) {
-    closest = closest_run(tracks, Latitude::Close);
+    closest = closest_run(alignments, Tolerance::Close);
   }
   std::optional<Followed> failing =
-      closest.fate == Fate::Fails || limits.only_closest ? std::nullopt : any_failing_run(tracks);
+      closest.fate == Fate::Fails || limits.only_closest ? std::nullopt : any_failing_run(alignments);
   // What was worked out after a stop cannot be trusted.
   poll();
   if (!failing) {

@@ -30,12 +30,12 @@ struct Followed {
   std::optional<std::size_t> differs_at;
   /// Why it does not fail, and the place of the condition that says so.
   std::string reason;
-  Place place;
+  SourceLine place;
   /// Whether the loop is still there, and passes for being unfair.
   bool is_unfair = false;
   /// The violation, or else the closest run as far as it goes. Nothing if it cannot start.
   std::optional<ir::Path> path;
-  Claim claim;
+  PathClaim claim;
 };
 
 struct FollowLimits {

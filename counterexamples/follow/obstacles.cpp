@@ -130,11 +130,12 @@ properties::Obligations neglected_by_loop(Stepper& stepper, const ir::Path& path
 
 }  // namespace
 
-std::optional<Followed> obstacle_at_start(Tracks& tracks, bool has_no_other) {
-  const ir::Program& program = tracks.stepper().program();
+std::optional<Followed> obstacle_at_start(Alignments& alignments, bool has_no_other) {
+  const ir::Program& program = alignments.stepper().program();
   Bits state = program.blank_state;
-  model::Choices script(tracks.run().start.choices);
-  const model::Outcome outcome = tracks.stepper().interpreter().run(program.init, {}, state.data(), script);
+  model::Choices script(alignments.run().start.choices);
+  const model::Outcome outcome =
+      alignments.stepper().interpreter().run(program.init, {}, state.data(), script);
   const std::optional<Followed> obstacle = obstacle_of(program, outcome);
   if (has_no_other) {
     return obstacle.value_or(blocked("it needs a fault that the trace does not have", program.init_span));
@@ -142,44 +143,44 @@ std::optional<Followed> obstacle_at_start(Tracks& tracks, bool has_no_other) {
   return script.followed_script() ? obstacle : std::nullopt;
 }
 
-std::optional<Followed> obstacle_in_step(Tracks& tracks, const Bits& state, std::size_t position,
+std::optional<Followed> obstacle_in_step(Alignments& alignments, const Bits& state, std::size_t position,
                                          const Bits* nearest) {
-  Stepper& stepper = tracks.stepper();
+  Stepper& stepper = alignments.stepper();
   const ir::Program& program = stepper.program();
-  const SavedStep& step = tracks.run().steps[position];
+  const SavedStep& step = alignments.run().steps[position];
   if (step.units != 0) {
     return obstacle_to_time(stepper, state, step.units);
   }
-  if (tracks.namesakes(position).empty()) {
+  if (alignments.namesakes(position).empty()) {
     return nearest == nullptr ? std::optional(blocked("the model has no such step")) : std::nullopt;
   }
-  const ir::InstanceId instance = tracks.namesakes(position).front();
+  const ir::InstanceId instance = alignments.namesakes(position).front();
   if (step.resumes && !is_unfinished(program, instance, state)) {
     return blocked("it now ends before this step", program.action_of(instance).span);
   }
-  if (auto obstacle = obstacle_of(stepper, {instance, step.deed.choices}, state, true)) {
+  if (auto obstacle = obstacle_of(stepper, {instance, step.effects.choices}, state, true)) {
     return obstacle;
   }
   if (nearest == nullptr) {
     return first_obstacle(stepper, instance, state);
   }
   // It may have been made to wait half way.
-  if (!step.deed.pauses && is_unfinished(program, instance, *nearest) &&
+  if (!step.effects.pauses && is_unfinished(program, instance, *nearest) &&
       !stepper.is_ready(instance, *nearest)) {
     return obstacle_of(stepper, {instance}, *nearest, false);
   }
   return std::nullopt;
 }
 
-Followed why_it_passes(Tracks& tracks, const ir::Path& path, const Bits& state) {
-  Stepper& stepper = tracks.stepper();
+Followed why_it_passes(Alignments& alignments, const ir::Path& path, const Bits& state) {
+  Stepper& stepper = alignments.stepper();
   const ir::Program& program = stepper.program();
-  const ir::Property* property = tracks.property();
+  const ir::Property* property = alignments.property();
   if (property == nullptr) {
     return {.fate = Fate::Passes};
   }
   const bool is_progress = property->kind == ir::PropertyKind::Progress;
-  if (is_progress && tracks.has_loop()) {
+  if (is_progress && alignments.has_loop()) {
     const properties::Obligations neglected =
         path.loop_start ? neglected_by_loop(stepper, path) : properties::Obligations();
     if (!neglected.empty() && neglected.front() != stepper.fairness().repetition()) {

@@ -25,23 +25,23 @@ class Experiments {
     limits_.only_closest = true;
   }
 
-  [[nodiscard]] Role role_of(std::size_t position) const {
-    if (!run_.steps[position].deed.faults.empty()) {
-      return Role::Fault;
+  [[nodiscard]] StepRole role_of(std::size_t position) const {
+    if (!run_.steps[position].effects.faults.empty()) {
+      return StepRole::Fault;
     }
     const Followed without = follow(program_, without_step(run_, position), property_, limits_);
     if (without.fate == Fate::Fails) {
       // A later step of its instance may have done its work too, and then nothing was left out.
       const bool is_shorter = record(program_, without.path.value()).steps.size() < run_.steps.size();
-      return is_shorter ? Role::Incidental : Role::Needed;
+      return is_shorter ? StepRole::Incidental : StepRole::Needed;
     }
     if (without.fate == Fate::Undecided) {
-      return Role::Unknown;
+      return StepRole::Unknown;
     }
     if (without.is_unfair) {
-      return Role::Fairness;
+      return StepRole::Fairness;
     }
-    return wins_race(position) ? Role::Race : Role::Needed;
+    return wins_race(position) ? StepRole::Race : StepRole::Needed;
   }
 
  private:
@@ -66,10 +66,10 @@ class Experiments {
 
 }  // namespace
 
-std::vector<Role> roles_of_steps(const ir::Program& program, const SavedRun& run,
-                                 const ir::Property* property, const std::atomic<bool>* stop) {
+std::vector<StepRole> roles_of_steps(const ir::Program& program, const SavedRun& run,
+                                     const ir::Property* property, const std::atomic<bool>* stop) {
   const Experiments experiments(program, run, property, stop);
-  std::vector<Role> roles;
+  std::vector<StepRole> roles;
   for (std::size_t position = 0; position < run.steps.size(); ++position) {
     roles.push_back(experiments.role_of(position));
   }

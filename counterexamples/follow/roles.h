@@ -9,7 +9,7 @@
 
 namespace trawl::counterexamples {
 
-enum class Role : std::uint8_t {
+enum class StepRole : std::uint8_t {
   /// It injects a fault.
   Fault,
   /// The next step could have come first, and then the run would not fail.
@@ -25,7 +25,7 @@ enum class Role : std::uint8_t {
 };
 
 /// One for each step of `run`, which must violate `property`, or `no_errors` if that is null.
-std::vector<Role> roles_of_steps(const ir::Program& program, const SavedRun& run,
-                                 const ir::Property* property, const std::atomic<bool>* stop);
+std::vector<StepRole> roles_of_steps(const ir::Program& program, const SavedRun& run,
+                                     const ir::Property* property, const std::atomic<bool>* stop);
 
 }  // namespace trawl::counterexamples

@@ -126,8 +126,8 @@ model::ValueFormatter IdentityNames::formatter() {
       [this](const ir::Type& type, std::int64_t identity) { return name(type, identity); });
 }
 
-void Listener::show(const ir::Note& note, std::size_t hole, std::int64_t value, const ir::Word* words,
-                    std::size_t offset) {
+void NoteCollector::show(const ir::Note& note, std::size_t hole, std::int64_t value, const ir::Word* words,
+                         std::size_t offset) {
   const ir::Type& type = *note.holes[hole];
   if (note.kind == ir::NoteKind::Survivor) {
     names_.keep(type, value);
@@ -145,7 +145,7 @@ void Listener::show(const ir::Note& note, std::size_t hole, std::int64_t value, 
       type.is_scalar ? formatter.scalar(type, value) : formatter.value(type, words, offset);
 }
 
-void Listener::note(const ir::Note& note) {
+void NoteCollector::note(const ir::Note& note) {
   std::string text = note.texts.front();
   for (std::size_t hole = 0; hole < note.holes.size(); ++hole) {
     const auto shown = holes_.extract({&note, hole});
@@ -194,7 +194,7 @@ std::string instance_name(const ir::Program& program, ir::InstanceId instance, I
   return values.empty() ? name : fmt::format("{}({})", name, fmt::join(values, ", "));
 }
 
-Place place_of(Span span) {
+SourceLine place_of(Span span) {
   constexpr std::size_t longest_line = 200;
   if (span.source == nullptr) {
     return {};

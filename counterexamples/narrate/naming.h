@@ -36,10 +36,10 @@ class IdentityNames {
 };
 
 /// Collects what one path says and does.
-class Listener : public model::Narrator {
+class NoteCollector : public model::Narrator {
  public:
   /// `choices` is that of the path, if it has any.
-  Listener(const ir::Program& program, IdentityNames& names, const model::Choices* choices = nullptr)
+  NoteCollector(const ir::Program& program, IdentityNames& names, const model::Choices* choices = nullptr)
       : program_(program), names_(names), choices_(choices) {}
 
   void show(const ir::Note& note, std::size_t hole, std::int64_t value, const ir::Word* words,
@@ -70,6 +70,6 @@ std::vector<NamedValue> describe_state(const ir::Program& program, const ir::Bit
                                        IdentityNames& names);
 /// "Manager[ManagerId1].create(Pod2)".
 std::string instance_name(const ir::Program& program, ir::InstanceId instance, IdentityNames& names);
-Place place_of(Span span);
+SourceLine place_of(Span span);
 
 }  // namespace trawl::counterexamples

@@ -14,9 +14,9 @@ namespace {
 
 constexpr std::size_t most_evidence = 12;
 
-class Storyteller {
+class TraceBuilder {
  public:
-  Storyteller(const ir::Program& program, const ir::Path& path, const Claim& claim)
+  TraceBuilder(const ir::Program& program, const ir::Path& path, const PathClaim& claim)
       : program_(program),
         path_(path),
         claim_(claim),
@@ -51,11 +51,11 @@ class Storyteller {
   void tell_start() {
     Bits state = program_.blank_state;
     model::Choices choices(path_.init_choices);
-    Listener listener(program_, names_, &choices);
-    stepper_.interpreter().set_narrator(&listener);
+    NoteCollector collector(program_, names_, &choices);
+    stepper_.interpreter().set_narrator(&collector);
     stepper_.interpreter().run(program_.init, {}, state.data(), choices);
     stepper_.interpreter().set_narrator(nullptr);
-    trace_.initial_notes = std::move(listener.notes);
+    trace_.initial_notes = std::move(collector.notes);
     trace_.initial = describe_state(program_, state, names_);
     record(state, {});
     note_reached(0, 0);
@@ -108,15 +108,15 @@ class Storyteller {
               .place = place_of(pause == 0 ? action.span : action.pauses[pause - 1])};
     IdentityNames names_before = names_;
     model::Choices choices(move.choices);
-    Listener listener(program_, names_, &choices);
+    NoteCollector collector(program_, names_, &choices);
     Bits state = before;
-    const model::Outcome outcome = stepper_.step(move.instance, state, choices, &listener);
+    const model::Outcome outcome = stepper_.step(move.instance, state, choices, &collector);
     if (trace_.loop_start && claim_.property != nullptr &&
         claim_.property->must_stop(action, outcome.marks)) {
       repeating_steps_.push_back(trace_.steps.size() + 1);
     }
-    step.notes = std::move(listener.notes);
-    step.faults = std::move(listener.faults);
+    step.notes = std::move(collector.notes);
+    step.faults = std::move(collector.faults);
     step.changes = changes_between(program_, before, names_before, after, names_);
     trace_.steps.push_back(std::move(step));
     record(after, move);
@@ -140,17 +140,17 @@ class Storyteller {
   void gather_evidence(const ir::Property& property) {
     const Bits& state = replay_.moments[replay_.witness].state;
     const Bits& old_state = replay_.moments[std::max<std::size_t>(replay_.witness, 1) - 1].state;
-    Listener listener(program_, names_);
-    stepper_.interpreter().set_narrator(&listener);
+    NoteCollector collector(program_, names_);
+    stepper_.interpreter().set_narrator(&collector);
     stepper_.interpreter().evaluate(property.explanation, claim_.binding, state.data(), old_state.data());
     stepper_.interpreter().set_narrator(nullptr);
     std::vector<std::string>& evidence = trace_.failure.evidence;
-    evidence = std::move(listener.notes);
+    evidence = std::move(collector.notes);
 
     // A lone "f() is false" says little, so add the state that it looked at.
     if (evidence.size() == 1) {
       Bits seen(state.size());
-      for (const auto& [offset, width] : listener.reads) {
+      for (const auto& [offset, width] : collector.reads) {
         model::copy_bits(seen.data(), offset, state.data(), offset, width);
       }
       const std::vector<NamedValue> cells = describe_state(program_, state, names_);
@@ -279,12 +279,12 @@ class Storyteller {
 
   const ir::Program& program_;
   const ir::Path& path_;
-  const Claim& claim_;
+  const PathClaim& claim_;
   Stepper stepper_;
   Replay replay_;
   IdentityNames names_;
   Trace trace_;
-  std::vector<Snapshot> snapshots_;
+  std::vector<NamedState> snapshots_;
   std::int64_t clock_ = 0;
   std::size_t witness_step_ = 0;
   std::size_t triggering_step_ = 0;
@@ -295,8 +295,8 @@ class Storyteller {
 
 }  // namespace
 
-Trace narrate(const ir::Program& program, const ir::Path& path, const Claim& claim) {
-  return Storyteller(program, path, claim).tell();
+Trace narrate(const ir::Program& program, const ir::Path& path, const PathClaim& claim) {
+  return TraceBuilder(program, path, claim).tell();
 }
 
 }  // namespace trawl::counterexamples

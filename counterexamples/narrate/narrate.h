@@ -7,6 +7,6 @@ namespace trawl::counterexamples {
 
 /// Replays the path and tells its story. The program must not need constraints; the trace's `values` are left
 /// to the caller. Throws std::logic_error if the path does not replay.
-Trace narrate(const ir::Program& program, const ir::Path& path, const Claim& claim);
+Trace narrate(const ir::Program& program, const ir::Path& path, const PathClaim& claim);
 
 }  // namespace trawl::counterexamples

@@ -13,7 +13,7 @@ std::string file_name(const std::string& path) {
 
 }  // namespace
 
-std::string place_text(const Place& place) {
+std::string place_text(const SourceLine& place) {
   return place.line == 0 ? "" : fmt::format("{}:{}", file_name(place.file), place.line);
 }
 
@@ -43,11 +43,11 @@ std::string given_text(const Trace& trace) {
   return fmt::format("{}", fmt::join(given, ", "));
 }
 
-std::string title_of(const Subject& subject) {
+std::string title_of(const TraceSubject& subject) {
   return subject.property + (subject.is_violated ? " is violated" : " is not violated by this run");
 }
 
-std::string origin_of(const Subject& subject) {
+std::string origin_of(const TraceSubject& subject) {
   return file_name(subject.model) + (subject.variant ? ", variant " + *subject.variant : "");
 }
 

@@ -10,7 +10,7 @@
 namespace trawl::counterexamples {
 
 /// "model.trawl:12", or nothing.
-std::string place_text(const Place& place);
+std::string place_text(const SourceLine& place);
 /// "3 units of time pass".
 std::string wait_text(const Step& step);
 /// Who acts and in what, or how much time passes.
@@ -20,9 +20,9 @@ std::string change_text(const Change& change);
 /// "pod = Pod1, lease = 15": the property's parameters and the symbolic values. May be empty.
 std::string given_text(const Trace& trace);
 /// "no_surplus is violated".
-std::string title_of(const Subject& subject);
+std::string title_of(const TraceSubject& subject);
 /// "two_pods.trawl, variant reported".
-std::string origin_of(const Subject& subject);
+std::string origin_of(const TraceSubject& subject);
 /// Whether the last step leads back to an earlier state.
 bool goes_round(const Trace& trace);
 

@@ -8,7 +8,7 @@
 
 namespace trawl::counterexamples {
 
-struct Snapshot {
+struct NamedState {
   ir::Bits state;
   /// What identities and ranks are called in it.
   IdentityNames names;
@@ -19,7 +19,7 @@ struct Snapshot {
 struct Recording {
   ir::Program program;
   /// The initial state, and then one for each of the trace's steps.
-  std::vector<Snapshot> snapshots;
+  std::vector<NamedState> snapshots;
 };
 
 }  // namespace trawl::counterexamples

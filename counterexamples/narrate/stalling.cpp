@@ -16,7 +16,7 @@ constexpr std::size_t most_remarks = 3;
 
 Waiting why_waiting(Stepper& stepper, ir::InstanceId instance, const Bits& state) {
   const ir::Program& program = stepper.program();
-  const Place declared = place_of(program.action_of(instance).span);
+  const SourceLine declared = place_of(program.action_of(instance).span);
   if (stepper.is_ready(instance, state)) {
     return {.reason = program.action_of(instance).is_optional
                           ? "it is optional, so it need never start"
@@ -45,9 +45,9 @@ bool can_leave_by_choice(Stepper& stepper, const ir::Move& move, const Bits& sta
                          const std::set<Bits>& loop) {
   IdentityNames unused_names;
   model::Choices script(move.choices);
-  Listener listener(stepper.program(), unused_names, &script);
+  NoteCollector collector(stepper.program(), unused_names, &script);
   Bits taken = state;
-  stepper.step(move.instance, taken, script, &listener);
+  stepper.step(move.instance, taken, script, &collector);
 
   bool leaves = false;
   int paths = 0;
@@ -58,7 +58,7 @@ bool can_leave_by_choice(Stepper& stepper, const ir::Move& move, const Bits& sta
         const auto fork =
             static_cast<std::size_t>(std::ranges::mismatch(values, move.choices).in1 - values.begin());
         const bool is_by_fresh =
-            std::ranges::find(listener.fresh_choices, fork) != listener.fresh_choices.end();
+            std::ranges::find(collector.fresh_choices, fork) != collector.fresh_choices.end();
         leaves = outcome.end == End::Done && !outcome.injected && !is_by_fresh && !loop.contains(next);
         return !leaves && ++paths < most_paths;
       });

@@ -12,7 +12,7 @@ namespace trawl::counterexamples {
 
 struct Recording;
 
-struct Place {
+struct SourceLine {
   std::string file;
   std::size_t line = 0;
   /// The source line, trimmed.
@@ -41,7 +41,7 @@ struct Step {
   std::int64_t clock = 0;
   /// Whether it goes on from a `yield`, which is then its place.
   bool resumes = false;
-  Place place;
+  SourceLine place;
   std::vector<std::string> notes;
   std::vector<std::string> faults;
   std::vector<Change> changes;
@@ -51,13 +51,13 @@ struct Step {
 struct Waiting {
   std::string instance;
   std::string reason;
-  Place place;
+  SourceLine place;
 };
 
 /// What the run breaks.
-struct Failure {
+struct TraceFailure {
   std::string summary;
-  Place place;
+  SourceLine place;
   /// The values that decide it, each as a short sentence.
   std::vector<std::string> evidence;
 };
@@ -73,7 +73,7 @@ struct Trace {
   std::vector<Step> steps;
   /// The index of the first step that repeats for ever, or `steps.size()` if the run stands still.
   std::optional<std::size_t> loop_start;
-  Failure failure;
+  TraceFailure failure;
   std::vector<Waiting> waiting;
   /// What else helps to understand a run that never ends.
   std::vector<std::string> remarks;

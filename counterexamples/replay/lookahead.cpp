@@ -24,14 +24,14 @@ enum class Allowed : std::uint8_t {
   OwnSteps,
 };
 
-struct Sequel {
+struct NextStep {
   ir::Move move;
   Bits state;
 };
 
-struct Sequels {
+struct NextSteps {
   /// By instance, with time last.
-  std::vector<Sequel> steps;
+  std::vector<NextStep> steps;
   /// Whether something else may follow: a step is cut or fails, or time waits for a disturbance.
   bool is_open_ended = false;
 };
@@ -43,11 +43,11 @@ bool time_goes_on(Stepper& stepper, Bits state) {
 }
 
 /// `blamed` goes with OwnSteps, which leave out the actions that it is about.
-Sequels sequels_of(Stepper& stepper, const Bits& state, Allowed allowed,
-                   const ir::Property* blamed = nullptr) {
+NextSteps next_steps_of(Stepper& stepper, const Bits& state, Allowed allowed,
+                        const ir::Property* blamed = nullptr) {
   const ir::Program& program = stepper.program();
   const bool timer_runs = program.any_timer_runs(state.data());
-  Sequels sequels;
+  NextSteps next_steps;
   for (ir::InstanceId instance = 0; instance < program.instances.size(); ++instance) {
     const ir::Action& action = program.action_of(instance);
     if (action.role == ir::ActionRole::Clock ||
@@ -55,7 +55,7 @@ Sequels sequels_of(Stepper& stepper, const Bits& state, Allowed allowed,
       continue;
     }
     if (allowed != Allowed::AnyStep && program.starts_optional(instance, state.data())) {
-      sequels.is_open_ended |= action.is_urgent && timer_runs && stepper.is_ready(instance, state);
+      next_steps.is_open_ended |= action.is_urgent && timer_runs && stepper.is_ready(instance, state);
       continue;
     }
     stepper.for_each_path(
@@ -64,27 +64,28 @@ Sequels sequels_of(Stepper& stepper, const Bits& state, Allowed allowed,
             return true;
           }
           if (outcome.end != End::Done) {
-            sequels.is_open_ended = true;
+            next_steps.is_open_ended = true;
           } else if (next != state) {
-            sequels.steps.push_back({{instance, choices.values()}, next});
+            next_steps.steps.push_back({{instance, choices.values()}, next});
           }
           return outcome.end != End::Interrupted;
         });
   }
   if (allowed == Allowed::OwnSteps ? timer_runs : stepper.time_can_pass(state)) {
     // With nothing else to do, the units before the next expiry are all alike.
-    const bool skips = allowed == Allowed::OwnSteps ||
-                       (sequels.steps.empty() && !sequels.is_open_ended && time_goes_on(stepper, state));
-    Sequel wait{{.instance = ir::time_passes, .units = skips ? stepper.time_to_expiry(state) : 1}, state};
+    const bool skips =
+        allowed == Allowed::OwnSteps ||
+        (next_steps.steps.empty() && !next_steps.is_open_ended && time_goes_on(stepper, state));
+    NextStep wait{{.instance = ir::time_passes, .units = skips ? stepper.time_to_expiry(state) : 1}, state};
     stepper.pass_time(wait.state, wait.move.units);
-    sequels.steps.push_back(std::move(wait));
+    next_steps.steps.push_back(std::move(wait));
   }
-  return sequels;
+  return next_steps;
 }
 
-class Outlook {
+class Lookahead {
  public:
-  explicit Outlook(Stepper& stepper) : stepper_(stepper) {}
+  explicit Lookahead(Stepper& stepper) : stepper_(stepper) {}
 
   std::optional<bool> is_at_rest(const Bits& state) {
     const properties::Demands demands = stepper_.demands(state);
@@ -106,16 +107,16 @@ class Outlook {
     for (std::vector<const Bits*> open{&*seen.begin()}; !open.empty();) {
       const Bits& state = *open.back();
       open.pop_back();
-      Sequels sequels = sequels_of(stepper_, state, allowed);
-      const std::optional<bool> exits = sequels.is_open_ended ? true : is_exit(state);
+      NextSteps next_steps = next_steps_of(stepper_, state, allowed);
+      const std::optional<bool> exits = next_steps.is_open_ended ? true : is_exit(state);
       if (exits == true) {
         return false;
       }
       if (!exits || ++searched_ > most_searched) {
         return std::nullopt;
       }
-      for (Sequel& sequel : sequels.steps) {
-        if (const auto [added, is_new] = seen.insert(std::move(sequel.state)); is_new) {
+      for (NextStep& next_step : next_steps.steps) {
+        if (const auto [added, is_new] = seen.insert(std::move(next_step.state)); is_new) {
           open.push_back(&*added);
         }
       }
@@ -167,11 +168,11 @@ class Outlook {
       closure.is_whole = closure.is_whole && ++searched_ <= most_searched &&
                          !(closure.is_open_ended && allowed == Allowed::Undisturbed);
       if (closure.is_whole) {
-        const Sequels sequels = sequels_of(stepper_, *states[next], allowed, blamed);
-        closure.is_open_ended |= sequels.is_open_ended || sequels.steps.empty();
-        for (const Sequel& sequel : sequels.steps) {
-          closure.graph.targets.push_back(number_of(sequel.state));
-          closure.movers.push_back(sequel.move.instance);
+        const NextSteps next_steps = next_steps_of(stepper_, *states[next], allowed, blamed);
+        closure.is_open_ended |= next_steps.is_open_ended || next_steps.steps.empty();
+        for (const NextStep& next_step : next_steps.steps) {
+          closure.graph.targets.push_back(number_of(next_step.state));
+          closure.movers.push_back(next_step.move.instance);
         }
       }
       closure.graph.first_edge.push_back(static_cast<properties::Edge>(closure.movers.size()));
@@ -195,7 +196,7 @@ Allowed allowed_for(const ir::Property& property) {
 }  // namespace
 
 std::optional<bool> is_at_rest(Stepper& stepper, const Bits& state) {
-  return Outlook(stepper).is_at_rest(state);
+  return Lookahead(stepper).is_at_rest(state);
 }
 
 std::optional<bool> is_trapped(Stepper& stepper, const ir::Property& property, const Bits& state) {
@@ -203,9 +204,9 @@ std::optional<bool> is_trapped(Stepper& stepper, const ir::Property& property, c
   if (is_about_time && !stepper.program().any_timer_runs(state.data())) {
     return false;
   }
-  Outlook outlook(stepper);
-  return outlook.has_no_exit(state, allowed_for(property), [&](const Bits& later) {
-    return is_about_time ? std::optional(!stepper.holds_time(later)) : outlook.is_at_rest(later);
+  Lookahead lookahead(stepper);
+  return lookahead.has_no_exit(state, allowed_for(property), [&](const Bits& later) {
+    return is_about_time ? std::optional(!stepper.holds_time(later)) : lookahead.is_at_rest(later);
   });
 }
 
@@ -214,13 +215,13 @@ void add_trapped_loop(Stepper& stepper, const ir::Property& property, Bits state
   std::vector<ir::Move> moves;
   std::map<std::pair<Bits, ir::InstanceId>, std::size_t> seen;
   for (ir::InstanceId last = ir::time_passes; moves.size() < longest_trapped_loop;) {
-    std::vector<Sequel> steps = sequels_of(stepper, state, allowed_for(property)).steps;
+    std::vector<NextStep> steps = next_steps_of(stepper, state, allowed_for(property)).steps;
     if (steps.empty()) {
       return;
     }
     const auto later =
-        std::ranges::find_if(steps, [&](const Sequel& step) { return step.move.instance > last; });
-    Sequel& next = later == steps.end() ? steps.front() : *later;
+        std::ranges::find_if(steps, [&](const NextStep& step) { return step.move.instance > last; });
+    NextStep& next = later == steps.end() ? steps.front() : *later;
     last = next.move.instance;
     if (const auto [visit, is_new] = seen.try_emplace({state, last}, moves.size()); !is_new) {
       path.loop_start = path.moves.size() + visit->second;
@@ -234,7 +235,7 @@ void add_trapped_loop(Stepper& stepper, const ir::Property& property, Bits state
 
 std::vector<std::string> restless_actions(Stepper& stepper, const ir::Property& stops,
                                           std::span<const Bits> states) {
-  return Outlook(stepper).restless_actions(stops, states);
+  return Lookahead(stepper).restless_actions(stops, states);
 }
 
 }  // namespace trawl::counterexamples

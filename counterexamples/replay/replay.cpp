@@ -15,9 +15,9 @@ void confirm(bool fact, const char* otherwise) {
   }
 }
 
-class Replayer {
+class PathChecker {
  public:
-  Replayer(Stepper& stepper, const ir::Path& path, const Claim& claim)
+  PathChecker(Stepper& stepper, const ir::Path& path, const PathClaim& claim)
       : stepper_(stepper), program_(stepper.program()), path_(path), claim_(claim) {}
 
   Replay run() {
@@ -203,14 +203,14 @@ class Replayer {
   Stepper& stepper_;
   const ir::Program& program_;
   const ir::Path& path_;
-  const Claim& claim_;
+  const PathClaim& claim_;
   Replay result_;
 };
 
 }  // namespace
 
-Replay replay(Stepper& stepper, const ir::Path& path, const Claim& claim) {
-  return Replayer(stepper, path, claim).run();
+Replay replay(Stepper& stepper, const ir::Path& path, const PathClaim& claim) {
+  return PathChecker(stepper, path, claim).run();
 }
 
 }  // namespace trawl::counterexamples

@@ -10,7 +10,7 @@
 namespace trawl::counterexamples {
 
 /// What a path is said to break.
-struct Claim {
+struct PathClaim {
   /// Null for `no_errors`.
   const ir::Property* property = nullptr;
   ir::Arguments binding;
@@ -40,6 +40,6 @@ struct Replay {
 
 /// The stepper must have the fairness of the claim's property.
 /// Throws std::logic_error if the path is not a run of the program, or does not break the claim.
-Replay replay(Stepper& stepper, const ir::Path& path, const Claim& claim);
+Replay replay(Stepper& stepper, const ir::Path& path, const PathClaim& claim);
 
 }  // namespace trawl::counterexamples

@@ -30,7 +30,8 @@ bool rests(Stepper& stepper, const Bits& state) {
 
 }  // namespace
 
-Watch::Watch(Stepper& stepper, const ir::Property* property) : stepper_(stepper), property_(property) {
+RunMonitor::RunMonitor(Stepper& stepper, const ir::Property* property)
+    : stepper_(stepper), property_(property) {
   if (property != nullptr && property->kind != PropertyKind::Reachable && !property->is_stops()) {
     for (std::size_t number = 0; number < property->parameters.binding_count(); ++number) {
       bindings_.push_back(property->parameters.binding(number));
@@ -39,22 +40,22 @@ Watch::Watch(Stepper& stepper, const ir::Property* property) : stepper_(stepper)
   restart();
 }
 
-void Watch::restart() {
+void RunMonitor::restart() {
   is_owed_.assign(bindings_.size(), property_ != nullptr && !property_->trigger);
 }
 
-std::optional<Claim> Watch::observe(const Bits& state, const Bits* before) {
+std::optional<PathClaim> RunMonitor::observe(const Bits& state, const Bits* before) {
   if (property_ == nullptr) {
     const bool fails = std::ranges::any_of(stepper_.program().properties, [&](const ir::Property& property) {
       return fails_to_evaluate(property, state, before);
     });
-    return fails ? std::optional(Claim()) : std::nullopt;
+    return fails ? std::optional(PathClaim()) : std::nullopt;
   }
   if (property_->is_built_in()) {
-    return is_trapped(stepper_, *property_, state).value_or(false) ? std::optional(Claim{property_})
+    return is_trapped(stepper_, *property_, state).value_or(false) ? std::optional(PathClaim{property_})
                                                                    : std::nullopt;
   }
-  std::optional<Claim> claim;
+  std::optional<PathClaim> claim;
   for (std::size_t binding = 0; binding < bindings_.size(); ++binding) {
     if (is_bad(binding, state, before) && !claim) {
       claim = {property_, bindings_[binding]};
@@ -67,7 +68,7 @@ std::optional<Claim> Watch::observe(const Bits& state, const Bits* before) {
                                                                                               : claim;
 }
 
-bool Watch::is_bad(std::size_t binding, const Bits& state, const Bits* before) {
+bool RunMonitor::is_bad(std::size_t binding, const Bits& state, const Bits* before) {
   if (property_->kind == PropertyKind::Step && before == nullptr) {
     return false;
   }
@@ -84,7 +85,7 @@ bool Watch::is_bad(std::size_t binding, const Bits& state, const Bits* before) {
   return is_owed_[binding];
 }
 
-bool Watch::fails_to_evaluate(const ir::Property& property, const Bits& state, const Bits* before) {
+bool RunMonitor::fails_to_evaluate(const ir::Property& property, const Bits& state, const Bits* before) {
   if (property.kind == PropertyKind::Step && before == nullptr) {
     return false;
   }
@@ -102,7 +103,7 @@ bool Watch::fails_to_evaluate(const ir::Property& property, const Bits& state, c
   return false;
 }
 
-Counterexample ending_here(ir::Path path, const Claim& claim) {
+Counterexample ending_here(ir::Path path, const PathClaim& claim) {
   if (claim.property != nullptr && claim.property->kind == PropertyKind::Progress) {
     path.loop_start = path.moves.size();
   }
@@ -112,13 +113,13 @@ Counterexample ending_here(ir::Path path, const Claim& claim) {
 std::optional<Counterexample> confirmed_part(Stepper& stepper, const ir::Property& property,
                                              const ir::Path& lasso) {
   const Replay run = replay(stepper, lasso, {.is_refuted = false});
-  Watch watch(stepper, &property);
+  RunMonitor watch(stepper, &property);
   for (std::size_t moment = run.loop_start.value_or(0); moment < run.moments.size(); ++moment) {
     const std::size_t moves = run.moments[moment].moves;
     if (moment + 1 < run.moments.size() && run.moments[moment + 1].moves == moves) {
       continue;
     }
-    if (const std::optional<Claim> claim = watch.observe(run.moments[moment].state, nullptr)) {
+    if (const std::optional<PathClaim> claim = watch.observe(run.moments[moment].state, nullptr)) {
       ir::Path path = lasso;
       path.moves.resize(moves);
       path.loop_start.reset();

@@ -10,20 +10,20 @@ namespace trawl::counterexamples {
 
 struct Counterexample {
   ir::Path path;
-  Claim claim;
+  PathClaim claim;
 };
 
 /// Of `progress` it sees only the runs that come to rest, and of `reachable` nothing.
-class Watch {
+class RunMonitor {
  public:
   /// `property` is null for `no_errors`; steps that fail are then for the caller to notice.
-  Watch(Stepper& stepper, const ir::Property* property);
+  RunMonitor(Stepper& stepper, const ir::Property* property);
 
   [[nodiscard]] const ir::Property* property() const { return property_; }
   /// Begins another run. Only `progress` remembers anything.
   void restart();
   /// What is broken if the run ends in `state`, after a step from `before`, which is null at the start.
-  std::optional<Claim> observe(const Bits& state, const Bits* before);
+  std::optional<PathClaim> observe(const Bits& state, const Bits* before);
 
  private:
   bool is_bad(std::size_t binding, const Bits& state, const Bits* before);
@@ -37,7 +37,7 @@ class Watch {
 };
 
 /// A run at whose end a Watch has made this claim. If it is about `progress`, the run stands still there.
-Counterexample ending_here(ir::Path path, const Claim& claim);
+Counterexample ending_here(ir::Path path, const PathClaim& claim);
 
 /// The run to the first state on the loop of `lasso` that breaks a `final` or a built-in property, if any
 /// does.

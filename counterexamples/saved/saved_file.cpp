@@ -33,12 +33,12 @@ Json source_json(const SourcePtr& source) {
   return {{"path", source->path()}, {"text", source->text()}};
 }
 
-Json with_deed(Json json, const Deed& deed) {
-  json["choices"] = deed.choices;
-  json["notes"] = deed.notes;
-  json["faults"] = deed.faults;
+Json with_effects(Json json, const StepEffects& effects) {
+  json["choices"] = effects.choices;
+  json["notes"] = effects.notes;
+  json["faults"] = effects.faults;
   json["changes"] = Json::array();
-  for (const Change& change : deed.changes) {
+  for (const Change& change : effects.changes) {
     json["changes"].push_back({{"name", change.name}, {"before", change.before}, {"after", change.after}});
   }
   return json;
@@ -52,17 +52,17 @@ Json step_json(const SavedStep& step) {
                {"instance", step.instance},
                {"arguments", named_json(step.arguments)},
                {"resumes", step.resumes},
-               {"pauses", step.deed.pauses}};
+               {"pauses", step.effects.pauses}};
   if (!step.picked.empty()) {
     json["picked"] = step.picked;
   }
-  return with_deed(std::move(json), step.deed);
+  return with_effects(std::move(json), step.effects);
 }
 
 /// A value in the file that knows where it stands, so that it can say what is wrong with it.
-class Field {
+class JsonField {
  public:
-  Field(const Json& json, const std::string& file, std::string place = "")
+  JsonField(const Json& json, const std::string& file, std::string place = "")
       : json_(json), file_(file), place_(std::move(place)) {}
 
   void require(bool fact, std::string_view otherwise) const {
@@ -74,27 +74,27 @@ class Field {
   [[nodiscard]] bool has(const char* name) const { return json_.is_object() && json_.contains(name); }
   [[nodiscard]] bool is_null() const { return json_.is_null(); }
 
-  [[nodiscard]] Field operator[](const char* name) const {
+  [[nodiscard]] JsonField operator[](const char* name) const {
     require(json_.is_object(), "must be an object");
     const std::string place = place_ + (place_.empty() ? "" : ".") + name;
-    Field(json_, file_, place).require(has(name), "is missing");
+    JsonField(json_, file_, place).require(has(name), "is missing");
     return {json_.at(name), file_, place};
   }
 
-  [[nodiscard]] std::vector<Field> items() const {
+  [[nodiscard]] std::vector<JsonField> items() const {
     require(json_.is_array(), "must be a list");
-    std::vector<Field> items;
+    std::vector<JsonField> items;
     for (const Json& item : json_) {
       items.emplace_back(item, file_, fmt::format("{}[{}]", place_, items.size()));
     }
     return items;
   }
 
-  [[nodiscard]] std::vector<std::pair<std::string, Field>> members() const {
+  [[nodiscard]] std::vector<std::pair<std::string, JsonField>> members() const {
     require(json_.is_object(), "must be an object");
-    std::vector<std::pair<std::string, Field>> members;
+    std::vector<std::pair<std::string, JsonField>> members;
     for (auto member = json_.begin(); member != json_.end(); ++member) {
-      members.emplace_back(member.key(), Field(member.value(), file_, place_ + "." + member.key()));
+      members.emplace_back(member.key(), JsonField(member.value(), file_, place_ + "." + member.key()));
     }
     return members;
   }
@@ -122,15 +122,15 @@ class Field {
   std::string place_;
 };
 
-std::vector<std::string> read_texts(const Field& list) {
+std::vector<std::string> read_texts(const JsonField& list) {
   std::vector<std::string> texts;
-  for (const Field& item : list.items()) {
+  for (const JsonField& item : list.items()) {
     texts.push_back(item.text());
   }
   return texts;
 }
 
-std::vector<NamedValue> read_named(const Field& object) {
+std::vector<NamedValue> read_named(const JsonField& object) {
   std::vector<NamedValue> values;
   for (const auto& [name, value] : object.members()) {
     values.push_back({name, value.text()});
@@ -138,24 +138,24 @@ std::vector<NamedValue> read_named(const Field& object) {
   return values;
 }
 
-SourcePtr read_model(const Field& source) {
+SourcePtr read_model(const JsonField& source) {
   std::string text = source["text"].text();
   source["text"].require(text.size() <= model::limits::source_bytes, "is longer than a model may be");
   return make_source(source["path"].text(), std::move(text));
 }
 
-Deed read_deed(const Field& step) {
-  Deed deed{.notes = read_texts(step["notes"]), .faults = read_texts(step["faults"])};
-  for (const Field& choice : step["choices"].items()) {
-    deed.choices.push_back(choice.number());
+StepEffects read_effects(const JsonField& step) {
+  StepEffects effects{.notes = read_texts(step["notes"]), .faults = read_texts(step["faults"])};
+  for (const JsonField& choice : step["choices"].items()) {
+    effects.choices.push_back(choice.number());
   }
-  for (const Field& change : step["changes"].items()) {
-    deed.changes.push_back({change["name"].text(), change["before"].text(), change["after"].text()});
+  for (const JsonField& change : step["changes"].items()) {
+    effects.changes.push_back({change["name"].text(), change["before"].text(), change["after"].text()});
   }
-  return deed;
+  return effects;
 }
 
-SavedStep read_step(const Field& field) {
+SavedStep read_step(const JsonField& field) {
   SavedStep step{.action = field["action"].text()};
   if (field.has("units")) {
     step.instance = step.action;
@@ -167,24 +167,24 @@ SavedStep read_step(const Field& field) {
   step.arguments = read_named(field["arguments"]);
   step.picked = field.has("picked") ? field["picked"].text() : "";
   step.resumes = field["resumes"].flag();
-  step.deed = read_deed(field);
-  step.deed.pauses = field["pauses"].flag();
+  step.effects = read_effects(field);
+  step.effects.pauses = field["pauses"].flag();
   return step;
 }
 
-SavedRun read_run(const Field& root) {
-  SavedRun run{.start = read_deed(root["start"]), .actions = read_texts(root["actions"])};
-  for (const Field& step : root["steps"].items()) {
+SavedRun read_run(const JsonField& root) {
+  SavedRun run{.start = read_effects(root["start"]), .actions = read_texts(root["actions"])};
+  for (const JsonField& step : root["steps"].items()) {
     run.steps.push_back(read_step(step));
   }
-  if (const Field loop_start = root["loop_start"]; !loop_start.is_null()) {
+  if (const JsonField loop_start = root["loop_start"]; !loop_start.is_null()) {
     run.loop_start = static_cast<std::size_t>(loop_start.number());
     loop_start.require(run.loop_start <= run.steps.size(), "is not among the steps");
   }
   return run;
 }
 
-model::Settings read_settings(const Field& root) {
+model::Settings read_settings(const JsonField& root) {
   model::Settings settings;
   if (!root["variant"].is_null()) {
     settings.variant = root["variant"].text();
@@ -198,9 +198,9 @@ model::Settings read_settings(const Field& root) {
     root["faults_in_all"].require(settings.faults >= 0, "must not be negative");
   }
   if (root.has("users")) {
-    std::ranges::transform(root["users"].items(), std::back_inserter(settings.users), &Field::text);
+    std::ranges::transform(root["users"].items(), std::back_inserter(settings.users), &JsonField::text);
   }
-  for (const Field& source : root["imports"].items()) {
+  for (const JsonField& source : root["imports"].items()) {
     settings.imports.push_back(read_model(source));
   }
   return settings;
@@ -267,7 +267,7 @@ std::string saved_trace_text(const SavedTrace& trace) {
                {"allow_cuts", settings.allow_cuts},
                {"users", settings.users},
                {"values", Json::object()},
-               {"start", with_deed(Json::object(), trace.run.start)},
+               {"start", with_effects(Json::object(), trace.run.start)},
                {"steps", Json::array()},
                {"loop_start", trace.run.loop_start ? Json(*trace.run.loop_start) : Json()},
                {"actions", trace.run.actions},
@@ -293,7 +293,7 @@ std::string saved_trace_text(const SavedTrace& trace) {
 
 SavedTrace read_saved_trace(const std::string& path) {
   const Json json = parse(path);
-  const Field root(json, path);
+  const JsonField root(json, path);
   if (!root.has("format") || json.at("format") != format_name) {
     throw InputError({{}, fmt::format("{} is not a saved trace", path), where_from});
   }

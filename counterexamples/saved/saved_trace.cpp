@@ -7,10 +7,10 @@
 namespace trawl::counterexamples {
 namespace {
 
-void add_words(Listener& listener, const model::Choices& choices, Deed& deed) {
-  std::ranges::copy(choices.values(), std::back_inserter(deed.choices));
-  std::ranges::move(listener.notes, std::back_inserter(deed.notes));
-  std::ranges::move(listener.faults, std::back_inserter(deed.faults));
+void add_words(NoteCollector& collector, const model::Choices& choices, StepEffects& effects) {
+  std::ranges::copy(choices.values(), std::back_inserter(effects.choices));
+  std::ranges::move(collector.notes, std::back_inserter(effects.notes));
+  std::ranges::move(collector.faults, std::back_inserter(effects.faults));
 }
 
 void record_wait(const Stepper& stepper, std::int64_t units, Bits& state, SavedRun& run) {
@@ -29,7 +29,7 @@ void record_wait(const Stepper& stepper, std::int64_t units, Bits& state, SavedR
 
 SavedRun record(const ir::Program& program, const ir::Path& path) {
   Stepper stepper(program);
-  SavedRun run{.start = deed_of_init(stepper, path.init_choices)};
+  SavedRun run{.start = effects_of_init(stepper, path.init_choices)};
   for (const ir::Action& action : program.actions) {
     if (action.role == ir::ActionRole::Declared) {
       run.actions.push_back(action.full_name());
@@ -50,8 +50,8 @@ SavedRun record(const ir::Program& program, const ir::Path& path) {
     const Bits before = state;
     SavedStep step = step_of(program, move.instance);
     step.resumes = is_unfinished(program, move.instance, before);
-    add_move(stepper, move, state, step.deed);
-    step.deed.changes = plain_changes(program, before, state);
+    add_move(stepper, move, state, step.effects);
+    step.effects.changes = plain_changes(program, before, state);
     if (program.action_of(move.instance).role != ir::ActionRole::Monitor) {
       run.steps.push_back(std::move(step));
     }
@@ -62,30 +62,30 @@ SavedRun record(const ir::Program& program, const ir::Path& path) {
   return run;
 }
 
-Deed deed_of_init(Stepper& stepper, const ir::Arguments& choices) {
+StepEffects effects_of_init(Stepper& stepper, const ir::Arguments& choices) {
   const ir::Program& program = stepper.program();
   Bits state = program.blank_state;
   model::Choices script(choices);
   IdentityNames names;
-  Listener listener(program, names, &script);
-  stepper.interpreter().set_narrator(&listener);
+  NoteCollector collector(program, names, &script);
+  stepper.interpreter().set_narrator(&collector);
   stepper.interpreter().run(program.init, {}, state.data(), script);
   stepper.interpreter().set_narrator(nullptr);
-  Deed deed{.changes = plain_changes(program, Bits(state.size()), state)};
-  add_words(listener, script, deed);
-  return deed;
+  StepEffects effects{.changes = plain_changes(program, Bits(state.size()), state)};
+  add_words(collector, script, effects);
+  return effects;
 }
 
-void add_move(Stepper& stepper, const ir::Move& move, Bits& state, Deed& deed) {
+void add_move(Stepper& stepper, const ir::Move& move, Bits& state, StepEffects& effects) {
   model::Choices script(move.choices);
   IdentityNames names;
-  Listener listener(stepper.program(), names, &script);
+  NoteCollector collector(stepper.program(), names, &script);
   Bits next = state;
-  if (stepper.step(move.instance, next, script, &listener).end == model::End::Done) {
+  if (stepper.step(move.instance, next, script, &collector).end == model::End::Done) {
     state = std::move(next);
   }
-  add_words(listener, script, deed);
-  deed.pauses = is_unfinished(stepper.program(), move.instance, state);
+  add_words(collector, script, effects);
+  effects.pauses = is_unfinished(stepper.program(), move.instance, state);
 }
 
 std::vector<Change> plain_changes(const ir::Program& program, const Bits& before, const Bits& after) {

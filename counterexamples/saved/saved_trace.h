@@ -13,7 +13,7 @@
 namespace trawl::counterexamples {
 
 /// What a step, or `init`, chose, said and changed. Identities have their plain names: Pod1, never Pod1b.
-struct Deed {
+struct StepEffects {
   /// Only a hint, since they mean something else once the model or its lowering changes.
   ir::Arguments choices;
   std::vector<std::string> notes;
@@ -34,12 +34,12 @@ struct SavedStep {
   /// Not 0 exactly when time passes.
   std::int64_t units = 0;
   bool resumes = false;
-  Deed deed;
+  StepEffects effects;
 };
 
 /// Its steps are numbered as those of the Trace of the same path.
 struct SavedRun {
-  Deed start;
+  StepEffects start;
   std::vector<SavedStep> steps;
   std::optional<std::size_t> loop_start;
   /// Every action that the model had, so that a new one can be told from one that the run did not take.
@@ -59,11 +59,11 @@ struct SavedTrace {
 /// The path must be a run of the program, though its last step may fail.
 SavedRun record(const ir::Program& program, const ir::Path& path);
 
-Deed deed_of_init(Stepper& stepper, const ir::Arguments& choices);
-/// Takes the move, which is not time's, and adds what it chooses and says to `deed`.
-void add_move(Stepper& stepper, const ir::Move& move, Bits& state, Deed& deed);
+StepEffects effects_of_init(Stepper& stepper, const ir::Arguments& choices);
+/// Takes the move, which is not time's, and adds what it chooses and says to `effects`.
+void add_move(Stepper& stepper, const ir::Move& move, Bits& state, StepEffects& effects);
 std::vector<Change> plain_changes(const ir::Program& program, const Bits& before, const Bits& after);
-/// The step of an instance, without its deed.
+/// The step of an instance, without its effects.
 SavedStep step_of(const ir::Program& program, ir::InstanceId instance);
 /// Also knows the copies of an action that `fair choose` makes.
 bool is_unfinished(const ir::Program& program, ir::InstanceId instance, const Bits& state);

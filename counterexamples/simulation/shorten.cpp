@@ -26,7 +26,7 @@ class Shortener {
  public:
   Shortener(const ir::Program& program, Counterexample counterexample, const std::atomic<bool>* stop)
       : stepper_(program),
-        watch_(stepper_, counterexample.claim.property),
+        monitor_(stepper_, counterexample.claim.property),
         stop_(stop),
         best_(std::move(counterexample)) {
     model::Choices choices(best_.path.init_choices);
@@ -57,12 +57,12 @@ class Shortener {
     for (std::size_t moment = 0; moment + 1 < states_.size(); ++moment) {
       last_visit[states_[moment]] = moment;
     }
-    Moves direct;
+    Moves build;
     for (std::size_t moment = 0; moment + 1 < states_.size(); ++moment) {
       moment = last_visit[states_[moment]];
-      direct.push_back(path_.moves[moment]);
+      build.push_back(path_.moves[moment]);
     }
-    try_moves(direct);
+    try_moves(build);
   }
 
   void remove_stretches(std::size_t stretch) {
@@ -80,7 +80,7 @@ class Shortener {
   }
 
   bool try_moves(const Moves& moves) {
-    const std::optional<Claim> claim = rerun(moves);
+    const std::optional<PathClaim> claim = rerun(moves);
     if (!claim || path_.moves.size() >= length()) {
       return false;
     }
@@ -89,11 +89,11 @@ class Shortener {
   }
 
   /// Leaves the run, up to its first violation, in `path_` and `states_`.
-  std::optional<Claim> rerun(const Moves& moves) {
+  std::optional<PathClaim> rerun(const Moves& moves) {
     path_ = {.init_choices = best_.path.init_choices};
     states_ = {initial_};
-    watch_.restart();
-    claim_ = watch_.observe(initial_, nullptr);
+    monitor_.restart();
+    claim_ = monitor_.observe(initial_, nullptr);
     for (auto move = moves.begin(); move != moves.end() && !claim_; ++move) {
       ++steps_;
       if (move->instance == ir::time_passes) {
@@ -121,10 +121,10 @@ class Shortener {
   void act(const ir::Move& move) {
     const Bits state = states_.back();
     const auto accept = [&](const model::Outcome& outcome, const Bits& next, const model::Choices& choices) {
-      const bool fails = outcome.end == End::Failed && watch_.property() == nullptr;
+      const bool fails = outcome.end == End::Failed && monitor_.property() == nullptr;
       if (fails || outcome.end == End::Done) {
         take({move.instance, choices.values()}, fails ? state : next);
-        claim_ = fails ? Claim() : claim_;
+        claim_ = fails ? PathClaim() : claim_;
       }
       return fails || outcome.end == End::Done;
     };
@@ -141,13 +141,13 @@ class Shortener {
   }
 
   void take(ir::Move move, Bits state) {
-    claim_ = watch_.observe(state, &states_.back());
+    claim_ = monitor_.observe(state, &states_.back());
     path_.moves.push_back(std::move(move));
     states_.push_back(std::move(state));
   }
 
   Stepper stepper_;
-  Watch watch_;
+  RunMonitor monitor_;
   const std::atomic<bool>* stop_;
   Counterexample best_;
   Bits initial_;
@@ -155,7 +155,7 @@ class Shortener {
 
   ir::Path path_;
   std::vector<Bits> states_;
-  std::optional<Claim> claim_;
+  std::optional<PathClaim> claim_;
 };
 
 }  // namespace

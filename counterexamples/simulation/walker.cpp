@@ -20,12 +20,12 @@ constexpr std::uint64_t rarity_levels = 7;
 
 }  // namespace
 
-Walker::Walker(const ir::Program& program, const std::atomic<bool>* stop)
+RandomWalker::RandomWalker(const ir::Program& program, const std::atomic<bool>* stop)
     : program_(program), stop_(stop), stepper_(program, stop) {
   for (const ir::Property& property : program.properties) {
-    watches_.emplace_back(stepper_, &property);
+    monitors_.emplace_back(stepper_, &property);
   }
-  watches_.emplace_back(stepper_, nullptr);
+  monitors_.emplace_back(stepper_, nullptr);
   for (ir::InstanceId instance = 0; instance < program.instances.size(); ++instance) {
     const ir::ActionRole role = program.action_of(instance).role;
     if (role != ir::ActionRole::FairOutcome && role != ir::ActionRole::Urgency) {
@@ -34,7 +34,7 @@ Walker::Walker(const ir::Program& program, const std::atomic<bool>* stop)
   }
 }
 
-Walk Walker::walk(std::uint64_t seed, std::uint64_t most_steps, bool keep_going) {
+Walk RandomWalker::walk(std::uint64_t seed, std::uint64_t most_steps, bool keep_going) {
   random_.seed(seed);
   order_ = movers_;
   for (std::uint64_t* rarity : {&fault_rarity_, &time_rarity_, &optional_rarity_}) {
@@ -42,8 +42,8 @@ Walk Walker::walk(std::uint64_t seed, std::uint64_t most_steps, bool keep_going)
   }
   has_failed_ = false;
   walk_ = {};
-  walk_.violations.resize(watches_.size());
-  std::ranges::for_each(watches_, &Watch::restart);
+  walk_.violations.resize(monitors_.size());
+  std::ranges::for_each(monitors_, &RunMonitor::restart);
   const auto is_over = [&] {
     const bool is_violated =
         std::ranges::any_of(walk_.violations, [](const auto& each) { return each.has_value(); });
@@ -55,7 +55,7 @@ Walk Walker::walk(std::uint64_t seed, std::uint64_t most_steps, bool keep_going)
   return std::move(walk_);
 }
 
-Walker::Draw Walker::run(ir::InstanceId instance, model::Choices& choices) {
+RandomWalker::Draw RandomWalker::run(ir::InstanceId instance, model::Choices& choices) {
   Draw draw{.state = state_};
   draw.outcome = instance == init ? stepper_.interpreter().run(program_.init, {}, draw.state.data(), choices)
                                   : stepper_.step(instance, draw.state, choices);
@@ -65,7 +65,7 @@ Walker::Draw Walker::run(ir::InstanceId instance, model::Choices& choices) {
 
 /// The highest value that the last of these choices may have. A script's value that is out of range is
 /// replaced with the lowest, which is all that a bisection needs.
-std::int64_t Walker::highest_choice(ir::InstanceId instance, ir::Arguments choices) {
+std::int64_t RandomWalker::highest_choice(ir::InstanceId instance, ir::Arguments choices) {
   constexpr std::int64_t longest_stride = std::int64_t{1} << 61;
   std::int64_t highest = choices.back();
   bool is_growing = true;
@@ -79,7 +79,7 @@ std::int64_t Walker::highest_choice(ir::InstanceId instance, ir::Arguments choic
   return highest;
 }
 
-Walker::Draw Walker::draw_among_many(ir::InstanceId instance) {
+RandomWalker::Draw RandomWalker::draw_among_many(ir::InstanceId instance) {
   ir::Arguments chosen;
   while (true) {
     model::Choices script(chosen);
@@ -96,7 +96,7 @@ Walker::Draw Walker::draw_among_many(ir::InstanceId instance) {
 }
 
 /// The outcomes to draw from: all that are not dropped or, of very many, a few.
-std::vector<Walker::Draw> Walker::draws(ir::InstanceId instance) {
+std::vector<RandomWalker::Draw> RandomWalker::draws(ir::InstanceId instance) {
   std::vector<Draw> found;
   const auto keep = [](std::vector<Draw>& draws, Draw draw) {
     if (draw.outcome.end != End::Dropped && draw.outcome.end != End::Interrupted) {
@@ -116,7 +116,7 @@ std::vector<Walker::Draw> Walker::draws(ir::InstanceId instance) {
   return sampled.empty() ? found : sampled;
 }
 
-bool Walker::start() {
+bool RandomWalker::start() {
   state_ = program_.blank_state;
   std::vector<Draw> starts = draws(init);
   if (starts.empty()) {
@@ -139,7 +139,7 @@ bool Walker::start() {
   return draw.outcome.end == End::Done;
 }
 
-bool Walker::step() {
+bool RandomWalker::step() {
   const bool wants_fault = below(fault_rarity_) == 0;
   const bool wants_time = below(time_rarity_) == 0;
   const bool wants_optional = below(optional_rarity_) == 0;
@@ -158,13 +158,13 @@ bool Walker::step() {
   return false;
 }
 
-bool Walker::is_outside_event(ir::InstanceId instance) const {
+bool RandomWalker::is_outside_event(ir::InstanceId instance) const {
   const ir::Action& action = program_.action_of(instance);
   return action.is_optional && action.role == ir::ActionRole::Declared &&
          program_.pause_of(instance, state_.data()) == 0;
 }
 
-bool Walker::try_instance(ir::InstanceId instance, bool may_inject) {
+bool RandomWalker::try_instance(ir::InstanceId instance, bool may_inject) {
   const ir::Arguments& arguments = program_.instances[instance].arguments;
   if (stepper_.interpreter().evaluate(program_.action_of(instance).guard, arguments, state_.data()).end ==
       End::Dropped) {
@@ -196,7 +196,7 @@ bool Walker::try_instance(ir::InstanceId instance, bool may_inject) {
   return false;
 }
 
-bool Walker::try_time() {
+bool RandomWalker::try_time() {
   if (!stepper_.time_can_pass(state_)) {
     return false;
   }
@@ -216,25 +216,25 @@ bool Walker::try_time() {
   return true;
 }
 
-void Walker::take(ir::Move move, Bits state) {
+void RandomWalker::take(ir::Move move, Bits state) {
   walk_.path.moves.push_back(std::move(move));
   std::swap(state_, state);
   observe(&state);
 }
 
-void Walker::observe(const Bits* before) {
-  for (std::size_t number = 0; number < watches_.size(); ++number) {
+void RandomWalker::observe(const Bits* before) {
+  for (std::size_t number = 0; number < monitors_.size(); ++number) {
     if (walk_.violations[number]) {
       continue;
     }
     // What an interrupted step seemed to show is not to be trusted.
-    if (const std::optional<Claim> claim = watches_[number].observe(state_, before); claim && !*stop_) {
+    if (const std::optional<PathClaim> claim = monitors_[number].observe(state_, before); claim && !*stop_) {
       walk_.violations[number] = ending_here(walk_.path, *claim);
     }
   }
 }
 
-void Walker::record_error() {
+void RandomWalker::record_error() {
   has_failed_ = true;
   if (!walk_.violations.back()) {
     walk_.violations.back() = {walk_.path, {}};

@@ -22,10 +22,10 @@ struct Walk {
 };
 
 /// One for each thread.
-class Walker {
+class RandomWalker {
  public:
   /// The program must not need constraints, and must outlive it.
-  Walker(const ir::Program& program, const std::atomic<bool>* stop);
+  RandomWalker(const ir::Program& program, const std::atomic<bool>* stop);
 
   /// The same seed gives the same walk on every platform, unless it is stopped. Without `keep_going` it ends
   /// at the first violation. Throws InputError for a model that cannot start.
@@ -57,7 +57,7 @@ class Walker {
   const ir::Program& program_;
   const std::atomic<bool>* stop_;
   Stepper stepper_;
-  std::vector<Watch> watches_;
+  std::vector<RunMonitor> monitors_;
   std::vector<ir::InstanceId> movers_;
 
   std::mt19937_64 random_;

@@ -159,7 +159,7 @@ class ModelChecker {
             .require_signature(*symbol.parameter, resolver_.resolve(symbol, {}), argument);
       };
       if (symbol.parameter != nullptr && !resolver_.attempt(scope, check)) {
-        symbol.resolution = Resolution::Failed;
+        symbol.resolution = ResolutionState::Failed;
         all_fit = false;
       }
     }

@@ -24,10 +24,11 @@ class WaitFinder {
         pending.emplace_back(place, &operand);
       }
       const Symbol* symbol = known_symbol(*place, *part);
-      if (symbol != nullptr && symbol->resolution == Resolution::InProgress) {
+      if (symbol != nullptr && symbol->resolution == ResolutionState::InProgress) {
         return true;
       }
-      if (symbol == nullptr || symbol->resolution != Resolution::Pending || !followed.insert(symbol).second) {
+      if (symbol == nullptr || symbol->resolution != ResolutionState::Pending ||
+          !followed.insert(symbol).second) {
         continue;
       }
       const syntax::Decl* decl = symbol->declaration;
@@ -101,7 +102,7 @@ Symbol* Resolver::find_embedded(Scope& scope, const std::string& name, bool libr
   while (!scope.embedding_branches.empty()) {
     const syntax::Decl& branch = *scope.embedding_branches.front();
     const bool follows_unfinished = std::ranges::any_of(scope.embedded, [&](const Symbol* embedding) {
-      return embedding->resolution == Resolution::InProgress &&
+      return embedding->resolution == ResolutionState::InProgress &&
              embedding->name.span.begin < branch.span.begin;
     });
     if (follows_unfinished || scope.chosen_branches.contains(&branch) ||
@@ -116,8 +117,8 @@ Symbol* Resolver::find_embedded(Scope& scope, const std::string& name, bool libr
   for (Symbol* embedding : std::vector(scope.embedded)) {
     const syntax::Decl& decl = *embedding->declaration;
     const bool is_alias = decl.kind == syntax::DeclKind::Alias;
-    if (embedding->resolution == Resolution::InProgress ||
-        (embedding->resolution == Resolution::Pending && is_alias &&
+    if (embedding->resolution == ResolutionState::InProgress ||
+        (embedding->resolution == ResolutionState::Pending && is_alias &&
          WaitFinder().waits(scope, *decl.value))) {
       continue;
     }

@@ -95,7 +95,7 @@ std::string written_signature(const Symbol& symbol) {
 }
 
 std::string signature_of(const Symbol& symbol) {
-  if (symbol.resolution != Resolution::Done) {
+  if (symbol.resolution != ResolutionState::Done) {
     return written_signature(symbol);
   }
   const Meaning& meaning = symbol.meaning;

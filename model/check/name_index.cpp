@@ -3,10 +3,10 @@
 namespace trawl::check {
 
 void NameIndex::add(Span use, Entity entity) {
-  mentions_.try_emplace({use.source, use.end}, Mention{use, std::move(entity)});
+  mentions_.try_emplace({use.source, use.end}, NameUse{use, std::move(entity)});
 }
 
-const Mention* NameIndex::find(const Source& source, std::size_t offset) const {
+const NameUse* NameIndex::find(const Source& source, std::size_t offset) const {
   const auto next = mentions_.lower_bound({&source, offset});
   if (next == mentions_.end()) {
     return nullptr;

@@ -20,7 +20,7 @@ struct Entity {
   bool is_module = false;
 };
 
-struct Mention {
+struct NameUse {
   Span use;
   Entity entity;
 };
@@ -32,11 +32,11 @@ class NameIndex {
   void add(Span use, Entity entity);
   [[nodiscard]] bool has(Span use) const { return mentions_.contains({use.source, use.end}); }
   /// The name that holds `offset` or ends there; null if there is none.
-  [[nodiscard]] const Mention* find(const Source& source, std::size_t offset) const;
+  [[nodiscard]] const NameUse* find(const Source& source, std::size_t offset) const;
 
  private:
   /// By where they end.
-  std::map<std::pair<const Source*, std::size_t>, Mention> mentions_;
+  std::map<std::pair<const Source*, std::size_t>, NameUse> mentions_;
 };
 
 }  // namespace trawl::check

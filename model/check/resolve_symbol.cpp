@@ -315,14 +315,14 @@ Routine& Resolver::specialised(Routine& generic, std::map<const syntax::Paramete
   const Span outer_call = std::exchange(generic_call_, call.in_library() ? generic_call_ : call);
   const bool succeeded = attempt(*routine.scope, [&] {
     const Nested nested(*this, call);
-    routine.body = Resolution::InProgress;
+    routine.body = ResolutionState::InProgress;
     BodyChecker(*this, *routine.scope).signature(routine);
-    routine.body = Resolution::Pending;
+    routine.body = ResolutionState::Pending;
     checked(routine, call);
   });
   generic_call_ = outer_call;
   if (!succeeded) {
-    routine.body = Resolution::Failed;
+    routine.body = ResolutionState::Failed;
     throw CheckError{};
   }
   return routine;
@@ -387,7 +387,7 @@ Meaning Resolver::define_component(Symbol& symbol) {
       component.whole = component.index->handle->whole;
     }
     add_symbol(scope, {.name = decl.parameters.front().name,
-                       .resolution = Resolution::Done,
+                       .resolution = ResolutionState::Done,
                        .meaning = {.value = typed::make_local(component.index, {})}});
   }
   declare_all(scope, decl.members);

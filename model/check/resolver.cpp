@@ -169,7 +169,7 @@ void Resolver::declare_import(Scope& scope, const Decl& decl) {
   Scope& imported = scope_of(files_.imported_by(decl));
   for (const syntax::Name& name : decl.names) {
     attempt(scope, [&] {
-      Symbol& local = add_symbol(scope, {.name = name, .resolution = Resolution::Failed});
+      Symbol& local = add_symbol(scope, {.name = name, .resolution = ResolutionState::Failed});
       Symbol* target = find_member(imported, name.text);
       if (target == nullptr || !is_visible_to_users(*target)) {
         std::vector<std::string> offered;
@@ -183,7 +183,7 @@ void Resolver::declare_import(Scope& scope, const Decl& decl) {
       }
       local.imported = target;
       indexer_.use_symbol(name.span, *target);
-      local.resolution = Resolution::Pending;
+      local.resolution = ResolutionState::Pending;
       if (target->declaration != nullptr) {
         for (const syntax::EnumMember& member : target->declaration->enum_members) {
           scope.imported_members[member.name.text] = find_member(imported, member.name.text);
@@ -282,19 +282,19 @@ const Meaning& Resolver::resolve(Symbol& symbol, Span use) {
   if (!symbol.rivals.empty()) {
     reject_ambiguous(symbol, use);
   }
-  if (symbol.resolution == Resolution::InProgress) {
+  if (symbol.resolution == ResolutionState::InProgress) {
     reject(use, fmt::format("'{}' is defined in terms of itself", symbol.name.text));
   }
-  if (symbol.resolution == Resolution::Pending) {
+  if (symbol.resolution == ResolutionState::Pending) {
     const Nested nested(*this, use);
-    symbol.resolution = Resolution::InProgress;
+    symbol.resolution = ResolutionState::InProgress;
     const Span outer_call = std::exchange(generic_call_, {});
     const bool succeeded = attempt(*symbol.scope, [&] { symbol.meaning = define(symbol); });
     generic_call_ = outer_call;
-    symbol.resolution = succeeded ? Resolution::Done : Resolution::Failed;
+    symbol.resolution = succeeded ? ResolutionState::Done : ResolutionState::Failed;
     indexer_.use_symbol(symbol.name.span, symbol);
   }
-  if (symbol.resolution == Resolution::Failed) {
+  if (symbol.resolution == ResolutionState::Failed) {
     throw CheckError{};
   }
   return symbol.meaning;
@@ -305,20 +305,20 @@ const typed::Function& Resolver::checked(Routine& routine, Span call) {
     reject(call, fmt::format("'{}' takes a component, a type or a function, so it can only be called",
                              routine.function->name));
   }
-  if (routine.body == Resolution::InProgress) {
+  if (routine.body == ResolutionState::InProgress) {
     reject(call, fmt::format("this call of '{}' is recursive", routine.function->name), "use a loop");
   }
-  if (routine.body == Resolution::Pending) {
+  if (routine.body == ResolutionState::Pending) {
     const Nested nested(*this, call);
-    routine.body = Resolution::InProgress;
+    routine.body = ResolutionState::InProgress;
     // A plain function is the same whoever calls it, so its errors are not the caller's.
     const Span outer_call = std::exchange(generic_call_, routine.bindings.empty() ? Span() : generic_call_);
     const bool succeeded =
         attempt(*routine.scope, [&] { BodyChecker(*this, *routine.scope).function(routine); });
     generic_call_ = outer_call;
-    routine.body = succeeded ? Resolution::Done : Resolution::Failed;
+    routine.body = succeeded ? ResolutionState::Done : ResolutionState::Failed;
   }
-  if (routine.body == Resolution::Failed) {
+  if (routine.body == ResolutionState::Failed) {
     throw CheckError{};
   }
   return *routine.function;

@@ -19,7 +19,7 @@ struct Routine;
 struct Scope;
 struct Symbol;
 
-enum class Resolution : std::uint8_t { Pending, InProgress, Done, Failed };
+enum class ResolutionState : std::uint8_t { Pending, InProgress, Done, Failed };
 
 enum class MeaningKind : std::uint8_t {
   Value,
@@ -61,7 +61,7 @@ struct Routine {
   std::vector<ExprPtr> defaults;
   /// An event's body calls these in turn.
   std::vector<Routine*> handlers;
-  Resolution body = Resolution::Pending;
+  ResolutionState body = ResolutionState::Pending;
   /// It takes a component, a type or a function, so only its `specialisations` are checked and called.
   bool is_generic = false;
   std::vector<Routine*> specialisations;
@@ -85,7 +85,7 @@ struct Symbol {
   /// For a name that two embedded modules offer, and that so means nothing: their two `embed`s.
   std::vector<const Symbol*> rivals;
   bool is_exported = false;
-  Resolution resolution = Resolution::Pending;
+  ResolutionState resolution = ResolutionState::Pending;
   Meaning meaning;
 };
 

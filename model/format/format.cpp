@@ -11,13 +11,13 @@
 namespace trawl::format {
 namespace {
 
-using syntax::Role;
 using syntax::Token;
+using syntax::TokenRole;
 
 constexpr std::size_t indent_width = 2;
 constexpr std::string_view blanks = " \t\f";
 
-struct Line {
+struct CodeLine {
   std::size_t level = 0;
   std::string code;
   std::string_view comment;
@@ -48,23 +48,23 @@ std::vector<std::string_view> gap_before(const std::vector<Token>& tokens, std::
 
 /// `opener` is the innermost bracket that is open between the two, if there is one.
 bool has_space(const Token& left, const Token& right, const Token* opener) {
-  if (right.text == "," || right.text == ";" || (right.text == ":" && right.role != Role::Otherwise)) {
+  if (right.text == "," || right.text == ";" || (right.text == ":" && right.role != TokenRole::Otherwise)) {
     return false;
   }
   if (is_opener(left) || is_closer(right)) {
-    return opener->text == "{" && opener->role != Role::Operand;
+    return opener->text == "{" && opener->role != TokenRole::Operand;
   }
   const auto is_dots = [](const Token& token) { return token.text == "." || token.text == ".."; };
-  if (left.role == Role::Prefix || is_dots(left) || is_dots(right)) {
+  if (left.role == TokenRole::Prefix || is_dots(left) || is_dots(right)) {
     return false;
   }
-  return (right.text != "(" && right.text != "[") || right.role == Role::Operand;
+  return (right.text != "(" && right.text != "[") || right.role == TokenRole::Operand;
 }
 
-std::vector<Line> lines_of(const std::vector<Token>& tokens) {
+std::vector<CodeLine> lines_of(const std::vector<Token>& tokens) {
   Indenter indenter(tokens);
   std::vector<const Token*> open = {nullptr};
-  std::vector<Line> lines(1);
+  std::vector<CodeLine> lines(1);
   for (std::size_t position = 0; position < tokens.size(); ++position) {
     const std::vector<std::string_view> comments = gap_before(tokens, position);
     lines.back().comment = comments.front();
@@ -79,7 +79,7 @@ std::vector<Line> lines_of(const std::vector<Token>& tokens) {
     if (token.kind == syntax::TokenKind::End) {
       break;
     }
-    Line& line = lines.back();
+    CodeLine& line = lines.back();
     const bool starts_line = line.code.empty();
     if (starts_line) {
       line.level = indenter.level_of(position);
@@ -101,10 +101,10 @@ std::vector<Line> lines_of(const std::vector<Token>& tokens) {
 }
 
 /// The column of the comment that ends each line: one that the neighbouring lines of its level share.
-std::vector<std::size_t> comment_columns(const std::vector<Line>& lines) {
+std::vector<std::size_t> comment_columns(const std::vector<CodeLine>& lines) {
   std::vector<std::size_t> columns;
   while (columns.size() < lines.size()) {
-    const Line& first = lines[columns.size()];
+    const CodeLine& first = lines[columns.size()];
     std::size_t widest = first.width();
     std::size_t end = columns.size() + 1;
     while (first.has_trailing_comment() && end < lines.size() && lines[end].has_trailing_comment() &&
@@ -153,14 +153,14 @@ void require_same_content(const std::vector<Token>& before, const Source& after)
 std::string formatted(const std::string& path, const std::string& text) {
   const Source source(path, text, false);
   const std::vector<Token> tokens = syntax::parsed_tokens(source);
-  const std::vector<Line> lines = lines_of(tokens);
+  const std::vector<CodeLine> lines = lines_of(tokens);
   const std::vector<std::size_t> columns = comment_columns(lines);
   const std::string_view line_ending = line_ending_of(text);
 
   const std::size_t byte_order_mark = text.size() - source.text().size();
   std::string result = text.substr(0, byte_order_mark);
   for (std::size_t number = 0; number < lines.size(); ++number) {
-    const Line& line = lines[number];
+    const CodeLine& line = lines[number];
     result.append(line.is_blank() ? 0 : line.level * indent_width, ' ').append(line.code);
     result.append(line.has_trailing_comment() ? columns[number] - line.width() : 0, ' ');
     result.append(line.comment).append(line_ending);

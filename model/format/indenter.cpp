@@ -2,8 +2,8 @@
 
 namespace trawl::format {
 
-using syntax::Role;
 using syntax::Token;
+using syntax::TokenRole;
 
 bool is_opener(const Token& token) {
   return token.text == "(" || token.text == "[" || token.text == "{";
@@ -25,18 +25,18 @@ Indenter::Indenter(const std::vector<Token>& tokens)
       block_follows.pop_back();
     }
     is_in_heading_[position] = block_follows.back();
-    if (token.role == Role::Block || token.role == Role::Item) {
-      block_follows.back() = token.role == Role::Block;
+    if (token.role == TokenRole::Block || token.role == TokenRole::Item) {
+      block_follows.back() = token.role == TokenRole::Block;
     }
   }
 }
 
 bool Indenter::starts_element(std::size_t position) const {
   if (frames_.back().is_block) {
-    return tokens_[position].role == Role::Item;
+    return tokens_[position].role == TokenRole::Item;
   }
   const Token& before = tokens_[position - 1];
-  return is_opener(before) || before.text == "," || before.role == Role::Body;
+  return is_opener(before) || before.text == "," || before.role == TokenRole::Body;
 }
 
 std::size_t Indenter::level_of(std::size_t position) const {
@@ -50,7 +50,7 @@ std::size_t Indenter::level_of(std::size_t position) const {
   }
   const Token& before = tokens_[position - 1];
   const bool is_branch = before.text == "}" && (token.text == "else" || token.text == "or");
-  const bool is_brace = token.text == "{" && token.role != Role::Operand;
+  const bool is_brace = token.text == "{" && token.role != TokenRole::Operand;
   const bool lists_arm = before.text == "," && token.kind == syntax::TokenKind::Word;
   if (frame.is_block && (is_branch || is_brace || lists_arm)) {
     return frame.start;
@@ -75,11 +75,11 @@ void Indenter::pass(std::size_t position, std::size_t level, bool starts_line) {
     frame.anchor = level;
   } else if (starts_line && position > 0) {
     const Token& before = tokens_[position - 1];
-    const bool starts_value = before.text == "=" || (before.text == ":" && before.role == Role::Plain);
+    const bool starts_value = before.text == "=" || (before.text == ":" && before.role == TokenRole::Plain);
     frame.anchor = starts_value ? level : frame.anchor;
   }
   if (is_opener(token)) {
-    const bool is_block = token.role == Role::Block;
+    const bool is_block = token.role == TokenRole::Block;
     const std::size_t outer = is_block ? frame.start : level;
     const bool ends_line = token.span.line() != tokens_[position + 1].span.line();
     const bool continues_heading = !is_block && !ends_line && is_in_heading_[position];

@@ -43,11 +43,11 @@ class Interpreter::Run {
 
   /// Whether the function returned, with its result in `outcome_.value`, rather than ending the path.
   bool call(ir::FunctionId id) {
-    const std::vector<ir::Block>& blocks = program_.functions[id].blocks;
+    const std::vector<ir::BasicBlock>& blocks = program_.functions[id].blocks;
     std::int64_t* registers = interpreter_.registers_[id].data();
     // Where to go on if the narration in hand fails, since a note cannot.
-    const ir::Block* after_narration = nullptr;
-    const ir::Block* block = blocks.data();
+    const ir::BasicBlock* after_narration = nullptr;
+    const ir::BasicBlock* block = blocks.data();
     while (true) {
       if (block == after_narration) {
         after_narration = nullptr;
@@ -105,7 +105,7 @@ class Interpreter::Run {
   }
 
   /// Whether the path reaches the block's terminator.
-  bool execute(const ir::Block& block, std::int64_t* registers) {
+  bool execute(const ir::BasicBlock& block, std::int64_t* registers) {
     for (const ir::Instruction& instruction : block.instructions) {
       if (ir::is_binary(instruction.op)) {
         registers[instruction.result] =

@@ -136,7 +136,7 @@ struct Terminator {
   SiteId site = 0;
 };
 
-struct Block {
+struct BasicBlock {
   std::vector<Instruction> instructions;
   Terminator terminator;
 };
@@ -162,7 +162,7 @@ struct Function {
   std::uint32_t parameter_count = 0;
   std::uint32_t register_count = 0;
   /// Starts at block 0; every block is reachable.
-  std::vector<Block> blocks;
+  std::vector<BasicBlock> blocks;
   Effects effects;
   /// It scans the whole state, for `fresh` or to renumber ranks. The model itself reads nothing by it.
   bool is_bookkeeping = false;

@@ -34,7 +34,7 @@ class Linker {
       return *known;
     }
     Function& function = unlinked_[id];
-    for (Block& block : function.blocks) {
+    for (BasicBlock& block : function.blocks) {
       for (Instruction& instruction : block.instructions) {
         if (instruction.op == Op::Call) {
           instruction.id = link(instruction.id);
@@ -53,7 +53,7 @@ class Linker {
  private:
   void find_effects(Function& function) const {
     for (const BlockId id : reachable_blocks(function, false)) {
-      const Block& block = function.blocks[id];
+      const BasicBlock& block = function.blocks[id];
       for (const Instruction& instruction : block.instructions) {
         add_effects(function.effects,
                     instruction.op == Op::Call ? linked_[instruction.id].effects : effects_of(instruction));

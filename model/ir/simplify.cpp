@@ -23,7 +23,7 @@ class Propagation {
     count_writes(order);
     bool decided = false;
     for (const BlockId id : order) {
-      Block& block = function_.blocks[id];
+      BasicBlock& block = function_.blocks[id];
       for (Instruction& instruction : block.instructions) {
         rewrite(instruction);
       }
@@ -47,7 +47,7 @@ class Propagation {
     writes_.assign(function_.register_count, 0);
     std::fill_n(writes_.begin(), function_.parameter_count, 1);
     for (const BlockId id : order) {
-      const Block& block = function_.blocks[id];
+      const BasicBlock& block = function_.blocks[id];
       for (const Instruction& instruction : block.instructions) {
         if (instruction.result != no_register) {
           ++writes_[instruction.result];
@@ -116,7 +116,7 @@ bool only_computes(Op op) {
 
 void remove_unused_results(Function& function) {
   std::vector<int> reads(function.register_count);
-  for (const Block& block : function.blocks) {
+  for (const BasicBlock& block : function.blocks) {
     for (const Instruction& instruction : block.instructions) {
       for_each_read(instruction, [&](Register reg) { ++reads[reg]; });
     }
@@ -141,12 +141,12 @@ void remove_unused_results(Function& function) {
 
 void keep_reachable_blocks(Function& function) {
   std::vector<BlockId> new_ids(function.blocks.size());
-  std::vector<Block> blocks;
+  std::vector<BasicBlock> blocks;
   for (const BlockId id : reachable_blocks(function)) {
     new_ids[id] = static_cast<BlockId>(blocks.size());
     blocks.push_back(std::move(function.blocks[id]));
   }
-  for (Block& block : blocks) {
+  for (BasicBlock& block : blocks) {
     for_each_successor(block.terminator, [&](BlockId& next) { next = new_ids[next]; });
   }
   function.blocks = std::move(blocks);
@@ -155,12 +155,12 @@ void keep_reachable_blocks(Function& function) {
 void skip_empty_blocks(Function& function) {
   std::vector<BlockId> targets(function.blocks.size());
   for (auto id = static_cast<BlockId>(function.blocks.size()); id-- > 0;) {
-    const Block& block = function.blocks[id];
+    const BasicBlock& block = function.blocks[id];
     const bool only_jumps_on =
         block.instructions.empty() && block.terminator.exit == Exit::Jump && block.terminator.next > id;
     targets[id] = only_jumps_on ? targets[block.terminator.next] : id;
   }
-  for (Block& block : function.blocks) {
+  for (BasicBlock& block : function.blocks) {
     Terminator& terminator = block.terminator;
     for_each_successor(terminator, [&](BlockId& next) { next = targets[next]; });
     if (terminator.exit == Exit::Branch && terminator.next == terminator.otherwise) {
@@ -172,12 +172,12 @@ void skip_empty_blocks(Function& function) {
 void merge_straight_blocks(Function& function) {
   std::vector<int> entries(function.blocks.size());
   entries[0] = 1;
-  for (const Block& block : function.blocks) {
+  for (const BasicBlock& block : function.blocks) {
     for_each_successor(block.terminator, [&](BlockId next) { ++entries[next]; });
   }
-  for (Block& block : function.blocks) {
+  for (BasicBlock& block : function.blocks) {
     while (block.terminator.exit == Exit::Jump && entries[block.terminator.next] == 1) {
-      Block next = std::exchange(function.blocks[block.terminator.next], {});
+      BasicBlock next = std::exchange(function.blocks[block.terminator.next], {});
       std::ranges::move(next.instructions, std::back_inserter(block.instructions));
       block.terminator = next.terminator;
     }
@@ -196,7 +196,7 @@ void renumber_registers(Function& function) {
     }
     reg = new_numbers[reg];
   };
-  for (Block& block : function.blocks) {
+  for (BasicBlock& block : function.blocks) {
     for (Instruction& instruction : block.instructions) {
       for (Register* reg : {&instruction.result, &instruction.a.reg, &instruction.b.reg,
                             &instruction.address.index, &instruction.source.index}) {

@@ -12,21 +12,21 @@ namespace {
 using ir::Op;
 __extension__ using Wide = __int128;
 
-constexpr Interval any_number = {std::numeric_limits<std::int64_t>::min(),
-                                 std::numeric_limits<std::int64_t>::max()};
-constexpr Interval truth_value = {0, 1};
+constexpr ValueRange any_number = {std::numeric_limits<std::int64_t>::min(),
+                                   std::numeric_limits<std::int64_t>::max()};
+constexpr ValueRange truth_value = {0, 1};
 
 struct WideInterval {
   Wide lo;
   Wide hi;
 
   [[nodiscard]] bool fits() const { return lo >= any_number.lo && hi <= any_number.hi; }
-  [[nodiscard]] Interval or_any() const {
-    return fits() ? Interval{static_cast<std::int64_t>(lo), static_cast<std::int64_t>(hi)} : any_number;
+  [[nodiscard]] ValueRange or_any() const {
+    return fits() ? ValueRange{static_cast<std::int64_t>(lo), static_cast<std::int64_t>(hi)} : any_number;
   }
 };
 
-WideInterval exact_range(Op op, Interval a, Interval b) {
+WideInterval exact_range(Op op, ValueRange a, ValueRange b) {
   if (op == Op::Add) {
     return {Wide{a.lo} + b.lo, Wide{a.hi} + b.hi};
   }
@@ -38,7 +38,7 @@ WideInterval exact_range(Op op, Interval a, Interval b) {
   return {lo, hi};
 }
 
-Interval division_range(Op op, Interval a, Interval b) {
+ValueRange division_range(Op op, ValueRange a, ValueRange b) {
   if (op == Op::Remainder) {
     const Wide largest = std::max({-Wide{b.lo}, Wide{b.hi}, Wide{1}}) - 1;
     return WideInterval{std::clamp<Wide>(a.lo, -largest, 0), std::clamp<Wide>(a.hi, 0, largest)}.or_any();
@@ -50,7 +50,7 @@ Interval division_range(Op op, Interval a, Interval b) {
   return WideInterval{-largest, largest}.or_any();
 }
 
-Interval decided(bool is_always, bool is_never) {
+ValueRange decided(bool is_always, bool is_never) {
   return {is_always ? 1 : 0, is_never ? 0 : 1};
 }
 
@@ -64,15 +64,15 @@ bool is_neutral(Op op, Operand operand) {
 
 }  // namespace
 
-Interval Interval::hull(Interval other) const {
+ValueRange ValueRange::hull(ValueRange other) const {
   return {std::min(lo, other.lo), std::max(hi, other.hi)};
 }
 
-bool can_overflow(Op op, Interval a, Interval b) {
+bool can_overflow(Op op, ValueRange a, ValueRange b) {
   return !exact_range(op, a, b).fits();
 }
 
-Interval range_after(Op op, Interval a, Interval b) {
+ValueRange range_after(Op op, ValueRange a, ValueRange b) {
   const bool are_apart = a.hi < b.lo || b.hi < a.lo;
   switch (op) {
     case Op::Add:
@@ -105,8 +105,8 @@ Interval range_after(Op op, Interval a, Interval b) {
   }
 }
 
-Place Place::part(const Type* part_type, std::size_t offset) const {
-  Place result{part_type, address};
+Lvalue Lvalue::part(const Type* part_type, std::size_t offset) const {
+  Lvalue result{part_type, address};
   result.address.base += static_cast<std::uint32_t>(offset);
   return result;
 }
@@ -166,25 +166,26 @@ void Builder::repeat(std::uint64_t count, const std::function<void(Operand)>& bo
 Operand Builder::add_parameter(const Type* type) {
   assert(function_.parameter_count == function_.register_count);
   ++function_.parameter_count;
-  const Operand parameter = new_register(Interval::of(*type));
+  const Operand parameter = new_register(ValueRange::of(*type));
   mark_type(parameter, type);
   return parameter;
 }
 
-Operand Builder::new_register(Interval range) {
+Operand Builder::new_register(ValueRange range) {
   registers_.push_back({range});
   return Operand::in(function_.register_count++);
 }
 
-Operand Builder::new_variable(Interval range, Operand first) {
+Operand Builder::new_variable(ValueRange range, Operand first) {
   const Operand variable = new_register(range);
   facts(variable).is_variable = true;
   move(variable, first);
   return variable;
 }
 
-Interval Builder::range_of(Operand operand) const {
-  return operand.is_constant() ? Interval{operand.constant, operand.constant} : registers_[operand.reg].range;
+ValueRange Builder::range_of(Operand operand) const {
+  return operand.is_constant() ? ValueRange{operand.constant, operand.constant}
+                               : registers_[operand.reg].range;
 }
 
 void Builder::mark_type(Operand operand, const Type* type) {
@@ -198,7 +199,7 @@ void Builder::emit(ir::Instruction instruction) {
   ++instruction_count_;
 }
 
-Operand Builder::compute(ir::Instruction instruction, Interval range) {
+Operand Builder::compute(ir::Instruction instruction, ValueRange range) {
   const Operand result = new_register(range);
   instruction.result = result.reg;
   emit(std::move(instruction));
@@ -209,7 +210,7 @@ void Builder::move(Operand target, Operand value) {
   emit({.op = Op::Move, .result = target.reg, .a = value});
 }
 
-Operand Builder::copy_of(Operand value, Interval range) {
+Operand Builder::copy_of(Operand value, ValueRange range) {
   return compute({.op = Op::Move, .a = value}, range);
 }
 
@@ -223,11 +224,11 @@ Operand Builder::binary(Op op, Operand a, Operand b) {
   if (is_neutral(op, a) && op != Op::Subtract && op != Op::Divide) {
     return b;
   }
-  const Interval range = range_after(op, range_of(a), range_of(b));
+  const ValueRange range = range_after(op, range_of(a), range_of(b));
   return range.lo == range.hi ? Operand::of(range.lo) : compute({.op = op, .a = a, .b = b}, range);
 }
 
-Place Builder::cell(Place first, Operand position, std::uint64_t count) {
+Lvalue Builder::cell(Lvalue first, Operand position, std::uint64_t count) {
   const std::size_t stride = first.type->bits;
   if (stride == 0 || count <= 1) {
     return first;
@@ -251,48 +252,48 @@ Place Builder::cell(Place first, Operand position, std::uint64_t count) {
   return first;
 }
 
-Place Builder::at_key(Place container, Operand key) {
+Lvalue Builder::at_key(Lvalue container, Operand key) {
   const Type& type = *container.type;
   const Type* cell_type = type.kind == TypeKind::Set ? types_.boolean() : type.element;
   return cell(container.part(cell_type, 0), binary(Op::Subtract, key, Operand::of(type.key->lo)),
               type.key->count());
 }
 
-Place Builder::queue_length(Place queue) {
+Lvalue Builder::queue_length(Lvalue queue) {
   return queue.part(types_.range(0, static_cast<std::int64_t>(queue.type->capacity)), 0);
 }
 
-Place Builder::queue_cell(Place queue, Operand position) {
+Lvalue Builder::queue_cell(Lvalue queue, Operand position) {
   const Type& type = *queue.type;
   return cell(queue.part(type.element, type.length_bits()), position, type.capacity);
 }
 
-Operand Builder::load_code(Place place) {
+Operand Builder::load_code(Lvalue place) {
   const Type& type = *place.type;
   if (type.bits == 0) {
     return Operand::of(0);
   }
-  const Interval codes =
+  const ValueRange codes =
       type.kind == TypeKind::Int ? any_number : WideInterval{0, Wide{type.hi} - type.bias()}.or_any();
   return compute({.op = Op::Load, .address = place.address, .width = static_cast<std::uint32_t>(type.bits)},
                  codes);
 }
 
-Operand Builder::load(Place place) {
+Operand Builder::load(Lvalue place) {
   const Type& type = *place.type;
   Operand value = add(load_code(place), type.bias());
   if (!value.is_constant()) {
-    facts(value).range = Interval::of(type);
+    facts(value).range = ValueRange::of(type);
     mark_type(value, &type);
   }
   return value;
 }
 
-Datum Builder::read(Place place) {
+Datum Builder::read(Lvalue place) {
   return place.type->is_scalar ? Datum{.scalar = load(place)} : Datum{.place = place};
 }
 
-void Builder::store(Place place, Operand value) {
+void Builder::store(Lvalue place, Operand value) {
   const Type& type = *place.type;
   if (type.bits != 0) {
     const Operand code = binary(Op::Subtract, value, Operand::of(type.bias()));
@@ -303,7 +304,7 @@ void Builder::store(Place place, Operand value) {
   }
 }
 
-void Builder::write(Place place, const Datum& value) {
+void Builder::write(Lvalue place, const Datum& value) {
   if (value.is_scalar()) {
     store(place, value.scalar);
   } else {
@@ -323,13 +324,13 @@ void Builder::copy_bits(ir::Address to, ir::Address from, std::size_t width) {
   }
 }
 
-Operand Builder::count_ones(Place place) {
+Operand Builder::count_ones(Lvalue place) {
   const auto width = static_cast<std::uint32_t>(place.type->bits);
   return width == 0 ? Operand::of(0)
                     : compute({.op = Op::CountOnes, .address = place.address, .width = width}, {0, width});
 }
 
-Operand Builder::same(Place left, Place right) {
+Operand Builder::same(Lvalue left, Lvalue right) {
   const auto width = static_cast<std::uint32_t>(left.type->bits);
   if (width == 0) {
     return Operand::of(1);

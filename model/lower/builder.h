@@ -16,28 +16,28 @@ using ir::Operand;
 using model::Type;
 using model::TypeKind;
 
-struct Interval {
+struct ValueRange {
   std::int64_t lo = 0;
   std::int64_t hi = 0;
 
   [[nodiscard]] bool contains(std::int64_t value) const { return lo <= value && value <= hi; }
-  [[nodiscard]] bool contains(Interval other) const { return lo <= other.lo && other.hi <= hi; }
-  [[nodiscard]] Interval hull(Interval other) const;
-  static Interval of(const Type& type) { return {type.lo, type.hi}; }
+  [[nodiscard]] bool contains(ValueRange other) const { return lo <= other.lo && other.hi <= hi; }
+  [[nodiscard]] ValueRange hull(ValueRange other) const;
+  static ValueRange of(const Type& type) { return {type.lo, type.hi}; }
 };
 
 /// Whether Add, Subtract or Multiply can leave 64 bits.
-bool can_overflow(ir::Op op, Interval a, Interval b);
+bool can_overflow(ir::Op op, ValueRange a, ValueRange b);
 /// What a binary operation can give.
-Interval range_after(ir::Op op, Interval a, Interval b);
+ValueRange range_after(ir::Op op, ValueRange a, ValueRange b);
 
 /// Where a value lies in memory.
-struct Place {
+struct Lvalue {
   const Type* type = nullptr;
   ir::Address address;
 
-  [[nodiscard]] Place part(const Type* part_type, std::size_t offset) const;
-  [[nodiscard]] Place field(std::size_t number) const {
+  [[nodiscard]] Lvalue part(const Type* part_type, std::size_t offset) const;
+  [[nodiscard]] Lvalue field(std::size_t number) const {
     return part(type->fields[number].type, type->fields[number].offset);
   }
 };
@@ -45,13 +45,13 @@ struct Place {
 /// A value: in `scalar` if its type is, else at `place`.
 struct Datum {
   Operand scalar;
-  Place place;
+  Lvalue place;
 
   [[nodiscard]] bool is_scalar() const { return place.type == nullptr; }
 };
 
 struct RegisterFacts {
-  Interval range;
+  ValueRange range;
   /// Set for identities and ranks, which are more than numbers when they are saved.
   const Type* type = nullptr;
   bool is_variable = false;
@@ -82,43 +82,43 @@ class Builder {
 
   /// Parameters come before all other registers.
   Operand add_parameter(const Type* type);
-  Operand new_register(Interval range);
+  Operand new_register(ValueRange range);
   /// A register that is written more than once, starting with `first`.
-  Operand new_variable(Interval range, Operand first);
+  Operand new_variable(ValueRange range, Operand first);
   [[nodiscard]] RegisterFacts& facts(Operand reg) { return registers_[reg.reg]; }
-  [[nodiscard]] Interval range_of(Operand operand) const;
+  [[nodiscard]] ValueRange range_of(Operand operand) const;
   /// Notes that `operand` is of `type`, if that matters for saving it.
   void mark_type(Operand operand, const Type* type);
 
   void emit(ir::Instruction instruction);
   /// Emits it with a new register for its result.
-  Operand compute(ir::Instruction instruction, Interval range);
+  Operand compute(ir::Instruction instruction, ValueRange range);
   void move(Operand target, Operand value);
   /// A copy that the caller knows to lie in `range`.
-  Operand copy_of(Operand value, Interval range);
+  Operand copy_of(Operand value, ValueRange range);
   Operand binary(ir::Op op, Operand a, Operand b);
   Operand add(Operand a, std::int64_t b) { return binary(ir::Op::Add, a, Operand::of(b)); }
   Operand negate(Operand condition) { return binary(ir::Op::Equal, condition, Operand::of(0)); }
 
   /// The cell `position` cells after `first`. The position is known to be in 0..count - 1.
-  Place cell(Place first, Operand position, std::uint64_t count);
+  Lvalue cell(Lvalue first, Operand position, std::uint64_t count);
   /// The cell of an array or the bit of a set, for a key that is known to be in range.
-  Place at_key(Place container, Operand key);
-  Place queue_length(Place queue);
-  Place queue_cell(Place queue, Operand position);
+  Lvalue at_key(Lvalue container, Operand key);
+  Lvalue queue_length(Lvalue queue);
+  Lvalue queue_cell(Lvalue queue, Operand position);
 
-  Operand load(Place place);
+  Operand load(Lvalue place);
   /// The bits of a scalar as they are stored.
-  Operand load_code(Place place);
+  Operand load_code(Lvalue place);
   /// A scalar is loaded; anything else stays where it is.
-  Datum read(Place place);
-  void store(Place place, Operand value);
-  void write(Place place, const Datum& value);
-  void clear(Place place) { clear_bits(place.address, place.type->bits); }
+  Datum read(Lvalue place);
+  void store(Lvalue place, Operand value);
+  void write(Lvalue place, const Datum& value);
+  void clear(Lvalue place) { clear_bits(place.address, place.type->bits); }
   void clear_bits(ir::Address address, std::size_t width);
   void copy_bits(ir::Address to, ir::Address from, std::size_t width);
-  Operand count_ones(Place place);
-  Operand same(Place left, Place right);
+  Operand count_ones(Lvalue place);
+  Operand same(Lvalue left, Lvalue right);
 
  private:
   model::TypeTable& types_;

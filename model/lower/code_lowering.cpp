@@ -24,7 +24,7 @@ ir::Variable frame_variable(model::TypeTable& types, const typed::Action& action
           .is_shown = false};
 }
 
-Place at_binding(Builder& builder, Place arrays, const std::vector<Operand>& arguments) {
+Lvalue at_binding(Builder& builder, Lvalue arrays, const std::vector<Operand>& arguments) {
   for (const Operand argument : arguments) {
     arrays = builder.at_key(arrays, argument);
   }
@@ -36,7 +36,7 @@ std::uint64_t saturating_product(std::uint64_t a, std::uint64_t b) {
   return b != 0 && a > saturated / b ? saturated : a * b;
 }
 
-CodeLowering::CodeLowering(Context& context, std::string name, Mode mode)
+CodeLowering::CodeLowering(ProgramContext& context, std::string name, Mode mode)
     : context_(context), builder_(std::move(name), context.types), mode_(mode) {}
 
 std::vector<Operand> CodeLowering::bind_parameters(const std::vector<const typed::Local*>& parameters) {
@@ -81,8 +81,8 @@ void CodeLowering::end_path_unless(Operand condition, ir::SiteKind kind, Span sp
 }
 
 Operand CodeLowering::in_range(Operand number, const Type& type, Span span, const char* problem) {
-  const Interval known = builder_.range_of(number);
-  if (Interval::of(type).contains(known)) {
+  const ValueRange known = builder_.range_of(number);
+  if (ValueRange::of(type).contains(known)) {
     return number;
   }
   const Operand is_below = builder_.binary(Op::Less, number, Operand::of(type.lo));
@@ -91,11 +91,11 @@ Operand CodeLowering::in_range(Operand number, const Type& type, Span span, cons
     end_path(ir::SiteKind::Error, span, fmt::format("{} {}", problem, type.name), number,
              context_.types.integer());
   });
-  const Interval passing = {std::clamp(known.lo, type.lo, type.hi), std::clamp(known.hi, type.lo, type.hi)};
+  const ValueRange passing = {std::clamp(known.lo, type.lo, type.hi), std::clamp(known.hi, type.lo, type.hi)};
   return passing.lo == passing.hi ? Operand::of(passing.lo) : builder_.copy_of(number, passing);
 }
 
-Place CodeLowering::new_slot(const Type* type) {
+Lvalue CodeLowering::new_slot(const Type* type) {
   return slots_.emplace_back(context_.new_scratch(type));
 }
 
@@ -103,24 +103,24 @@ Datum CodeLowering::new_result(const Type* type) {
   if (!type->is_scalar) {
     return {.place = new_slot(type)};
   }
-  const Operand result = builder_.new_register(Interval::of(*type));
+  const Operand result = builder_.new_register(ValueRange::of(*type));
   builder_.mark_type(result, type);
   return {.scalar = result};
 }
 
-void CodeLowering::set_result(const Datum& result, const Datum& value, std::optional<Interval>& range) {
+void CodeLowering::set_result(const Datum& result, const Datum& value, std::optional<ValueRange>& range) {
   if (!result.is_scalar()) {
     builder_.write(result.place, value);
     return;
   }
   builder_.move(result.scalar, value.scalar);
-  const Interval given = builder_.range_of(value.scalar);
+  const ValueRange given = builder_.range_of(value.scalar);
   range = range.value_or(given).hull(given);
   builder_.facts(result.scalar).range = *range;
 }
 
 Datum CodeLowering::copied(const Datum& datum) {
-  const Place copy = new_slot(datum.place.type);
+  const Lvalue copy = new_slot(datum.place.type);
   builder_.write(copy, datum);
   return {.place = copy};
 }
@@ -143,7 +143,7 @@ void CodeLowering::bind(const typed::Local* local, const typed::Expr& expr) {
   if (!datum.is_scalar()) {
     datum = is_temporary ? datum : copied(datum);
   } else if (local->is_mutable) {
-    datum.scalar = builder_.new_variable(Interval::of(*local->type), datum.scalar);
+    datum.scalar = builder_.new_variable(ValueRange::of(*local->type), datum.scalar);
   } else if (!datum.scalar.is_constant() && builder_.facts(datum.scalar).is_variable) {
     datum.scalar = builder_.copy_of(datum.scalar, builder_.range_of(datum.scalar));
   }

@@ -29,13 +29,13 @@ struct Boundary {
 /// Where a `fair choose` leaves what it picked, as an optional.
 struct FairPick {
   const typed::Local* local = nullptr;
-  Place picked;
+  Lvalue picked;
   Span span;
 };
 
 class CodeLowering {
  public:
-  CodeLowering(Context& context, std::string name, Mode mode = {});
+  CodeLowering(ProgramContext& context, std::string name, Mode mode = {});
 
   [[nodiscard]] Builder& builder() { return builder_; }
   /// Gives the function these scalars as its parameters.
@@ -63,7 +63,7 @@ class CodeLowering {
     return sleep_timer_ ? sleep_timer_->address.index : ir::no_register;
   }
   /// The locals that are not scalars, by rising address.
-  [[nodiscard]] const std::vector<Place>& slots() const { return slots_; }
+  [[nodiscard]] const std::vector<Lvalue>& slots() const { return slots_; }
   /// Counts the turns of `while` loops. It starts again with each step.
   [[nodiscard]] Operand turn_counter() const { return turns_; }
 
@@ -73,7 +73,7 @@ class CodeLowering {
 
   /// A place whose indices have been evaluated.
   struct Path {
-    Place root;
+    Lvalue root;
     std::vector<std::pair<const typed::Expr*, Operand>> selectors;
   };
 
@@ -81,10 +81,10 @@ class CodeLowering {
   struct Elements {
     Operand lo;
     Operand hi;
-    std::optional<Place> members;
+    std::optional<Lvalue> members;
     std::optional<std::vector<Operand>> listed;
     /// A queue, or an array of optionals; lo..hi are then its indices.
-    std::optional<Place> cells;
+    std::optional<Lvalue> cells;
     bool may_change = false;
   };
 
@@ -97,7 +97,7 @@ class CodeLowering {
   struct Return {
     BlockId exit = 0;
     Datum result;
-    std::optional<Interval> range;
+    std::optional<ValueRange> range;
   };
 
   // code_lowering.cpp
@@ -106,10 +106,10 @@ class CodeLowering {
                 const Type* value_type = nullptr);
   void end_path_unless(Operand condition, ir::SiteKind kind, Span span, const std::string& text);
   Operand in_range(Operand number, const Type& type, Span span, const char* problem);
-  Place new_slot(const Type* type);
+  Lvalue new_slot(const Type* type);
   /// A place for a result that several branches write.
   Datum new_result(const Type* type);
-  void set_result(const Datum& result, const Datum& value, std::optional<Interval>& range);
+  void set_result(const Datum& result, const Datum& value, std::optional<ValueRange>& range);
   Datum copied(const Datum& datum);
   /// Unaffected by whatever an impure expression does.
   Datum stable(const Datum& datum);
@@ -122,17 +122,17 @@ class CodeLowering {
 
   // lower_place.cpp
   Path prepare(const typed::Expr& expr);
-  Place locate(const Path& path);
-  Datum read(Place place, Span span);
+  Lvalue locate(const Path& path);
+  Datum read(Lvalue place, Span span);
   Operand is_present(const Datum& optional, const Type& type);
   Datum payload(const Datum& optional, const Type& type);
   Datum wrapped(const Datum& value, const Type* type);
   Datum narrowed(const typed::Expr& expr);
   Datum constructed(const typed::Expr& expr);
-  Operand length(Place container);
+  Operand length(Lvalue container);
   Operand modify(const typed::Expr& expr);
-  void modify_set(const typed::Expr& expr, Place set, Operand key);
-  Operand modify_queue(const typed::Expr& expr, Place queue, const Datum& argument);
+  void modify_set(const typed::Expr& expr, Lvalue set, Operand key);
+  Operand modify_queue(const typed::Expr& expr, Lvalue queue, const Datum& argument);
 
   // lower_expression.cpp
   Datum compound(const typed::Expr& expr);
@@ -156,7 +156,7 @@ class CodeLowering {
   Operand precedes(const Linear& left, const Linear& right, bool strictly, Span span);
   Operand coincide(const Linear& left, const Linear& right, Span span);
   void require_no_overflow(const Linear& form, Span span);
-  void start_timer(Place timer, const std::vector<Linear>& durations, Span span);
+  void start_timer(Lvalue timer, const std::vector<Linear>& durations, Span span);
   void sleep(const typed::Stmt& statement);
 
   // lower_domain.cpp
@@ -199,11 +199,11 @@ class CodeLowering {
   void restart(const typed::Stmt& statement);
   void note(const typed::Stmt& statement);
 
-  Context& context_;
+  ProgramContext& context_;
   Builder builder_;
   Mode mode_;
   std::map<const typed::Local*, Datum> locals_;
-  std::vector<Place> slots_;
+  std::vector<Lvalue> slots_;
   std::vector<Boundary> boundaries_;
   std::vector<FairPick> fair_picks_;
   std::vector<Loop> loops_;
@@ -213,7 +213,7 @@ class CodeLowering {
   std::optional<std::size_t> covered_property_;
   const typed::Action* action_ = nullptr;
   std::vector<Operand> parameters_;
-  std::optional<Place> sleep_timer_;
+  std::optional<Lvalue> sleep_timer_;
   BlockId finish_ = 0;
   Operand turns_;
   std::size_t failure_count_ = 0;
@@ -224,7 +224,7 @@ class CodeLowering {
 /// A variable with one `cell` for each instance of the action.
 ir::Variable frame_variable(model::TypeTable& types, const typed::Action& action, const Type* cell);
 /// The cell of such a variable that belongs to these arguments.
-Place at_binding(Builder& builder, Place arrays, const std::vector<Operand>& arguments);
+Lvalue at_binding(Builder& builder, Lvalue arrays, const std::vector<Operand>& arguments);
 std::uint64_t saturating_product(std::uint64_t a, std::uint64_t b);
 
 }  // namespace trawl::lower

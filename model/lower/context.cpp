@@ -9,13 +9,13 @@
 
 namespace trawl::lower {
 
-Context::Context(const typed::Model& typed_model, const Options& lowering_options)
+ProgramContext::ProgramContext(const typed::Model& typed_model, const LowerOptions& lowering_options)
     : model(typed_model), options(lowering_options), types(*typed_model.types) {
   program.types = model.types;
   program.blank_state.resize(1);
 }
 
-ir::SiteId Context::add_site(ir::Site site) {
+ir::SiteId ProgramContext::add_site(ir::Site site) {
   const auto [entry, is_new] = site_ids_.try_emplace(
       {site.span.source, site.span.begin, site.span.end, site.text, site.value_type}, program.sites.size());
   if (is_new) {
@@ -27,36 +27,36 @@ ir::SiteId Context::add_site(ir::Site site) {
   return entry->second;
 }
 
-ir::SiteId Context::add_timer_sites(Span span) {
+ir::SiteId ProgramContext::add_timer_sites(Span span) {
   program.sites.push_back({ir::SiteKind::Error, span, "the duration is negative"});
   program.sites.push_back({ir::SiteKind::Drop, span, "the range of durations is empty"});
   return static_cast<ir::SiteId>(program.sites.size() - 2);
 }
 
-void Context::announce(Builder& builder, ir::NoteKind kind, const Type* type, Operand value) {
+void ProgramContext::announce(Builder& builder, ir::NoteKind kind, const Type* type, Operand value) {
   builder.emit({.op = ir::Op::Show, .a = value, .id = static_cast<std::uint32_t>(program.notes.size())});
   program.notes.push_back({.texts = {"", ""}, .holes = {type}, .kind = kind});
 }
 
-ir::FunctionId Context::reserve_function() {
+ir::FunctionId ProgramContext::reserve_function() {
   program.functions.emplace_back();
   return static_cast<ir::FunctionId>(program.functions.size() - 1);
 }
 
-void Context::define_function(ir::FunctionId id, Builder& builder) {
+void ProgramContext::define_function(ir::FunctionId id, Builder& builder) {
   instruction_count_ += builder.instruction_count();
   ir::simplify(builder.function());
   program.functions[id] = std::move(builder.function());
 }
 
-ir::FunctionId Context::add_function(Builder& builder) {
+ir::FunctionId ProgramContext::add_function(Builder& builder) {
   const ir::FunctionId id = reserve_function();
   define_function(id, builder);
   return id;
 }
 
-Place Context::add_variable(ir::Variable variable, const typed::Component* owner,
-                            const model::Bits& initial) {
+Lvalue ProgramContext::add_variable(ir::Variable variable, const typed::Component* owner,
+                                    const model::Bits& initial) {
   variable.offset = program.state_bits;
   program.state_bits += variable.type->bits;
   if (program.state_bits > model::limits::value_bits) {
@@ -68,27 +68,27 @@ Place Context::add_variable(ir::Variable variable, const typed::Component* owner
   if (!initial.empty()) {
     model::copy_bits(program.blank_state.data(), variable.offset, initial.data(), 0, variable.type->bits);
   }
-  const Place place{variable.type, {.base = static_cast<std::uint32_t>(variable.offset)}};
+  const Lvalue place{variable.type, {.base = static_cast<std::uint32_t>(variable.offset)}};
   program.variables.push_back(std::move(variable));
   owners_.push_back(owner);
   return place;
 }
 
-void Context::lay_out(const typed::Variable* variable) {
+void ProgramContext::lay_out(const typed::Variable* variable) {
   places_[variable] = variable->layout.role == ir::VariableRole::Budget
                           ? faults.lay_out(*variable)
                           : add_variable(variable->layout, variable->owner, variable->initial);
 }
 
-Place Context::new_scratch(const Type* type) {
-  const Place place{type,
-                    {.space = ir::Space::Scratch, .base = static_cast<std::uint32_t>(program.scratch_bits)}};
+Lvalue ProgramContext::new_scratch(const Type* type) {
+  const Lvalue place{type,
+                     {.space = ir::Space::Scratch, .base = static_cast<std::uint32_t>(program.scratch_bits)}};
   // Whole words, so that small values never span two.
   program.scratch_bits += model::words_for(type->bits) * model::word_bits;
   return place;
 }
 
-Place Context::constant_place(const Type* type, model::Bits bits) {
+Lvalue ProgramContext::constant_place(const Type* type, model::Bits bits) {
   bits.resize(model::words_for(type->bits));
   const auto offset = static_cast<std::uint32_t>(program.constants.size() * model::word_bits);
   const auto [entry, is_new] = constant_offsets_.try_emplace(bits, offset);
@@ -98,7 +98,7 @@ Place Context::constant_place(const Type* type, model::Bits bits) {
   return {type, {.space = ir::Space::Constants, .base = entry->second}};
 }
 
-void Context::require_room(const Builder& builder, Span span) const {
+void ProgramContext::require_room(const Builder& builder, Span span) const {
   const std::size_t memory_bits = program.scratch_bits + program.constants.size() * model::word_bits;
   if (memory_bits > model::limits::scratch_bits) {
     throw InputError(
@@ -114,7 +114,7 @@ void Context::require_room(const Builder& builder, Span span) const {
   }
 }
 
-HeldSet Context::held_set(const Type* type) {
+HeldSet ProgramContext::held_set(const Type* type) {
   const auto known = std::ranges::find(held_sets, type, &std::pair<const Type*, HeldSet>::first);
   if (known != held_sets.end()) {
     return known->second;
@@ -124,7 +124,7 @@ HeldSet Context::held_set(const Type* type) {
   return held_sets.emplace_back(type, held).second;
 }
 
-ir::FunctionId Context::restart_function(const typed::Component* component) {
+ir::FunctionId ProgramContext::restart_function(const typed::Component* component) {
   const auto known = std::ranges::find(restart_functions, component,
                                        &std::pair<const typed::Component*, ir::FunctionId>::first);
   return known != restart_functions.end()
@@ -132,7 +132,7 @@ ir::FunctionId Context::restart_function(const typed::Component* component) {
              : restart_functions.emplace_back(component, reserve_function()).second;
 }
 
-ir::FunctionId Context::renumber_function() {
+ir::FunctionId ProgramContext::renumber_function() {
   if (!renumbering) {
     renumbering = reserve_function();
   }

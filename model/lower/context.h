@@ -27,10 +27,10 @@ struct Mode {
 struct Callee {
   ir::FunctionId id = 0;
   /// Where to put each argument that is not a scalar; scalars are passed in registers.
-  std::vector<Place> parameters;
+  std::vector<Lvalue> parameters;
   /// Where it leaves a result that is not a scalar.
-  Place result;
-  Interval result_range;
+  Lvalue result;
+  ValueRange result_range;
   std::uint64_t work = 0;
   bool can_fail = false;
 };
@@ -38,13 +38,13 @@ struct Callee {
 /// The scratch set of the identities or ranks that are in use, and the function that finds those of the
 /// state.
 struct HeldSet {
-  Place members;
+  Lvalue members;
   ir::FunctionId find = 0;
 };
 
-class Context {
+class ProgramContext {
  public:
-  Context(const typed::Model& typed_model, const Options& lowering_options);
+  ProgramContext(const typed::Model& typed_model, const LowerOptions& lowering_options);
 
   ir::SiteId add_site(ir::Site site);
   /// An error and, after it, a drop.
@@ -55,14 +55,14 @@ class Context {
   void define_function(ir::FunctionId id, Builder& builder);
   ir::FunctionId add_function(Builder& builder);
 
-  Place add_variable(ir::Variable variable, const typed::Component* owner, const model::Bits& initial = {});
-  Place place_of(const typed::Variable* variable) const { return places_.at(variable); }
+  Lvalue add_variable(ir::Variable variable, const typed::Component* owner, const model::Bits& initial = {});
+  Lvalue place_of(const typed::Variable* variable) const { return places_.at(variable); }
   void lay_out(const typed::Variable* variable);
   /// The component of each of the program's variables, or null.
   [[nodiscard]] const std::vector<const typed::Component*>& owners() const { return owners_; }
-  Place new_scratch(const Type* type);
+  Lvalue new_scratch(const Type* type);
   /// `bits` may be empty for zeros.
-  Place constant_place(const Type* type, model::Bits bits);
+  Lvalue constant_place(const Type* type, model::Bits bits);
   /// Throws InputError when the code that is being built would take the program past its limit.
   void require_room(const Builder& builder, Span span) const;
 
@@ -72,7 +72,7 @@ class Context {
   ir::FunctionId renumber_function();
 
   const typed::Model& model;
-  const Options& options;
+  const LowerOptions& options;
   model::TypeTable& types;
   ir::Program program;
   std::int64_t longest_duration = 0;
@@ -87,7 +87,7 @@ class Context {
   std::optional<ir::FunctionId> renumbering;
 
  private:
-  std::map<const typed::Variable*, Place> places_;
+  std::map<const typed::Variable*, Lvalue> places_;
   std::vector<const typed::Component*> owners_;
   std::map<model::Bits, std::uint32_t> constant_offsets_;
   std::map<std::tuple<const Source*, std::uint32_t, std::uint32_t, std::string, const Type*>, ir::SiteId>

@@ -4,7 +4,7 @@
 
 namespace trawl::lower {
 
-Place FaultLowering::lay_out(const typed::Variable& fault) {
+Lvalue FaultLowering::lay_out(const typed::Variable& fault) {
   ir::Program& program = context_.program;
   Fault& lowered = faults_[&fault] = {static_cast<std::uint32_t>(program.faults.size())};
   program.faults.push_back(fault.layout.name);
@@ -44,9 +44,9 @@ void FaultLowering::lay_out_shared() {
   cover_ = context_.add_function(builder);
 }
 
-std::vector<Place> FaultLowering::budgets_of(const typed::Variable& fault) const {
-  std::vector<Place> budgets;
-  for (const std::optional<Place>& budget : {faults_.at(&fault).budget, total_}) {
+std::vector<Lvalue> FaultLowering::budgets_of(const typed::Variable& fault) const {
+  std::vector<Lvalue> budgets;
+  for (const std::optional<Lvalue>& budget : {faults_.at(&fault).budget, total_}) {
     if (budget) {
       budgets.push_back(*budget);
     }

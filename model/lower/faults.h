@@ -10,18 +10,18 @@
 
 namespace trawl::lower {
 
-class Context;
+class ProgramContext;
 
 class FaultLowering {
  public:
-  explicit FaultLowering(Context& context) : context_(context) {}
+  explicit FaultLowering(ProgramContext& context) : context_(context) {}
 
-  Place lay_out(const typed::Variable& fault);
+  Lvalue lay_out(const typed::Variable& fault);
   /// After all faults, and before any code.
   void lay_out_shared();
 
   /// Those that an `inject` spends one from.
-  [[nodiscard]] std::vector<Place> budgets_of(const typed::Variable& fault) const;
+  [[nodiscard]] std::vector<Lvalue> budgets_of(const typed::Variable& fault) const;
 
   // A path may be dropped after its `inject`, so a fault's premise is covered only where the step ends.
   void begin_step(Builder& builder) const;
@@ -32,16 +32,16 @@ class FaultLowering {
   struct Fault {
     std::uint32_t number = 0;
     /// Nothing if the total runs out first.
-    std::optional<Place> budget;
+    std::optional<Lvalue> budget;
     /// Nothing if it has no budget.
     std::optional<std::int64_t> premise;
   };
 
-  Context& context_;
+  ProgramContext& context_;
   std::map<const typed::Variable*, Fault> faults_;
-  std::optional<Place> total_;
+  std::optional<Lvalue> total_;
   /// The scratch set of the premises of the faults that the step in hand has injected.
-  std::optional<Place> injected_;
+  std::optional<Lvalue> injected_;
   /// Covers those.
   ir::FunctionId cover_ = 0;
 };

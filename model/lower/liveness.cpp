@@ -13,7 +13,7 @@ namespace {
 /// Locals are numbered with the registers first, then the slots.
 class Liveness {
  public:
-  Liveness(const ir::Function& function, const std::vector<Place>& slots)
+  Liveness(const ir::Function& function, const std::vector<Lvalue>& slots)
       : function_(function),
         slots_(slots),
         uses_(function.register_count + slots.size()),
@@ -21,7 +21,7 @@ class Liveness {
         reached_by_(function.blocks.size(), uses_.size()),
         written_by_(function.blocks.size(), uses_.size()) {
     for (const BlockId id : ir::reachable_blocks(function)) {
-      const ir::Block& block = function.blocks[id];
+      const ir::BasicBlock& block = function.blocks[id];
       for (const ir::Instruction& instruction : block.instructions) {
         scan(id, instruction);
       }
@@ -73,11 +73,11 @@ class Liveness {
 
   [[nodiscard]] std::optional<std::size_t> slot_at(const ir::Address& address) const {
     const auto after = std::ranges::upper_bound(slots_, address.base, {},
-                                                [](const Place& slot) { return slot.address.base; });
+                                                [](const Lvalue& slot) { return slot.address.base; });
     if (address.space != ir::Space::Scratch || after == slots_.begin()) {
       return std::nullopt;
     }
-    const Place& slot = *(after - 1);
+    const Lvalue& slot = *(after - 1);
     const bool is_inside = address.base < slot.address.base + slot.type->bits;
     return is_inside ? std::optional(static_cast<std::size_t>(&slot - slots_.data())) : std::nullopt;
   }
@@ -100,7 +100,7 @@ class Liveness {
   }
 
   const ir::Function& function_;
-  const std::vector<Place>& slots_;
+  const std::vector<Lvalue>& slots_;
   std::vector<Uses> uses_;
   std::vector<std::vector<BlockId>> predecessors_;
   /// The last local that each block was found to keep live, or to write.
@@ -110,7 +110,7 @@ class Liveness {
 
 }  // namespace
 
-std::vector<LiveLocals> live_at(const ir::Function& function, const std::vector<Place>& slots,
+std::vector<LiveLocals> live_at(const ir::Function& function, const std::vector<Lvalue>& slots,
                                 const std::vector<BlockId>& blocks) {
   std::vector<LiveLocals> result(blocks.size());
   std::vector<LiveLocals*> wanted(function.blocks.size());

@@ -8,12 +8,12 @@ namespace trawl::lower {
 
 struct LiveLocals {
   std::vector<ir::Register> registers;
-  std::vector<Place> slots;
+  std::vector<Lvalue> slots;
 };
 
 /// For each of `blocks`, the registers and the `slots` that some path from its start reads before it
 /// overwrites them whole. `slots` are in rising order of address.
-std::vector<LiveLocals> live_at(const ir::Function& function, const std::vector<Place>& slots,
+std::vector<LiveLocals> live_at(const ir::Function& function, const std::vector<Lvalue>& slots,
                                 const std::vector<BlockId>& blocks);
 
 }  // namespace trawl::lower

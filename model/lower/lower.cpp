@@ -17,17 +17,17 @@
 namespace trawl::lower {
 namespace {
 
-ir::FunctionId finish_condition(Context& context, CodeLowering& code, Operand result) {
+ir::FunctionId finish_condition(ProgramContext& context, CodeLowering& code, Operand result) {
   code.builder().terminate({.exit = ir::Exit::Return, .value = result});
   return context.add_function(code.builder());
 }
 
-ir::FunctionId lower_condition(Context& context, const typed::Expr& condition) {
+ir::FunctionId lower_condition(ProgramContext& context, const typed::Expr& condition) {
   CodeLowering code(context, "condition");
   return finish_condition(context, code, code.scalar(condition));
 }
 
-void lower_property(Context& context, const typed::Property& property) {
+void lower_property(ProgramContext& context, const typed::Property& property) {
   ir::Property lowered = property.header;
   lowered.parameters = describe_parameters(property.parameters, lowered.span);
   const auto lower_side = [&](const typed::Expr& side, bool is_premise) {
@@ -124,8 +124,8 @@ void check_fixed_assumptions(ir::Program& program) {
 
 }  // namespace
 
-Lowered lower_model(const typed::Model& model, const Options& options) {
-  Context context(model, options);
+Lowered lower_model(const typed::Model& model, const LowerOptions& options) {
+  ProgramContext context(model, options);
   ir::Program& program = context.program;
   program.symmetric_types = model.symmetric_types;
   program.built_ins = model.built_ins;
@@ -171,11 +171,11 @@ Lowered lower_model(const typed::Model& model, const Options& options) {
 
 std::variant<typed::ExprPtr, Diagnostic> evaluate_constant(const typed::Model& model,
                                                            const typed::Expr& expr) {
-  const Options options;
-  Context context(model, options);
+  const LowerOptions options;
+  ProgramContext context(model, options);
   context.unpolled_work = 0;
   CodeLowering code(context, "constant");
-  const Place result = context.add_variable({.type = expr.type, .span = expr.span}, nullptr);
+  const Lvalue result = context.add_variable({.type = expr.type, .span = expr.span}, nullptr);
   code.builder().write(result, code.value(expr));
   const ir::FunctionId function = context.add_function(code.builder());
 

@@ -12,7 +12,7 @@
 
 namespace trawl::lower {
 
-struct Options {
+struct LowerOptions {
   /// Whether timers hold the units left, rather than only their status.
   bool ticks = false;
   bool allow_all_cuts = false;
@@ -26,12 +26,12 @@ struct Lowered {
   ir::Program program;
   /// No timer is started with more than this.
   std::int64_t longest_duration = 0;
-  /// One for each of `Options::conditions`.
+  /// One for each of `LowerOptions::conditions`.
   std::vector<ir::FunctionId> conditions;
 };
 
 /// Throws InputError for a model that is past a limit, or whose settings break an `assume`.
-Lowered lower_model(const typed::Model& model, const Options& options);
+Lowered lower_model(const typed::Model& model, const LowerOptions& options);
 
 /// Runs an expression that reads no state on the interpreter, so that constants mean what other code does.
 std::variant<typed::ExprPtr, Diagnostic> evaluate_constant(const typed::Model& model,

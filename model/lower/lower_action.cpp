@@ -59,7 +59,7 @@ std::vector<LiveBoundary> find_live_boundaries(CodeLowering& code) {
         found.locals.push_back({{.scalar = Operand::in(reg)}, type});
       }
     }
-    for (const Place& slot : live[number].slots) {
+    for (const Lvalue& slot : live[number].slots) {
       found.locals.push_back({{.place = slot}, slot.type});
     }
   }
@@ -67,7 +67,7 @@ std::vector<LiveBoundary> find_live_boundaries(CodeLowering& code) {
 }
 
 /// Lets each `fresh` see the identities that locals hold, and leaves only the pauses.
-void mark_locals_for_fresh(Context& context, Builder& builder, std::vector<LiveBoundary>& boundaries) {
+void mark_locals_for_fresh(ProgramContext& context, Builder& builder, std::vector<LiveBoundary>& boundaries) {
   for (const auto& [boundary, locals] : boundaries) {
     if (boundary.fresh != nullptr) {
       builder.enter(boundary.before);
@@ -80,7 +80,7 @@ void mark_locals_for_fresh(Context& context, Builder& builder, std::vector<LiveB
   std::erase_if(boundaries, [](const LiveBoundary& each) { return each.boundary.fresh != nullptr; });
 }
 
-void end_step(Context& context, Builder& builder) {
+void end_step(ProgramContext& context, Builder& builder) {
   if (!context.model.ordered_types.empty()) {
     builder.emit({.op = Op::Call, .id = context.renumber_function()});
   }
@@ -90,7 +90,7 @@ void end_step(Context& context, Builder& builder) {
 
 class ActionLowering {
  public:
-  ActionLowering(Context& context, const typed::Action& action)
+  ActionLowering(ProgramContext& context, const typed::Action& action)
       : context_(context), action_(action), header_(action.header), code_(context, header_.full_name()) {}
 
   void run() {
@@ -174,13 +174,13 @@ class ActionLowering {
     header_.pause_bits = frame->fields.front().type->bits;
   }
 
-  Place own_frame() { return at_binding(code_.builder(), frames_, parameters_); }
+  Lvalue own_frame() { return at_binding(code_.builder(), frames_, parameters_); }
 
   /// Makes the step end at the pause, and returns the block that goes on from it.
   BlockId split_at(const LiveBoundary& pause, std::int64_t number) {
     Builder& builder = code_.builder();
     builder.enter(pause.boundary.before);
-    Place frame = own_frame();
+    Lvalue frame = own_frame();
     builder.store(frame.field(0), Operand::of(number));
     for (const LiveLocal& local : pause.locals) {
       builder.write(frame.field(local.field), local.value);
@@ -278,21 +278,21 @@ class ActionLowering {
                                         .span = header_.span});
   }
 
-  Context& context_;
+  ProgramContext& context_;
   const typed::Action& action_;
   ir::Action header_;
   CodeLowering code_;
   std::vector<Operand> parameters_;
-  Place frames_;
+  Lvalue frames_;
 };
 
 }  // namespace
 
-void lower_action(Context& context, const typed::Action& action) {
+void lower_action(ProgramContext& context, const typed::Action& action) {
   ActionLowering(context, action).run();
 }
 
-ir::FunctionId lower_init(Context& context) {
+ir::FunctionId lower_init(ProgramContext& context) {
   const bool can_be_unassigned = std::ranges::any_of(context.model.variables, &typed::Variable::needs_init);
   CodeLowering code(context, "init", {.checks_assigned = can_be_unassigned});
   context.faults.begin_step(code.builder());

@@ -16,7 +16,7 @@ using typed::Expr;
 CodeLowering::Elements CodeLowering::elements(const typed::Domain& domain, bool may_change) {
   if (domain.kind == DomainKind::Members || domain.kind == DomainKind::Values) {
     const Datum original = value(*domain.operands[0]);
-    const Place container = (may_change ? copied(original) : original).place;
+    const Lvalue container = (may_change ? copied(original) : original).place;
     const Type* key = container.type->key;
     Elements result{.lo = Operand::of(key == nullptr ? 0 : key->lo),
                     .hi = key == nullptr ? builder_.add(length(container), -1) : Operand::of(key->hi),
@@ -66,7 +66,7 @@ void CodeLowering::bind_element(const typed::Local* local, const Elements& domai
   } else if (domain.cells && domain.cells->type->kind == TypeKind::Queue) {
     element = builder_.read(builder_.queue_cell(*domain.cells, position));
   } else if (domain.cells) {
-    const Place cell = builder_.at_key(*domain.cells, position);
+    const Lvalue cell = builder_.at_key(*domain.cells, position);
     const Datum optional = builder_.read(cell);
     skip_unless(is_present(optional, *cell.type));
     element = payload(optional, *cell.type);
@@ -84,7 +84,7 @@ void CodeLowering::bind_element(const typed::Local* local, const Elements& domai
 void CodeLowering::for_each(const typed::Local* local, const Elements& domain,
                             const std::function<void()>& body) {
   const std::int64_t least = builder_.range_of(domain.lo).lo;
-  const Interval range = {least, std::max(least, builder_.range_of(domain.hi).hi)};
+  const ValueRange range = {least, std::max(least, builder_.range_of(domain.hi).hi)};
   const BlockId turn = builder_.new_block();
   const Loop loop{builder_.new_block(), builder_.new_block()};
   const Operand position = builder_.new_variable(range, domain.lo);
@@ -129,7 +129,7 @@ Operand CodeLowering::choose_where(Operand lo, Operand hi,
                                    const std::string& wanted) {
   end_path_unless(builder_.binary(Op::LessEqual, lo, hi), SiteKind::Drop, span, "it needs " + wanted);
   const std::int64_t least = builder_.range_of(lo).lo;
-  const Interval range = {least, std::max(least, builder_.range_of(hi).hi)};
+  const ValueRange range = {least, std::max(least, builder_.range_of(hi).hi)};
   const Operand chosen = builder_.compute({.op = Op::Choose, .a = lo, .b = hi}, range);
   if (!filter) {
     return chosen;
@@ -157,7 +157,7 @@ Operand CodeLowering::choose_where(Operand lo, Operand hi,
 }
 
 Operand CodeLowering::choose_listed(const std::vector<Operand>& listed, Span span) {
-  Interval range = builder_.range_of(listed.front());
+  ValueRange range = builder_.range_of(listed.front());
   for (const Operand element : listed) {
     range = range.hull(builder_.range_of(element));
   }
@@ -229,7 +229,7 @@ Operand CodeLowering::contains(const Expr& expr) {
     return builder_.binary(Op::And, is_high_enough, precedes(key, hi, false, expr.span));
   };
   if (domain.kind == DomainKind::Members) {
-    const Place members = value(*domain.operands[0]).place;
+    const Lvalue members = value(*domain.operands[0]).place;
     touch(key.front());
     const Operand found = builder_.new_variable({0, 1}, Operand::of(0));
     builder_.when(
@@ -289,7 +289,7 @@ Operand CodeLowering::quantified_condition(const Expr& expr) {
 }
 
 CodeLowering::Linear CodeLowering::quantified_sum(const Expr& expr) {
-  const Interval any_number = Interval::of(*context_.types.integer());
+  const ValueRange any_number = ValueRange::of(*context_.types.integer());
   Linear total = as_linear({});
   // How often each total has wrapped upwards, less downwards, so that overflow does not depend on the order.
   Linear wraps = as_linear({});
@@ -301,9 +301,9 @@ CodeLowering::Linear CodeLowering::quantified_sum(const Expr& expr) {
   for_bindings(expr, 0, 1, [&](std::uint64_t turns) {
     const Linear added = linear(*expr.operands[0]);
     const bool is_bounded = turns < saturating_product(turns, 2);
-    const Interval times = is_bounded ? Interval{0, static_cast<std::int64_t>(turns)} : any_number;
+    const ValueRange times = is_bounded ? ValueRange{0, static_cast<std::int64_t>(turns)} : any_number;
     for (std::size_t term = 0; term < terms; ++term) {
-      const Interval range = builder_.range_of(added[term]);
+      const ValueRange range = builder_.range_of(added[term]);
       if (can_overflow(Op::Multiply, range, times)) {
         builder_.facts(wraps[term]).range = any_number;
         const Operand sign =

@@ -155,7 +155,7 @@ Datum CodeLowering::choice(const Expr& expr) {
   const BlockId after = builder_.new_block();
   builder_.branch(scalar(*expr.operands[0]), if_true, if_false);
   const Datum result = new_result(expr.type);
-  std::optional<Interval> range;
+  std::optional<ValueRange> range;
   builder_.enter(if_true);
   set_result(result, value(*expr.operands[1]), range);
   builder_.jump(after);
@@ -270,14 +270,14 @@ Operand CodeLowering::fresh(const Expr& expr) {
     const Operand identity =
         choose_where(Operand::of(1), Operand::of(type->hi), skip_if_held, expr.span, "a fresh " + type->name);
     context_.announce(builder_, ir::NoteKind::Fresh, type, identity);
-    return builder_.copy_of(identity, Interval::of(*type));
+    return builder_.copy_of(identity, ValueRange::of(*type));
   }
-  const Operand newest = builder_.new_variable(Interval::of(*type), Operand::of(0));
+  const Operand newest = builder_.new_variable(ValueRange::of(*type), Operand::of(0));
   builder_.repeat(type->count(),
                   [&](Operand rank) { builder_.when(is_held(rank), [&] { builder_.move(newest, rank); }); });
   end_path_unless(builder_.binary(Op::Less, newest, Operand::of(type->hi)), SiteKind::Cut, expr.span, reason);
   context_.announce(builder_, ir::NoteKind::Fresh, type, builder_.add(newest, 1));
-  return builder_.copy_of(builder_.add(newest, 1), Interval::of(*type));
+  return builder_.copy_of(builder_.add(newest, 1), ValueRange::of(*type));
 }
 
 }  // namespace trawl::lower

@@ -15,7 +15,7 @@ using typed::Method;
 namespace {
 
 /// Copies a set or an array of numbers into an empty one with another range, passing each through `checked`.
-void copy_numbers(Builder& builder, Place from, Place to,
+void copy_numbers(Builder& builder, Lvalue from, Lvalue to,
                   const std::function<Operand(Operand, const Type&)>& checked) {
   const Type& source = *from.type;
   if (source.is_scalar) {
@@ -24,7 +24,7 @@ void copy_numbers(Builder& builder, Place from, Place to,
   }
   builder.repeat(source.key->count(), [&](Operand position) {
     const Operand key = builder.add(position, source.key->lo);
-    const Place cell = builder.at_key(from, key);
+    const Lvalue cell = builder.at_key(from, key);
     if (source.kind == TypeKind::Array) {
       copy_numbers(builder, cell, builder.at_key(to, key), checked);
       return;
@@ -38,7 +38,7 @@ void copy_numbers(Builder& builder, Place from, Place to,
 
 CodeLowering::Path CodeLowering::prepare(const Expr& expr) {
   if (expr.kind == ExprKind::Variable) {
-    Place place = context_.place_of(expr.variable);
+    Lvalue place = context_.place_of(expr.variable);
     place.address.space = mode_.reads_old ? ir::Space::Old : ir::Space::State;
     return {place};
   }
@@ -63,8 +63,8 @@ CodeLowering::Path CodeLowering::prepare(const Expr& expr) {
   return path;
 }
 
-Place CodeLowering::locate(const Path& path) {
-  Place place = path.root;
+Lvalue CodeLowering::locate(const Path& path) {
+  Lvalue place = path.root;
   for (const auto& [selector, index] : path.selectors) {
     const Span owner = selector->operands[0]->span;
     if (selector->kind == ExprKind::Field) {
@@ -89,7 +89,7 @@ Place CodeLowering::locate(const Path& path) {
   return place;
 }
 
-Datum CodeLowering::read(Place place, Span span) {
+Datum CodeLowering::read(Lvalue place, Span span) {
   if (mode_.checks_assigned && place.type->kind == TypeKind::Symmetric) {
     end_path_unless(builder_.load_code(place), SiteKind::Error, span,
                     span.excerpt() + " has no identity yet");
@@ -111,7 +111,7 @@ Datum CodeLowering::payload(const Datum& optional, const Type& type) {
   if (number.is_constant()) {
     return {.scalar = Operand::of(std::clamp(number.constant, element->lo, element->hi))};
   }
-  return {.scalar = builder_.copy_of(element->lo == 1 ? optional.scalar : number, Interval::of(*element))};
+  return {.scalar = builder_.copy_of(element->lo == 1 ? optional.scalar : number, ValueRange::of(*element))};
 }
 
 Datum CodeLowering::wrapped(const Datum& value, const Type* type) {
@@ -121,7 +121,7 @@ Datum CodeLowering::wrapped(const Datum& value, const Type* type) {
                           ? value.scalar
                           : builder_.add(builder_.binary(Op::Subtract, value.scalar, Operand::of(lo)), 1)};
   }
-  const Place optional = new_slot(type);
+  const Lvalue optional = new_slot(type);
   builder_.clear(optional);
   builder_.store(optional.part(context_.types.boolean(), 0), Operand::of(1));
   builder_.write(optional.part(type->element, 1), value);
@@ -132,7 +132,7 @@ Datum CodeLowering::narrowed(const Expr& expr) {
   const Expr& source = *expr.operands[0];
   const Datum number = value(source);
   if (expr.type->key != nullptr) {
-    const Place container = new_slot(expr.type);
+    const Lvalue container = new_slot(expr.type);
     builder_.clear(container);
     work_ += std::max(source.type->bits, expr.type->bits);
     copy_numbers(builder_, number.place, container, [&](Operand each, const Type& range) {
@@ -144,7 +144,7 @@ Datum CodeLowering::narrowed(const Expr& expr) {
     return {.scalar = in_range(number.scalar, *expr.type, expr.span, "is outside")};
   }
   const Datum result = new_result(expr.type);
-  std::optional<Interval> range;
+  std::optional<ValueRange> range;
   set_result(result, value(*typed::make_default(expr.type, expr.span)), range);
   builder_.when(is_present(number, *source.type), [&] {
     const Operand checked =
@@ -156,7 +156,7 @@ Datum CodeLowering::narrowed(const Expr& expr) {
 
 Datum CodeLowering::constructed(const Expr& expr) {
   const Type* type = expr.type;
-  const Place place = new_slot(type);
+  const Lvalue place = new_slot(type);
   builder_.clear(place);
   for (std::size_t position = 0; position < expr.operands.size(); ++position) {
     const Expr& operand = *expr.operands[position];
@@ -176,7 +176,7 @@ Datum CodeLowering::constructed(const Expr& expr) {
   return {.place = place};
 }
 
-Operand CodeLowering::length(Place container) {
+Operand CodeLowering::length(Lvalue container) {
   const Type& type = *container.type;
   if (type.kind != TypeKind::Array) {
     return type.kind == TypeKind::Set ? builder_.count_ones(container)
@@ -204,7 +204,7 @@ Operand CodeLowering::modify(const Expr& expr) {
     return {};
   }
   const Datum argument = expr.operands.size() > 1 ? value(*expr.operands[1]) : Datum();
-  const Place place = locate(path);
+  const Lvalue place = locate(path);
   if (expr.method == Method::Clear || expr.method == Method::Stop) {
     builder_.clear(place);
   } else if (place.type->kind == TypeKind::Queue) {
@@ -215,8 +215,8 @@ Operand CodeLowering::modify(const Expr& expr) {
   return {};
 }
 
-void CodeLowering::modify_set(const Expr& expr, Place set, Operand key) {
-  const Place cell = builder_.at_key(set, key);
+void CodeLowering::modify_set(const Expr& expr, Lvalue set, Operand key) {
+  const Lvalue cell = builder_.at_key(set, key);
   const bool adds = expr.method == Method::Add;
   if (set.type->kind == TypeKind::Set) {
     builder_.store(cell, Operand::of(adds ? 1 : 0));
@@ -233,7 +233,7 @@ void CodeLowering::modify_set(const Expr& expr, Place set, Operand key) {
   builder_.store(cell, builder_.add(copies, adds ? 1 : -1));
 }
 
-Operand CodeLowering::modify_queue(const Expr& expr, Place queue, const Datum& argument) {
+Operand CodeLowering::modify_queue(const Expr& expr, Lvalue queue, const Datum& argument) {
   const std::string name = expr.operands[0]->span.excerpt();
   const std::size_t capacity = queue.type->capacity;
   const Operand filled = length(queue);

@@ -165,7 +165,7 @@ void CodeLowering::assertion(const Stmt& statement) {
 }
 
 void CodeLowering::inject(const Stmt& statement) {
-  for (const Place& budget : context_.faults.budgets_of(*statement.fault)) {
+  for (const Lvalue& budget : context_.faults.budgets_of(*statement.fault)) {
     const Operand left = builder_.load(budget);
     end_path_unless(left, SiteKind::Drop, statement.span,
                     "it needs a budget for " + statement.fault->layout.name);

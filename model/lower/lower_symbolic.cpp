@@ -89,7 +89,7 @@ CodeLowering::Linear CodeLowering::select(Operand condition, const std::function
   const BlockId after = builder_.new_block();
   builder_.branch(condition, true_block, false_block);
   Linear result = as_linear({});
-  std::vector<std::optional<Interval>> ranges(result.size());
+  std::vector<std::optional<ValueRange>> ranges(result.size());
   std::ranges::generate(result, [&] { return new_result(context_.types.integer()).scalar; });
   for (const BlockId arm : {true_block, false_block}) {
     builder_.enter(arm);
@@ -128,16 +128,16 @@ Operand CodeLowering::coincide(const Linear& left, const Linear& right, Span spa
 }
 
 void CodeLowering::require_no_overflow(const Linear& form, Span span) {
-  Interval total;
+  ValueRange total;
   for (std::size_t term = 0; term < form.size(); ++term) {
-    Interval range = builder_.range_of(form[term]);
+    ValueRange range = builder_.range_of(form[term]);
     // Nothing is known of an `int` local; its own arithmetic is checked as the model runs.
     if (can_overflow(Op::Subtract, range, range)) {
       continue;
     }
     const ir::Unknown unknown =
         term == 0 ? ir::Unknown{.lo = 1, .hi = 1} : context_.program.unknowns[term - 1];
-    const Interval values = {unknown.lo, unknown.hi};
+    const ValueRange values = {unknown.lo, unknown.hi};
     const bool product_overflows = can_overflow(Op::Multiply, range, values);
     range = range_after(Op::Multiply, range, values);
     if (product_overflows || can_overflow(Op::Add, total, range)) {
@@ -148,7 +148,7 @@ void CodeLowering::require_no_overflow(const Linear& form, Span span) {
   }
 }
 
-void CodeLowering::start_timer(Place timer, const std::vector<Linear>& durations, Span span) {
+void CodeLowering::start_timer(Lvalue timer, const std::vector<Linear>& durations, Span span) {
   context_.longest_duration =
       std::max(context_.longest_duration, builder_.range_of(durations.back().front()).hi);
   if (!context_.options.ticks) {
@@ -174,7 +174,7 @@ void CodeLowering::start_timer(Place timer, const std::vector<Linear>& durations
 
 void CodeLowering::sleep(const typed::Stmt& statement) {
   if (!sleep_timer_) {
-    const Place timers = context_.add_variable(
+    const Lvalue timers = context_.add_variable(
         frame_variable(context_.types, *action_, context_.types.timer()), action_->component);
     // Found at the start of every step, so that sleeping keeps no parameter live.
     const BlockId here = builder_.current_block();
@@ -182,7 +182,7 @@ void CodeLowering::sleep(const typed::Stmt& statement) {
     sleep_timer_ = at_binding(builder_, timers, parameters_);
     builder_.enter(here);
   }
-  const Place timer = *sleep_timer_;
+  const Lvalue timer = *sleep_timer_;
   std::vector<Linear> durations;
   for (const typed::ExprPtr& end : statement.operands) {
     durations.push_back(linear(*end));

@@ -24,11 +24,11 @@ struct Occurrences {
   Builder& builder;
   const Type* wanted;
   /// Gets a place of that type, or of its optional.
-  std::function<void(Place)> on_value;
+  std::function<void(Lvalue)> on_value;
   /// Gets each key of that type, with its cell of an array or its bit of a set. May be empty.
-  std::function<void(Operand, Place)> on_key;
+  std::function<void(Operand, Lvalue)> on_key;
 
-  void visit(Place place) const {
+  void visit(Lvalue place) const {
     const Type& type = *place.type;
     if (!mentions(&type, wanted)) {
       return;
@@ -46,7 +46,7 @@ struct Occurrences {
     } else {
       builder.repeat(type.key->count(), [&](Operand position) {
         const Operand key = builder.add(position, type.key->lo);
-        const Place cell = builder.at_key(place, key);
+        const Lvalue cell = builder.at_key(place, key);
         if (type.key == wanted && on_key) {
           on_key(key, cell);
         }
@@ -56,7 +56,7 @@ struct Occurrences {
   }
 };
 
-Place place_of(const ir::Variable& variable) {
+Lvalue place_of(const ir::Variable& variable) {
   return {variable.type, {.base = static_cast<std::uint32_t>(variable.offset)}};
 }
 
@@ -66,28 +66,28 @@ Operand member_for(Builder& builder, Operand code, const Type& type) {
   return is_shifted ? builder.binary(Op::Max, builder.add(code, -1), Operand::of(0)) : code;
 }
 
-Occurrences marking(Builder& builder, const Type* type, Place held) {
-  const auto on_value = [&builder, held](Place value) {
+Occurrences marking(Builder& builder, const Type* type, Lvalue held) {
+  const auto on_value = [&builder, held](Lvalue value) {
     builder.store(builder.at_key(held, member_for(builder, builder.load_code(value), *value.type)),
                   Operand::of(1));
   };
-  const auto on_key = [&builder, held](Operand key, Place cell) {
+  const auto on_key = [&builder, held](Operand key, Lvalue cell) {
     const Operand is_used = builder.binary(Op::NotEqual, builder.count_ones(cell), Operand::of(0));
-    const Place member = builder.at_key(held, key);
+    const Lvalue member = builder.at_key(held, key);
     builder.store(member, builder.binary(Op::Or, builder.load(member), is_used));
   };
   return {builder, type, on_value, on_key};
 }
 
-void define_held(Context& context, const Type* type, const HeldSet& held) {
+void define_held(ProgramContext& context, const Type* type, const HeldSet& held) {
   Builder builder("held " + type->name, context.types);
   builder.function().is_bookkeeping = true;
   builder.clear(held.members);
   for (const ir::Variable& variable : context.program.variables) {
     Occurrences occurrences = marking(builder, type, held.members);
     // A frame holds the parameters of its instance only by saving the live ones.
-    Place cells = place_of(variable);
-    const std::function<void(Place)> visit_frames = [&](Place arrays) {
+    Lvalue cells = place_of(variable);
+    const std::function<void(Lvalue)> visit_frames = [&](Lvalue arrays) {
       if (arrays.type->kind != TypeKind::Array) {
         occurrences.visit(arrays);
       } else if (mentions(arrays.type->element, type)) {
@@ -106,11 +106,11 @@ void define_held(Context& context, const Type* type, const HeldSet& held) {
   context.define_function(held.find, builder);
 }
 
-void define_restart(Context& context, const typed::Component* component, ir::FunctionId id) {
+void define_restart(ProgramContext& context, const typed::Component* component, ir::FunctionId id) {
   Builder builder("restart " + component->name, context.types);
   const Operand index =
       component->index == nullptr ? Operand() : builder.add_parameter(component->index->type);
-  const auto own_part = [&](Place whole) {
+  const auto own_part = [&](Lvalue whole) {
     return component->index == nullptr ? whole : builder.at_key(whole, index);
   };
   for (std::size_t number = 0; number < context.program.variables.size(); ++number) {
@@ -119,7 +119,7 @@ void define_restart(Context& context, const typed::Component* component, ir::Fun
     if (owner == nullptr || !owner->is_within(component)) {
       continue;
     }
-    const Place target = own_part(place_of(variable));
+    const Lvalue target = own_part(place_of(variable));
     const model::Word* blank = context.program.blank_state.data();
     if (model::count_ones(blank, variable.offset, variable.type->bits) == 0) {
       builder.clear(target);
@@ -134,12 +134,12 @@ void define_restart(Context& context, const typed::Component* component, ir::Fun
 }
 
 /// Closes the gaps between the ranks in use, keeping their order.
-void renumber(Context& context, Builder& builder, const Type* type) {
+void renumber(ProgramContext& context, Builder& builder, const Type* type) {
   const HeldSet held = context.held_set(type);
   builder.emit({.op = Op::Call, .id = held.find});
   const Type* rank_type = context.types.range(0, type->hi);
-  const Place new_ranks = context.new_scratch(context.types.array(rank_type, rank_type));
-  const Operand last = builder.new_variable(Interval::of(*type), Operand::of(0));
+  const Lvalue new_ranks = context.new_scratch(context.types.array(rank_type, rank_type));
+  const Operand last = builder.new_variable(ValueRange::of(*type), Operand::of(0));
   const Operand has_gap = builder.new_variable({0, 1}, Operand::of(0));
   builder.clear(new_ranks);
   context.announce(builder, ir::NoteKind::Survivor, type, Operand::of(0));
@@ -152,7 +152,7 @@ void renumber(Context& context, Builder& builder, const Type* type) {
       builder.move(has_gap, builder.binary(Op::NotEqual, last, rank));
     });
   });
-  const auto rewrite = [&](Place value) {
+  const auto rewrite = [&](Lvalue value) {
     const Operand code = builder.load_code(value);
     const Operand rank = member_for(builder, code, *value.type);
     const Operand fall = builder.binary(Op::Subtract, rank, builder.load(builder.at_key(new_ranks, rank)));
@@ -180,8 +180,9 @@ void list_timers(const Type& type, std::size_t offset, std::vector<std::size_t>&
   }
 }
 
-void for_each_timer(Context& context, Builder& builder, const std::function<void(Place, Operand)>& visit) {
-  const auto with_status = [&](Place timer) {
+void for_each_timer(ProgramContext& context, Builder& builder,
+                    const std::function<void(Lvalue, Operand)>& visit) {
+  const auto with_status = [&](Lvalue timer) {
     visit(timer, builder.binary(Op::LessEqual, Operand::of(model::timer_running), builder.load(timer)));
   };
   for (const ir::Variable& variable : context.program.variables) {
@@ -189,15 +190,15 @@ void for_each_timer(Context& context, Builder& builder, const std::function<void
   }
 }
 
-ir::Action clock_action(Context& context) {
+ir::Action clock_action(ProgramContext& context) {
   Builder guard("time may pass", context.types);
   for_each_timer(context, guard,
-                 [&](Place /*timer*/, Operand runs) { guard.when(runs, [&] { guard.terminate({}); }); });
+                 [&](Lvalue /*timer*/, Operand runs) { guard.when(runs, [&] { guard.terminate({}); }); });
   guard.terminate({.exit = ir::Exit::Drop,
                    .site = context.add_site({ir::SiteKind::Drop, {}, "it needs a running timer"})});
 
   Builder body("time passes", context.types);
-  for_each_timer(context, body, [&](Place timer, Operand runs) {
+  for_each_timer(context, body, [&](Lvalue timer, Operand runs) {
     body.store(timer, body.binary(Op::Subtract, body.load(timer), runs));
   });
   return {.name = "time",
@@ -209,7 +210,7 @@ ir::Action clock_action(Context& context) {
 
 }  // namespace
 
-void mark_held(Builder& builder, const Type* type, Place held, const Datum& value, const Type* value_type) {
+void mark_held(Builder& builder, const Type* type, Lvalue held, const Datum& value, const Type* value_type) {
   if (!value.is_scalar()) {
     marking(builder, type, held).visit(value.place);
   } else if (mentions(value_type, type)) {
@@ -217,7 +218,7 @@ void mark_held(Builder& builder, const Type* type, Place held, const Datum& valu
   }
 }
 
-void define_whole_state_functions(Context& context) {
+void define_whole_state_functions(ProgramContext& context) {
   if (context.renumbering) {
     Builder builder("renumber", context.types);
     builder.function().is_bookkeeping = true;
@@ -234,7 +235,7 @@ void define_whole_state_functions(Context& context) {
   }
 }
 
-void add_time(Context& context) {
+void add_time(ProgramContext& context) {
   ir::Program& program = context.program;
   for (const ir::Variable& variable : program.variables) {
     list_timers(*variable.type, variable.offset, program.timers);

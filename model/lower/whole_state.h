@@ -6,12 +6,12 @@
 namespace trawl::lower {
 
 /// Adds to `held` each identity or rank of `type` that the value holds.
-void mark_held(Builder& builder, const Type* type, Place held, const Datum& value, const Type* value_type);
+void mark_held(Builder& builder, const Type* type, Lvalue held, const Datum& value, const Type* value_type);
 
-/// Defines what `Context::held_set`, `restart_function` and `renumber_function` reserved.
-void define_whole_state_functions(Context& context);
+/// Defines what `ProgramContext::held_set`, `restart_function` and `renumber_function` reserved.
+void define_whole_state_functions(ProgramContext& context);
 
 /// Lists the timers, decides how time passes, and under ticks adds the clock.
-void add_time(Context& context);
+void add_time(ProgramContext& context);
 
 }  // namespace trawl::lower

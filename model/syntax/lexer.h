@@ -13,7 +13,7 @@ namespace trawl::syntax {
 enum class TokenKind : std::uint8_t { Word, Number, String, Symbol, End };
 
 /// What the parser made of a token, where its layout depends on that.
-enum class Role : std::uint8_t {
+enum class TokenRole : std::uint8_t {
   Plain,
   /// It starts a declaration, a statement, a field of a struct or an arm of a `match`.
   Item,
@@ -34,7 +34,7 @@ struct Token {
   /// As written; a string keeps its quotes and escapes.
   std::string_view text;
   Span span;
-  Role role = Role::Plain;
+  TokenRole role = TokenRole::Plain;
 };
 
 /// The tokens of `span`, and then End. What cannot be a token is reported in `errors` and left out.

@@ -133,7 +133,7 @@ void parse_struct(Tokens& tokens, Decl& decl) {
   parse_name(tokens, decl);
   tokens.open_block();
   while (!tokens.accept("}")) {
-    tokens.mark(Role::Item);
+    tokens.mark(TokenRole::Item);
     decl.parameters.push_back(parse_parameter(tokens));
     if (!tokens.accept(",")) {
       tokens.accept(";");
@@ -369,14 +369,14 @@ void parse_expectation(Tokens& tokens, Decl& decl) {
   decl.kind = DeclKind::ExpectViolated;
   decl.has_causes = tokens.accept_keyword("by");
   if (decl.has_causes) {
-    tokens.mark(Role::Operand);
+    tokens.mark(TokenRole::Operand);
     tokens.expect("{");
     decl.names = parse_names(tokens, "}");
   }
 }
 
 Decl parse_variant_member(Tokens& tokens) {
-  tokens.mark(Role::Item);
+  tokens.mark(TokenRole::Item);
   Decl decl{.kind = DeclKind::Setting, .span = tokens.peek().span};
   if (tokens.accept_keyword("expect")) {
     parse_expectation(tokens, decl);
@@ -489,7 +489,7 @@ bool accept_modifier(Tokens& tokens, Decl& decl) {
 }
 
 Decl parse_declaration(Tokens& tokens) {
-  tokens.mark(Role::Item);
+  tokens.mark(TokenRole::Item);
   Decl decl{.span = tokens.peek().span};
   while (accept_modifier(tokens, decl)) {
   }

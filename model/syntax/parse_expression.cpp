@@ -104,7 +104,7 @@ Expr parse_quantifier(Tokens& tokens) {
     loops.emplace_back(tokens);
     parse_binder(tokens, quantifier);
   }
-  tokens.mark_last(Role::Body);
+  tokens.mark_last(TokenRole::Body);
   adopt(quantifier, parse_expression(tokens));
   tokens.accept(",");
   tokens.expect(")");
@@ -137,7 +137,7 @@ Expr parse_primary(Tokens& tokens) {
     return {.kind = ExprKind::None, .span = first.span};
   }
   if (tokens.at("(") || tokens.at("{") || tokens.at("[")) {
-    tokens.mark(Role::Operand);
+    tokens.mark(TokenRole::Operand);
   }
   if (tokens.accept("(")) {
     Expr inner = parse_expression(tokens);
@@ -179,7 +179,7 @@ Expr parse_unary(Tokens& tokens) {
   const Tokens::Nested nested(tokens);
   const Span first = tokens.peek().span;
   if (tokens.at("!") || tokens.at("-")) {
-    tokens.mark(Role::Prefix);
+    tokens.mark(TokenRole::Prefix);
   }
   if (tokens.at("-") && tokens.peek(1).kind == TokenKind::Number) {
     tokens.next();
@@ -264,15 +264,15 @@ Expr parse_plain_type(Tokens& tokens) {
   const Tokens::Nested nested(tokens);
   const Token& first = tokens.peek();
   if (tokens.accept("?")) {
-    tokens.mark_last(Role::Prefix);
+    tokens.mark_last(TokenRole::Prefix);
     Expr element = parse_plain_type(tokens);
     return make_node(tokens, ExprKind::OptionalType, first.span, std::move(element));
   }
   if (tokens.accept("[")) {
-    tokens.mark_last(Role::Operand);
+    tokens.mark_last(TokenRole::Operand);
     Expr key = parse_type(tokens);
     tokens.expect("]");
-    tokens.mark_last(Role::Prefix);
+    tokens.mark_last(TokenRole::Prefix);
     Expr element = parse_plain_type(tokens);
     return make_node(tokens, ExprKind::ArrayType, first.span, std::move(key), std::move(element));
   }
@@ -295,7 +295,7 @@ Expr parse_expression(Tokens& tokens) {
   const Tokens::Nested nested(tokens);
   Expr if_true = parse_expression(tokens);
   tokens.expect(":");
-  tokens.mark_last(Role::Otherwise);
+  tokens.mark_last(TokenRole::Otherwise);
   Expr if_false = parse_expression(tokens);
   const Span first = condition.span;
   return make_node(tokens, ExprKind::Conditional, first, std::move(condition), std::move(if_true),

@@ -93,7 +93,7 @@ void parse_match(Tokens& tokens, Stmt& statement) {
   std::list<Tokens::Nested> arms;
   while (!tokens.accept("}")) {
     arms.emplace_back(tokens);
-    tokens.mark(Role::Item);
+    tokens.mark(TokenRole::Item);
     MatchArm& arm = statement.arms.emplace_back();
     if (!tokens.accept("else")) {
       do {
@@ -286,7 +286,7 @@ Block parse_block(Tokens& tokens) {
     if (tokens.accept(";")) {
       continue;
     }
-    tokens.mark(Role::Item);
+    tokens.mark(TokenRole::Item);
     Stmt& statement = block.emplace_back();
     const Span first = tokens.peek().span;
     if (const StatementForm* form = find_form(tokens)) {

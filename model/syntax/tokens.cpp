@@ -72,7 +72,7 @@ void Tokens::expect(std::string_view text) {
 
 void Tokens::open_block() {
   expect("{");
-  mark_last(Role::Block);
+  mark_last(TokenRole::Block);
 }
 
 Name Tokens::expect_name(std::string_view what) {

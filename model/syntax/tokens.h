@@ -26,9 +26,9 @@ class Tokens {
   [[nodiscard]] std::size_t position() const { return position_; }
   void rewind(std::size_t position) { position_ = position; }
   /// Gives the next token its role.
-  void mark(Role role) { tokens_[position_].role = role; }
+  void mark(TokenRole role) { tokens_[position_].role = role; }
   /// Gives the last token taken its role.
-  void mark_last(Role role) { tokens_[position_ - 1].role = role; }
+  void mark_last(TokenRole role) { tokens_[position_ - 1].role = role; }
   [[nodiscard]] const std::vector<Token>& all() const { return tokens_; }
   /// From `first` to the last token taken.
   [[nodiscard]] Span since(Span first) const;

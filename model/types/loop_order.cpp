@@ -15,9 +15,9 @@ namespace trawl::typed {
 namespace {
 
 /// A step from a value to its part: a field's number, or one of these.
-using Selector = std::int64_t;
-constexpr Selector own_cell = -1;
-constexpr Selector any_cell = -2;
+using PathStep = std::int64_t;
+constexpr PathStep own_cell = -1;
+constexpr PathStep any_cell = -2;
 
 enum class Use : std::uint8_t {
   Read,
@@ -30,19 +30,19 @@ enum class Use : std::uint8_t {
   CountDownTo
 };
 
-struct Access {
-  std::vector<Selector> path;
+struct CellAccess {
+  std::vector<PathStep> path;
   Use use = Use::Read;
   std::int64_t constant = 0;
 
-  auto operator<=>(const Access&) const = default;
+  auto operator<=>(const CellAccess&) const = default;
 };
 
 /// Whether the two accesses, made by different turns, give the same in either order.
-bool commute(const Access& left, const Access& right) {
+bool commute(const CellAccess& left, const CellAccess& right) {
   for (std::size_t depth = 0; depth < std::min(left.path.size(), right.path.size()); ++depth) {
-    const Selector first = left.path[depth];
-    const Selector second = right.path[depth];
+    const PathStep first = left.path[depth];
+    const PathStep second = right.path[depth];
     if ((first == own_cell && second == own_cell) || (first >= 0 && second >= 0 && first != second)) {
       return true;
     }
@@ -80,7 +80,7 @@ bool is_same_place(const Expr& left, const Expr& right) {
 }
 
 /// Recognises `x = min(x + 1, limit)` and `x = max(x - 1, limit)`.
-std::optional<Access> saturating_count(const Expr& target, const Expr& value) {
+std::optional<CellAccess> saturating_count(const Expr& target, const Expr& value) {
   if (value.kind != ExprKind::Binary || (value.op != Operator::Min && value.op != Operator::Max)) {
     return std::nullopt;
   }
@@ -94,7 +94,7 @@ std::optional<Access> saturating_count(const Expr& target, const Expr& value) {
   if (!counts || limit.kind != ExprKind::Constant) {
     return std::nullopt;
   }
-  return Access{.use = counts_up ? Use::CountUpTo : Use::CountDownTo, .constant = limit.value};
+  return CellAccess{.use = counts_up ? Use::CountUpTo : Use::CountDownTo, .constant = limit.value};
 }
 
 /// All that one turn of a loop can do.
@@ -115,9 +115,9 @@ class Turn {
   }
 
  private:
-  static bool all_commute(const std::set<Access>& accesses) {
-    return std::ranges::all_of(accesses, [&](const Access& left) {
-      return std::ranges::all_of(accesses, [&](const Access& right) { return commute(left, right); });
+  static bool all_commute(const std::set<CellAccess>& accesses) {
+    return std::ranges::all_of(accesses, [&](const CellAccess& left) {
+      return std::ranges::all_of(accesses, [&](const CellAccess& right) { return commute(left, right); });
     });
   }
 
@@ -182,7 +182,7 @@ class Turn {
 
   void scan_assignment(const Expr& target, const Expr& assigned) {
     const Expr& value = without_conversions(assigned);
-    if (const std::optional<Access> count = saturating_count(target, value)) {
+    if (const std::optional<CellAccess> count = saturating_count(target, value)) {
       record(target, *count);
       return;
     }
@@ -255,12 +255,12 @@ class Turn {
     }
   }
 
-  [[nodiscard]] Selector selector_for(const Expr& key) const {
+  [[nodiscard]] PathStep selector_for(const Expr& key) const {
     return key.kind == ExprKind::Local && own_.contains(key.local) ? own_cell : any_cell;
   }
 
   /// `access.path` starts with what is selected from `place`.
-  void record(const Expr& place, Access access) {
+  void record(const Expr& place, CellAccess access) {
     const Expr* part = &place;
     for (; is_selector(*part); part = part->operands.front().get()) {
       if (part->kind == ExprKind::Field) {
@@ -283,7 +283,7 @@ class Turn {
   std::set<const Local*> own_;
   std::set<const void*> inner_locals_;
   /// By variable or local.
-  std::map<const void*, std::set<Access>> accesses_;
+  std::map<const void*, std::set<CellAccess>> accesses_;
   std::set<std::pair<const Function*, std::set<const Local*>>> scanned_calls_;
   int call_depth_ = 0;
   int loop_depth_ = 0;

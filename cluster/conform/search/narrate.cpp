@@ -155,7 +155,7 @@ class RunNarrator {
     return events;
   }
 
-  static counterexamples::Place place_of(const Place& place) {
+  static counterexamples::SourceLine place_of(const Place& place) {
     return {place.file, static_cast<std::size_t>(place.line), ""};
   }
 
