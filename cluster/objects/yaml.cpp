@@ -14,6 +14,7 @@
 
 #include "cluster/objects/limits.h"
 #include "support/diagnostic.h"
+#include "support/json_extent.h"
 
 namespace trawl::cluster::yaml {
 namespace {
@@ -384,40 +385,18 @@ void check_marks(const Source& source, std::string_view stream) {
   }
 }
 
-/// The length of the JSON object at the start of `text`, or 0 if there is none.
-std::size_t json_object_length(std::string_view text) {
-  if (!text.starts_with('{')) {
-    return 0;
-  }
-  std::size_t depth = 0;
-  bool is_in_string = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    if (text[at] == '"') {
-      is_in_string = !is_in_string;
-    } else if (is_in_string) {
-      at += text[at] == '\\' ? 1 : 0;
-    } else if (text[at] == '#' || text[at] == '\'') {
-      return 0;
-    } else if (text[at] == '{') {
-      ++depth;
-    } else if (text[at] == '}' && --depth == 0) {
-      return at + 1;
-    }
-  }
-  return 0;
-}
-
 /// kubectl takes JSON objects one after another, as `jq` prints them. YAML does not, so they are read apart.
 std::vector<std::string_view> streams_of(std::string_view whole) {
   std::vector<std::string_view> objects;
   for (std::size_t at = whole.find_first_not_of(" \t\n");
        at != nowhere && objects.size() <= limits::file_documents; at = whole.find_first_not_of(" \t\n", at)) {
-    const std::size_t length = json_object_length(whole.substr(at));
-    if (length == 0) {
+    if (whole[at] != '{') {
       return {whole};
     }
-    objects.push_back(whole.substr(at, length));
-    at += length;
+    const JsonExtent object = measure_json(whole.substr(at));
+    // The YAML parser takes the rest of what is not JSON, and says what is wrong with it, if anything is.
+    objects.push_back(whole.substr(at, object.is_whole ? object.bytes : nowhere));
+    at += objects.back().size();
   }
   return objects;
 }

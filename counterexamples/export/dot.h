@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "counterexamples/export/export.h"
+#include "counterexamples/narrate/trace.h"
 
 namespace trawl::counterexamples {
 

@@ -7,8 +7,7 @@
 #include <cassert>
 
 #include "counterexamples/export/dot.h"
-#include "counterexamples/export/html.h"
-#include "counterexamples/export/itf.h"
+#include "counterexamples/export/formats.h"
 #include "counterexamples/export/markdown.h"
 #include "counterexamples/export/mermaid.h"
 #include "counterexamples/export/text.h"

@@ -9,16 +9,6 @@
 
 namespace trawl::counterexamples {
 
-/// What a trace is a counterexample to.
-struct TraceSubject {
-  std::string model;
-  std::optional<std::string> variant;
-  std::string property;
-  std::string description;
-  /// False for what is left of a counterexample that was replayed on a fixed model.
-  bool is_violated = true;
-};
-
 /// Gives the text of a `.json` file, which needs more than a Trace holds. Called only for that ending.
 using SavedTraceWriter = std::function<std::string()>;
 

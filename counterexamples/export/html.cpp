@@ -1,12 +1,11 @@
 // Puts a trace into the page as JSON, in the shape that page/story.js describes. The page's scripts make all
 // its elements and fill them with text only, so nothing here is ever markup.
-#include "counterexamples/export/html.h"
-
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
 #include "counterexamples/diagram/sequence_diagram.h"
+#include "counterexamples/export/formats.h"
 #include "counterexamples/export/page/assets.h"
 #include "counterexamples/narrate/phrases.h"
 

@@ -1,9 +1,8 @@
-#include "counterexamples/export/itf.h"
-
 #include <fmt/format.h>
 
 #include <nlohmann/json.hpp>
 
+#include "counterexamples/export/formats.h"
 #include "counterexamples/narrate/phrases.h"
 #include "counterexamples/narrate/recording.h"
 

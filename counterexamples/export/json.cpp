@@ -7,7 +7,22 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json by_name(const std::vector<NamedValue>& values) {
+Json step_json(const Step& step) {
+  if (step.units != 0) {
+    return {{"action", step.action}, {"units", step.units}};
+  }
+  return {{"action", step.action},
+          {"instance", step.instance},
+          {"file", step.place.file},
+          {"line", step.place.line},
+          {"notes", step.notes},
+          {"faults", step.faults},
+          {"changes", changes_json(step.changes)}};
+}
+
+}  // namespace
+
+Json named_json(const std::vector<NamedValue>& values) {
   Json object = Json::object();
   for (const NamedValue& named : values) {
     object[named.name] = named.value;
@@ -15,20 +30,13 @@ Json by_name(const std::vector<NamedValue>& values) {
   return object;
 }
 
-Json step_json(const Step& step) {
-  if (step.units != 0) {
-    return {{"action", step.action}, {"units", step.units}};
+Json changes_json(const std::vector<Change>& changes) {
+  Json list = Json::array();
+  for (const Change& change : changes) {
+    list.push_back({{"name", change.name}, {"before", change.before}, {"after", change.after}});
   }
-  Json changes = Json::array();
-  for (const Change& change : step.changes) {
-    changes.push_back({{"name", change.name}, {"before", change.before}, {"after", change.after}});
-  }
-  return {{"action", step.action},   {"instance", step.instance}, {"file", step.place.file},
-          {"line", step.place.line}, {"notes", step.notes},       {"faults", step.faults},
-          {"changes", changes}};
+  return list;
 }
-
-}  // namespace
 
 Json trace_json(const Trace& trace) {
   Json steps = Json::array();
@@ -47,8 +55,8 @@ Json trace_json(const Trace& trace) {
   return {{"steps", steps},
           {"loop_start", trace.loop_start ? Json(*trace.loop_start) : Json()},
           {"values", values},
-          {"binding", by_name(trace.binding)},
-          {"initial", by_name(trace.initial)},
+          {"binding", named_json(trace.binding)},
+          {"initial", named_json(trace.initial)},
           {"failure",
            {{"summary", failure.summary},
             {"file", failure.place.file},

@@ -9,4 +9,8 @@ namespace trawl::counterexamples {
 /// The `trace` of a property in a JSON report.
 nlohmann::ordered_json trace_json(const Trace& trace);
 
+// The parts that a saved trace has too.
+nlohmann::ordered_json named_json(const std::vector<NamedValue>& values);
+nlohmann::ordered_json changes_json(const std::vector<Change>& changes);
+
 }  // namespace trawl::counterexamples

@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <filesystem>
-
+#include "counterexamples/narrate/phrases.h"
 #include "support/source.h"
 
 namespace trawl::counterexamples {
@@ -21,7 +20,7 @@ class TraceTextWriter {
       }
       write_step(number + 1, trace_.steps[number]);
     }
-    if (trace_.loop_start.value_or(trace_.steps.size()) < trace_.steps.size()) {
+    if (goes_round(trace_)) {
       line(2, colours_.unsure, fmt::format("Back to step {}.", trace_.loop_start.value_or(0) + 1));
     }
     write_end();
@@ -35,22 +34,14 @@ class TraceTextWriter {
             const SourceLine& place = {}) {
     text_ += std::string(indent, ' ') + colour + printable(words) + (colour.empty() ? "" : colours_.reset);
     if (place.line != 0) {
-      const std::string file = printable(std::filesystem::path(place.file).filename().string());
-      text_ += fmt::format("  {}({}:{}){}", colours_.faint, file, place.line, colours_.reset);
+      text_ += fmt::format("  {}({}){}", colours_.faint, printable(place_text(place)), colours_.reset);
     }
     text_ += '\n';
   }
 
   void write_start() {
-    std::vector<std::string> given;
-    for (const NamedValue& parameter : trace_.binding) {
-      given.push_back(fmt::format("{} = {}", parameter.name, parameter.value));
-    }
-    for (const auto& [name, value] : trace_.values) {
-      given.push_back(fmt::format("{} = {}", name, value));
-    }
-    if (!given.empty()) {
-      line(2, "", fmt::format("With {}:", fmt::join(given, ", ")));
+    if (const std::string given = given_text(trace_); !given.empty()) {
+      line(2, "", fmt::format("With {}:", given));
     }
     if (!trace_.initial.empty() || !trace_.initial_notes.empty() || trace_.steps.empty()) {
       line(5, colours_.strong, "   At the start");
@@ -64,13 +55,7 @@ class TraceTextWriter {
   }
 
   void write_step(std::size_t number, const Step& step) {
-    std::string heading = step.instance + (step.resumes ? " goes on" : "");
-    if (step.units != 0) {
-      heading = fmt::format("{} of time {}; the clock reads {}",
-                            step.units == 1 ? "1 unit" : fmt::format("{} units", step.units),
-                            step.units == 1 ? "passes" : "pass", step.clock);
-    }
-    line(2, colours_.strong, fmt::format("{:>4}. {}", number, heading), step.place);
+    line(2, colours_.strong, fmt::format("{:>4}. {}", number, heading_of(step)), step.place);
     for (const std::string& fault : step.faults) {
       line(detail_indent, colours_.bad, "fault: " + fault);
     }

@@ -81,4 +81,14 @@ struct Trace {
   std::shared_ptr<const Recording> recording;
 };
 
+/// What a trace is a counterexample to.
+struct TraceSubject {
+  std::string model;
+  std::optional<std::string> variant;
+  std::string property;
+  std::string description;
+  /// False for what is left of a counterexample that was replayed on a fixed model.
+  bool is_violated = true;
+};
+
 }  // namespace trawl::counterexamples

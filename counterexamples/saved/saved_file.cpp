@@ -5,9 +5,11 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include "counterexamples/export/json.h"
 #include "model/base/limits.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
+#include "support/json_extent.h"
 
 namespace trawl::counterexamples {
 namespace {
@@ -21,14 +23,6 @@ constexpr std::size_t deepest_nesting = 64;
 constexpr std::size_t most_members = 10'000;
 constexpr const char* where_from = "'trawl check MODEL --trace FILE.json' saves a trace";
 
-Json named_json(const std::vector<NamedValue>& values) {
-  Json object = Json::object();
-  for (const NamedValue& named : values) {
-    object[named.name] = named.value;
-  }
-  return object;
-}
-
 Json source_json(const SourcePtr& source) {
   return {{"path", source->path()}, {"text", source->text()}};
 }
@@ -37,10 +31,7 @@ Json with_effects(Json json, const StepEffects& effects) {
   json["choices"] = effects.choices;
   json["notes"] = effects.notes;
   json["faults"] = effects.faults;
-  json["changes"] = Json::array();
-  for (const Change& change : effects.changes) {
-    json["changes"].push_back({{"name", change.name}, {"before", change.before}, {"after", change.after}});
-  }
+  json["changes"] = changes_json(effects.changes);
   return json;
 }
 
@@ -206,35 +197,14 @@ model::Settings read_settings(const JsonField& root) {
   return settings;
 }
 
-/// An object that keeps its order takes quadratic time to build, and recursion to copy.
-bool has_modest_shape(std::string_view text) {
-  std::vector<std::size_t> members = {0};
-  bool is_in_string = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const char byte = text[at];
-    if (is_in_string || byte == '"') {
-      is_in_string = is_in_string != (byte == '"');
-      at += byte == '\\' ? 1 : 0;
-    } else if (byte == '{' || byte == '[') {
-      members.push_back(0);
-    } else if ((byte == '}' || byte == ']') && members.size() > 1) {
-      members.pop_back();
-    } else if (byte == ':') {
-      ++members.back();
-    }
-    if (members.size() > deepest_nesting || members.back() > most_members) {
-      return false;
-    }
-  }
-  return true;
-}
-
 Json parse(const std::string& path) {
   const std::string text = read_file(path, largest_trace);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     throw InputError({{}, fmt::format("{} is in UTF-16", path), "save it as UTF-8"});
   }
-  if (!has_modest_shape(text)) {
+  // An object that keeps its order takes quadratic time to build, and recursion to copy.
+  if (const JsonExtent extent = measure_json(text);
+      extent.depth >= deepest_nesting || extent.members > most_members) {
     throw InputError(
         {{}, fmt::format("{} is not a saved trace: an object is too deep or too wide", path), where_from});
   }

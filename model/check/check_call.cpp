@@ -10,6 +10,7 @@
 #include "model/check/indexer.h"
 #include "model/types/merge.h"
 #include "model/types/nodes.h"
+#include "support/quantities.h"
 
 namespace trawl::check {
 namespace {
@@ -62,8 +63,8 @@ const MethodForm& find_method(const Type& type, const syntax::Name& name) {
 void require_plain_arguments(const syntax::Expr& call, std::size_t count) {
   const std::string& callee = call.operands.front().name.text;
   if (call.labels.size() != count) {
-    reject(call.span, fmt::format("expected {} argument{} for '{}', found {}", count, count == 1 ? "" : "s",
-                                  callee, call.labels.size()));
+    reject(call.span, fmt::format("expected {} for '{}', found {}", counted(count, "argument"), callee,
+                                  call.labels.size()));
   }
   for (const syntax::Name& label : call.labels) {
     if (!label.text.empty()) {

@@ -7,32 +7,13 @@
 
 #include "cluster/objects/input.h"
 #include "support/diagnostic.h"
+#include "support/json_extent.h"
 
 namespace trawl::cluster::conform {
 namespace {
 
 constexpr std::size_t nowhere = std::string_view::npos;
 constexpr std::string_view blanks = " \t\n";
-
-/// Just past the JSON object or array that starts at `start`, or nowhere if the text ends first.
-std::size_t end_of_value(std::string_view text, std::size_t start) {
-  std::size_t depth = 0;
-  bool is_in_string = false;
-  for (std::size_t at = start; at < text.size(); ++at) {
-    const char letter = text[at];
-    if (is_in_string) {
-      at += letter == '\\' ? 1 : 0;
-      is_in_string = letter != '"';
-    } else if (letter == '"') {
-      is_in_string = true;
-    } else if (letter == '{' || letter == '[') {
-      ++depth;
-    } else if ((letter == '}' || letter == ']') && --depth == 0) {
-      return at + 1;
-    }
-  }
-  return nowhere;
-}
 
 bool starts_json(std::string_view text, std::size_t at) {
   return at != nowhere && (text[at] == '{' || text[at] == '[');
@@ -53,7 +34,7 @@ struct Documents {
 /// A record that is cut short in the middle of a file would swallow those after it.
 void check_is_last(const model::Source& source, std::size_t start) {
   if (source.text().find("\n{", start) != nowhere) {
-    reject_at(source, start, "this record is cut short, and is not the last",
+    reject_at(source, start, "this record is damaged or cut short, and is not the last",
               "give each recording as a file of its own, or remove the record");
   }
 }
@@ -67,12 +48,16 @@ Documents split_json(const model::Source& source) {
     if (!starts_json(text, start)) {
       reject_at(source, start, "expected a JSON object here", "keep standard error out of the recording");
     }
-    const std::size_t end = end_of_value(text, start);
-    if (end == nowhere) {
+    const JsonExtent record = measure_json(text.substr(start));
+    if (!record.is_whole) {
       check_is_last(source, start);
-      documents.cut_at = start;
-      break;
+      if (text.find_first_not_of(blanks, start + record.bytes - 1) == nowhere) {
+        documents.cut_at = start;
+        break;
+      }
     }
+    // The YAML parser says what is wrong with a last record that is damaged rather than cut short.
+    const std::size_t end = record.is_whole ? start + record.bytes : text.size();
     const auto breaks = std::ranges::count(text.substr(copied, start - copied), '\n');
     documents.text.append(std::max<std::size_t>(breaks, copied == 0 ? 0 : 1), '\n');
     documents.text.append("--- ").append(text.substr(start, end - start));
