@@ -1,3 +1,5 @@
+// Checks a model for an editor: errors are returned rather than thrown, with whatever names could be
+// resolved.
 #pragma once
 
 #include <vector>
@@ -9,7 +11,7 @@ namespace trawl::model {
 
 /// What an editor needs to know of a model, which may be wrong or half written.
 struct Analysis {
-  /// Those of the model as it stands, or else those that only some variant has.
+  /// The errors of the model with no variant or, if it has none, those that only some variant has.
   std::vector<LocatedError> problems;
   /// The model's own text, then all that it imports. Empty if one of them does not parse.
   std::vector<SourcePtr> sources;

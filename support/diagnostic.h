@@ -1,3 +1,4 @@
+// Errors in what a user gave: each has a place, a message and a hint.
 #pragma once
 
 #include <stdexcept>

@@ -1,3 +1,4 @@
+// Sizes, durations and counts as people type and read them. A parser gives nothing for text that is not one.
 #pragma once
 
 #include <chrono>

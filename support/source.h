@@ -1,3 +1,4 @@
+// Input files, and the places in them that messages point to. A source never changes, so threads share it.
 #pragma once
 
 #include <cstddef>

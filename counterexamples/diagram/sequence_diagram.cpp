@@ -1,3 +1,6 @@
+// Runs each step again to see which bits it reads, and compares the states around it to see which it changes.
+// A read of a cache's bit that differs from the original is a stale read; a change to another lane's variable
+// is an arrow.
 #include "counterexamples/diagram/sequence_diagram.h"
 
 #include <fmt/format.h>
@@ -33,7 +36,7 @@ class ReadRecorder : public model::Narrator {
     }
   }
 
-  /// The step runs on this.
+  /// A copy of the state, for the step to change as it runs.
   Bits state;
   Bits read_bits;
   std::vector<Span> spans;
@@ -42,7 +45,7 @@ class ReadRecorder : public model::Narrator {
   const Bits& before_;
 };
 
-/// A row's lanes, before they are numbered.
+/// The lanes that one row touches, by name. They get numbers once all rows are known.
 struct LaneNames {
   std::optional<std::string> lane;
   std::set<std::string> writes_to;
@@ -71,7 +74,7 @@ class DiagramBuilder {
   }
 
  private:
-  /// The snapshots are copies, because naming an identity makes a note of it.
+  /// Takes the states by value, because looking up an identity's name changes their tables of names.
   void add_row(const Step& step, NamedState before, NamedState after) {
     DiagramRow& row = diagram_.rows.emplace_back();
     LaneNames& lane_names = lane_names_.emplace_back();
@@ -132,7 +135,7 @@ class DiagramBuilder {
   }
 
   static bool has_changed(const StateSlot& slot, NamedState& before, NamedState& after) {
-    // Ranks are renumbered, so only their names tell.
+    // Renumbering changes the bits of a rank but not its name, so the names are compared.
     if (slot.type->has_rank) {
       return parts_of(slot, before.state, before.names) != parts_of(slot, after.state, after.names);
     }
@@ -210,7 +213,7 @@ class DiagramBuilder {
   std::vector<LaneNames> lane_names_;
 };
 
-/// A trace that is only told has no states to look into: each step's `instance` is its lane.
+/// For a trace with no recorded states, as manifests and recordings give: each step's `instance` is its lane.
 SequenceDiagram diagram_from_words(const Trace& trace) {
   SequenceDiagram diagram;
   for (const Step& step : trace.steps) {

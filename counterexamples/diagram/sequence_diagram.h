@@ -1,4 +1,5 @@
-// Who does what to whom in a trace: what the sequence diagram and the page are drawn from.
+// The layout of a trace in lanes, with a row for each step. The Mermaid diagram and the page are drawn from
+// it.
 #pragma once
 
 #include <optional>

@@ -118,7 +118,8 @@ class SlotFinder {
   }
 
   const std::vector<ir::Variable>& variables_;
-  /// The bits that are set at some time; for an original, also those of its copies.
+  /// The bits that are set in some state of the run. A bit that is set in a cache counts for its original
+  /// too.
   ir::Bits used_;
   std::vector<StateSlot> slots_;
 };

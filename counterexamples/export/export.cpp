@@ -41,7 +41,7 @@ struct TraceFormat {
   std::string (*write)(const Trace&, const TraceSubject&);
 };
 
-/// The first that matches is taken.
+/// The first whose ending matches is taken, so ".itf.json" must come before ".json".
 constexpr std::array<TraceFormat, 7> formats = {{{".txt", text_file},
                                                  {".md", markdown_file},
                                                  {".html", trace_html},

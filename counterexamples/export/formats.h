@@ -1,3 +1,4 @@
+// The formats that only `export_trace` uses.
 #pragma once
 
 #include <string>

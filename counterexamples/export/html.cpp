@@ -145,7 +145,7 @@ class PageWriter {
     return list;
   }
 
-  /// Each slot has its first value, and then only those that differ from the one before.
+  /// To keep the page small, a slot's value is listed at the start and then only where it changes.
   [[nodiscard]] Json slots_json() const {
     Json slots = Json::array();
     IdentityNames first_names;
@@ -172,7 +172,7 @@ class PageWriter {
   }
 
   const Trace& trace_;
-  /// Null for a trace that is only told.
+  /// Null for a trace that has no recorded states.
   const ir::Program* program_;
   SequenceDiagram diagram_;
   Excerpts excerpts_;

@@ -26,7 +26,8 @@ Json variant(const std::string& tag, Json value) {
   return {{"tag", tag}, {"value", std::move(value)}};
 }
 
-/// Readers take a record of just `tag` and `value` for a variant.
+/// ITF reads a record of just `tag` and `value` as a variant, so a struct must not be written with those
+/// names.
 std::string field_name(const ir::Type& record, const Field& field) {
   const bool looks_like_variant = record.fields.size() == 2 && record.find_field("value") != nullptr;
   return looks_like_variant && field.name == "tag" ? "tag_" : field.name;

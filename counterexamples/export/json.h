@@ -1,3 +1,4 @@
+// A trace as JSON, for programs to read.
 #pragma once
 
 #include <nlohmann/json_fwd.hpp>

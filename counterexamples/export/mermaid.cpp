@@ -27,7 +27,7 @@ std::string escape(std::string_view line) {
     const std::string_view rest = line.substr(at);
     const auto byte = static_cast<unsigned char>(line[at]);
     if (rest.starts_with("¶") || rest.starts_with("ﬂ")) {
-      // These two begin the marks that Mermaid turns back into escapes.
+      // Mermaid uses these two characters inside itself to stand for escapes, so they must be escaped too.
       escaped += rest.starts_with("¶") ? "#182;" : "#64258;";
       at += character_length(rest) - 1;
     } else if (byte >= 0x80 || std::isalnum(byte) != 0 || harmless.find(line[at]) != std::string_view::npos ||
@@ -151,7 +151,7 @@ class DiagramWriter {
 
   const Trace& trace_;
   const SequenceDiagram& diagram_;
-  /// Those that are drawn. A diagram needs one, so a trace with none gets one that the diagram lacks.
+  /// The lanes that are drawn. Mermaid needs at least one, so a trace with none gets a made-up lane.
   std::set<std::size_t> lanes_;
 };
 

@@ -1,3 +1,4 @@
+// A trace as a picture that GitHub draws.
 #pragma once
 
 #include <string>

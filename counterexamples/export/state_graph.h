@@ -1,3 +1,4 @@
+// A picture of the whole state space of a small model.
 #pragma once
 
 #include <cstddef>

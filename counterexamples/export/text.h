@@ -1,3 +1,4 @@
+// A trace as plain text, for terminals and logs.
 #pragma once
 
 #include <string>

@@ -219,7 +219,7 @@ std::vector<AlignedMove> Alignments::steps_of(ir::InstanceId instance, const Ali
   return steps;
 }
 
-/// Returns whether there are any.
+/// Adds the moves by which `instance` can take the next saved step. Returns whether there are any.
 bool Alignments::add_steps(ir::InstanceId instance, const AlignedState& from, Tolerance tolerance,
                            std::vector<AlignedMove>& hops) {
   std::vector<AlignedMove> steps = steps_of(instance, from, tolerance);
@@ -237,7 +237,8 @@ bool Alignments::add_steps(ir::InstanceId instance, const AlignedState& from, To
 void Alignments::add_action(const AlignedState& from, Tolerance tolerance, std::vector<AlignedMove>& hops) {
   const bool is_wide = tolerance == Tolerance::Wide;
   if (from.acting) {
-    // It may have gone to sleep, where the saved step did not.
+    // The instance is in mid-step and cannot go on: the changed model may sleep here, where the saved one did
+    // not.
     if (!add_steps(*from.acting, from, tolerance, hops) && is_wide) {
       if (const std::int64_t units = units_at_once(stepper_, from.state, any_units); units != 0) {
         hops.push_back({ir::Move{.instance = ir::time_passes, .units = units}, from});
@@ -304,7 +305,7 @@ void Alignments::add_wait(const AlignedState& from, Tolerance tolerance, std::ve
   }
 }
 
-/// Whether what cuts a wait short is just what the saved run was waiting for.
+/// Whether time is held back by the very step that follows the saved wait, so that the wait may end early.
 bool Alignments::is_urgent_next(const AlignedState& from) {
   const std::size_t next = from.position + 1;
   return next < run_.steps.size() && std::ranges::any_of(
@@ -318,7 +319,8 @@ bool Alignments::is_urgent_next(const AlignedState& from) {
 bool Alignments::needs_newcomers(const AlignedState& from, Tolerance tolerance,
                                  const std::vector<AlignedMove>& hops) {
   const auto kind = property_ == nullptr ? ir::PropertyKind::Invariant : property_->kind;
-  // Fairness can call for them anywhere, and coming to rest at the end.
+  // New actions may have to run at any point for a loop to be fair, and at the end for the run to come to
+  // rest.
   if (tolerance == Tolerance::Wide && kind == ir::PropertyKind::Progress) {
     return true;
   }

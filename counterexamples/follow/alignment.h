@@ -1,10 +1,10 @@
-// The runs of a program that count as following a saved run.
+// The alignments of a saved run: the runs of a changed program that count as following it.
 //
 // A saved step is one or more steps of the instance with its name and arguments, since a changed model may
 // pause more often, or none, since it may pause less. They may inject a fault only if the saved step did.
 // Where the instance is gone, any that has the same effect stands in. Where a step cannot do what it did,
 // actions that are new to the model may run first, as they must if it now has a cache to fill or a lease to
-// take. Every move is a real one, so whatever violation lies on these tracks is a violation of the program.
+// take. Every move is a real one, so a violation in any alignment is a violation of the program.
 #pragma once
 
 #include <functional>
@@ -41,13 +41,14 @@ struct AlignedState {
   auto operator<=>(const AlignedState&) const = default;
 };
 
+/// One hop of an alignment: a move of the program, progress in the saved run, or both.
 struct AlignedMove {
   /// Nothing when it only gets on in the saved run. A start has the choices of `init`.
   std::optional<ir::Move> move;
   AlignedState to;
 };
 
-/// Runs that share their beginnings.
+/// A tree of runs, in which each node is one move after its parent.
 class RunTree {
  public:
   struct Node {
@@ -70,8 +71,8 @@ class RunTree {
 
 class Alignments {
  public:
-  /// `property` is null for `no_errors`, and only then do tracks include steps that fail. `poll` is called
-  /// for each outcome that is looked at, and may throw. The arguments must outlive it.
+  /// `property` is null for `no_errors`, and only then do alignments include steps that fail. `poll` is
+  /// called for each outcome that is looked at, and may throw. The arguments must outlive it.
   Alignments(Stepper& stepper, const SavedRun& run, const ir::Property* property, std::function<void()> poll);
 
   [[nodiscard]] Stepper& stepper() const { return stepper_; }
@@ -95,8 +96,8 @@ class Alignments {
   [[nodiscard]] bool is_obsolete(std::size_t position) const;
   /// How many of the changes and faults of `saved` are not among those of `effects`.
   static std::size_t lacking(const StepEffects& saved, const StepEffects& effects);
-  /// That, and what `effects` does besides. Cells that the saved run never mentions may be new, and do not
-  /// count.
+  /// That number, and what `effects` has besides. Cells that the saved run never mentions may be new, and do
+  /// not count.
   [[nodiscard]] std::size_t distance(const StepEffects& saved, const StepEffects& effects) const;
 
  private:

@@ -1,3 +1,4 @@
+// The exhaustive half of `follow`: does any way of taking the saved steps still fail?
 #pragma once
 
 #include "counterexamples/follow/alignment.h"
@@ -5,7 +6,7 @@
 
 namespace trawl::counterexamples {
 
-/// Searches every run on the tracks, at their widest, for a violation. Gives nothing if there is none.
+/// Searches every alignment, with the widest tolerance, for a violation. Gives nothing if there is none.
 std::optional<Followed> any_failing_run(Alignments& alignments);
 
 }  // namespace trawl::counterexamples

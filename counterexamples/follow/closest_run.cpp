@@ -21,10 +21,10 @@ struct Candidate {
   /// Where its last step began, after whatever new actions ran first.
   std::size_t began = 0;
   bool was_helped = false;
-  /// Of its last step, whose notes count among its effects.
+  /// How far its last step's changes, faults and notes are from those of the saved step.
   std::size_t distance = 0;
   bool lacks_effects = false;
-  /// Over the whole run.
+  /// How much its notes, and its choices, differ from the saved ones over the whole run. These break ties.
   std::size_t other_words = 0;
   std::size_t other_choices = 0;
   std::optional<std::size_t> differs_at;
@@ -268,7 +268,8 @@ class ClosestRun {
     }
   }
 
-  /// Its run, with a `loop_start` if it has come back to where some turn began, or is to stand still.
+  /// The candidate's run. It has a `loop_start` if it is back in the state where some turn of the saved loop
+  /// began, or if the saved run ended by standing still.
   [[nodiscard]] ir::Path closed_path(const Candidate& candidate) const {
     ir::Path path = tree_.path_to(candidate.node);
     if (!alignments_.has_loop()) {
@@ -282,7 +283,8 @@ class ClosestRun {
     return path;
   }
 
-  /// Leaves no result if the loop is worth another turn.
+  /// Judges the best run at the end of the saved steps. Leaves `result_` empty if its loop has not closed
+  /// yet, and may still do so in another turn.
   void finish_turn() {
     const ir::Property* property = alignments_.property();
     const Candidate& best = beam_.front();

@@ -1,3 +1,4 @@
+// The explaining half of `follow`: what happens now on the run that is most like the saved one?
 #pragma once
 
 #include "counterexamples/follow/alignment.h"
@@ -5,8 +6,7 @@
 
 namespace trawl::counterexamples {
 
-/// What becomes of the run on the tracks that is most like the saved one. Some other run may fail where this
-/// one does not.
+/// What becomes of the alignment that is most like the saved run. Another may fail where this one does not.
 Followed closest_run(Alignments& alignments, Tolerance tolerance);
 
 }  // namespace trawl::counterexamples

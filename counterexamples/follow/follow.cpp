@@ -26,7 +26,8 @@ Followed follow(const ir::Program& program, const SavedRun& run, const ir::Prope
   }
   std::optional<Followed> failing =
       closest.fate == Fate::Fails || limits.only_closest ? std::nullopt : any_failing_run(alignments);
-  // What was worked out after a stop cannot be trusted.
+  // An interrupted step looks like one that cannot run, so a result is dropped if the search was told to
+  // stop.
   poll();
   if (!failing) {
     return closest;

@@ -164,7 +164,7 @@ std::optional<Followed> obstacle_in_step(Alignments& alignments, const Bits& sta
   if (nearest == nullptr) {
     return first_obstacle(stepper, instance, state);
   }
-  // It may have been made to wait half way.
+  // The saved step ran to its end, but the changed model may pause half way and then be unable to go on.
   if (!step.effects.pauses && is_unfinished(program, instance, *nearest) &&
       !stepper.is_ready(instance, *nearest)) {
     return obstacle_of(stepper, {instance}, *nearest, false);

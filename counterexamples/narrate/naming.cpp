@@ -86,7 +86,7 @@ class Comparison {
 
 std::string IdentityNames::name(const ir::Type& type, std::int64_t identity) {
   if (type.form == TypeForm::Ordered) {
-    // A rank that was never issued is one of a state other than the current one.
+    // A rank with no serial number belongs to another state than the current one, and is shown as it is.
     const std::vector<std::int64_t>& serials = ranks_[&type].serials;
     const auto rank = static_cast<std::size_t>(identity);
     return fmt::format("{}{}", model::identity_stem(type), rank < serials.size() ? serials[rank] : identity);

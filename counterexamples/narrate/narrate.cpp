@@ -1,3 +1,5 @@
+// Has the path confirmed by `replay`, and then runs it once more to collect the notes, faults and changes of
+// each step. Steps of observers are left out, and waits that follow one another become one step.
 #include "counterexamples/narrate/narrate.h"
 
 #include <fmt/format.h>
@@ -67,7 +69,8 @@ class TraceBuilder {
     snapshots_.push_back({state, names_, move});
   }
 
-  /// Takes down what has to be said in the names of these moments.
+  /// If the property is triggered or broken in moments first..last, records that now, while identities still
+  /// have the names that they had then.
   void note_reached(std::size_t first, std::size_t last) {
     if (first <= replay_.triggered && replay_.triggered <= last) {
       triggering_step_ = trace_.steps.size();
@@ -225,8 +228,8 @@ class TraceBuilder {
     }
   }
 
-  /// The steps, after the first `skipped`, in which the observer of a rate counts. Its only number is that
-  /// count.
+  /// Says in which steps, after the first `skipped`, the counter of a rate went up. That counter is the
+  /// observer's only variable that is a number.
   [[nodiscard]] std::string counted_steps(std::size_t skipped) const {
     const auto count = std::ranges::find_if(program_.variables, [](const ir::Variable& variable) {
       return variable.role == ir::VariableRole::Monitor && variable.type->is_number();

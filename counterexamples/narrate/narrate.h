@@ -1,3 +1,4 @@
+// Turns a path of choices into a trace that people can read.
 #pragma once
 
 #include "counterexamples/narrate/trace.h"

@@ -12,15 +12,15 @@ namespace {
 using model::End;
 using properties::Vertex;
 
-/// For one question, with all the searches that it takes.
+/// The states that may be visited to answer one question, over all the searches that it takes.
 constexpr std::size_t most_searched = 50'000;
 constexpr std::size_t longest_trapped_loop = 200;
 
 enum class Allowed : std::uint8_t {
   AnyStep,
-  /// And time.
+  /// Steps that inject no fault and start no optional action, and the passing of time.
   Undisturbed,
-  /// The model's own undisturbed steps, and time, whatever would hold it back.
+  /// The same without the library's actions. Time may pass even while an urgent action is ready.
   OwnSteps,
 };
 
@@ -42,7 +42,7 @@ bool time_goes_on(Stepper& stepper, Bits state) {
   return stepper.time_can_pass(state);
 }
 
-/// `blamed` goes with OwnSteps, which leave out the actions that it is about.
+/// With OwnSteps, `blamed` is a `stops` property, and the actions that it is about are left out too.
 NextSteps next_steps_of(Stepper& stepper, const Bits& state, Allowed allowed,
                         const ir::Property* blamed = nullptr) {
   const ir::Program& program = stepper.program();
@@ -145,10 +145,10 @@ class Lookahead {
  private:
   struct Closure {
     properties::Digraph graph;
-    /// For each edge.
+    /// The instance that takes each edge of the graph.
     std::vector<ir::InstanceId> movers;
     bool is_whole = true;
-    /// Whether it has a state with no step, or one whose sequels are open-ended.
+    /// Whether some state in it has no step, or may be followed by something that is not listed.
     bool is_open_ended = false;
   };
 

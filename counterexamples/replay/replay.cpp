@@ -116,7 +116,7 @@ class PathChecker {
 
   bool is_quiescent() { return !result_.error && stepper_.demands(last_state()).quiescent; }
 
-  /// Where a search of its own is too large to tell, the first search is believed.
+  /// Whether the run ends at rest. If too many states follow to tell here, the checker's answer stands.
   bool rests() { return !result_.error && is_at_rest(stepper_, last_state()).value_or(true); }
 
   bool is_false_at(std::size_t moment) {

@@ -10,7 +10,7 @@ namespace {
 
 using ir::PropertyKind;
 
-/// Quicker than `Stepper::demands`, since most states are soon seen not to be.
+/// Quicker than `Stepper::demands`, since it stops at the first instance that is ready.
 bool is_quiescent(Stepper& stepper, const Bits& state) {
   const ir::Program& program = stepper.program();
   bool is_quiescent = !program.any_timer_runs(state.data());
@@ -125,7 +125,7 @@ std::optional<Counterexample> confirmed_part(Stepper& stepper, const ir::Propert
       path.loop_start.reset();
       return Counterexample{std::move(path), *claim};
     }
-    // The states of a loop are all trapped, or none is.
+    // The states of a loop all reach one another, so for a built-in property it is enough to try the first.
     if (property.is_built_in()) {
       break;
     }
@@ -141,7 +141,8 @@ std::int64_t units_at_once(Stepper& stepper, const Bits& state, std::int64_t wan
   if (units <= 1) {
     return 1;
   }
-  // An urgent step that restarts a timer is not ready at the one moment at which it would change nothing.
+  // An urgent step that restarts a timer changes nothing while the timer is full, and so is not ready then.
+  // It may be ready one unit later, and would then hold time back.
   Bits later = state;
   stepper.pass_time(later, 1);
   return stepper.time_can_pass(later) ? units : 1;

@@ -13,7 +13,8 @@ struct Counterexample {
   PathClaim claim;
 };
 
-/// Of `progress` it sees only the runs that come to rest, and of `reachable` nothing.
+/// Judges one run as it grows. It finds a violation of `progress` only where the run comes to rest, and none
+/// of `reachable`.
 class RunMonitor {
  public:
   /// `property` is null for `no_errors`; steps that fail are then for the caller to notice.
@@ -36,7 +37,8 @@ class RunMonitor {
   std::vector<bool> is_owed_;
 };
 
-/// A run at whose end a Watch has made this claim. If it is about `progress`, the run stands still there.
+/// The counterexample for a claim that a RunMonitor made at the end of `path`. For `progress` it stands still
+/// there.
 Counterexample ending_here(ir::Path path, const PathClaim& claim);
 
 /// The run to the first state on the loop of `lasso` that breaks a `final` or a built-in property, if any

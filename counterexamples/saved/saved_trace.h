@@ -14,7 +14,8 @@ namespace trawl::counterexamples {
 
 /// What a step, or `init`, chose, said and changed. Identities have their plain names: Pod1, never Pod1b.
 struct StepEffects {
-  /// Only a hint, since they mean something else once the model or its lowering changes.
+  /// Only a hint for which outcome to try first: the numbers change meaning when the model or its lowering
+  /// changes.
   ir::Arguments choices;
   std::vector<std::string> notes;
   std::vector<std::string> faults;
@@ -29,7 +30,7 @@ struct SavedStep {
   std::string instance;
   /// The component's index and the action's parameters.
   std::vector<NamedValue> arguments;
-  /// The outcome of a `fair choose` that the step does justice to, if any.
+  /// The value of a `fair choose` whose demand for fairness this step meets, if any.
   std::string picked;
   /// Not 0 exactly when time passes.
   std::int64_t units = 0;

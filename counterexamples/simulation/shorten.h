@@ -1,3 +1,4 @@
+// Shortens the counterexample of a random run, which is mostly steps that do not matter.
 #pragma once
 
 #include <atomic>

@@ -188,7 +188,7 @@ bool RandomWalker::try_instance(ir::InstanceId instance, bool may_inject) {
       take({instance, std::move(draw.choices)}, std::move(draw.state));
       return true;
     } else {
-      // It leads nowhere, but `step` properties are judged on it.
+      // The step changes nothing, but `step` properties must still be judged on it.
       take({instance, std::move(draw.choices)}, std::move(draw.state));
       walk_.path.moves.pop_back();
     }

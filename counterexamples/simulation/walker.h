@@ -62,7 +62,8 @@ class RandomWalker {
 
   std::mt19937_64 random_;
   std::vector<ir::InstanceId> order_;
-  /// Each is tried in one step of this many, and when nothing else can happen.
+  /// Faults, time and optional actions are each tried in one step of this many, and when nothing else can
+  /// happen.
   std::uint64_t fault_rarity_ = 1;
   std::uint64_t time_rarity_ = 1;
   std::uint64_t optional_rarity_ = 1;

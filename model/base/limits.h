@@ -7,7 +7,7 @@
 namespace trawl::model::limits {
 
 inline constexpr std::size_t source_bytes = std::size_t{16} << 20;
-/// Of brackets, blocks, operators and types within one declaration.
+/// The depth of brackets, blocks, operators and types within one declaration.
 inline constexpr std::size_t nesting = 500;
 /// The same, counted through calls and through declarations that depend on one another.
 inline constexpr std::size_t total_nesting = 1000;

@@ -1,3 +1,4 @@
+// Reading a model's file.
 #pragma once
 
 #include "model/base/limits.h"

@@ -160,7 +160,8 @@ class BodyChecker {
   ExprPtr ordering(typed::Operator op, const syntax::Expr& text);
   ExprPtr equality(typed::Operator op, const syntax::Expr& text);
   ExprPtr conditional(const syntax::Expr& text, const Type* expected);
-  /// Both operands, the one that does not need to know its type first.
+  /// Checks both operands. The one with a type of its own goes first, and gives its type to a literal in the
+  /// other.
   std::pair<ExprPtr, ExprPtr> operand_pair(const syntax::Expr& left, const syntax::Expr& right,
                                            const Type* expected);
   bool needs_expected_type(const syntax::Expr& text);
@@ -186,7 +187,7 @@ class BodyChecker {
   ExprPtr call_merge(const syntax::Expr& text, const Type* expected);
   ExprPtr call_method(const ExprPtr& receiver, const syntax::Expr& text);
   std::vector<ExprPtr> duration(const syntax::Expr& text);
-  /// Records that the code can `what`, unless it must be pure.
+  /// Records that the code has the effect `what`, or rejects it where the code must be pure.
   void do_impure(Span span, const std::string& what);
   void do_yield(Span span);
   void do_store(const typed::Expr& target);
@@ -195,14 +196,16 @@ class BodyChecker {
   ExprPtr call_function(const Meaning& callee, const syntax::Expr& text);
   /// A call, with its operands, of a function that has `var` parameters.
   ExprPtr call_changing(Routine& routine, typed::Expr call);
-  /// The same place, with any index that could change worked out now.
+  /// The same place, with each index that could change evaluated now into a local, by statements added to
+  /// `out`.
   ExprPtr pinned(const ExprPtr& place, typed::Block& out);
 
   // check_generic.cpp
   Routine& specialise(Routine& generic, const syntax::Expr& call, const std::vector<std::size_t>& positions);
   void declare_bindings(const Routine& routine);
   bool names_static_parameter(const syntax::Expr& path);
-  /// For a look at what will be checked again, and count towards the size of the code then.
+  /// Like `meaning`, for a path that will be checked again later, and must count towards the size limit only
+  /// once.
   Meaning uncounted_meaning(const syntax::Expr& path);
   /// Whether the two sides are the same component or type, or an absent parameter and `none`. Nothing when
   /// they are values.
@@ -240,7 +243,7 @@ class BodyChecker {
   std::vector<NamedLocal> locals_;
   /// Where the locals of the innermost region start.
   std::size_t region_start_ = 0;
-  /// What must be pure here, if anything must.
+  /// What is being checked, such as "a guard", if it must be pure; else empty.
   std::string pure_user_;
   /// Set in a constant, which may use only the locals from this one on.
   std::optional<std::size_t> constant_floor_;

@@ -261,7 +261,8 @@ ExprPtr BodyChecker::call_builtin(const syntax::Expr& text, const Type* expected
     if (path.kind != syntax::ExprKind::Member || path.operands.front().kind != syntax::ExprKind::Name) {
       reject(path.span, "expected a field of a struct that is declared here, as in 'Object.version'");
     }
-    // The struct is not resolved, since its fields' types may depend on the answer.
+    // The field goes by its text alone. Resolving its struct could be circular, as its types may depend on
+    // the answer.
     const std::string field = scope_.qualify(path.operands.front().name.text) + "." + path.name.text;
     FieldReads& reads = resolver_.field_reads();
     reads.asked[field] = text.span.source;

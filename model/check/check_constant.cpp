@@ -19,7 +19,7 @@ ExprPtr BodyChecker::evaluate(const ExprPtr& expr) {
   if (expr->kind == typed::ExprKind::Constant) {
     return expr;
   }
-  // It would be a literal for an identity, and the states of such a model are not symmetric.
+  // Such a constant would single out one identity, and symmetry reduction would then be unsound.
   if (const auto loop = expr->type->has_identity ? typed::find_order_dependent_loop(*expr) : std::nullopt) {
     reject(expr->span, "a constant or an initialiser cannot depend on the order of identities",
            fmt::format("the order of the loop at {} could matter; pick identities in 'init'", loop->place()));

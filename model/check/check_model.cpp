@@ -87,7 +87,8 @@ class ModelChecker {
       resolver_.attempt(*scope, [&] { find_watched(*scope, *decl, model_.properties[property]); });
     }
     typed::add_built_ins(model_);
-    // What follows needs every declaration, and would blame the absence of a broken one.
+    // These checks would report a declaration that had an error as missing, so they run only if there was
+    // none.
     if (resolver_.errors().empty()) {
       check_variants(resolver_, overrides_, settings, waivers_, result_);
       resolver_.attempt(root, [&] { require_restartable(); });
@@ -113,7 +114,8 @@ class ModelChecker {
  private:
   using Visit = void (ModelChecker::*)(Scope&, const Decl&);
 
-  /// A rate or a `stops`, which may name an action that comes later.
+  /// A rate or a `stops` property. It is completed last, since it may name an action that is declared after
+  /// it.
   struct Watcher {
     Scope* scope;
     std::size_t property;
@@ -278,7 +280,7 @@ class ModelChecker {
       resolver_.attempt(scope,
                         [&] { action.urgency = checker.pure_condition(decl.operands.front(), "a guard"); });
     }
-    // A module's settings often rule it out.
+    // An `urgent when` that a module's settings make false needs no urgent copy of the action.
     if (action.urgency && is_plainly_false(*action.urgency)) {
       action.urgency = nullptr;
     }
@@ -360,7 +362,7 @@ class ModelChecker {
     const bool is_visible = symbol != nullptr && (path.span.in_library() || is_visible_to_users(*symbol));
     Routine* routine = is_visible ? resolver_.resolve(*symbol, path.span).routine : nullptr;
     const typed::Function* function = routine == nullptr ? nullptr : &resolver_.checked(*routine, path.span);
-    // One that gives nothing and changes nothing is called only to be watched.
+    // A pure function with no result is allowed here: models call one just to mark the steps to be watched.
     if (function == nullptr ||
         !(function->effects.writes_state || routine->declaration->kind == DeclKind::Event ||
           (!property.rate && function->result == nullptr))) {

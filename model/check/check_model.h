@@ -1,3 +1,4 @@
+// From the syntax trees of a model and its imports to one typed tree.
 #pragma once
 
 #include <vector>

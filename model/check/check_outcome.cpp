@@ -46,7 +46,7 @@ ExprPtr BodyChecker::leave_on_error(const ExprPtr& call, Span span) {
   const ExprPtr error = error_in(outcome, span);
   typed::Stmt leave{.kind = typed::StmtKind::Return, .span = span};
   if (in_init_) {
-    // Properties could hold of a scene that is only half set.
+    // Leaving `init` early would give a half-built initial state, of which properties might hold by accident.
     leave = {.kind = typed::StmtKind::Assert,
              .span = span,
              .operands = {typed::make_constant(types_.boolean(), span, 0)},

@@ -139,7 +139,7 @@ class VariantChecker {
     if (target.bound.kind == BoundKind::Symbolic && setting.value->kind == syntax::ExprKind::Range) {
       checker.type(*setting.value);
     } else if (target.type->is_scalar) {
-      // Only its type: ranges and the sizes of tables can depend on the variant's other settings.
+      // Only the value's type is checked, since ranges and sizes can depend on the variant's other settings.
       checker.constant_expression(*setting.value, target.type);
     }
   }

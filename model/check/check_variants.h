@@ -1,3 +1,4 @@
+// The checks of variants, settings and waivers, which run once every declaration is known.
 #pragma once
 
 #include "model/check/check_model.h"
@@ -6,7 +7,7 @@
 namespace trawl::check {
 
 struct WaiverDeclaration {
-  /// In full.
+  /// Its qualified name.
   syntax::Name property;
   std::string reason;
 };

@@ -113,7 +113,7 @@ Symbol* Resolver::find_embedded(Scope& scope, const std::string& name, bool libr
   }
   Symbol* found = nullptr;
   const Symbol* found_through = nullptr;
-  // A copy, since a lookup can decide further branches.
+  // The list is copied, since a lookup can decide another `static if` and so add to it.
   for (Symbol* embedding : std::vector(scope.embedded)) {
     const syntax::Decl& decl = *embedding->declaration;
     const bool is_alias = decl.kind == syntax::DeclKind::Alias;

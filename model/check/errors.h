@@ -1,3 +1,4 @@
+// How checking gives up on one statement or declaration. `Resolver::attempt` records the error and goes on.
 #pragma once
 
 #include <optional>

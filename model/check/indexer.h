@@ -1,3 +1,4 @@
+// Records, for the language server, which declaration each use of a name resolves to.
 #pragma once
 
 #include <map>

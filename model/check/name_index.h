@@ -1,3 +1,4 @@
+// The answers to an editor's "go to definition" and "hover".
 #pragma once
 
 #include <cstddef>

@@ -44,7 +44,7 @@ class Resolver {
   [[nodiscard]] Indexer& indexer() { return indexer_; }
   [[nodiscard]] FieldReads& field_reads() { return field_reads_; }
   [[nodiscard]] Scope& root() { return *root_; }
-  /// Those of the user's own files.
+  /// The scopes of the user's own files that are imported.
   [[nodiscard]] std::vector<Scope*> imported_scopes() const;
   [[nodiscard]] Scope& scope_of(const typed::Component& component) {
     return *component_scopes_.at(&component);

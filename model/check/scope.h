@@ -1,3 +1,4 @@
+// Scopes, the symbols that they declare, and what those resolve to. The Resolver owns them all.
 #pragma once
 
 #include <cstdint>

@@ -45,7 +45,7 @@ struct Bound {
 /// The assignments under which a property is expected to hold.
 struct ExpectedRegion {
   std::string text;
-  /// Like an assumption's.
+  /// Returns 0 or 1 from the symbolic values, and reads no state.
   ir::FunctionId condition = 0;
 };
 

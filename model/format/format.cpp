@@ -116,7 +116,7 @@ std::vector<std::size_t> comment_columns(const std::vector<CodeLine>& lines) {
   return columns;
 }
 
-/// That of its first line.
+/// The line ending of the first line, which the whole file then gets.
 std::string_view line_ending_of(std::string_view text) {
   const std::size_t first = text.find('\n');
   return first != std::string_view::npos && text.substr(0, first).ends_with('\r') ? "\r\n" : "\n";

@@ -1,3 +1,4 @@
+// The formatter behind `trawl fmt`.
 #pragma once
 
 #include <string>

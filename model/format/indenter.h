@@ -1,3 +1,4 @@
+// The formatter's rules for indentation.
 #pragma once
 
 #include <cstddef>
@@ -29,7 +30,7 @@ class Indenter {
     std::size_t inner = 0;
     /// The level of the line where the item or element in hand started.
     std::size_t start = 0;
-    /// The level that a line which continues it is set in from.
+    /// The level from which a line that continues that item or element is indented.
     std::size_t anchor = 0;
   };
 

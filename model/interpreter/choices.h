@@ -1,3 +1,4 @@
+// The nondeterministic choices of one step. Their values identify a path, which is how traces are replayed.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// What every engine demands of the states that `init` gives.
 #pragma once
 
 #include "model/ir/program.h"

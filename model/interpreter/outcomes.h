@@ -1,3 +1,4 @@
+// The limit on the paths of one step, which every engine enforces alike.
 #pragma once
 
 #include <cstdint>

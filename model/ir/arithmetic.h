@@ -1,3 +1,4 @@
+// The IR's arithmetic on 64-bit numbers. It never traps.
 #pragma once
 
 #include <algorithm>

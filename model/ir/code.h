@@ -164,7 +164,7 @@ struct Function {
   /// Starts at block 0; every block is reachable.
   std::vector<BasicBlock> blocks;
   Effects effects;
-  /// It scans the whole state, for `fresh` or to renumber ranks. The model itself reads nothing by it.
+  /// Whether it scans the whole state, for `fresh` or to renumber ranks. Its reads are not the model's own.
   bool is_bookkeeping = false;
 };
 

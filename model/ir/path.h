@@ -1,3 +1,4 @@
+// How every engine describes a counterexample, for counterexamples/ to replay.
 #pragma once
 
 #include <cstddef>

@@ -151,7 +151,7 @@ struct Property {
   Marks mark = 0;
   std::string actor;
 
-  /// If so, it has no functions.
+  /// A built-in property has no `condition` or other functions: the engines know what it means.
   [[nodiscard]] bool is_built_in() const { return kind > PropertyKind::Progress; }
   [[nodiscard]] bool is_stops() const { return form == ProgressForm::Stops; }
   [[nodiscard]] bool is_about(const Action& action) const;
@@ -191,7 +191,8 @@ struct Note {
   Span span;
 };
 
-/// What a pass is hollow without: the left side of an `implies` or `leadsto` in a property, or a fault.
+/// Something that must happen in some run, or else a pass is vacuous: the left side of an `implies` or
+/// `leadsto` in a property, or a fault.
 struct Premise {
   std::size_t property = 0;
   Span span;
@@ -250,7 +251,7 @@ struct Program {
   std::vector<Instance> instances;
   /// Only those that were asked for. `no_errors` is implied.
   std::vector<Property> properties;
-  /// Those that keep the others from holding for no reason: `comes_to_rest` and `no_timelock`.
+  /// `comes_to_rest` and `no_timelock`, which keep the other properties from holding vacuously.
   std::vector<Property> built_ins;
   std::vector<Site> sites;
   std::vector<Note> notes;

@@ -17,7 +17,7 @@ class Propagation {
   Propagation(Function& function, bool follows_copies)
       : function_(function), follows_copies_(follows_copies), replacements_(function.register_count) {}
 
-  /// Whether it decided a branch.
+  /// One pass over the function. Returns whether it decided a branch.
   bool run_round() {
     const std::vector<BlockId> order = reachable_blocks(function_);
     count_writes(order);

@@ -52,7 +52,8 @@ struct Datum {
 
 struct RegisterFacts {
   ValueRange range;
-  /// Set for identities and ranks, which are more than numbers when they are saved.
+  /// Set for identities and ranks. A frame must save them with their type, so that they are renamed with the
+  /// state.
   const Type* type = nullptr;
   bool is_variable = false;
 };
@@ -74,7 +75,8 @@ class Builder {
   void jump(BlockId target) { terminate({.exit = ir::Exit::Jump, .next = target}); }
   /// Jumps there and enters it.
   void continue_in(BlockId block);
-  /// Keeps both edges even for a constant, because which locals are live goes by the text.
+  /// Keeps both edges even for a constant condition, so that the live locals depend on the model's text
+  /// alone.
   void branch(Operand condition, BlockId if_true, BlockId if_false);
   void when(Operand condition, const std::function<void()>& body);
   /// Runs `body` on 0..count - 1.

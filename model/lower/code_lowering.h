@@ -111,9 +111,9 @@ class CodeLowering {
   Datum new_result(const Type* type);
   void set_result(const Datum& result, const Datum& value, std::optional<ValueRange>& range);
   Datum copied(const Datum& datum);
-  /// Unaffected by whatever an impure expression does.
+  /// The value, copied if need be, so that evaluating an impure expression cannot change it.
   Datum stable(const Datum& datum);
-  /// The value of an operand that impure ones follow.
+  /// The value of an operand, safe from the effects of the operands that are evaluated after it.
   Datum early_value(const typed::Expr& expr);
   void bind(const typed::Local* local, const typed::Expr& expr);
   /// Counts as a read of an identity, even where the code that uses it folds away.

@@ -47,7 +47,8 @@ class ProgramContext {
   ProgramContext(const typed::Model& typed_model, const LowerOptions& lowering_options);
 
   ir::SiteId add_site(ir::Site site);
-  /// An error and, after it, a drop.
+  /// Adds the two sites of a StartTimer: an error for a negative duration, and then a drop for an empty
+  /// range.
   ir::SiteId add_timer_sites(Span span);
   void announce(Builder& builder, ir::NoteKind kind, const Type* type, Operand value);
   /// Functions can be called before they are defined.

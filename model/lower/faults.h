@@ -20,7 +20,7 @@ class FaultLowering {
   /// After all faults, and before any code.
   void lay_out_shared();
 
-  /// Those that an `inject` spends one from.
+  /// The budgets from which injecting this fault takes one: its own, the shared total, or both.
   [[nodiscard]] std::vector<Lvalue> budgets_of(const typed::Variable& fault) const;
 
   // A path may be dropped after its `inject`, so a fault's premise is covered only where the step ends.
@@ -31,7 +31,7 @@ class FaultLowering {
  private:
   struct Fault {
     std::uint32_t number = 0;
-    /// Nothing if the total runs out first.
+    /// Nothing if the shared total is no larger, so that this kind needs no counter of its own.
     std::optional<Lvalue> budget;
     /// Nothing if it has no budget.
     std::optional<std::int64_t> premise;
@@ -42,7 +42,7 @@ class FaultLowering {
   std::optional<Lvalue> total_;
   /// The scratch set of the premises of the faults that the step in hand has injected.
   std::optional<Lvalue> injected_;
-  /// Covers those.
+  /// The function that marks those premises as covered.
   ir::FunctionId cover_ = 0;
 };
 

@@ -1,3 +1,4 @@
+// Which locals must be saved when an action pauses.
 #pragma once
 
 #include <vector>

@@ -31,7 +31,8 @@ struct LiveBoundary {
   std::vector<LiveLocal> locals;
 };
 
-/// The boundaries that can be reached. Locals are live by the text, so that is settled before branches fold.
+/// The boundaries that can be reached, with their live locals. Liveness is found before constant branches are
+/// folded, so that settings cannot change which identities `fresh` sees as held.
 std::vector<LiveBoundary> find_live_boundaries(CodeLowering& code) {
   if (code.boundaries().empty()) {
     return {};
@@ -66,7 +67,8 @@ std::vector<LiveBoundary> find_live_boundaries(CodeLowering& code) {
   return result;
 }
 
-/// Lets each `fresh` see the identities that locals hold, and leaves only the pauses.
+/// Keeps each `fresh` from giving an identity that a live local holds. Only the pauses remain in
+/// `boundaries`.
 void mark_locals_for_fresh(ProgramContext& context, Builder& builder, std::vector<LiveBoundary>& boundaries) {
   for (const auto& [boundary, locals] : boundaries) {
     if (boundary.fresh != nullptr) {
@@ -232,7 +234,8 @@ class ActionLowering {
     header_.guard = context_.add_function(builder);
   }
 
-  /// Its steps are also the action's own, so it only holds time back.
+  /// Adds the copy of the action for `urgent when`. It adds no step that the action lacks; it only keeps time
+  /// from passing while it is ready.
   void add_urgent_copy() {
     CodeLowering guard(context_, header_.full_name() + " urgency");
     const std::vector<Operand> arguments = guard.bind_parameters(action_.parameters);
@@ -244,7 +247,7 @@ class ActionLowering {
     copy.guard = context_.add_function(guard.builder());
   }
 
-  /// Every step of these instances is also a step of the action's own, so they add fairness and nothing else.
+  /// Adds a strongly fair instance for each value of a `fair choose`. They add no step that the action lacks.
   void add_fair_outcomes(const FairPick& pick) {
     std::vector<const typed::Local*> parameters = action_.parameters;
     parameters.push_back(pick.local);

@@ -1,3 +1,4 @@
+// From actions and `init` to the IR's guarded steps.
 #pragma once
 
 #include "model/lower/context.h"

@@ -81,7 +81,8 @@ void CodeLowering::run_body(const typed::Function& function, const Datum& result
   returns_.push_back({builder_.new_block(), result});
   block(function.body);
   if (function.result != nullptr) {
-    // No path gets here, but an edge would make the result look live before it is written.
+    // No path falls off the end of a function with a result. A jump to the exit would make the result look
+    // live before it is written.
     builder_.terminate({.exit = ir::Exit::Drop,
                         .site = context_.add_site({ir::SiteKind::Drop, function.span, "unreachable"})});
   }

@@ -237,7 +237,8 @@ Operand CodeLowering::division(Operator op, Operand a, Operand b, Span span) {
     end_path_unless(builder_.negate(overflows), SiteKind::Error, span, "this overflows 64 bits");
     return builder_.binary(Op::Divide, a, b);
   }
-  // The machine traps on the least number modulo -1, which is the same as modulo 1.
+  // The processor traps on the least number modulo -1, so a divisor of -1 becomes 1, which gives the same
+  // remainder.
   const Operand divisor =
       builder_.binary(Op::Add, b, builder_.binary(Op::Multiply, overflows, Operand::of(2)));
   return builder_.binary(Op::Remainder, a, divisor);
@@ -262,7 +263,8 @@ Operand CodeLowering::fresh(const Expr& expr) {
     const auto skip_if_held = [&](Operand identity, BlockId skip) {
       builder_.when(is_held(identity), [&] { builder_.jump(skip); });
     };
-    // Marking the member that stands for none makes a full set mean that no identity is left.
+    // Member 0 stands for none. It is always marked, so that the set is full exactly when no identity is
+    // free.
     builder_.store(builder_.at_key(held.members, Operand::of(0)), Operand::of(1));
     const Operand has_room =
         builder_.binary(Op::LessEqual, builder_.count_ones(held.members), Operand::of(type->hi));

@@ -52,7 +52,7 @@ CodeLowering::Path CodeLowering::prepare(const Expr& expr) {
     if (key.is_impure && path.root.address.index != ir::no_register) {
       path.root = copied({.place = path.root}).place;
     }
-    // Bounds get a message of their own, so the conversion's check is made here.
+    // The key's range check is made here rather than by its conversion, so that the error speaks of an index.
     const bool is_converted = key.kind == ExprKind::Narrow;
     index = scalar(is_converted ? *key.operands[0] : key);
     if (is_converted) {

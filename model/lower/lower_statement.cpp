@@ -206,7 +206,7 @@ void CodeLowering::note(const Stmt& statement) {
     builder_.continue_in(after);
   }
   builder_.emit({.op = Op::Note, .id = id});
-  // A search runs none of this.
+  // Searches skip notes, so their code counts neither as a way to fail nor as work.
   failure_count_ = failures;
   work_ = work;
 }

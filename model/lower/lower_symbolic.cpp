@@ -120,7 +120,7 @@ Operand CodeLowering::coincide(const Linear& left, const Linear& right, Span spa
   if (is_plain(left) && is_plain(right)) {
     return builder_.binary(Op::Equal, left.front(), right.front());
   }
-  // Two questions, so that each answer leaves a convex region.
+  // Equality is asked as two inequalities, since "not equal" would leave a region that is not convex.
   const Operand result = builder_.new_variable({0, 1}, Operand::of(0));
   builder_.when(precedes(left, right, false, span),
                 [&] { builder_.move(result, precedes(right, left, false, span)); });
@@ -176,7 +176,8 @@ void CodeLowering::sleep(const typed::Stmt& statement) {
   if (!sleep_timer_) {
     const Lvalue timers = context_.add_variable(
         frame_variable(context_.types, *action_, context_.types.timer()), action_->component);
-    // Found at the start of every step, so that sleeping keeps no parameter live.
+    // The timer's address is worked out anew at the start of every step, so that no parameter is saved for
+    // it.
     const BlockId here = builder_.current_block();
     builder_.enter(0);
     sleep_timer_ = at_binding(builder_, timers, parameters_);

@@ -1,3 +1,4 @@
+// Follows a model's imports. The trees live as long as the Files that parsed them.
 #pragma once
 
 #include <map>

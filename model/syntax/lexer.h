@@ -1,3 +1,4 @@
+// From text to tokens, which point into the source.
 #pragma once
 
 #include <cstdint>

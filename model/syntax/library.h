@@ -1,3 +1,4 @@
+// The Kubernetes library's text.
 #pragma once
 
 #include <span>

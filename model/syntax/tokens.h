@@ -1,3 +1,4 @@
+// The parser's view of the tokens, with the lookahead that tells keywords from names.
 #pragma once
 
 #include <cstddef>

@@ -1,4 +1,5 @@
-// The properties that every model has, so that its own cannot hold for want of anything to judge.
+// The properties that every model has. They keep its own from holding vacuously, as a `final` would in a
+// model that never comes to rest.
 #pragma once
 
 #include <string>

@@ -46,7 +46,8 @@ class Explainer {
     return first;
   }
 
-  /// `left` settles the whole alone when it is `decisive`; otherwise the whole has the truth of `right`.
+  /// Explains an operator that short-circuits: `left` decides the result when it equals `decisive`, and else
+  /// `right` does.
   Block explain_pair(const ExprPtr& left, bool decisive, const ExprPtr& right, bool truth, bool needs_both) {
     if (needs_both) {
       return concatenated(explain(left, !decisive), explain(right, truth));

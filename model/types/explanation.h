@@ -1,3 +1,4 @@
+// Generates the code that prints a violated property's evidence in a trace.
 #pragma once
 
 #include "model/types/tree.h"

@@ -23,7 +23,7 @@ std::string identity_stem(const Type& type) {
       stem.pop_back();
     }
   }
-  // Otherwise Ec2 and 1 would read as Ec and 21.
+  // A stem that ends in a digit needs a separator: the first Ec2 must not be called Ec21.
   const bool ends_in_digit = !stem.empty() && stem.back() >= '0' && stem.back() <= '9';
   return ends_in_digit ? stem + "_" : stem;
 }

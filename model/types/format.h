@@ -1,3 +1,4 @@
+// From packed values to text.
 #pragma once
 
 #include <cstdint>

@@ -101,7 +101,8 @@ std::optional<CellAccess> saturating_count(const Expr& target, const Expr& value
 class Turn {
  public:
   explicit Turn(const Stmt& loop) {
-    // Two cells can hold the same value, so that does not tell the turns apart.
+    // A loop over a container's values can meet one value twice, so its variable does not tell the turns
+    // apart.
     if (loop.binder.domain.kind != DomainKind::Values) {
       own_.insert(loop.binder.local);
     }
@@ -194,7 +195,8 @@ class Turn {
     } else if (value.kind == ExprKind::Constant && target.type->is_scalar && target.type == value.type) {
       record(target, {.use = Use::WriteConstant, .constant = value.value});
     } else if (value.kind == ExprKind::Constant && value.type->is_scalar && value.type->element == nullptr) {
-      // Apart from the above, since the code of `none` is also a number.
+      // Kept apart from WriteConstant, since a plain number and an optional's code can be equal yet mean
+      // different values.
       record(target, {.use = Use::WriteConverted, .constant = value.value});
     } else {
       record(target, {.use = Use::Write});
@@ -240,7 +242,8 @@ class Turn {
     for (std::size_t argument = 0; argument < call.operands.size(); ++argument) {
       const Local* parameter = call.function->parameters[call.positions[argument]];
       if (parameter->is_mutable) {
-        // The caller's own statements copy it in and out.
+        // A `var` parameter is private to the call: the copies in and out are statements of the caller, and
+        // are seen there.
         inner_locals_.insert(parameter);
       } else if (selector_for(*call.operands[argument]) == own_cell) {
         own_parameters.insert(parameter);

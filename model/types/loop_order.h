@@ -1,3 +1,4 @@
+// Symmetry reduction renames identities, which is sound only if no loop over them depends on their order.
 #pragma once
 
 #include "model/types/tree.h"

@@ -1,3 +1,4 @@
+// The built-in `merge`, spelled out as plain assignments.
 #pragma once
 
 #include "model/types/tree.h"

@@ -14,7 +14,8 @@ class Monitor {
         span_(timed.header.span),
         clock_(add_variable("clock", types_.timer())) {}
 
-  /// After a state that triggers it, `deadline + 1` units must not pass without a state that meets it.
+  /// The observer of `within`: after the trigger holds, `deadline + 1` units must not pass unless the goal is
+  /// met.
   ExprPtr watch_deadline() {
     Block open;
     Block close = {stop_clock()};

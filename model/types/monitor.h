@@ -1,3 +1,4 @@
+// Turns a timed property into an invariant of the model and an observer.
 #pragma once
 
 #include "model/types/tree.h"

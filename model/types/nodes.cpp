@@ -7,7 +7,7 @@ ExprPtr make(Expr expr) {
     expr.is_impure = expr.is_impure || operand.is_impure;
     expr.consults_symbolic = expr.consults_symbolic || operand.consults_symbolic;
   };
-  // Statements can hide anything, so a sequence is assumed to consult.
+  // Statements are not looked into, so a sequence is assumed to consult a symbolic value.
   for_each_child(expr, [&](const Stmt&) { expr.consults_symbolic = true; }, inherit);
   return std::make_shared<const Expr>(std::move(expr));
 }

@@ -1,3 +1,4 @@
+// Turns `on start` blocks into ordinary actions and guards.
 #pragma once
 
 #include <vector>

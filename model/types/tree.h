@@ -81,27 +81,27 @@ enum class ExprKind : std::uint8_t {
   Local,
   Variable,
   Symbolic,
-  Target,    // the target of the assignment that it is in
-  Field,     // number `value` of operands[0]
-  Index,     // operands[0][operands[1]], of an array or a queue
-  Unwrap,    // fails on none
-  Wrap,      //
+  Target,  // the target of the assignment that it is in
+  Field,   // number `value` of operands[0]
+  Index,   // operands[0][operands[1]], of an array or a queue
+  Unwrap,  // fails on none
+  Wrap,
   Narrow,    // a number as another type of number; fails out of range
   Length,    // of a set, a queue or a bag
   Contains,  // operands[0] in binders[0].domain
   TimerIs,   // whether the timer has the status `value`
-  Not,       //
-  Binary,    // `op`, with its checks; equality also compares an optional number with a plain one
-  And,       //
-  Or,        //
-  Implies,   //
-  Choice,    // operands[0] ? operands[1] : operands[2]
+  Not,
+  Binary,  // `op`, with its checks; equality also compares an optional number with a plain one
+  And,
+  Or,
+  Implies,
+  Choice,  // operands[0] ? operands[1] : operands[2]
   Quantifier,
   Construct,  // zeros, with each operand at the bit in `positions`
   Fill,       // an array with operands[0] in every cell
-  SetOf,      //
-  Call,       // each operand is the parameter in `positions`
-  Modify,     // `method` on operands[0]
+  SetOf,
+  Call,    // each operand is the parameter in `positions`
+  Modify,  // `method` on operands[0]
   Fresh,
   Old,
   Acting,    // whether the running step is that of `component`, at operands[0] if it is indexed
@@ -260,14 +260,14 @@ struct Model {
   std::vector<const Symbolic*> symbolics;
   std::vector<ir::SymmetricType> symmetric_types;
   std::vector<const Type*> ordered_types;
-  /// Those that `fresh` is used on, and their optionals.
+  /// The types that `fresh` is used on, and their optionals.
   std::set<const Type*> freshened_types;
-  /// Those that are passed to a `var` parameter, and so can change in the middle of an expression.
+  /// The locals that are passed to a `var` parameter, and so can change in the middle of an expression.
   std::set<const Local*> lent_locals;
   std::deque<Action> actions;
   std::vector<Property> properties;
   std::vector<ir::Property> built_ins;
-  /// Those of modules come before that of their user.
+  /// The `init` of a module comes before that of the model that uses it.
   std::vector<Init> inits;
   std::vector<ExprPtr> assumptions;
   std::vector<std::string> allowed_cuts;
