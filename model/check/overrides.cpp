@@ -41,7 +41,7 @@ std::vector<const Decl*> ancestry(const syntax::File& file, const Decl& variant)
   return chain;
 }
 
-void require_possible_total(std::int64_t total, const syntax::Span& span) {
+void require_possible_total(std::int64_t total, const Span& span) {
   if (total > std::int64_t{model::limits::keys}) {
     throw InputError({span, fmt::format("there can be at most {} faults", model::limits::keys), ""});
   }
