@@ -27,6 +27,7 @@ KEPT = {
     "scaling-1": [LATE],
     "stateful-max-unavailable-1": [PODS],
     "stateful-rollout-1": [PODS],
+    "stateful-scaling-1": [EVENTS],
     "taints-policy-1": [WATCH],
     "two-managers-1": [PODS, EVENTS],
     "volume-binding-1": [WATCH],

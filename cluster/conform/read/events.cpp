@@ -70,6 +70,8 @@ struct Deed {
   std::string node;
   std::optional<int> from;
   int to = 0;
+  /// Of the object that the Event is about.
+  std::string uid;
 };
 
 /// What happened under one pod's name, which a StatefulSet gives to one pod after another.
@@ -126,6 +128,7 @@ class Reporter {
   /// Only the first and the last time of a repeated Event are known.
   void repeat(const Report& report, Deed deed, std::vector<Deed>& deeds) const {
     deed.place = report.place;
+    deed.uid = report.subject_uid;
     const int count = std::min(report.count, static_cast<int>(limits::pods) + 1);
     for (int number = 1; number <= count; ++number) {
       deed.window = window_of(number == count && number > 1 ? report.last_time : report.first_time,
@@ -296,8 +299,13 @@ class Reporter {
     const auto deletions = std::ranges::count(life.deletions, Actor::Controller, &Deed::actor);
     const std::int64_t deleted = life.deletions.front().window.closes;
     const std::int64_t created = life.creations.front().window.closes;
-    return deleted < created || (deleted == created && deletions >= std::ssize(life.creations) &&
-                                 life.deletions.back().window.closes <= life.creations.back().window.closes);
+    // Within one second, only a UID tells a pod that is replaced from one that comes and goes.
+    const std::string first = life.bindings.empty() ? "" : life.bindings.front().uid;
+    const bool ends_first = !first.empty() && std::ranges::count(life.deletions, first, &Deed::uid) != 0 &&
+                            deletions <= std::ssize(life.creations);
+    return deleted < created ||
+           (deleted == created && !ends_first && deletions >= std::ssize(life.creations) &&
+            life.deletions.back().window.closes <= life.creations.back().window.closes);
   }
 
   /// A generated name is never used again.
@@ -350,6 +358,7 @@ Report read_report(const Field& event) {
   return {.place = event.place(),
           .name = event["metadata"]["name"].text(),
           .subject = {subject["kind"].text(), name_space, subject["name"].text()},
+          .subject_uid = subject["uid"].text(),
           .reason = event["reason"].text(),
           .message = either(event["note"], event["message"]).text(),
           .first_time = read_time(either(first, last)),

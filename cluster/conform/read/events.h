@@ -12,6 +12,7 @@ struct Report {
   /// The Event's own name, whose ending tells when it was first made.
   std::string name;
   ObjectName subject;
+  std::string subject_uid;
   std::string reason;
   std::string message;
   std::optional<std::int64_t> first_time;
