@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "model/check/check_model.h"
+#include "model/compile.h"
 
 namespace trawl::model {
 namespace {
