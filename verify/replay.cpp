@@ -192,6 +192,20 @@ void inherit_definitions(const SavedTrace& saved, CheckRequest& request, std::ve
   }
 }
 
+/// Takes a trace from another release's library again on its own model, so that what later blocks it is a
+/// change to the model. It keeps `has_other_library` if that does not lead to the violation.
+SavedTrace on_this_library(SavedTrace saved, CheckRequest request) try {
+  request.source = saved.source;
+  request.settings = saved.settings;
+  const std::optional<ReplayReport> report = replay_on(saved, request);
+  if (report && report->fate == Fate::Fails && report->property.saved) {
+    saved.run = report->property.saved->run;
+  }
+  return saved;
+} catch (const InputError&) {
+  return saved;
+}
+
 }  // namespace
 
 std::string ReplayReport::summary() const {
@@ -209,7 +223,8 @@ std::string ReplayReport::summary() const {
   return "undecided: " + reason;
 }
 
-ReplayReport replay(const SavedTrace& saved, CheckRequest given) {
+ReplayReport replay(const SavedTrace& stored, CheckRequest given) {
+  const SavedTrace saved = stored.run.has_other_library ? on_this_library(stored, given) : stored;
   if (given.source == nullptr) {
     given.source = saved.source;
     given.settings.imports = saved.settings.imports;
@@ -224,6 +239,19 @@ ReplayReport replay(const SavedTrace& saved, CheckRequest given) {
                              fmt::format("{} has no property '{}' that a trace could violate",
                                          given.source->path(), saved.property),
                              "the trace is a counterexample to a property of that name"});
+  }
+  if (saved.run.steps.size() != stored.run.steps.size()) {
+    notices.push_back(
+        fmt::format("the trace is from another release; with this one's library it has {} steps",
+                    saved.run.steps.size()));
+  }
+  if (saved.run.has_other_library && report->fate != Fate::Fails) {
+    report->fate = Fate::Undecided;
+    report->reason =
+        "the trace is from another release, and this one's library cannot follow it even on the "
+        "model that it came from; check the model again";
+    report->place = {};
+    report->property.trace.reset();
   }
   report->notices.insert(report->notices.begin(), notices.begin(), notices.end());
   return std::move(*report);

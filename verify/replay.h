@@ -37,7 +37,7 @@ struct ReplayReport {
 
 /// What `given` leaves unsaid, its source included, is taken from the trace. Throws InputError, also when the
 /// model has no property that the trace could violate.
-ReplayReport replay(const SavedTrace& saved, CheckRequest given);
+ReplayReport replay(const SavedTrace& stored, CheckRequest given);
 
 /// Of the trace's settings, uses only the symbolic values that the request leaves open. Gives nothing if the
 /// model has no property that the trace could violate.

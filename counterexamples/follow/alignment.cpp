@@ -76,6 +76,10 @@ bool is_cell_of(const ir::Variable& variable, const std::string& cell) {
   return path.starts_with((variable.component.empty() ? "" : variable.component + ".") + variable.name + ".");
 }
 
+bool may_have_changed(const ir::Action& action, const SavedRun& run) {
+  return run.has_other_library && action.span.in_library();
+}
+
 }  // namespace
 
 std::size_t RunTree::add(AlignedMove hop, std::optional<std::size_t> parent) {
@@ -121,7 +125,7 @@ Alignments::Alignments(Stepper& stepper, const SavedRun& run, const ir::Property
     if (action.role == ir::ActionRole::Monitor) {
       observers_.push_back(instance);
     } else if (action.role == ir::ActionRole::Declared && !action.is_optional &&
-               !old_actions.contains(action.full_name())) {
+               (!old_actions.contains(action.full_name()) || may_have_changed(action, run))) {
       newcomers_.push_back(instance);
     }
   }
@@ -252,7 +256,9 @@ void Alignments::add_action(const AlignedState& from, Tolerance tolerance, std::
   bool may_be_left_out = instances.empty() || (step.effects.pauses && step.effects.changes.empty());
   for (const ir::InstanceId instance : instances) {
     const bool has_finished = step.resumes && !is_unfinished(program_, instance, from.state);
-    may_be_left_out = may_be_left_out || has_finished;
+    may_be_left_out = may_be_left_out || has_finished ||
+                      (is_wide && !stepper_.is_ready(instance, from.state) &&
+                       may_have_changed(program_.action_of(instance), run_));
     if (is_wide || !has_finished) {
       add_steps(instance, from, tolerance, hops);
     }

@@ -4,7 +4,9 @@
 // pause more often, or none, since it may pause less. They may inject a fault only if the saved step did.
 // Where the instance is gone, any that has the same effect stands in. Where a step cannot do what it did,
 // actions that are new to the model may run first, as they must if it now has a cache to fill or a lease to
-// take. Every move is a real one, so a violation in any alignment is a violation of the program.
+// take. If the run is from another release's library, every action of this one's counts as new, and any of
+// its steps may be left out. Every move is a real one, so a violation in any alignment is a violation of the
+// program.
 #pragma once
 
 #include <functional>

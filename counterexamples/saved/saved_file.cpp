@@ -7,6 +7,7 @@
 
 #include "counterexamples/export/json.h"
 #include "model/base/limits.h"
+#include "model/syntax/library.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
 #include "support/json_extent.h"
@@ -163,8 +164,18 @@ SavedStep read_step(const JsonField& field) {
   return step;
 }
 
+/// Tells one release's library from another's.
+std::string library_digest() {
+  std::string texts;
+  for (const syntax::LibraryFile& file : syntax::library_files()) {
+    texts += file.text;
+  }
+  return fmt::format("{:016x}", std::hash<std::string>()(texts));
+}
+
 SavedRun read_run(const JsonField& root) {
   SavedRun run{.start = read_effects(root["start"]), .actions = read_texts(root["actions"])};
+  run.has_other_library = !root.has("library") || root["library"].text() != library_digest();
   for (const JsonField& step : root["steps"].items()) {
     run.steps.push_back(read_step(step));
   }
@@ -245,6 +256,9 @@ std::string saved_trace_text(const SavedTrace& trace) {
                {"imports", Json::array()}};
   for (const model::Definition& definition : settings.definitions) {
     json["settings"][definition.name] = definition.value;
+  }
+  if (!trace.run.has_other_library) {
+    json["library"] = library_digest();
   }
   if (settings.faults) {
     json["faults_in_all"] = *settings.faults;

@@ -45,6 +45,8 @@ struct SavedRun {
   std::optional<std::size_t> loop_start;
   /// Every action that the model had, so that a new one can be told from one that the run did not take.
   std::vector<std::string> actions;
+  /// Whether it ran on another release's library, whose steps need not be those of this one.
+  bool has_other_library = false;
 };
 
 struct SavedTrace {

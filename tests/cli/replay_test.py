@@ -95,6 +95,20 @@ class SameModel(ReplayCase):
         self.assertEqual(self.replay(status=1)["outcome"], "still fails")
         self.assertEqual(self.replay("--variant", "fixed", status=0)["outcome"], "blocked")
 
+    def test_follows_a_trace_of_an_earlier_library(self):
+        for name in ["kubelet_now_lags", "standby_now_lists"]:
+            with self.subTest(name):
+                shutil.copy(ROOT / f"tests/cli/fixtures/{name}.json", self.folder / "t.json")
+                self.assertEqual(self.replay(status=1)["outcome"], "still fails")
+                self.assertIn(self.replay("--variant", "fixed", status=0)["outcome"], ["blocked", "holds along it"])
+
+    def test_never_passes_a_trace_that_an_earlier_library_alone_could_take(self):
+        saved = json.loads((ROOT / "tests/cli/fixtures/kubelet_now_lags.json").read_text())
+        saved["steps"] = [step for step in saved["steps"] if step["action"] != "scale_down"]
+        saved["loop_start"] = len(saved["steps"])
+        (self.folder / "t.json").write_text(json.dumps(saved))
+        self.assertEqual(self.replay(status=3)["outcome"], "unknown")
+
 
 class Fixes(ReplayCase):
     def test_names_the_step_and_the_condition(self):
