@@ -1,6 +1,6 @@
 #pragma once
 
-#include "cli/outcome.h"
+#include "cli/flags/exit_code.h"
 
 namespace trawl::cli {
 

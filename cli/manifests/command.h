@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/outcome.h"
+#include "cli/flags/exit_code.h"
 #include "cluster/manifests/report.h"
 
 namespace trawl::cli {

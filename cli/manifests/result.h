@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/outcome.h"
+#include "cli/flags/exit_code.h"
 #include "cluster/manifests/report.h"
 #include "cluster/objects/objects.h"
 #include "support/source.h"

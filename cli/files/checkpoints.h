@@ -2,8 +2,8 @@
 
 #include <memory>
 
-#include "cli/commands.h"
-#include "cli/flags.h"
+#include "cli/commands/commands.h"
+#include "cli/flags/flags.h"
 
 namespace trawl::cli {
 

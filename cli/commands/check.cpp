@@ -1,12 +1,12 @@
 #include "checker/checkpoint/checkpoints.h"
-#include "cli/checkpoints.h"
-#include "cli/commands.h"
-#include "cli/launcher.h"
-#include "cli/progress_line.h"
+#include "cli/commands/commands.h"
+#include "cli/files/checkpoints.h"
+#include "cli/files/trace_files.h"
+#include "cli/process/launcher.h"
+#include "cli/process/progress_line.h"
 #include "cli/report_json.h"
 #include "cli/report_markdown.h"
 #include "cli/report_text.h"
-#include "cli/trace_files.h"
 #include "support/terminal.h"
 
 namespace trawl::cli {

@@ -1,4 +1,4 @@
-#include "cli/launcher.h"
+#include "cli/process/launcher.h"
 
 #include <fmt/format.h>
 
@@ -8,8 +8,8 @@
 #include <tuple>
 
 #include "checker/distributed/launch.h"
-#include "cli/commands.h"
-#include "support/diagnostic.h"
+#include "cli/commands/commands.h"
+#include "model/diagnostic.h"
 #include "support/terminal.h"
 
 namespace trawl::cli {

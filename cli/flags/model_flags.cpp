@@ -1,13 +1,13 @@
-#include "cli/model_flags.h"
+#include "cli/flags/model_flags.h"
 
 #include <fmt/format.h>
 
 #include <charconv>
 #include <memory>
 
-#include "cli/checkpoints.h"
-#include "cli/commands.h"
-#include "model/base/limits.h"
+#include "cli/commands/commands.h"
+#include "cli/files/checkpoints.h"
+#include "model/limits.h"
 #include "support/quantities.h"
 #include "support/terminal.h"
 

@@ -1,7 +1,7 @@
 // The flags of the commands that search a model.
 #pragma once
 
-#include "cli/flags.h"
+#include "cli/flags/flags.h"
 
 namespace trawl::cli {
 

@@ -1,4 +1,4 @@
-#include "cli/manifests/traces.h"
+#include "cli/files/finding_traces.h"
 
 #include <fmt/format.h>
 #include <strings.h>
@@ -7,7 +7,7 @@
 #include <array>
 #include <filesystem>
 
-#include "cli/trace_files.h"
+#include "cli/files/trace_files.h"
 #include "cluster/manifests/resolve/admission.h"
 #include "cluster/reproduce/script.h"
 #include "counterexamples/export/export.h"

@@ -1,6 +1,6 @@
-#include "cli/commands.h"
-#include "cli/progress_line.h"
-#include "cli/trace_files.h"
+#include "cli/commands/commands.h"
+#include "cli/files/trace_files.h"
+#include "cli/process/progress_line.h"
 #include "support/terminal.h"
 
 namespace trawl::cli {

@@ -1,12 +1,12 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cli/commands.h"
-#include "cli/progress_line.h"
+#include "cli/commands/commands.h"
+#include "cli/files/trace_files.h"
+#include "cli/process/progress_line.h"
 #include "cli/report_json.h"
 #include "cli/report_markdown.h"
 #include "cli/report_text.h"
-#include "cli/trace_files.h"
 #include "support/terminal.h"
 #include "verify/substance.h"
 

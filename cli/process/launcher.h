@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-#include "cli/outcome.h"
+#include "cli/flags/exit_code.h"
 
 namespace trawl::cli {
 

@@ -1,15 +1,14 @@
 // `trawl manifests`. Every path that it will write is checked before the search.
-#include "cli/manifests/command.h"
-
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>
 
+#include "cli/files/finding_traces.h"
+#include "cli/files/trace_files.h"
+#include "cli/manifests/command.h"
 #include "cli/manifests/ignoring.h"
 #include "cli/manifests/reports.h"
-#include "cli/manifests/traces.h"
-#include "cli/trace_files.h"
 #include "cluster/objects/read_objects.h"
 #include "support/diagnostic.h"
 #include "support/files.h"

@@ -1,8 +1,8 @@
-#include "cli/commands.h"
+#include "cli/commands/commands.h"
+#include "cli/files/trace_files.h"
 #include "cli/report_json.h"
 #include "cli/report_markdown.h"
 #include "cli/review_text.h"
-#include "cli/trace_files.h"
 #include "counterexamples/saved/saved_file.h"
 #include "support/terminal.h"
 

@@ -1,4 +1,4 @@
-#include "cli/checkpoints.h"
+#include "cli/files/checkpoints.h"
 
 #include <fmt/format.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 // Trawl's own code meets a want of memory as std::bad_alloc. LLVM aborts instead, Z3 may follow a null
 // pointer, TBB throws on threads where nothing catches, and a stack that cannot grow is a fault. Those are
 // told from bugs by whether the process could still get memory.
-#include "cli/shortages.h"
+#include "cli/process/exhaustion.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -17,7 +17,7 @@
 #include <system_error>
 #include <tuple>
 
-#include "cli/outcome.h"
+#include "cli/flags/exit_code.h"
 #include "support/terminal.h"
 
 namespace trawl::cli {

@@ -1,5 +1,5 @@
-#include "cli/commands.h"
-#include "cli/progress_line.h"
+#include "cli/commands/commands.h"
+#include "cli/process/progress_line.h"
 #include "cli/report_json.h"
 #include "cli/report_markdown.h"
 #include "cli/review_text.h"

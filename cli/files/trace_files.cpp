@@ -1,4 +1,4 @@
-#include "cli/trace_files.h"
+#include "cli/files/trace_files.h"
 
 #include <fmt/format.h>
 

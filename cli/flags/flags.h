@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-#include "cli/outcome.h"
+#include "cli/flags/exit_code.h"
 #include "cli/usage/usage.h"
 
 namespace CLI {  // NOLINT(readability-identifier-naming)

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/outcome.h"
+#include "cli/flags/exit_code.h"
 #include "verify/simulate.h"
 
 namespace trawl::cli {

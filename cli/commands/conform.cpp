@@ -1,13 +1,12 @@
 // `trawl conform`. Every path that it will write is checked before the search.
-#include "cli/conform/command.h"
-
 #include <fmt/format.h>
 
 #include <filesystem>
 #include <memory>
 
+#include "cli/conform/command.h"
 #include "cli/conform/reports.h"
-#include "cli/trace_files.h"
+#include "cli/files/trace_files.h"
 #include "cluster/models.h"
 #include "counterexamples/export/export.h"
 #include "support/diagnostic.h"
