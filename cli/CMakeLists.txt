@@ -1,7 +1,7 @@
 find_package(CLI11 REQUIRED)
 
 trawl_layer(cli)
-target_link_libraries(trawl_cli PUBLIC trawl_cluster PRIVATE trawl_lsp CLI11::CLI11)
+target_link_libraries(trawl_cli PUBLIC trawl_reports PRIVATE trawl_lsp CLI11::CLI11)
 target_compile_definitions(trawl_cli PRIVATE TRAWL_VERSION="${PROJECT_VERSION}")
 
 add_executable(trawl main.cpp)

@@ -1,5 +1,5 @@
 # Each top-level folder is a library that may include only the folders before it in this list.
-set(TRAWL_LAYERS support model properties checker counterexamples verify api cluster lsp cli)
+set(TRAWL_LAYERS support model properties checker counterexamples verify api cluster reports lsp cli)
 
 # Declares trawl_<folder> from the sources of the calling folder, and fails its build on an upward include.
 function(trawl_layer folder)

@@ -13,7 +13,7 @@ std::string_view without_indentation(std::string_view line) {
   return line.substr(std::min(line.find_first_not_of(" \t"), line.size()));
 }
 
-bool is_comment(const model::Source& source, std::size_t line) {
+bool is_comment(const Source& source, std::size_t line) {
   const bool exists = line >= 1 && line <= source.line_of(source.text().size());
   return exists && without_indentation(source.line_text(line)).starts_with("//");
 }
@@ -36,7 +36,7 @@ std::string prose(std::string_view comment) {
   return text + "\n";
 }
 
-std::string comment_from(const model::Source& source, std::size_t line) {
+std::string comment_from(const Source& source, std::size_t line) {
   std::string text;
   while (is_comment(source, line)) {
     text += prose(source.line_text(line++));
@@ -45,7 +45,7 @@ std::string comment_from(const model::Source& source, std::size_t line) {
 }
 
 /// The comment that ends the line, from `start` on.
-std::string trailing_comment(model::Span start, std::string_view line) {
+std::string trailing_comment(Span start, std::string_view line) {
   const std::string& text = start.source->text();
   start.end = static_cast<std::uint32_t>(line.data() + line.size() - text.data());
   std::vector<model::Diagnostic> none;
@@ -56,7 +56,7 @@ std::string trailing_comment(model::Span start, std::string_view line) {
 }
 
 std::string comment_on(const check::Entity& entity) {
-  const model::Source& source = *entity.start.source;
+  const Source& source = *entity.start.source;
   std::size_t first = entity.start.line();
   const std::string_view line = without_indentation(source.line_text(first));
   // Otherwise the comment is about whatever does start the line.

@@ -1,3 +1,4 @@
+// What an editor shows when the pointer rests on a name.
 #pragma once
 
 #include <string>

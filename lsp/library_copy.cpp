@@ -18,7 +18,7 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view folder_prefix = "trawl-library-";
 
-/// It depends on the text, so that two releases do not overwrite each other's.
+/// The name has a hash of the library, so that two releases do not overwrite each other's.
 std::string folder_name() {
   std::string whole;
   for (const syntax::LibraryFile& file : syntax::library_files()) {
@@ -47,7 +47,7 @@ fs::path make_folder() {
   }
   std::string temporary = fs::temp_directory_path(error) / (std::string(folder_prefix) + "XXXXXX");
   if (error || ::mkdtemp(temporary.data()) == nullptr) {
-    throw model::InputError(
+    throw InputError(
         {{}, "there is no folder to write the library to", "set XDG_CACHE_HOME to one that can be written"});
   }
   return temporary;
@@ -55,7 +55,7 @@ fs::path make_folder() {
 
 }  // namespace
 
-std::string library_copy(const model::Source& part) {
+std::string library_copy(const Source& part) {
   static const fs::path folder = make_folder();
   const fs::path path = folder / part.path();
   std::error_code error;

@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t longest_body = 4 * model::limits::source_bytes;
 constexpr std::size_t longest_line = 4096;
 
-/// It may come late in the line, after what is left of a body whose length was wrong.
+/// The header may start in mid-line, after the rest of a body whose stated length was too short.
 std::optional<std::size_t> content_length(std::string line) {
   constexpr std::string_view field = "content-length:";
   std::ranges::transform(line, line.begin(), [](unsigned char byte) { return std::tolower(byte); });

@@ -1,3 +1,4 @@
+// The framing of the protocol's messages.
 #pragma once
 
 #include <cstddef>
@@ -9,9 +10,10 @@ namespace trawl::lsp {
 /// The messages that arrive on standard input, each after a header that gives its length.
 class MessageReader {
  public:
-  /// The next body, or nothing at the end. What is no header is skipped, and a body past the limit is empty.
+  /// The next message's body, or nothing at the end of the input. Lines that are not headers are skipped, and
+  /// a body that is too long is given as empty.
   std::optional<std::string> next();
-  /// Whether more has arrived, so that work which it may outdate can wait.
+  /// Whether another message is waiting. It may change a document, so analysis can wait for it.
   [[nodiscard]] bool has_more() const;
 
  private:

@@ -14,7 +14,7 @@ namespace trawl::lsp {
 namespace {
 
 /// The quoted paths that a text imports, found without parsing it.
-std::vector<syntax::Token> imports_of(const model::Source& source) {
+std::vector<syntax::Token> imports_of(const Source& source) {
   std::vector<model::Diagnostic> ignored;
   const auto tokens =
       syntax::tokenise({&source, 0, static_cast<std::uint32_t>(source.text().size())}, ignored);
@@ -28,7 +28,7 @@ std::vector<syntax::Token> imports_of(const model::Source& source) {
 }
 
 /// The import that names `path`, or else the first, since it may be imported by way of another file.
-TextRange import_leading_to(const std::string& path, const model::Source& source) {
+TextRange import_leading_to(const std::string& path, const Source& source) {
   const std::vector<syntax::Token> imports = imports_of(source);
   if (imports.empty()) {
     return {};
@@ -37,11 +37,11 @@ TextRange import_leading_to(const std::string& path, const model::Source& source
   const auto direct = std::ranges::find_if(imports, [&](const syntax::Token& quoted) {
     return (folder / quoted.text.substr(1, quoted.text.size() - 2)).lexically_normal() == path;
   });
-  const model::Span span = (direct == imports.end() ? imports.front() : *direct).span;
+  const Span span = (direct == imports.end() ? imports.front() : *direct).span;
   return range_of(source, span.begin, span.end);
 }
 
-model::Analysis analysis_of(const model::SourcePtr& source, const std::vector<model::SourcePtr>& open) {
+model::Analysis analysis_of(const SourcePtr& source, const std::vector<SourcePtr>& open) {
   // A part of the library makes sense only with the rest.
   if (library_name_of(source->path())) {
     return {};
@@ -57,9 +57,10 @@ model::Analysis analysis_of(const model::SourcePtr& source, const std::vector<mo
   }
 }
 
-/// The name at `offset` of `current`, if `analysed`, an earlier text of it, is the same up to or from there.
-std::optional<Occurrence> occurrence_in(const check::NameIndex& names, const model::Source& analysed,
-                                        const model::Source& current, std::size_t offset) {
+/// The name at `offset` of `current`, looked up in its earlier text `analysed`. It is found only if the two
+/// texts are the same from the start to the name, or from the name to the end.
+std::optional<Occurrence> occurrence_in(const check::NameIndex& names, const Source& analysed,
+                                        const Source& current, std::size_t offset) {
   const std::string& before = analysed.text();
   const std::string& now = current.text();
   const auto same_start = static_cast<std::size_t>(std::ranges::mismatch(now, before).in1 - now.begin());
@@ -74,7 +75,7 @@ std::optional<Occurrence> occurrence_in(const check::NameIndex& names, const mod
   if (mention == nullptr) {
     return std::nullopt;
   }
-  const model::Span use = mention->use;
+  const Span use = mention->use;
   if (is_in_start ? use.end > same_start : before.size() - use.begin > same_end) {
     return std::nullopt;
   }
@@ -104,13 +105,13 @@ void OpenDocuments::outdate_importers() {
   }
 }
 
-const model::Source* OpenDocuments::source(const std::string& uri) const {
+const Source* OpenDocuments::source(const std::string& uri) const {
   const auto found = documents_.find(path_of(uri));
   return found == documents_.end() ? nullptr : found->second.source.get();
 }
 
 std::vector<Complaints> OpenDocuments::refresh() {
-  std::vector<model::SourcePtr> open;
+  std::vector<SourcePtr> open;
   for (const auto& [path, document] : documents_) {
     open.push_back(document.source);
   }
@@ -131,7 +132,7 @@ std::vector<Complaints> OpenDocuments::refresh() {
   return all;
 }
 
-Complaint OpenDocuments::complaint_about(const LocatedError& problem, const model::Source& source) const {
+Complaint OpenDocuments::complaint_about(const LocatedError& problem, const Source& source) const {
   const std::string message = problem.message + (problem.hint.empty() ? "" : "\nhint: " + problem.hint);
   if (problem.path == source.path()) {
     return {range_of(source, problem.begin, problem.end), message};
@@ -154,12 +155,12 @@ std::optional<Occurrence> OpenDocuments::name_at(const std::string& uri, TextPos
   if (own == documents_.end()) {
     return std::nullopt;
   }
-  const model::Source& current = *own->second.source;
+  const Source& current = *own->second.source;
   const std::size_t offset = offset_of(current, position);
   const std::string path = library_name_of(current.path()).value_or(current.path());
   const auto look_in = [&](const Document& document) -> std::optional<Occurrence> {
     const model::Analysis& analysis = document.analysis;
-    const auto analysed = std::ranges::find(analysis.sources, path, &model::Source::path);
+    const auto analysed = std::ranges::find(analysis.sources, path, &Source::path);
     return analysed == analysis.sources.end() ? std::nullopt
                                               : occurrence_in(analysis.names, **analysed, current, offset);
   };
@@ -171,13 +172,13 @@ std::optional<Occurrence> OpenDocuments::name_at(const std::string& uri, TextPos
   return found;
 }
 
-DocumentRange OpenDocuments::location_of(model::Span span) const {
-  const model::Source& analysed = *span.source;
+DocumentRange OpenDocuments::location_of(Span span) const {
+  const Source& analysed = *span.source;
   if (analysed.is_library()) {
     return {uri_of(library_copy(analysed)), range_of(analysed, span.begin, span.end)};
   }
   const auto open = documents_.find(analysed.path());
-  const model::Source& current = open == documents_.end() ? analysed : *open->second.source;
+  const Source& current = open == documents_.end() ? analysed : *open->second.source;
   // What comes after an edit that does not parse yet has moved by its length.
   const std::string_view rest = std::string_view(analysed.text()).substr(span.begin);
   if (current.text().ends_with(rest)) {

@@ -1,3 +1,4 @@
+// The editor's documents, and what the compiler finds in them.
 #pragma once
 
 #include <map>
@@ -26,7 +27,7 @@ struct Complaints {
 /// A name in a document.
 struct Occurrence {
   TextRange range;
-  /// Valid until the workspace changes.
+  /// Valid until a document changes.
   const check::Entity* entity = nullptr;
 };
 
@@ -35,27 +36,27 @@ class OpenDocuments {
  public:
   void set_text(const std::string& uri, std::string text);
   void close(const std::string& uri);
-  /// Something on disk may have changed.
+  /// Call it when a file on disk may have changed: documents with imports are then analysed again.
   void outdate_importers();
   /// Null unless it is open.
-  [[nodiscard]] const model::Source* source(const std::string& uri) const;
+  [[nodiscard]] const Source* source(const std::string& uri) const;
 
   /// Analyses each document that may have changed since the last call.
   std::vector<Complaints> refresh();
   /// As of the last refresh.
   [[nodiscard]] std::optional<Occurrence> name_at(const std::string& uri, TextPosition position) const;
-  [[nodiscard]] DocumentRange location_of(model::Span span) const;
+  [[nodiscard]] DocumentRange location_of(Span span) const;
 
  private:
   struct Document {
     std::string uri;
-    model::SourcePtr source;
-    /// The last that parsed, which serves for the rest of a text while one part is being typed.
+    SourcePtr source;
+    /// Of the last text that parsed, so that hovers still work while one part is half typed.
     model::Analysis analysis;
     bool is_outdated = true;
   };
 
-  [[nodiscard]] Complaint complaint_about(const LocatedError& problem, const model::Source& source) const;
+  [[nodiscard]] Complaint complaint_about(const LocatedError& problem, const Source& source) const;
   [[nodiscard]] std::string uri_for(const std::string& path) const;
 
   /// By path.

@@ -1,11 +1,10 @@
 #include "lsp/places.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <filesystem>
+
+#include "support/uri.h"
 
 namespace trawl::lsp {
 namespace {
@@ -22,7 +21,7 @@ std::size_t units_of(unsigned char byte) {
 
 }  // namespace
 
-TextPosition position_of(const model::Source& source, std::size_t offset) {
+TextPosition position_of(const Source& source, std::size_t offset) {
   const std::size_t line = source.line_of(offset);
   const std::string_view text = source.line_text(line);
   const auto line_start = static_cast<std::size_t>(text.data() - source.text().data());
@@ -33,11 +32,11 @@ TextPosition position_of(const model::Source& source, std::size_t offset) {
   return position;
 }
 
-TextRange range_of(const model::Source& source, std::size_t begin, std::size_t end) {
+TextRange range_of(const Source& source, std::size_t begin, std::size_t end) {
   return {position_of(source, begin), position_of(source, end)};
 }
 
-std::size_t offset_of(const model::Source& source, TextPosition position) {
+std::size_t offset_of(const Source& source, TextPosition position) {
   const std::size_t size = source.text().size();
   if (position.line >= source.line_of(size)) {
     return size;
@@ -55,13 +54,7 @@ std::size_t offset_of(const model::Source& source, TextPosition position) {
 
 std::string uri_of(const std::string& path) {
   std::error_code ignored;
-  std::string uri = "file://";
-  for (const unsigned char byte : std::filesystem::absolute(path, ignored).string()) {
-    const bool is_plain =
-        std::isalnum(byte) != 0 || std::string_view("/-._~").find(byte) != std::string::npos;
-    uri += is_plain ? std::string(1, byte) : fmt::format("%{:02X}", byte);
-  }
-  return uri;
+  return file_uri(std::filesystem::absolute(path, ignored));
 }
 
 std::string path_of(const std::string& uri) {

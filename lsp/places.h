@@ -24,10 +24,10 @@ struct DocumentRange {
   TextRange range;
 };
 
-TextPosition position_of(const model::Source& source, std::size_t offset);
-TextRange range_of(const model::Source& source, std::size_t begin, std::size_t end);
+TextPosition position_of(const Source& source, std::size_t offset);
+TextRange range_of(const Source& source, std::size_t begin, std::size_t end);
 /// A position past the end of its line, or of the text, means that end.
-std::size_t offset_of(const model::Source& source, TextPosition position);
+std::size_t offset_of(const Source& source, TextPosition position);
 
 std::string uri_of(const std::string& path);
 /// What is not a file, such as a buffer that was never saved, is called by its URI.

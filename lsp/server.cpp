@@ -4,13 +4,13 @@
 
 #include <fmt/format.h>
 
-#include <iostream>
 #include <nlohmann/json.hpp>
 
 #include "lsp/hover.h"
 #include "lsp/message_reader.h"
 #include "lsp/open_documents.h"
 #include "model/format/format.h"
+#include "support/terminal.h"
 
 namespace trawl::lsp {
 namespace {
@@ -67,6 +67,25 @@ std::string uri_in(const json& parameters) {
   return parameters.at("textDocument").at("uri");
 }
 
+void send(json message) {
+  message["jsonrpc"] = "2.0";
+  const std::string body = message.dump(-1, ' ', false, json::error_handler_t::replace);
+  print_result(fmt::format("Content-Length: {}\r\n\r\n{}", body.size(), body));
+}
+
+void refuse(const json& id, const ResponseError& refusal) {
+  send({{"id", id}, {"error", {{"code", static_cast<int>(refusal.code)}, {"message", refusal.message}}}});
+}
+
+void publish(const Complaints& complaints) {
+  json diagnostics = json::array();
+  for (const Complaint& complaint : complaints.errors) {
+    diagnostics.push_back(json_of(complaint));
+  }
+  send({{"method", "textDocument/publishDiagnostics"},
+        {"params", {{"uri", complaints.uri}, {"diagnostics", std::move(diagnostics)}}}});
+}
+
 json capabilities() {
   constexpr int whole_text = 1;
   return {{"textDocumentSync", {{"openClose", true}, {"change", whole_text}, {"save", true}}},
@@ -77,8 +96,6 @@ json capabilities() {
 
 class Server {
  public:
-  explicit Server(const Output& output) : output_(output) {}
-
   bool run() {
     MessageReader input;
     while (phase_ != Phase::Ended) {
@@ -97,30 +114,7 @@ class Server {
  private:
   enum class Phase : std::uint8_t { Waiting, Serving, Ended };
 
-  void send(json message) {
-    message["jsonrpc"] = "2.0";
-    const std::string body = message.dump(-1, ' ', false, json::error_handler_t::replace);
-    output_(fmt::format("Content-Length: {}\r\n\r\n{}", body.size(), body));
-  }
-
-  void refuse(const json& id, const ResponseError& refusal) {
-    send({{"id", id}, {"error", {{"code", static_cast<int>(refusal.code)}, {"message", refusal.message}}}});
-  }
-
-  void publish(const Complaints& complaints) {
-    json diagnostics = json::array();
-    for (const Complaint& complaint : complaints.errors) {
-      diagnostics.push_back(json_of(complaint));
-    }
-    send({{"method", "textDocument/publishDiagnostics"},
-          {"params", {{"uri", complaints.uri}, {"diagnostics", std::move(diagnostics)}}}});
-  }
-
-  void refresh() {
-    for (const Complaints& complaints : documents_.refresh()) {
-      publish(complaints);
-    }
-  }
+  void refresh() { std::ranges::for_each(documents_.refresh(), publish); }
 
   void receive(const json& message) {
     if (message.is_discarded()) {
@@ -140,7 +134,7 @@ class Server {
     if (refusal && is_request) {
       refuse(id, *refusal);
     } else if (refusal) {
-      std::cerr << "trawl: ignored a notification: " << model::printable(refusal->message) << '\n';
+      print_error(fmt::format("trawl: ignored a notification: {}\n", printable(refusal->message)));
     }
   }
 
@@ -159,6 +153,8 @@ class Server {
       return refusal;
     } catch (const json::exception& error) {
       return ResponseError{ErrorCode::BadParameters, error.what()};
+    } catch (const OutputError&) {
+      throw;
     } catch (const std::exception& error) {
       return ResponseError{ErrorCode::Failed, error.what()};
     }
@@ -218,8 +214,8 @@ class Server {
             {"range", json_of(name->range)}};
   }
 
-  [[nodiscard]] const model::Source& open_source(const std::string& uri) const {
-    const model::Source* source = documents_.source(uri);
+  [[nodiscard]] const Source& open_source(const std::string& uri) const {
+    const Source* source = documents_.source(uri);
     if (source == nullptr) {
       throw ResponseError{ErrorCode::BadParameters, uri + " is not open"};
     }
@@ -228,7 +224,7 @@ class Server {
 
   /// Some editors send a range even when they are asked for the whole text.
   void apply(const std::string& uri, const json& change) {
-    const model::Source& source = open_source(uri);
+    const Source& source = open_source(uri);
     std::string text = change.at("text");
     if (change.contains("range") && !change["range"].is_null()) {
       const std::size_t begin = offset_of(source, position_from(change["range"].at("start")));
@@ -239,7 +235,7 @@ class Server {
   }
 
   /// A text that does not parse is left alone; its diagnostics say why.
-  static json formatting(const model::Source& source) {
+  static json formatting(const Source& source) {
     try {
       const std::string text = format::formatted(source.path(), source.text());
       json edits = json::array();
@@ -247,12 +243,11 @@ class Server {
         edits.push_back({{"range", json_of(range_of(source, 0, source.text().size()))}, {"newText", text}});
       }
       return edits;
-    } catch (const model::InputError&) {
+    } catch (const InputError&) {
       return nullptr;
     }
   }
 
-  const Output& output_;
   OpenDocuments documents_;
   Phase phase_ = Phase::Waiting;
   bool was_shut_down_ = false;
@@ -260,8 +255,8 @@ class Server {
 
 }  // namespace
 
-bool serve(const Output& output) {
-  return Server(output).run();
+bool serve() {
+  return Server().run();
 }
 
 }  // namespace trawl::lsp

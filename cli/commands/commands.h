@@ -1,46 +1,36 @@
+// The commands. Each declares its flags, and gives back what runs it once they are parsed.
 #pragma once
 
-#include <chrono>
-#include <optional>
-#include <string>
+#include <string_view>
 #include <vector>
 
-#include "cli/flags/exit_code.h"
-#include "verify/simulate.h"
+#include "cli/flags/flags.h"
+#include "reports/contents/report.h"
 
 namespace trawl::cli {
 
-/// `--checkpoint`, `--checkpoint-every` and `--resume`.
-struct CheckpointRequest {
-  std::optional<std::string> path;
-  std::optional<std::chrono::nanoseconds> interval;
-  bool resumes = false;
-};
+CommandBody declare_check(Flags& flags);
+CommandBody declare_test(Flags& flags);
+CommandBody declare_review(Flags& flags);
+CommandBody declare_explain(Flags& flags);
+CommandBody declare_solve(Flags& flags);
+CommandBody declare_replay(Flags& flags);
+CommandBody declare_simulate(Flags& flags);
+CommandBody declare_manifests(Flags& flags);
+CommandBody declare_conform(Flags& flags);
+CommandBody declare_new(Flags& flags);
+CommandBody declare_fmt(Flags& flags);
+CommandBody declare_lsp(Flags& flags);
+CommandBody declare_completion(Flags& flags);
+CommandBody declare_man(Flags& flags);
 
-/// What the command line asks for. The request has no source yet.
-struct Invocation {
-  std::vector<std::string> paths;
-  verify::CheckRequest request;
-  Format format = Format::Text;
-  /// `--trace` and `--graph`.
-  std::vector<std::string> traces;
-  std::optional<std::string> graph;
-  /// `--traces`.
-  std::optional<std::string> trace_folder;
-  verify::SimulationOptions simulation;
-  CheckpointRequest checkpoint;
-};
+/// In the order of the usage.
+std::vector<Command> all_commands();
 
-ExitCode run_check(Invocation invocation);
-ExitCode run_solve(Invocation invocation);
-ExitCode run_test(const Invocation& invocation);
-ExitCode run_replay(Invocation invocation);
-ExitCode run_explain(Invocation invocation);
-ExitCode run_review(Invocation invocation);
-ExitCode run_simulate(Invocation invocation);
+/// Writes the report to standard output, and gives the exit status that goes with it in every format.
+ExitCode print_report(const reports::Report& report, ReportFormat format);
 
-ExitCode exit_code_of(verify::Verdict verdict);
-/// What `check` prints.
-std::string check_report(const verify::CheckReport& report, Format format);
+/// The text of starter.trawl, which the build puts into the binary.
+std::string_view starter_model();
 
 }  // namespace trawl::cli

@@ -3,8 +3,7 @@
 
 #include <memory>
 
-#include "cli/editing/commands.h"
-#include "model/base/read_source.h"
+#include "cli/commands/commands.h"
 #include "model/format/format.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
@@ -22,7 +21,7 @@ struct FormatRequest {
 /// Replacing a file needs only the right to its folder, so its own mode must be looked at.
 void require_writable(const std::string& path) {
   if (::access(path.c_str(), W_OK) != 0) {
-    throw model::InputError({{}, fmt::format("cannot write '{}': it is read-only", path), ""});
+    throw InputError({{}, fmt::format("cannot write '{}': it is read-only", path), ""});
   }
 }
 
@@ -40,15 +39,14 @@ bool format_one(const std::string& path, bool only_checks) {
       require_writable(path);
       write_whole(path, formatted);
     }
-    print_result(model::printable(name) + "\n");
+    print_result(printable(name) + "\n");
   }
   return formatted == text;
 }
 
 ExitCode run_fmt(FormatRequest request) {
   if (request.paths.empty() && ::isatty(STDIN_FILENO) != 0) {
-    throw model::InputError(
-        {{}, "there is nothing to format", "'trawl fmt .' formats every model below here"});
+    throw InputError({{}, "there is nothing to format", "'trawl fmt .' formats every model below here"});
   }
   if (request.paths.empty()) {
     request.paths.emplace_back("-");
@@ -59,7 +57,7 @@ ExitCode run_fmt(FormatRequest request) {
       if (!format_one(path, request.only_checks) && request.only_checks) {
         status = std::max(status, ExitCode::Violation);
       }
-    } catch (const model::InputError& error) {
+    } catch (const InputError& error) {
       print_error(error.what());
       status = ExitCode::BadInput;
     }
@@ -69,7 +67,7 @@ ExitCode run_fmt(FormatRequest request) {
 
 }  // namespace
 
-Run declare_fmt(Flags& flags) {
+CommandBody declare_fmt(Flags& flags) {
   const auto request = std::make_shared<FormatRequest>();
   flags.arguments("PATH", Flags::Need::Optional,
                   "Models or folders, to rewrite; - or nothing filters standard input", request->paths);

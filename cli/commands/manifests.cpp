@@ -3,13 +3,14 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <memory>
 
+#include "cli/commands/commands.h"
 #include "cli/files/finding_traces.h"
 #include "cli/files/trace_files.h"
-#include "cli/manifests/command.h"
-#include "cli/manifests/ignoring.h"
-#include "cli/manifests/reports.h"
+#include "cluster/ignoring/ignoring.h"
 #include "cluster/objects/read_objects.h"
+#include "reports/commands/manifests_report.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
 #include "support/quantities.h"
@@ -19,6 +20,22 @@ namespace trawl::cli {
 namespace {
 
 namespace fs = std::filesystem;
+using cluster::Excuse;
+using cluster::ManifestsResult;
+
+/// What the command line asks of `manifests`.
+struct ManifestsRequest {
+  std::vector<std::string> paths;
+  std::optional<std::string> name_space;
+  cluster::ManifestOptions options;
+  bool fails_on_warning = false;
+  std::vector<std::string> ignore_files;
+  std::optional<std::string> baseline;
+  ReportFormat format = ReportFormat::Text;
+  std::vector<std::string> traces;
+  std::optional<std::string> traced_workload;
+  std::optional<std::string> model_folder;
+};
 
 void check_outputs(const ManifestsRequest& request, const std::vector<std::string>& inputs) {
   check_finding_trace_paths(request.traces, inputs);
@@ -30,7 +47,7 @@ void check_outputs(const ManifestsRequest& request, const std::vector<std::strin
   }
 }
 
-ManifestsResult check(const cluster::Objects& objects, const ManifestsRequest& request) {
+ManifestsResult check_objects(const cluster::Objects& objects, const ManifestsRequest& request) {
   cluster::ManifestOptions options = request.options;
   options.keep_models = request.model_folder.has_value();
   options.interrupt = &catch_interrupts();
@@ -40,15 +57,14 @@ ManifestsResult check(const cluster::Objects& objects, const ManifestsRequest& r
             .templates = objects.templates,
             .fails_on_warning = request.fails_on_warning};
   } catch (const std::invalid_argument& error) {
-    throw model::InputError({{}, error.what(), ""});
+    throw InputError({{}, error.what(), ""});
   }
 }
 
 /// Adds what nothing excuses yet to what the file held, so that no reason in it is lost.
 void write_baseline(const std::string& path, std::vector<Excuse> entries, ManifestsResult& result) {
   if (result.was_interrupted) {
-    print_error(
-        fmt::format("trawl: the run was interrupted, so {} is left as it was\n", model::printable(path)));
+    print_error(fmt::format("trawl: the run was interrupted, so {} is left as it was\n", printable(path)));
     return;
   }
   const std::vector<Excuse> added = baseline_excuses(result.report);
@@ -56,24 +72,8 @@ void write_baseline(const std::string& path, std::vector<Excuse> entries, Manife
   write_whole(path, ignore_file_text(entries));
   const std::size_t gaps = added.size() - result.report.findings.size();
   print_error(fmt::format("trawl: added {}{} to {}\n", counted(result.report.findings.size(), "finding"),
-                          gaps == 0 ? "" : " and " + counted(gaps, "gap"), model::printable(path)));
+                          gaps == 0 ? "" : " and " + counted(gaps, "gap"), printable(path)));
   apply_excuses(added, result);
-}
-
-std::string report_in(Format format, const ManifestsResult& result) {
-  switch (format) {
-    case Format::Json:
-      return manifests_json(result);
-    case Format::Markdown:
-      return manifests_markdown(result);
-    case Format::Junit:
-      return manifests_junit(result);
-    case Format::Sarif:
-      return manifests_sarif(result);
-    case Format::Text:
-      break;
-  }
-  return manifests_text(result, {output_colours(), output_width()});
 }
 
 void write_models(const std::string& folder, const std::vector<cluster::EmittedModel>& models) {
@@ -81,49 +81,91 @@ void write_models(const std::string& folder, const std::vector<cluster::EmittedM
   for (const cluster::EmittedModel& model : models) {
     write_whole(fs::path(folder) / written.emplace_back(model.file_name), model.text);
   }
-  print_error(
-      fmt::format("trawl: wrote {} to {}\n", counted(models.size(), "model"), model::printable(folder)));
+  print_error(fmt::format("trawl: wrote {} to {}\n", counted(models.size(), "model"), printable(folder)));
   report_old_files(folder, ".trawl", written);
 }
 
-}  // namespace
+void check_namespace(const std::string& name) {
+  constexpr std::size_t longest = 63;
+  if (name.empty() || name.size() > longest || name.starts_with('-') || name.ends_with('-') ||
+      name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789-") != std::string::npos) {
+    throw InputError({{},
+                      "--namespace takes the name of a namespace",
+                      "one has up to 63 lower-case letters, digits and dashes"});
+  }
+}
 
 ExitCode run_manifests(const ManifestsRequest& request) {
-  std::vector<model::SourcePtr> sources;
+  check_namespace(request.name_space.value_or("default"));
+  std::vector<SourcePtr> sources;
   const cluster::Objects objects = cluster::read_objects(request.paths, request.name_space, sources);
   check_outputs(request, objects.files);
   std::vector<Excuse> baseline;
   if (std::error_code error; request.baseline && fs::is_regular_file(*request.baseline, error) &&
                              !fs::is_empty(*request.baseline, error)) {
-    baseline = read_ignore_file(*request.baseline);
+    baseline = cluster::read_ignore_file(*request.baseline);
   }
   std::vector<Excuse> excuses = annotated_excuses(objects);
   for (const std::string& path : request.ignore_files) {
-    std::ranges::move(read_ignore_file(path), std::back_inserter(excuses));
+    std::ranges::move(cluster::read_ignore_file(path), std::back_inserter(excuses));
   }
   std::ranges::copy(baseline, std::back_inserter(excuses));
   follow_namespaces(objects, excuses);
 
-  ManifestsResult result = check(objects, request);
+  ManifestsResult result = check_objects(objects, request);
   result.sources = std::move(sources);
   result.was_interrupted = catch_interrupts();
   apply_excuses(excuses, result);
   notice_needless(excuses, request.options.rules, result);
-  if (result.exit_code() == ExitCode::BadInput) {
-    if (request.format != Format::Text) {
-      print_error(fmt::format("trawl: error: {}\n", nothing_checked));
-    }
-  } else if (request.baseline) {
+  if (request.baseline && !result.has_nothing_to_check()) {
     write_baseline(*request.baseline, std::move(baseline), result);
   }
-  print_result(report_in(request.format, result));
+  const reports::Report report = reports::manifests_report(result);
+  if (result.has_nothing_to_check() && request.format != ReportFormat::Text) {
+    print_error(fmt::format("trawl: error: {}\n", report.reason));
+  }
+  const ExitCode status = print_report(report, request.format);
   if (!request.traces.empty()) {
-    write_finding_traces(request, objects, result);
+    write_finding_traces(request.traces, request.traced_workload, objects, request.options, result);
   }
   if (request.model_folder) {
     write_models(*request.model_folder, result.report.models);
   }
-  return result.exit_code();
+  return status;
+}
+
+}  // namespace
+
+CommandBody declare_manifests(Flags& flags) {
+  constexpr int most_nodes = 1000;
+  const auto request = std::make_shared<ManifestsRequest>();
+  cluster::ManifestOptions& options = request->options;
+  flags.arguments("PATH", Flags::Need::Required, "Files, folders, or - for standard input", request->paths);
+  flags.text("--namespace", "NAME", "Where objects that name no namespace go (the one that the rest name)",
+             request->name_space);
+  flags.count("--nodes", most_nodes, "Workers in each pool, unless the input has Nodes (3)", options.nodes);
+  flags.repeated("--singleton", "KIND/NAME", "Two pods of this workload must never run at once",
+                 options.singletons);
+  flags.repeated("--rule", "NAME", "Check only this rule", options.rules);
+  flags.budget("--max-states", "1M", "The budget of states for each workload and rule", options.max_states);
+  flags.on_or_off("--shortcuts", "Decide by counting and splitting where that is sound (on)",
+                  options.shortcuts);
+  flags.threads(options.threads);
+  flags.choice("--fail-on", {{"error", false}, {"warning", true}},
+               "The least finding that gives exit status 1 (error)", request->fails_on_warning);
+  flags.repeated("--ignore", "FILE", "Let the findings and gaps that this file lists pass",
+                 request->ignore_files);
+  flags.text("--write-baseline", "FILE", "Add today's findings and gaps to this file, for --ignore",
+             request->baseline);
+  flags.format(request->format);
+  flags.repeated(
+      "--trace", "FILE",
+      "Write a finding's trace as .txt, .md, .html, .mmd or .dot, or as .sh to try it on a cluster",
+      request->traces);
+  flags.text("--trace-of", "KIND/NAME", "The workload whose finding --trace writes (the first error)",
+             request->traced_workload);
+  flags.text("--emit-model", "DIR", "Write the models that were checked there", request->model_folder);
+  return [request] { return run_manifests(*request); };
 }
 
 }  // namespace trawl::cli

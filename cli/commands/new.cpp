@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "cli/editing/commands.h"
+#include "cli/commands/commands.h"
 #include "support/files.h"
 #include "support/source.h"
 #include "support/terminal.h"
@@ -19,7 +19,7 @@ std::string shell_word(const std::string& path) {
   const auto is_plain = [](unsigned char byte) {
     return std::isalnum(byte) != 0 || byte == '_' || byte == '-' || byte == '.' || byte == '/';
   };
-  std::string word = model::printable(path.starts_with('-') ? "./" + path : path);
+  std::string word = printable(path.starts_with('-') ? "./" + path : path);
   if (std::ranges::all_of(word, is_plain)) {
     return word;
   }
@@ -52,7 +52,7 @@ Then put your own objects, reconcile and properties in place of its own.
 
 }  // namespace
 
-Run declare_new(Flags& flags) {
+CommandBody declare_new(Flags& flags) {
   const auto path = std::make_shared<std::string>();
   flags.argument("PATH", Flags::Need::Optional,
                  fmt::format("The file to write, or a folder for it ({})", default_name),

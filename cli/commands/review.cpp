@@ -1,13 +1,12 @@
 #include "cli/commands/commands.h"
+#include "cli/flags/model_flags.h"
 #include "cli/process/progress_line.h"
-#include "cli/report_json.h"
-#include "cli/report_markdown.h"
-#include "cli/review_text.h"
-#include "support/terminal.h"
+#include "reports/commands/model_reports.h"
 
 namespace trawl::cli {
+namespace {
 
-ExitCode run_review(Invocation invocation) {
+ExitCode run_review(Invocation& invocation) {
   verify::CheckRequest& request = invocation.request;
   request.source = model::read_source(invocation.paths.front());
   const verify::ReviewReport report = [&] {
@@ -16,10 +15,18 @@ ExitCode run_review(Invocation invocation) {
                ? verify::review_variants(request)
                : verify::review_files(request, model::read_source(invocation.paths.back()));
   }();
-  print_result(invocation.format == Format::Json       ? review_json(report)
-               : invocation.format == Format::Markdown ? review_markdown(report)
-                                                       : review_text(report, output_colours()));
-  return exit_code_of(report.verdict);
+  const bool judges_baseline =
+      !report.compares_files && (!request.settings.variant || report.designs.size() == 1);
+  return print_report(reports::review_report(report, judges_baseline), invocation.format);
+}
+
+}  // namespace
+
+CommandBody declare_review(Flags& flags) {
+  const ModelCommand command(flags);
+  command.add_model();
+  command.add_path("OTHER", Flags::Need::Optional, "A changed model, to compare with MODEL");
+  return command.running(run_review);
 }
 
 }  // namespace trawl::cli

@@ -3,34 +3,18 @@
 
 #include "cli/commands/commands.h"
 #include "cli/files/trace_files.h"
+#include "cli/flags/model_flags.h"
 #include "cli/process/progress_line.h"
-#include "cli/report_json.h"
-#include "cli/report_markdown.h"
-#include "cli/report_text.h"
+#include "reports/commands/model_reports.h"
+#include "reports/formats/formats.h"
 #include "support/terminal.h"
 #include "verify/substance.h"
 
 namespace trawl::cli {
 namespace {
 
-/// In text the variants have been printed already, as they finished.
-std::string closing_report(const verify::TestReport& report, Format format) {
-  switch (format) {
-    case Format::Json:
-      return test_json(report);
-    case Format::Markdown:
-      return test_markdown(report);
-    case Format::Junit:
-      return junit_report(suites_of(report));
-    case Format::Sarif:
-      return sarif_report(suites_of(report));
-    case Format::Text:
-      break;
-  }
-  return test_summary_text(report, output_colours());
-}
-
-/// A file that a model imports is checked as part of that model. Any other was meant to be checked itself.
+/// `hollow` are the files with nothing to check. One that a model imports is checked as part of that model,
+/// and is skipped. Any other was meant to be checked itself, and is rejected.
 void skip_or_reject(const std::vector<verify::RejectedModel>& hollow, const std::vector<std::string>& models,
                     verify::TestReport& report) {
   const std::vector<std::string> imported =
@@ -49,11 +33,9 @@ void skip_or_reject(const std::vector<verify::RejectedModel>& hollow, const std:
   }
 }
 
-}  // namespace
-
-ExitCode run_test(const Invocation& invocation) {
-  verify::CheckRequest request = invocation.request;
-  const Colours colours = output_colours();
+ExitCode run_test(Invocation& invocation) {
+  verify::CheckRequest& request = invocation.request;
+  const bool prints_as_it_goes = invocation.format == ReportFormat::Text;
   if (invocation.trace_folder) {
     make_trace_folder(*invocation.trace_folder);
   }
@@ -68,23 +50,37 @@ ExitCode run_test(const Invocation& invocation) {
           const ProgressLine progress(request.search);
           report.variants.push_back(verify::test_variant(request, variant));
         }
-        if (invocation.format == Format::Text) {
-          print_result(variant_text(report.variants.back(), colours));
+        if (prints_as_it_goes) {
+          print_result(list_entry_text(reports::test_entry(report.variants.back()), {output_colours()}));
         }
       }
     } catch (const verify::NothingToCheck& error) {
       hollow.push_back({path, error.what()});
-    } catch (const model::InputError& error) {
+    } catch (const InputError& error) {
       print_error(error.what());
       report.rejected.push_back({path, error.what()});
     }
   }
   skip_or_reject(hollow, models, report);
-  print_result(closing_report(report, invocation.format));
+  reports::Report rest = reports::test_report(report);
+  if (prints_as_it_goes) {
+    rest.parts.erase(rest.parts.begin(), rest.parts.begin() + std::ssize(report.variants));
+  }
+  const ExitCode status = print_report(rest, invocation.format);
   if (invocation.trace_folder) {
     keep_traces(*invocation.trace_folder, report);
   }
-  return report.rejected.empty() ? exit_code_of(report.verdict()) : ExitCode::BadInput;
+  return status;
+}
+
+}  // namespace
+
+CommandBody declare_test(Flags& flags) {
+  const ModelCommand command(flags);
+  flags.arguments("PATH", Flags::Need::Required, "Models, or folders of them", command.invocation().paths);
+  flags.text("--traces", "DIR", "Save the trace of each unmet expectation there",
+             command.invocation().trace_folder);
+  return command.running(run_test);
 }
 
 }  // namespace trawl::cli

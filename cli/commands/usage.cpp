@@ -1,13 +1,13 @@
-#include "cli/usage/commands.h"
-
+// `trawl completion` and `trawl man`.
 #include <map>
 #include <memory>
 
+#include "cli/commands/commands.h"
 #include "support/terminal.h"
 
 namespace trawl::cli {
 
-Run declare_completion(Flags& flags) {
+CommandBody declare_completion(Flags& flags) {
   using Writer = std::string (*)(const Usage&);
   const auto writer = std::make_shared<Writer>();
   flags.argument("bash|zsh|fish", Flags::Need::Required, "The shell", [writer](const std::string& shell) {
@@ -24,7 +24,7 @@ Run declare_completion(Flags& flags) {
   };
 }
 
-Run declare_man(Flags& flags) {
+CommandBody declare_man(Flags& flags) {
   return [flags] {
     print_result(man_page(flags.program_usage()));
     return ExitCode::Success;

@@ -10,7 +10,6 @@
 
 #include "checker/checkpoint/checkpoints.h"
 #include "support/diagnostic.h"
-#include "support/quantities.h"
 #include "support/terminal.h"
 
 namespace trawl::cli {
@@ -18,8 +17,8 @@ namespace {
 
 constexpr std::chrono::minutes usual_interval{10};
 
-/// Checkpoints hold this text, so a request must give the same in every release. A new flag that shapes the
-/// search goes at the end, and only when it is not at its default.
+/// A checkpoint stores this text and resumes only if it matches, so it must be the same in every release. A
+/// new flag that shapes the search goes at the end, and only when it is not at its default.
 std::string settings_text(const verify::CheckRequest& request) {
   const model::Settings& settings = request.settings;
   std::vector<std::string> flags;
@@ -66,8 +65,8 @@ void require_own_file(const std::string& checkpoint, const Invocation& invocatio
   };
   if (std::ranges::count(invocation.traces, resolved(checkpoint), resolved) != 0 ||
       (invocation.graph && resolved(*invocation.graph) == resolved(checkpoint))) {
-    throw model::InputError(
-        {{}, fmt::format("--checkpoint and another flag both name '{}'", model::printable(checkpoint))});
+    throw InputError(
+        {{}, fmt::format("--checkpoint and another flag both name '{}'", printable(checkpoint))});
   }
 }
 
@@ -78,29 +77,18 @@ void notify(const std::string& line) {
 
 }  // namespace
 
-void add_checkpoint_flags(Flags& flags, CheckpointRequest& request) {
-  flags.text("--checkpoint", "FILE", "Save the search there at intervals, at a limit and when interrupted",
-             request.path);
-  flags.quantity("--checkpoint-every", "10m", "The time between saves (10m)",
-                 [&request](const std::string& text) {
-                   request.interval = parse_duration(text);
-                   return request.interval.has_value();
-                 });
-  flags.toggle("--resume", "Go on from the file that --checkpoint names", request.resumes);
-}
-
 std::unique_ptr<checker::Checkpoints> open_checkpoints(const Invocation& invocation,
                                                        const model::Model& model) {
   const CheckpointRequest& asked = invocation.checkpoint;
   if (!asked.path) {
     if (asked.resumes || asked.interval) {
-      throw model::InputError(
+      throw InputError(
           {{}, fmt::format("{} needs --checkpoint FILE", asked.resumes ? "--resume" : "--checkpoint-every")});
     }
     return nullptr;
   }
   if (invocation.request.search.partial_order) {
-    throw model::InputError({{}, "--checkpoint does not cover --por on", "use --por off"});
+    throw InputError({{}, "--checkpoint does not cover --por on", "use --por off"});
   }
   require_own_file(*asked.path, invocation);
   keep_signals_from_cutting_saves();

@@ -1,13 +1,11 @@
+// The file that `--checkpoint` names.
 #pragma once
 
 #include <memory>
 
-#include "cli/commands/commands.h"
-#include "cli/flags/flags.h"
+#include "cli/flags/model_flags.h"
 
 namespace trawl::cli {
-
-void add_checkpoint_flags(Flags& flags, CheckpointRequest& request);
 
 /// Null without `--checkpoint`. Throws InputError.
 std::unique_ptr<checker::Checkpoints> open_checkpoints(const Invocation& invocation,

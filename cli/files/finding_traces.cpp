@@ -11,6 +11,7 @@
 #include "cluster/manifests/resolve/admission.h"
 #include "cluster/reproduce/script.h"
 #include "counterexamples/export/export.h"
+#include "reports/commands/manifests_report.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
 #include "support/terminal.h"
@@ -20,22 +21,21 @@ namespace {
 
 namespace fs = std::filesystem;
 using cluster::Finding;
-using model::printable;
 
 constexpr std::string_view script_ending = ".sh";
 constexpr std::array<std::string_view, 6> endings = {".txt", ".md", ".html", ".mmd", ".dot", script_ending};
 
 void check_ending(const std::string& path) {
   if (path.ends_with(".json")) {
-    throw model::InputError({{},
-                             fmt::format("cannot write '{}': a trace in JSON belongs to a model", path),
-                             "'--format json' has each finding's trace; for one to replay, run 'trawl check "
-                             "--trace' on a model from '--emit-model'"});
+    throw InputError({{},
+                      fmt::format("cannot write '{}': a trace in JSON belongs to a model", path),
+                      "'--format json' has each finding's trace; for one to replay, run 'trawl check "
+                      "--trace' on a model from '--emit-model'"});
   }
   if (std::ranges::none_of(endings, [&](std::string_view ending) { return path.ends_with(ending); })) {
-    throw model::InputError({{},
-                             fmt::format("the ending of '{}' names no format for a trace", printable(path)),
-                             fmt::format("use one of {}", fmt::join(endings, " "))});
+    throw InputError({{},
+                      fmt::format("the ending of '{}' names no format for a trace", printable(path)),
+                      fmt::format("use one of {}", fmt::join(endings, " "))});
   }
 }
 
@@ -47,10 +47,11 @@ bool is_named(const cluster::ObjectName& workload, const std::string& wanted) {
          (rest == workload.name || rest == workload.name_space + "/" + workload.name);
 }
 
-const Finding* chosen_finding(const ManifestsRequest& request, const std::vector<Finding>& findings) {
+const Finding* chosen_finding(const std::optional<std::string>& workload,
+                              const std::vector<Finding>& findings) {
   const Finding* chosen = nullptr;
   for (const Finding& finding : findings) {
-    const bool is_wanted = !request.traced_workload || is_named(finding.workload, *request.traced_workload);
+    const bool is_wanted = !workload || is_named(finding.workload, *workload);
     if (is_wanted && (chosen == nullptr || finding.severity > chosen->severity)) {
       chosen = &finding;
     }
@@ -72,35 +73,26 @@ void check_finding_trace_paths(const std::vector<std::string>& paths,
   for (const std::string& path : paths) {
     check_ending(path);
     check_writable(path);
-    const auto is_the_same = [&path](const std::string& input) {
-      std::error_code either_is_missing;
-      return fs::equivalent(path, input, either_is_missing);
-    };
-    if (std::ranges::any_of(inputs, is_the_same)) {
-      throw model::InputError({{}, fmt::format("cannot write '{}': it is the input", printable(path))});
-    }
+    require_not_an_input(path, inputs);
   }
 }
 
-void write_finding_traces(const ManifestsRequest& request, const cluster::Objects& objects,
-                          const ManifestsResult& result) {
-  const Finding* finding = chosen_finding(request, result.report.findings);
+void write_finding_traces(const std::vector<std::string>& paths, const std::optional<std::string>& workload,
+                          const cluster::Objects& objects, const cluster::ManifestOptions& options,
+                          const cluster::ManifestsResult& result) {
+  const Finding* finding = chosen_finding(workload, result.report.findings);
   if (finding == nullptr) {
-    report_no_trace(request.traces, request.traced_workload);
+    report_no_trace(paths, workload);
     return;
   }
-  const Location location = result.locate(finding->file, finding->line);
-  const counterexamples::TraceSubject subject{
-      .model = fmt::format("{}:{}", location.file, location.line),
-      .property = fmt::format("{} for {}", finding->rule, object_text(finding->workload)),
-      .description = finding_paragraph(*finding)};
+  const counterexamples::TraceSubject subject = reports::trace_subject(*finding, result);
   std::vector<std::string> written;
-  for (const std::string& path : request.traces) {
+  for (const std::string& path : paths) {
     if (!path.ends_with(script_ending)) {
       counterexamples::export_trace(path, finding->trace, subject, {});
     } else if (finding->why_no_script.empty()) {
-      write_script(path, cluster::reproduce::script_for(*finding, cluster::with_admitted_pods(objects),
-                                                        request.options));
+      write_script(path,
+                   cluster::reproduce::script_for(*finding, cluster::with_admitted_pods(objects), options));
     } else {
       print_error(fmt::format("trawl: did not write {}, since no script can try {}: {}\n", printable(path),
                               printable(subject.property), printable(finding->why_no_script)));

@@ -16,25 +16,29 @@
 
 namespace trawl::cli {
 
-void check_trace_paths(const std::vector<std::string>& paths, const std::string& input) {
-  for (const std::string& path : paths) {
-    counterexamples::check_trace_path(path);
-    std::error_code either_is_missing;
-    if (std::filesystem::equivalent(path, input, either_is_missing)) {
-      throw model::InputError(
-          {{}, fmt::format("cannot write '{}': it is the input", model::printable(path))});
+void require_not_an_input(const std::string& path, const std::vector<std::string>& inputs) {
+  for (const std::string& input : inputs) {
+    if (std::error_code either_is_missing; std::filesystem::equivalent(path, input, either_is_missing)) {
+      throw InputError({{}, fmt::format("cannot write '{}': it is the input", printable(path))});
     }
   }
 }
 
+void check_trace_paths(const std::vector<std::string>& paths, const std::vector<std::string>& inputs) {
+  for (const std::string& path : paths) {
+    counterexamples::check_trace_path(path);
+    require_not_an_input(path, inputs);
+  }
+}
+
 void report_no_trace(const std::vector<std::string>& paths, const std::optional<std::string>& owner) {
-  print_error(model::printable(fmt::format("trawl: there is no trace{} to write to {}",
-                                           owner ? " of " + *owner : "", fmt::join(paths, ", "))) +
+  print_error(printable(fmt::format("trawl: there is no trace{} to write to {}", owner ? " of " + *owner : "",
+                                    fmt::join(paths, ", "))) +
               "\n");
   for (const std::string& path : paths) {
     if (std::error_code is_missing; std::filesystem::exists(path, is_missing)) {
       print_error(fmt::format("trawl: {} is old: it is left as it was, and says nothing about this run\n",
-                              model::printable(path)));
+                              printable(path)));
     }
   }
 }
@@ -43,7 +47,7 @@ void write_traces(const std::vector<std::string>& paths, const verify::CheckRepo
   if (paths.empty()) {
     return;
   }
-  const std::string names = model::printable(fmt::format("{}", fmt::join(paths, ", ")));
+  const std::string names = printable(fmt::format("{}", fmt::join(paths, ", ")));
   for (const verify::PropertyReport& property : report.properties) {
     if (!property.trace) {
       continue;
@@ -65,7 +69,7 @@ void make_trace_folder(const std::string& folder) {
   std::error_code error;
   std::filesystem::create_directories(folder, error);
   if (error) {
-    throw model::InputError({{}, fmt::format("cannot make the folder '{}': {}", folder, error.message())});
+    throw InputError({{}, fmt::format("cannot make the folder '{}': {}", folder, error.message())});
   }
   check_writable(std::filesystem::path(folder) / "trace.json");
 }
@@ -77,7 +81,7 @@ void report_old_files(const std::string& folder, const std::string& ending,
   std::error_code cannot_list;
   for (const std::filesystem::path& path : std::filesystem::directory_iterator(folder, cannot_list)) {
     if (path.extension() == ending && std::ranges::count(written, path.filename().string()) == 0) {
-      old.push_back(model::printable(path.filename().string()));
+      old.push_back(printable(path.filename().string()));
     }
   }
   if (old.empty()) {
@@ -89,7 +93,7 @@ void report_old_files(const std::string& folder, const std::string& ending,
     old.resize(most_named + 1);
   }
   print_error(fmt::format("trawl: {} also holds old files, which this run did not write: {}\n",
-                          model::printable(folder), fmt::join(old, ", ")));
+                          printable(folder), fmt::join(old, ", ")));
 }
 
 void keep_traces(const std::string& folder, const verify::TestReport& report) {
@@ -109,7 +113,7 @@ void keep_traces(const std::string& folder, const verify::TestReport& report) {
       }
       const std::string path = std::filesystem::path(folder) / written.emplace_back(stem + ".json");
       write_whole(path, saved_trace_text(*property.saved));
-      print_error(fmt::format("trawl: wrote the trace of {} to {}\n", property.name, model::printable(path)));
+      print_error(fmt::format("trawl: wrote the trace of {} to {}\n", property.name, printable(path)));
     }
   }
   report_old_files(folder, ".json", written);
@@ -118,15 +122,14 @@ void keep_traces(const std::string& folder, const verify::TestReport& report) {
 void write_state_graph(const std::string& path, const std::vector<std::string>& traces,
                        const verify::CheckRequest& request) {
   if (!path.ends_with(".dot")) {
-    throw model::InputError(
-        {{}, fmt::format("--graph expects a .dot file, not '{}'", model::printable(path))});
+    throw InputError({{}, fmt::format("--graph expects a .dot file, not '{}'", printable(path))});
   }
-  check_trace_paths({path}, request.source->path());
+  check_trace_paths({path}, {request.source->path()});
   const auto resolved = [](const std::string& name) {
     return std::filesystem::weakly_canonical(std::filesystem::absolute(name));
   };
   if (std::ranges::count(traces, resolved(path), resolved) != 0) {
-    throw model::InputError({{}, fmt::format("--graph and --trace both name '{}'", model::printable(path))});
+    throw InputError({{}, fmt::format("--graph and --trace both name '{}'", printable(path))});
   }
   const model::Model model = model::compile(request.source, request.settings, {model::TimeChoice::Ticks});
   const std::string title = counterexamples::origin_of({request.source->path(), request.settings.variant});

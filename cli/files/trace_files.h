@@ -9,11 +9,13 @@
 
 namespace trawl::cli {
 
-/// Throws InputError if a path names no format, cannot be written, or is the input itself.
-void check_trace_paths(const std::vector<std::string>& paths, const std::string& input);
+/// Throws InputError if `path` is one of the inputs, under whatever name.
+void require_not_an_input(const std::string& path, const std::vector<std::string>& inputs);
+/// Throws InputError if a path names no format, cannot be written, or is one of the inputs.
+void check_trace_paths(const std::vector<std::string>& paths, const std::vector<std::string>& inputs);
 
-/// Says on standard error that there is no trace, or none of `owner`, and which of the files are therefore
-/// old.
+/// Says on standard error that there is no trace, or none of `owner`, and which of the paths still hold a
+/// file from an earlier run.
 void report_no_trace(const std::vector<std::string>& paths, const std::optional<std::string>& owner = {});
 
 /// Writes the trace of the first property that has one to every path, and says so on standard error.

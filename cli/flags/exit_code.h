@@ -1,4 +1,4 @@
-// What every command has: a form of report, and an exit status.
+// The exit statuses, which are public.
 #pragma once
 
 #include <cstdint>
@@ -12,6 +12,5 @@ enum class ExitCode : std::uint8_t {
   Incomplete = 3,
   InternalError = 4
 };
-enum class Format : std::uint8_t { Text, Json, Markdown, Junit, Sarif };
 
 }  // namespace trawl::cli

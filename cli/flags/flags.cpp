@@ -6,6 +6,7 @@
 #include <map>
 
 #include "support/diagnostic.h"
+#include "support/quantities.h"
 #include "support/terminal.h"
 
 namespace trawl::cli {
@@ -16,7 +17,7 @@ constexpr unsigned most_threads = 1024;
 [[noreturn]] void refuse(const CLI::App& app, const std::exception& error) {
   const auto commands = app.get_subcommands();
   const std::string command = commands.empty() ? "trawl" : "trawl " + commands.front()->get_name();
-  throw model::InputError({{}, error.what(), fmt::format("'{} --help' shows the usage", command)});
+  throw InputError({{}, error.what(), fmt::format("'{} --help' shows the usage", command)});
 }
 
 Usage usage_of(const CLI::App& command) {
@@ -88,14 +89,31 @@ void Flags::quantity(const std::string& flag, const std::string& example, const 
   command_.add_option_function<std::string>(flag, parse, help)->option_text(example);
 }
 
-void Flags::format(Format last, Format& target) {
-  std::vector<std::pair<std::string, Format>> formats = {{"text", Format::Text},
-                                                         {"json", Format::Json},
-                                                         {"markdown", Format::Markdown},
-                                                         {"junit", Format::Junit},
-                                                         {"sarif", Format::Sarif}};
-  formats.resize(static_cast<std::size_t>(last) + 1);
-  choice("--format", formats, "The form of the report (text)", target);
+void Flags::on_or_off(const std::string& flag, const std::string& help, bool& target) {
+  choice(flag, {{"on", true}, {"off", false}}, help, target);
+}
+
+void Flags::budget(const std::string& flag, const std::string& example, const std::string& help,
+                   std::uint64_t& target) {
+  quantity(flag, example, help, [&target](const std::string& text) {
+    target = parse_count(text).value_or(0);
+    return target != 0;
+  });
+}
+
+void Flags::format(ReportFormat& target) {
+  using enum ReportFormat;
+  choice("--format",
+         {{"text", Text}, {"json", Json}, {"markdown", Markdown}, {"junit", Junit}, {"sarif", Sarif}},
+         "The form of the report (text)", target);
+}
+
+void Flags::max_time(std::optional<std::chrono::steady_clock::time_point>& deadline) {
+  quantity("--max-time", "30s", "Stop after this long", [&deadline](const std::string& text) {
+    const auto duration = parse_duration(text);
+    deadline = std::chrono::steady_clock::now() + duration.value_or(std::chrono::nanoseconds());
+    return duration.has_value();
+  });
 }
 
 void Flags::threads(unsigned& target) {
@@ -114,7 +132,7 @@ void Flags::word(const std::string& flag, const std::vector<std::string>& words,
 ExitCode parse_and_run(const std::vector<Command>& commands, int argc, char** argv) {
   CLI::App app("Trawl, a model checker for Kubernetes", "trawl");
   app.set_version_flag("--version", "trawl " TRAWL_VERSION);
-  std::map<std::string, Run> runs;
+  std::map<std::string, CommandBody> runs;
   for (const Command& command : commands) {
     Flags flags(*app.add_subcommand(command.name, command.job));
     runs[command.name] = command.declare(flags);

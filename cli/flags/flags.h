@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <chrono>
 #include <functional>
 #include <optional>
 #include <stdexcept>
@@ -17,6 +18,8 @@ class App;
 }
 
 namespace trawl::cli {
+
+enum class ReportFormat : std::uint8_t { Text, Json, Markdown, Junit, Sarif };
 
 /// The flags of one command. Every target must live until the command has run.
 class Flags {
@@ -59,9 +62,14 @@ class Flags {
     });
   }
 
-  /// `--format`, with each format up to `last`.
-  void format(Format last, Format& target);
-  /// `--threads`.
+  void on_or_off(const std::string& flag, const std::string& help, bool& target);
+  /// A count above 0, such as 10k.
+  void budget(const std::string& flag, const std::string& example, const std::string& help,
+              std::uint64_t& target);
+
+  // The flags that mean the same in every command.
+  void format(ReportFormat& target);
+  void max_time(std::optional<std::chrono::steady_clock::time_point>& deadline);
   void threads(unsigned& target);
 
   /// Of the whole program, and so complete only once every command is declared.
@@ -81,12 +89,12 @@ class UsageError : public std::runtime_error {
 };
 
 /// Runs a command once its flags are parsed. It owns what they are stored in.
-using Run = std::function<ExitCode()>;
+using CommandBody = std::function<ExitCode()>;
 
 struct Command {
   const char* name;
   const char* job;
-  Run (*declare)(Flags& flags);
+  CommandBody (*declare)(Flags& flags);
 };
 
 /// Runs the command that the arguments name. Throws InputError for bad usage.

@@ -8,8 +8,8 @@
 #include <tuple>
 
 #include "checker/distributed/launch.h"
-#include "cli/commands/commands.h"
-#include "model/diagnostic.h"
+#include "cli/flags/model_flags.h"
+#include "support/diagnostic.h"
 #include "support/terminal.h"
 
 namespace trawl::cli {
@@ -19,13 +19,13 @@ namespace {
 std::optional<checker::Ranks> launched;
 
 [[noreturn]] void refuse(const std::string& what, const std::string& hint) {
-  throw model::InputError({{}, fmt::format("a search on several MPI ranks does not cover {}", what), hint});
+  throw InputError({{}, fmt::format("a search on several MPI ranks does not cover {}", what), hint});
 }
 
 /// The first rank's ending, unless another has failed and it has not.
-Ending common_ending(checker::Ranks& ranks, const Ending& own) {
+ExitStatus common_ending(checker::Ranks& ranks, const ExitStatus& own) {
   const std::vector<std::string> endings = ranks.leave(static_cast<char>(own.status) + own.error);
-  Ending common{static_cast<ExitCode>(endings.front().front()), endings.front().substr(1)};
+  ExitStatus common{static_cast<ExitCode>(endings.front().front()), endings.front().substr(1)};
   for (std::size_t rank = 1; rank < endings.size() && common.error.empty(); ++rank) {
     if (endings[rank].size() > 1) {
       common = {static_cast<ExitCode>(endings[rank].front()),
@@ -51,7 +51,7 @@ void join_launch(std::string_view command) {
   }
   if (launched && command != "check" && !command.empty() && !command.starts_with('-')) {
     refuse(
-        fmt::format("'trawl {}'", model::printable(command)),
+        fmt::format("'trawl {}'", printable(command)),
         "only 'trawl check' is shared; with TRAWL_MPI=off in its environment, each process works by itself");
   }
 }
@@ -75,12 +75,12 @@ bool is_reporter() {
   return !launched || launched->own() == 0;
 }
 
-ExitCode finish(const Ending& ending) {
+ExitCode finish(const ExitStatus& ending) {
   if (!launched) {
     print_error(ending.error);
     return ending.status;
   }
-  const Ending common = common_ending(*launched, ending);
+  const ExitStatus common = common_ending(*launched, ending);
   // The launcher kills the rest once a rank exits with any status but 0, so all must be written before then.
   if (is_reporter()) {
     std::fflush(stdout);

@@ -12,7 +12,7 @@ namespace trawl::cli {
 struct Invocation;
 
 /// How a command ended, and the message that is still to be printed.
-struct Ending {
+struct ExitStatus {
   ExitCode status = ExitCode::Success;
   std::string error;
 };
@@ -20,13 +20,13 @@ struct Ending {
 /// Call it first, with the first argument. Throws InputError, as for a command that ranks cannot share.
 void join_launch(std::string_view command);
 
-/// Makes the search a shared one. Throws InputError for a flag that rules that out.
+/// Splits the search among the ranks. Throws InputError for a flag that rules that out.
 void share_with_ranks(Invocation& invocation);
 
 /// Whether this is the process that prints the report and writes the files.
 bool is_reporter();
 
 /// Call it last, whatever has happened. It prints one error for all ranks, and gives all the same status.
-ExitCode finish(const Ending& ending);
+ExitCode finish(const ExitStatus& ending);
 
 }  // namespace trawl::cli

@@ -11,7 +11,7 @@ namespace {
 /// What a shell can offer for a value.
 enum class Offer : std::uint8_t { Nothing, Words, Folders, Files };
 
-Offer offer_for(const Parameter& parameter) {
+Offer offer_for(const UsageParameter& parameter) {
   const auto mentions = [&](const char* word) { return parameter.value.find(word) != std::string::npos; };
   if (mentions("|")) {
     return Offer::Words;
@@ -22,7 +22,7 @@ Offer offer_for(const Parameter& parameter) {
   return parameter.flag.empty() || mentions("FILE") || mentions("PATH") ? Offer::Files : Offer::Nothing;
 }
 
-std::string words_of(const Parameter& parameter) {
+std::string words_of(const UsageParameter& parameter) {
   std::string words = parameter.value;
   std::ranges::replace(words, '|', ' ');
   return words;
@@ -39,12 +39,12 @@ std::string with_backslashes(std::string_view text, std::string_view special) {
 
 std::string flag_names(const Usage& command) {
   std::vector<std::string> names;
-  std::ranges::transform(command.flags, std::back_inserter(names), &Parameter::flag);
+  std::ranges::transform(command.flags, std::back_inserter(names), &UsageParameter::flag);
   return fmt::format("{}", fmt::join(names, " "));
 }
 
 /// The arguments of `compgen`.
-std::string bash_offer(const Parameter& parameter) {
+std::string bash_offer(const UsageParameter& parameter) {
   switch (offer_for(parameter)) {
     case Offer::Words:
       return fmt::format("-W '{}'", words_of(parameter));
@@ -60,7 +60,7 @@ std::string bash_offer(const Parameter& parameter) {
 
 std::string bash_case(const Usage& command) {
   std::string text = fmt::format("    {})\n      case $previous in\n", command.name);
-  for (const Parameter& flag : command.flags) {
+  for (const UsageParameter& flag : command.flags) {
     if (!flag.value.empty()) {
       text += fmt::format("        {}) offer=({}) ;;\n", flag.flag, bash_offer(flag));
     }
@@ -77,7 +77,7 @@ std::string zsh_quoted(std::string_view text) {
 }
 
 /// How `_arguments` describes a value.
-std::string zsh_value(const Parameter& parameter) {
+std::string zsh_value(const UsageParameter& parameter) {
   const std::string message = ":" + with_backslashes(parameter.value, ":") + ":";
   switch (offer_for(parameter)) {
     case Offer::Words:
@@ -94,7 +94,7 @@ std::string zsh_value(const Parameter& parameter) {
 
 std::string zsh_specifications(const Usage& command) {
   std::string text;
-  for (const Parameter& flag : command.flags) {
+  for (const UsageParameter& flag : command.flags) {
     const bool has_value = !flag.value.empty();
     const std::string specification =
         fmt::format("{}{}{}[{}]{}", flag.repeats ? "*" : "", flag.flag,
@@ -102,7 +102,7 @@ std::string zsh_specifications(const Usage& command) {
                     has_value ? zsh_value(flag) : "");
     text += " \\\n      " + zsh_quoted(specification);
   }
-  for (const Parameter& argument : command.arguments) {
+  for (const UsageParameter& argument : command.arguments) {
     const char* count = argument.is_required ? "" : ":";
     text += " \\\n      " + zsh_quoted((argument.repeats ? "*" : count) + zsh_value(argument));
   }
@@ -114,7 +114,7 @@ std::string fish_quoted(std::string_view text) {
 }
 
 /// The options of `complete`.
-std::string fish_offer(const Parameter& parameter) {
+std::string fish_offer(const UsageParameter& parameter) {
   switch (offer_for(parameter)) {
     case Offer::Words:
       return " -f -a " + fish_quoted(words_of(parameter));
@@ -137,7 +137,7 @@ std::string fish_lines(const Usage& command, const std::string& condition) {
   } else if (offer_for(command.arguments.front()) != Offer::Files) {
     text = start + fish_offer(command.arguments.front()) + "\n";
   }
-  for (const Parameter& flag : command.flags) {
+  for (const UsageParameter& flag : command.flags) {
     const bool is_long = flag.flag.starts_with("--");
     text += fmt::format("{} {} {}{} -d {}\n", start, is_long ? "-l" : "-s", flag.flag.substr(is_long ? 2 : 1),
                         flag.value.empty() ? "" : " -r" + fish_offer(flag), fish_quoted(flag.help));

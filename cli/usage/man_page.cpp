@@ -67,14 +67,14 @@ std::string roff(std::string_view text) {
 
 std::string synopsis(const Usage& command) {
   std::string text = "trawl " + command.name;
-  for (const Parameter& argument : command.arguments) {
+  for (const UsageParameter& argument : command.arguments) {
     const std::string value = argument.value + (argument.repeats ? "..." : "");
     text += argument.is_required ? " " + value : " [" + value + "]";
   }
   return roff(text);
 }
 
-std::string entry(const Parameter& parameter) {
+std::string entry(const UsageParameter& parameter) {
   const std::string flag = parameter.flag.empty() ? "" : fmt::format("\\fB{}\\fR", roff(parameter.flag));
   const std::string value = parameter.value.empty() ? "" : fmt::format("\\fI{}\\fR", roff(parameter.value));
   return fmt::format(".TP\n{}{}{}\n{}\n", flag, flag.empty() || value.empty() ? "" : " ", value,
@@ -95,16 +95,16 @@ trawl \- a model checker for Kubernetes
 )";
   text += opening;
   text += ".SH OPTIONS\n";
-  for (const Parameter& flag : program.flags) {
+  for (const UsageParameter& flag : program.flags) {
     text += entry(flag);
   }
   text += ".SH COMMANDS\n";
   for (const Usage& command : program.commands) {
     text += fmt::format(".SS {}\n{}.\n", synopsis(command), roff(command.job));
-    for (const Parameter& argument : command.arguments) {
+    for (const UsageParameter& argument : command.arguments) {
       text += entry(argument);
     }
-    for (const Parameter& flag : command.flags) {
+    for (const UsageParameter& flag : command.flags) {
       text += flag.flag == "--help" ? "" : entry(flag);
     }
   }

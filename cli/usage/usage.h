@@ -7,7 +7,7 @@
 namespace trawl::cli {
 
 /// A flag, or a positional argument.
-struct Parameter {
+struct UsageParameter {
   /// With its dashes; empty for an argument.
   std::string flag;
   /// Such as "FILE", "4G" or "on|off"; empty for a flag that takes none.
@@ -21,8 +21,8 @@ struct Parameter {
 struct Usage {
   std::string name;
   std::string job;
-  std::vector<Parameter> arguments;
-  std::vector<Parameter> flags;
+  std::vector<UsageParameter> arguments;
+  std::vector<UsageParameter> flags;
   std::vector<Usage> commands;
 };
 

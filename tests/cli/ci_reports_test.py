@@ -72,6 +72,21 @@ class Junit(CommandTest):
         self.assertEqual([suite.get("name") for suite in root], ["model.trawl reported", "model.trawl fixed"])
         self.assertEqual((root.get("tests"), root.get("failures")), ("6", "0"))
 
+    def test_a_review_fails_only_for_what_it_judges(self):
+        broken, sound = self.write(UNMET, "broken.trawl"), self.write(COUNTER, "sound.trawl")
+        for arguments, status in [([broken], 1), ([broken, "--variant", "fixed"], 0), ([broken, sound], 0),
+                                  ([sound, broken], 1)]:
+            with self.subTest(arguments):
+                root = self.junit("review", *arguments, status=status)
+                self.assertEqual((int(root.get("failures")), root.get("errors")), (status, "0"))
+
+    def test_a_replay_fails_if_the_trace_does(self):
+        model = self.write(RACE)
+        self.trawl("check", model, "--trace", "t.json", status=1)
+        self.assertEqual(self.results(self.junit("replay", "t.json", status=1)), {"single": "failure"})
+        root = self.junit("replay", "t.json", model, "--variant", "fixed", status=0)
+        self.assertEqual((root.get("failures"), root.get("errors")), ("0", "0"))
+
     def test_an_incomplete_run_and_bad_input_do_not_pass(self):
         root = self.junit("test", self.write(ENDLESS), self.write("var", "bad.trawl"), "--max-states", "99",
                           status=2)
@@ -128,6 +143,14 @@ class Sarif(CommandTest):
                       "var s: set[0..1]\naction a { s.add(1) }\n"
                       "invariant empty: s == {}"):
             self.assertTrue(self.flow(self.results("check", self.write(model), status=1)[0]))
+
+    def test_other_commands_have_results_too(self):
+        model = self.write(UNMET)
+        self.trawl("check", model, "--trace", "t.json", status=1)
+        for command in ["review", model], ["explain", model], ["replay", "t.json"]:
+            result, = self.results(*command, status=1)
+            self.assertEqual((result["ruleId"], result["level"]), ("single", "error"))
+            self.assertTrue(self.flow(result))
 
     def test_only_surprises_are_results(self):
         self.assertEqual(self.results("test", self.write(RACE), status=0), [])

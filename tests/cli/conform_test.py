@@ -293,6 +293,19 @@ class ConformTest(CommandTest):
         watch.emit("ADDED", {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "web"}})
         self.assertIn("1  changes of kind Service", self.conform(watch, status=0).stdout)
 
+    def test_every_format_has_the_unexplained_event_and_what_was_ignored(self):
+        watch = self.healthy()
+        watch.bind("a", "elsewhere")
+        watch.emit("ADDED", {"apiVersion": "v1", "kind": "Service", "metadata": {"name": "web"}})
+        printed = {form: self.conform(watch, "--format", form, status=1).stdout
+                   for form in ("text", "markdown", "junit", "sarif")}
+        (result,) = json.loads(printed["sarif"])["runs"][0]["results"]
+        self.assertEqual(result["locations"][0]["physicalLocation"]["region"]["startLine"], 7)
+        self.assertIn('failures="1"', printed["junit"])
+        for text in printed.values():
+            self.assertIn("no healthy cluster explains", text)
+            self.assertIn("changes of kind Service", text)
+
     def test_bad_input_is_refused_with_its_place(self):
         watch = self.healthy()
         whole = lines(watch.events)

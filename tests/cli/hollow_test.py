@@ -2,6 +2,8 @@
 from cli.case import COUNTER, CommandTest
 from support import report_of
 
+FORMATS = ["text", "json", "markdown", "junit", "sarif"]
+
 LIBRARY = "const most = 2\nmodule Counter() {\n  var n: 0..most\n  action up when n < most { n += 1 }\n" \
           "  invariant small: n <= most\n}\n"
 IMPORTER = 'import "parts/common.trawl" { Counter }\ncomponent Only = Counter()\n'
@@ -70,15 +72,31 @@ class NothingToCheckTest(CommandTest):
         for form in "markdown", "junit", "sarif":
             self.assertIn("common.trawl", self.trawl("test", "models", "--format", form, status=0).stdout)
         self.write("", "models/forgotten.trawl")
-        self.assertIn("1 passed, 1 failed, 1 skipped", self.trawl("test", "models", status=2).stdout)
+        self.assertIn("1 passed, 0 failed, 1 skipped, 1 rejected", self.trawl("test", "models", status=2).stdout)
+
+
+class MalformedModelTest(CommandTest):
+    def test_every_format_calls_it_bad_input_and_none_a_failure(self):
+        paths = self.write(COUNTER, "good.trawl"), self.write("var", "bad.trawl")
+        done = {form: self.trawl("test", *paths, "--format", form, status=2) for form in FORMATS}
+        report = report_of(done["json"])
+        self.assertEqual((report["verdict"], report["rejected"][0]["model"]), ("incomplete", "bad.trawl"))
+        for form in "text", "markdown":
+            self.assertIn("incomplete: 1 passed, 0 failed, 1 rejected as bad input", done[form].stdout)
+        self.assertIn('failures="0" errors="1"', done["junit"].stdout)
+        self.assertFalse(report_of(done["sarif"])["runs"][0]["invocations"][0]["executionSuccessful"])
+
+    def test_beside_a_violation_the_text_and_the_json_agree_too(self):
+        paths = self.write("invariant never: false", "wrong.trawl"), self.write("var", "bad.trawl")
+        self.assertIn("violated: 0 passed, 1 failed, 1 rejected", self.trawl("test", *paths, status=2).stdout)
+        self.assertEqual(report_of(self.trawl("test", *paths, "--format", "json", status=2))["verdict"],
+                         "violated")
 
 
 class CaveatsTest(CommandTest):
     def test_every_format_of_every_command_has_them(self):
-        every = ["text", "json", "markdown", "junit", "sarif"]
-        for command, forms in [("check", every), ("test", every), ("solve", every), ("review", every[:3]),
-                               ("explain", every[:2]), ("simulate", every)]:
-            for form in forms:
+        for command in "check", "test", "solve", "review", "explain", "simulate":
+            for form in FORMATS:
                 with self.subTest(command=command, form=form):
                     limit = ["--runs", "1"] if command == "simulate" else []
                     printed = self.trawl(command, self.write(WEAKENED), "--format", form, *limit,
@@ -103,7 +121,7 @@ init { if creates { Apps.create_now(Empty(), name: 0) } }
     def test_a_replay_has_them(self):
         self.check(WEAKENED.replace("n < 1", "n < 2"), "--trace", "trace.json", status=1)
         model = self.write(WEAKENED)
-        for form in "text", "json", "markdown":
+        for form in FORMATS:
             printed = self.trawl("replay", "trace.json", model, "--format", form, status=0).stdout
             self.assertIn("caches are never behind", printed)
             self.assertRegex(printed, r"(?is)waived.*zero")

@@ -1,0 +1,185 @@
+// SARIF: a result for each item that did not pass and for each warning, at its line. What has no line becomes
+// a notification.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <map>
+
+#include "model/syntax/library.h"
+#include "reports/formats/formats.h"
+#include "support/text.h"
+#include "support/uri.h"
+
+namespace trawl::reports {
+namespace {
+
+using counterexamples::SourceLine;
+
+/// The library is in no repository, so a viewer cannot show its lines.
+bool is_viewable(const SourceLine& place) {
+  return place.line != 0 &&
+         std::ranges::count(syntax::library_files(), place.file, &syntax::LibraryFile::path) == 0;
+}
+
+/// SARIF reads `{0}` as a placeholder and `[text](target)` as a link, even in plain text.
+Json message(std::string_view words) {
+  std::string text;
+  for (const char byte : printable(words)) {
+    if (byte == '{' || byte == '}') {
+      text += byte;
+    } else if (byte == '(' && text.ends_with(']')) {
+      text += ' ';
+    }
+    text += byte;
+  }
+  return {{"text", text}};
+}
+
+Json location(const SourceLine& place) {
+  const Json physical = {
+      {"artifactLocation", {{"uri", file_uri(std::filesystem::path(place.file).lexically_normal())}}},
+      {"region", {{"startLine", place.line}}}};
+  return {{"physicalLocation", physical}};
+}
+
+std::string step_words(const counterexamples::Step& step) {
+  std::vector<std::string> details;
+  for (const std::string& fault : step.faults) {
+    details.push_back("fault: " + fault);
+  }
+  std::ranges::copy(step.notes, std::back_inserter(details));
+  for (const counterexamples::Change& change : step.changes) {
+    if (step.notes.empty()) {
+      details.push_back(fmt::format("{}: {} -> {}", change.name, change.before, change.after));
+    }
+  }
+  const std::string who =
+      step.units == 0 ? step.instance : fmt::format("The clock goes on to {}", step.clock);
+  return details.empty() ? who : fmt::format("{}: {}", who, fmt::join(details, "; "));
+}
+
+Json code_flow(const counterexamples::Trace& trace, const SourceLine& home) {
+  Json locations = Json::array();
+  const auto add = [&](const SourceLine& place, const std::string& words) {
+    Json entry = location(is_viewable(place) ? place : home);
+    entry["message"] = message(words);
+    locations.push_back({{"location", entry}, {"executionOrder", locations.size() + 1}});
+  };
+  for (std::size_t number = 0; number < trace.steps.size(); ++number) {
+    const char* lead = trace.loop_start == number ? "From here it repeats for ever. " : "";
+    add(trace.steps[number].place, lead + step_words(trace.steps[number]));
+  }
+  add(trace.failure.place, trace.failure.summary.empty() ? "The run ends" : trace.failure.summary);
+  std::string title = "A counterexample";
+  for (const auto& [name, value] : trace.values) {
+    title += fmt::format(", {} = {}", name, value);
+  }
+  return {{"message", message(title)}, {"threadFlows", Json::array({{{"locations", locations}}})}};
+}
+
+class SarifLog {
+ public:
+  void add(const Section& section) {
+    const std::string lead = section.variant ? fmt::format("In variant {}, ", *section.variant) : "";
+    for (const ReportItem& item : section.items) {
+      if (item.grade != Grade::Passed && item.grade != Grade::Skipped) {
+        add(item, section.name, lead + (item.full_message.empty() ? item.message : item.full_message));
+      }
+    }
+    for (const Caveat& caveat : sorted_caveats(section)) {
+      const Caveat::Annotation& annotation = caveat.annotation;
+      if (const auto place = std::ranges::find_if(annotation.places, is_viewable);
+          place != annotation.places.end()) {
+        Json& result = add_result(annotation.rule, "A result may say less than it seems to", "warning",
+                                  lead + annotation.message, *place);
+        result["partialFingerprints"]["trawlWarning/v1"] = section.name + " " + annotation.message;
+      } else {
+        notify(caveat.kind == Caveat::Kind::Gap ? "warning" : "note",
+               fmt::format("{}{}: {}", caveat.is_under_title() ? "" : section.name + ": ", caveat.label(),
+                           caveat.text));
+      }
+    }
+    if (section.grade == Grade::Incomplete) {
+      notify("warning", fmt::format("{} is incomplete: {}", section.name, section.reason));
+    } else if (section.grade == Grade::Skipped) {
+      notify("note", fmt::format("{} is skipped: {}", section.name, section.reason));
+    }
+  }
+
+  [[nodiscard]] std::string document() const {
+    const Json driver = {{"name", "Trawl"}, {"version", TRAWL_VERSION}, {"rules", rules_}};
+    const Json invocation = {{"executionSuccessful", is_successful_},
+                             {"toolExecutionNotifications", notifications_}};
+    const Json run = {
+        {"tool", {{"driver", driver}}}, {"invocations", Json::array({invocation})}, {"results", results_}};
+    return json_document({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
+                          {"version", "2.1.0"},
+                          {"runs", Json::array({run})}});
+  }
+
+ private:
+  void add(const ReportItem& item, const std::string& section, const std::string& words) {
+    const auto place = std::ranges::find_if(item.places, is_viewable);
+    if (item.grade == Grade::BadInput || (item.grade == Grade::Failed && place == item.places.end())) {
+      notify("error", words);
+    }
+    if (place == item.places.end()) {
+      return;
+    }
+    if (item.grade == Grade::BadInput) {
+      add_result("input-error", "The model can be read", "error", words, *place);
+      return;
+    }
+    Json& result = add_result(item.name, item.description.empty() ? item.name : item.description,
+                              item.grade == Grade::Failed && item.kind != "warning" ? "error" : "warning",
+                              words, *place);
+    // Code scanning follows an alert from run to run by its fingerprint, so these must never change.
+    result["partialFingerprints"] = item.subject.empty()
+                                        ? Json{{"trawlProperty/v1", section + " " + item.name}}
+                                        : Json{{"trawlFinding/v1", item.name + " " + item.subject}};
+    for (const Narrative& narrative : item.narratives) {
+      if (narrative.trace != nullptr) {
+        result["codeFlows"].push_back(code_flow(*narrative.trace, *place));
+      }
+    }
+  }
+
+  Json& add_result(const std::string& rule, const std::string& description, const char* level,
+                   const std::string& words, const SourceLine& place) {
+    const auto [entry, is_new] = rule_indices_.try_emplace(rule, rules_.size());
+    if (is_new) {
+      rules_.push_back({{"id", rule}, {"shortDescription", message(description)}});
+    }
+    results_.push_back({{"ruleId", rule},
+                        {"ruleIndex", entry->second},
+                        {"level", level},
+                        {"message", message(words)},
+                        {"locations", Json::array({location(place)})}});
+    return results_.back();
+  }
+
+  void notify(const std::string& level, const std::string& words) {
+    is_successful_ = is_successful_ && level == "note";
+    notifications_.push_back({{"level", level}, {"message", message(words)}});
+  }
+
+  std::map<std::string, std::size_t> rule_indices_;
+  Json rules_ = Json::array();
+  Json results_ = Json::array();
+  Json notifications_ = Json::array();
+  bool is_successful_ = true;
+};
+
+}  // namespace
+
+std::string sarif_of(const Report& report) {
+  SarifLog log;
+  for (const Section& part : report.parts) {
+    log.add(part);
+  }
+  log.add(report);
+  return log.document();
+}
+
+}  // namespace trawl::reports
