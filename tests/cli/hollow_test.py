@@ -72,7 +72,8 @@ class NothingToCheckTest(CommandTest):
         for form in "markdown", "junit", "sarif":
             self.assertIn("common.trawl", self.trawl("test", "models", "--format", form, status=0).stdout)
         self.write("", "models/forgotten.trawl")
-        self.assertIn("1 passed, 0 failed, 1 skipped, 1 rejected", self.trawl("test", "models", status=2).stdout)
+        self.assertIn("1 passed, 0 failed, 1 skipped, 1 rejected",
+                      self.trawl("test", "models", status=2).stdout)
 
 
 class MalformedModelTest(CommandTest):
