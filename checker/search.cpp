@@ -8,7 +8,7 @@
 #include "checker/explore/explorer.h"
 #include "checker/partial_order/search.h"
 #include "checker/progress/progress.h"
-#include "checker/rest_questions.h"
+#include "checker/progress/rest_questions.h"
 #include "checker/symbolic/search.h"
 
 namespace trawl::checker {

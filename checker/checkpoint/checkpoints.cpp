@@ -9,8 +9,8 @@
 #include <utility>
 
 #include "checker/checkpoint/fingerprint.h"
-#include "checker/explore/coverage.h"
-#include "checker/explore/state_importer.h"
+#include "checker/explore/refusals.h"
+#include "checker/store/state_importer.h"
 #include "support/diagnostic.h"
 
 namespace trawl::checker {

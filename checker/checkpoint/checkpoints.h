@@ -9,7 +9,7 @@
 #include <string>
 
 #include "checker/checkpoint/format.h"
-#include "checker/search.h"
+#include "checker/interface/results.h"
 #include "support/files.h"
 
 namespace trawl::checker {

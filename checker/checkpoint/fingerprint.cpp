@@ -5,7 +5,7 @@
 
 #include "checker/checkpoint/bytes.h"
 #include "checker/explore/expander.h"
-#include "checker/reduce/canonicaliser.h"
+#include "checker/symmetry/canonicaliser.h"
 
 namespace trawl::checker {
 namespace {

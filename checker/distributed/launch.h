@@ -4,7 +4,7 @@
 #include <optional>
 
 #include "checker/distributed/ranks.h"
-#include "checker/search.h"
+#include "checker/interface/options.h"
 
 namespace trawl::checker {
 

@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "checker/distributed/transport.h"
+#include "checker/distributed/mpi/transport.h"
 #include "model/base/bits.h"
 
 namespace trawl::checker {

@@ -5,9 +5,9 @@
 #include <span>
 #include <vector>
 
-#include "checker/explore/judge.h"
+#include "checker/explore/safety_monitor.h"
 #include "checker/explore/state_space.h"
-#include "checker/reduce/canonicaliser.h"
+#include "checker/symmetry/canonicaliser.h"
 
 namespace trawl::checker {
 

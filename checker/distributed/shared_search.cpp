@@ -17,9 +17,9 @@
 #include "checker/checkpoint/format.h"
 #include "checker/distributed/ranks.h"
 #include "checker/distributed/sender.h"
-#include "checker/explore/coverage.h"
 #include "checker/explore/findings.h"
-#include "checker/explore/state_importer.h"
+#include "checker/explore/refusals.h"
+#include "checker/store/state_importer.h"
 #include "support/diagnostic.h"
 
 namespace trawl::checker {

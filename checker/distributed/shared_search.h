@@ -1,7 +1,8 @@
 // The breadth-first search, shared among `SearchOptions::ranks`. See docs/internals/ranks.md.
 #pragma once
 
-#include "checker/search.h"
+#include "checker/interface/options.h"
+#include "checker/interface/results.h"
 
 namespace trawl::checker {
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "checker/explore/watchdog.h"
-#include "checker/search.h"
+#include "checker/interface/results.h"
 
 namespace trawl::checker {
 

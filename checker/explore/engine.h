@@ -4,8 +4,8 @@
 #include <memory>
 
 #include "checker/explore/watchdog.h"
+#include "checker/interface/options.h"
 #include "checker/native/native_code.h"
-#include "checker/search.h"
 
 namespace trawl::checker {
 

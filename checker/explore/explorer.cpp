@@ -9,9 +9,9 @@
 
 #include "checker/checkpoint/checkpoints.h"
 #include "checker/explore/findings.h"
-#include "checker/explore/judge.h"
-#include "checker/partial_order/guide.h"
-#include "checker/reduce/canonicaliser.h"
+#include "checker/explore/guide.h"
+#include "checker/explore/safety_monitor.h"
+#include "checker/symmetry/canonicaliser.h"
 
 namespace trawl::checker {
 namespace {

@@ -6,7 +6,7 @@
 #include "checker/explore/beginning.h"
 #include "checker/explore/state_space.h"
 #include "checker/explore/tally.h"
-#include "checker/search.h"
+#include "checker/interface/results.h"
 
 namespace trawl::checker {
 

@@ -12,7 +12,7 @@
 #include "checker/checkpoint/checkpoints.h"
 #include "checker/distributed/ranks.h"
 #include "checker/explore/expander.h"
-#include "checker/reduce/canonicaliser.h"
+#include "checker/symmetry/canonicaliser.h"
 
 namespace trawl::checker {
 namespace {

@@ -8,9 +8,9 @@
 #include "checker/explore/engine.h"
 #include "checker/explore/watchdog.h"
 #include "checker/explore/workers.h"
-#include "checker/reduce/symmetry.h"
-#include "checker/search.h"
+#include "checker/interface/options.h"
 #include "checker/store/state_store.h"
+#include "checker/symmetry/symmetry.h"
 
 namespace trawl::checker {
 

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "checker/explore/judge.h"
+#include "checker/explore/safety_monitor.h"
 
 namespace trawl::checker {
 

@@ -7,7 +7,8 @@
 #include <optional>
 #include <thread>
 
-#include "checker/search.h"
+#include "checker/interface/options.h"
+#include "checker/interface/results.h"
 #include "checker/store/memory.h"
 
 namespace trawl::checker {

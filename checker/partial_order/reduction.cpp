@@ -5,7 +5,7 @@
 #include <span>
 
 #include "checker/partial_order/stubborn_sets.h"
-#include "checker/reduce/canonicaliser.h"
+#include "checker/symmetry/canonicaliser.h"
 
 namespace trawl::checker::partial_order {
 namespace {

@@ -4,10 +4,10 @@
 #include <cstdint>
 #include <memory>
 
-#include "checker/explore/judge.h"
+#include "checker/explore/guide.h"
+#include "checker/explore/safety_monitor.h"
 #include "checker/explore/state_space.h"
 #include "checker/partial_order/dependence.h"
-#include "checker/partial_order/guide.h"
 
 namespace trawl::checker::partial_order {
 

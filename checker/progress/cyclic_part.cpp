@@ -7,7 +7,7 @@
 #include <string>
 #include <unordered_map>
 
-#include "checker/progress/screening.h"
+#include "checker/progress/plainly_unfair.h"
 #include "properties/region_components.h"
 #include "support/huge_pages.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "checker/interface/results.h"
 #include "checker/progress/state_graph.h"
-#include "checker/search.h"
 
 namespace trawl::checker::progress {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "checker/explore/state_space.h"
-#include "checker/search.h"
+#include "checker/interface/results.h"
 
 namespace trawl::checker {
 

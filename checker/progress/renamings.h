@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "checker/reduce/symmetry.h"
+#include "checker/symmetry/symmetry.h"
 #include "properties/fairness.h"
 
 namespace trawl::checker::progress {

@@ -1,8 +1,8 @@
 // What depends on where runs can still go: the built-in properties, and `final` between periodic rounds.
 #pragma once
 
+#include "checker/progress/rest_questions.h"
 #include "checker/progress/state_graph.h"
-#include "checker/rest_questions.h"
 
 namespace trawl::checker::progress {
 

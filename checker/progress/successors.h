@@ -7,8 +7,8 @@
 
 #include "checker/explore/expander.h"
 #include "checker/explore/state_space.h"
-#include "checker/reduce/canonicaliser.h"
 #include "checker/store/state_numbers.h"
+#include "checker/symmetry/canonicaliser.h"
 #include "properties/digraph.h"
 
 namespace trawl::checker::progress {

@@ -9,8 +9,8 @@
 #include <span>
 #include <vector>
 
-#include "checker/search.h"
-#include "checker/symbolic/undecidable.h"
+#include "checker/interface/results.h"
+#include "checker/symbolic/values/undecidable.h"
 #include "model/ir/program.h"
 
 namespace trawl::checker::symbolic {

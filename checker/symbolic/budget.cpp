@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "checker/symbolic/undecidable.h"
+#include "checker/symbolic/values/undecidable.h"
 
 namespace trawl::checker::symbolic {
 namespace {

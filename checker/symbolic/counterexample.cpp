@@ -6,9 +6,9 @@
 #include <limits>
 #include <stdexcept>
 
-#include "checker/reduce/canonicaliser.h"
 #include "checker/symbolic/timeline.h"
-#include "checker/symbolic/undecidable.h"
+#include "checker/symbolic/values/undecidable.h"
+#include "checker/symmetry/canonicaliser.h"
 
 namespace trawl::checker::symbolic {
 namespace {

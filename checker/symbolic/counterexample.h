@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "checker/search.h"
+#include "checker/interface/results.h"
 #include "checker/symbolic/zone_graph.h"
 
 namespace trawl::checker::symbolic {

@@ -8,7 +8,7 @@
 #include <unordered_set>
 
 #include "checker/symbolic/bad_runs.h"
-#include "checker/symbolic/undecidable.h"
+#include "checker/symbolic/values/undecidable.h"
 
 namespace trawl::checker::symbolic {
 namespace {

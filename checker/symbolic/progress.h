@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checker/symbolic/evidence.h"
+#include "checker/symbolic/safety.h"
 
 namespace trawl::checker::symbolic {
 

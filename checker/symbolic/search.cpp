@@ -8,7 +8,7 @@
 #include "checker/symbolic/progress.h"
 #include "checker/symbolic/regions/simplify.h"
 #include "checker/symbolic/traps.h"
-#include "checker/symbolic/undecidable.h"
+#include "checker/symbolic/values/undecidable.h"
 
 namespace trawl::checker::symbolic {
 namespace {

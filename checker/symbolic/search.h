@@ -1,6 +1,7 @@
 #pragma once
 
-#include "checker/search.h"
+#include "checker/interface/options.h"
+#include "checker/interface/results.h"
 
 namespace trawl::checker::symbolic {
 

@@ -2,7 +2,7 @@
 // same steps; it is only which timers expire first that it cannot tell.
 #pragma once
 
-#include "checker/symbolic/evidence.h"
+#include "checker/symbolic/safety.h"
 
 namespace trawl::checker::symbolic {
 

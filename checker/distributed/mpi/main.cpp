@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "checker/distributed/transport.h"
+#include "checker/distributed/mpi/transport.h"
 
 namespace {
 

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <numeric>
 
-#include "checker/reduce/canonicaliser.h"
 #include "checker/symbolic/automaton/domain.h"
+#include "checker/symmetry/canonicaliser.h"
 #include "model/interpreter/initial_state.h"
 #include "support/diagnostic.h"
 

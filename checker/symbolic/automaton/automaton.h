@@ -8,9 +8,9 @@
 #include <vector>
 
 #include "checker/explore/watchdog.h"
-#include "checker/reduce/symmetry.h"
 #include "checker/symbolic/automaton/location.h"
 #include "checker/symbolic/automaton/runner.h"
+#include "checker/symmetry/symmetry.h"
 
 namespace trawl::checker::symbolic {
 

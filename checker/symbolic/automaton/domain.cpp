@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "checker/symbolic/automaton/runner.h"
-#include "checker/symbolic/undecidable.h"
+#include "checker/symbolic/values/undecidable.h"
 #include "support/diagnostic.h"
 
 namespace trawl::checker::symbolic {

@@ -4,7 +4,7 @@
 #include <span>
 #include <vector>
 
-#include "checker/search.h"
+#include "checker/interface/results.h"
 #include "checker/symbolic/values/term.h"
 
 namespace trawl::checker::symbolic {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "checker/search.h"
+#include "checker/interface/results.h"
 #include "checker/symbolic/values/constraints.h"
 
 namespace trawl::checker::symbolic {

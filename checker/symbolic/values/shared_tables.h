@@ -9,7 +9,7 @@
 #include <unordered_set>
 #include <utility>
 
-#include "checker/search.h"
+#include "checker/interface/results.h"
 
 namespace trawl::checker::symbolic {
 

@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "checker/symbolic/undecidable.h"
 #include "checker/symbolic/values/presolve.h"
+#include "checker/symbolic/values/undecidable.h"
 
 namespace trawl::checker::symbolic {
 namespace {

@@ -5,8 +5,8 @@
 #include <limits>
 #include <numeric>
 
-#include "checker/symbolic/undecidable.h"
 #include "checker/symbolic/values/shared_tables.h"
+#include "checker/symbolic/values/undecidable.h"
 
 namespace trawl::checker::symbolic {
 namespace {

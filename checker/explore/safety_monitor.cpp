@@ -1,4 +1,4 @@
-#include "checker/explore/judge.h"
+#include "checker/explore/safety_monitor.h"
 
 #include <algorithm>
 #include <span>

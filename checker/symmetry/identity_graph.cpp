@@ -1,4 +1,4 @@
-#include "checker/reduce/state_graph.h"
+#include "checker/symmetry/identity_graph.h"
 
 #include <algorithm>
 #include <bit>

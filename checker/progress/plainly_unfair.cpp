@@ -1,4 +1,4 @@
-#include "checker/progress/screening.h"
+#include "checker/progress/plainly_unfair.h"
 
 #include <algorithm>
 #include <span>

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "checker/search.h"
+#include "checker/interface/results.h"
 
 namespace trawl::checker {
 

@@ -1,4 +1,4 @@
-#include "checker/symbolic/evidence.h"
+#include "checker/symbolic/safety.h"
 
 #include <algorithm>
 

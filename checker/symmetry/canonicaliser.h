@@ -4,7 +4,7 @@
 #include <memory>
 #include <span>
 
-#include "checker/reduce/symmetry.h"
+#include "checker/symmetry/symmetry.h"
 
 namespace trawl::checker {
 

@@ -1,4 +1,4 @@
-#include "checker/rest_questions.h"
+#include "checker/progress/rest_questions.h"
 
 namespace trawl::checker {
 

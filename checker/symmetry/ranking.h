@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "checker/reduce/identity_layout.h"
+#include "checker/symmetry/identity_layout.h"
 
 namespace trawl::checker {
 

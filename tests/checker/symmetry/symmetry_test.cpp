@@ -1,11 +1,11 @@
-#include "checker/reduce/symmetry.h"
+#include "checker/symmetry/symmetry.h"
 
 #include <doctest/doctest.h>
 
 #include <algorithm>
 
 #include "model/ir/path.h"
-#include "tests/checker/reduce/shapes.h"
+#include "tests/checker/symmetry/shapes.h"
 
 namespace trawl::checker::testing {
 namespace {

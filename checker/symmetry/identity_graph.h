@@ -7,8 +7,8 @@
 #include <span>
 #include <vector>
 
-#include "checker/reduce/identity_layout.h"
-#include "checker/reduce/ranking.h"
+#include "checker/symmetry/identity_layout.h"
+#include "checker/symmetry/ranking.h"
 
 namespace trawl::checker {
 

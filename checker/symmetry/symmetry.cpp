@@ -1,10 +1,10 @@
-#include "checker/reduce/symmetry.h"
+#include "checker/symmetry/symmetry.h"
 
 #include <algorithm>
 #include <cassert>
 #include <numeric>
 
-#include "checker/reduce/identity_layout.h"
+#include "checker/symmetry/identity_layout.h"
 #include "model/ir/path.h"
 
 namespace trawl::checker {

@@ -1,4 +1,4 @@
-#include "checker/explore/state_importer.h"
+#include "checker/store/state_importer.h"
 
 namespace trawl::checker {
 namespace {

@@ -6,7 +6,7 @@
 #include <random>
 #include <vector>
 
-#include "checker/reduce/symmetry.h"
+#include "checker/symmetry/symmetry.h"
 
 namespace trawl::checker::testing {
 

@@ -1,4 +1,4 @@
-#include "checker/reduce/identity_layout.h"
+#include "checker/symmetry/identity_layout.h"
 
 #include <algorithm>
 #include <cassert>

@@ -1,4 +1,4 @@
-#include "checker/reduce/ranking.h"
+#include "checker/symmetry/ranking.h"
 
 #include <algorithm>
 #include <cassert>

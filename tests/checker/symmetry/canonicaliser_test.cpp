@@ -1,10 +1,10 @@
-#include "checker/reduce/canonicaliser.h"
+#include "checker/symmetry/canonicaliser.h"
 
 #include <doctest/doctest.h>
 
 #include <set>
 
-#include "tests/checker/reduce/shapes.h"
+#include "tests/checker/symmetry/shapes.h"
 
 namespace trawl::checker::testing {
 namespace {

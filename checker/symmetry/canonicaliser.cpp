@@ -2,17 +2,17 @@
 //
 // Whatever happens here, the result is a renaming of the state. It is canonical because each step either
 // ignores the identities' names, or picks among choices that lead to the same state, or tries every choice.
-#include "checker/reduce/canonicaliser.h"
+#include "checker/symmetry/canonicaliser.h"
 
 #include <algorithm>
 #include <cassert>
 #include <optional>
 #include <vector>
 
-#include "checker/reduce/identity_layout.h"
-#include "checker/reduce/ranking.h"
-#include "checker/reduce/renaming_table.h"
-#include "checker/reduce/state_graph.h"
+#include "checker/symmetry/identity_graph.h"
+#include "checker/symmetry/identity_layout.h"
+#include "checker/symmetry/ranking.h"
+#include "checker/symmetry/renaming_table.h"
 
 namespace trawl::checker {
 namespace {

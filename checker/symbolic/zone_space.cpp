@@ -1,4 +1,4 @@
-#include "checker/symbolic/state_space.h"
+#include "checker/symbolic/zone_space.h"
 
 #include "checker/symbolic/automaton/cells.h"
 #include "checker/symbolic/steps.h"

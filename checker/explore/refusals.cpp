@@ -1,4 +1,4 @@
-#include "checker/explore/coverage.h"
+#include "checker/explore/refusals.h"
 
 #include <fmt/format.h>
 

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "checker/symbolic/counterexample.h"
-#include "checker/symbolic/state_space.h"
+#include "checker/symbolic/zone_space.h"
 
 namespace trawl::checker::symbolic {
 

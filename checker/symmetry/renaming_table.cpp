@@ -1,4 +1,4 @@
-#include "checker/reduce/renaming_table.h"
+#include "checker/symmetry/renaming_table.h"
 
 #include <algorithm>
 #include <numeric>
