@@ -30,7 +30,7 @@ constexpr std::uint64_t group_size = 32;
 constexpr std::uint64_t least_groups_in_batch = 8;
 
 /// The model with its values fixed: as it is, and then with the observer of each timed property.
-struct Stage {
+struct FixedModel {
   ir::Arguments values;
   std::vector<std::shared_ptr<const model::Model>> models;
   std::vector<std::unique_ptr<RandomWalker>> walkers;
@@ -69,7 +69,7 @@ class Simulator {
         model_(model::compile(request.source, request.settings, {model::TimeChoice::Constraints})),
         watchdog_(request.search),
         workers_(request.search.threads),
-        stages_(workers_.count()) {
+        fixed_models_(workers_.count()) {
     const checker::Limits& limits = request.search.limits;
     most_states_ = limits.states.value_or(options.runs || limits.deadline ? unlimited : default_states);
   }
@@ -119,7 +119,7 @@ class Simulator {
     std::atomic<std::uint64_t> last_needed = unlimited;
     workers_.share(0, results.size(), [&](unsigned worker, std::uint64_t begin, std::uint64_t end) {
       for (std::uint64_t run = begin; run < end && run <= last_needed && !watchdog_.stopped(); ++run) {
-        results[run] = walk(stage_for(worker, values[run / group_size]), first + run);
+        results[run] = walk(model_for(worker, values[run / group_size]), first + run);
         if (!results[run].violations.empty() && !request_.search.keep_going) {
           last_needed = std::min(last_needed.load(), run);
         }
@@ -133,18 +133,19 @@ class Simulator {
     watchdog_.report_depth(report_.depth);
   }
 
-  Stage& stage_for(unsigned worker, const ir::Arguments& values) {
-    Stage& stage = stages_[worker];
-    if (!stage.models.empty() && stage.values == values) {
-      return stage;
+  FixedModel& model_for(unsigned worker, const ir::Arguments& values) {
+    FixedModel& fixed_model = fixed_models_[worker];
+    if (!fixed_model.models.empty() && fixed_model.values == values) {
+      return fixed_model;
     }
-    stage.walkers.clear();
-    stage = {values};
+    fixed_model.walkers.clear();
+    fixed_model = {values};
     const CheckRequest fixed = with_values(request_, model_.program, values);
     const auto add = [&](const std::optional<std::string>& monitor) {
-      stage.models.push_back(std::make_shared<const model::Model>(
+      fixed_model.models.push_back(std::make_shared<const model::Model>(
           model::compile(fixed.source, fixed.settings, {fixed.time, monitor})));
-      stage.walkers.push_back(std::make_unique<RandomWalker>(stage.models.back()->program, watchdog_.flag()));
+      fixed_model.walkers.push_back(
+          std::make_unique<RandomWalker>(fixed_model.models.back()->program, watchdog_.flag()));
     };
     add(std::nullopt);
     for (const ir::Property& property : model_.program.properties) {
@@ -152,14 +153,14 @@ class Simulator {
         add(property.name);
       }
     }
-    return stage;
+    return fixed_model;
   }
 
-  [[nodiscard]] RunResult walk(Stage& stage, std::uint64_t number) const {
+  [[nodiscard]] RunResult walk(FixedModel& fixed_model, std::uint64_t number) const {
     RunResult result;
-    for (std::size_t way = 0; way < stage.models.size(); ++way) {
-      const ir::Program& program = stage.models[way]->program;
-      counterexamples::Walk walk = stage.walkers[way]->walk(
+    for (std::size_t way = 0; way < fixed_model.models.size(); ++way) {
+      const ir::Program& program = fixed_model.models[way]->program;
+      counterexamples::Walk walk = fixed_model.walkers[way]->walk(
           seed_of(number), std::min(options_.depth, most_states_), request_.search.keep_going);
       result.states += walk.path.moves.size() + 1;
       result.depth = std::max<std::uint64_t>(result.depth, walk.path.moves.size());
@@ -175,7 +176,7 @@ class Simulator {
         const PropertyReport* property = report_.find(broken == nullptr ? "no_errors" : broken->name);
         if (property->verdict != Verdict::Violated) {
           result.violations.push_back({static_cast<std::size_t>(property - report_.properties.data()),
-                                       stage.models[way], std::move(*found)});
+                                       fixed_model.models[way], std::move(*found)});
         }
       }
     }
@@ -230,7 +231,7 @@ class Simulator {
   const model::Model model_;
   checker::Watchdog watchdog_;
   checker::Workers workers_;
-  std::vector<Stage> stages_;
+  std::vector<FixedModel> fixed_models_;
   std::uint64_t most_states_ = 0;
   CheckReport report_;
 };

@@ -16,12 +16,12 @@ namespace {
 
 namespace fs = std::filesystem;
 
-struct Finding {
+struct ExpectationResult {
   Outcome outcome = Outcome::Met;
   std::string found;
 };
 
-Finding compare(const PropertyReport& property, bool expects_violation) {
+ExpectationResult compare(const PropertyReport& property, bool expects_violation) {
   if (property.verdict == Verdict::Unknown) {
     return {Outcome::Incomplete, "it is unknown: " + property.reason};
   }
@@ -59,19 +59,18 @@ class VariantTest {
  private:
   ExpectationReport judge(const PropertyReport& property, const model::Expectation& expectation) {
     std::string expected = expectation.is_violated ? "violated" : "holds";
-    Finding finding = compare(property, expectation.is_violated);
+    ExpectationResult result = compare(property, expectation.is_violated);
     if (expectation.region) {
       expected += " when " + expectation.region->text;
-      finding = compare_region(property, expectation.region->condition);
+      result = compare_region(property, expectation.region->condition);
     } else if (expectation.causes) {
       expected += fmt::format(" by {{{}}}", fmt::join(*expectation.causes, ", "));
-      finding =
-          finding.outcome == Outcome::Met ? compare_causes(property.name, *expectation.causes) : finding;
+      result = result.outcome == Outcome::Met ? compare_causes(property.name, *expectation.causes) : result;
     }
-    return {property.name, expected, finding.outcome, finding.found};
+    return {property.name, expected, result.outcome, result.found};
   }
 
-  Finding compare_region(const PropertyReport& property, ir::FunctionId condition) const try {
+  ExpectationResult compare_region(const PropertyReport& property, ir::FunctionId condition) const try {
     const ir::Program& program = model_.program;
     if (program.unknowns.empty()) {
       const model::Outcome outcome =
@@ -98,8 +97,9 @@ class VariantTest {
   }
 
   /// These faults must be enough, and each of them needed.
-  Finding compare_causes(const std::string& property, const std::vector<std::string>& causes) const {
-    Finding enough = compare_with_only(property, causes, true);
+  ExpectationResult compare_causes(const std::string& property,
+                                   const std::vector<std::string>& causes) const {
+    ExpectationResult enough = compare_with_only(property, causes, true);
     if (enough.outcome == Outcome::Unmet) {
       enough.found = "it takes some other fault";
     }
@@ -114,8 +114,8 @@ class VariantTest {
     return enough;
   }
 
-  Finding compare_with_only(const std::string& property, const std::vector<std::string>& faults,
-                            bool expects_violation) const {
+  ExpectationResult compare_with_only(const std::string& property, const std::vector<std::string>& faults,
+                                      bool expects_violation) const {
     CheckRequest request = request_;
     request.settings.properties = {property};
     for (const model::Bound& bound : model_.bounds) {

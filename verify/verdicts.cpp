@@ -55,10 +55,10 @@ const ir::Property& numbered_property(const ir::Program& program, std::size_t nu
   return number < declared ? program.properties[number] : program.built_ins[number - declared];
 }
 
-class Judge {
+class VerdictIssuer {
  public:
-  Judge(const CheckRequest& request, const model::CompileOptions& options, const model::Model& model,
-        const checker::SearchResult& result)
+  VerdictIssuer(const CheckRequest& request, const model::CompileOptions& options, const model::Model& model,
+                const checker::SearchResult& result)
       : request_(request),
         options_(options),
         model_(model),
@@ -195,7 +195,7 @@ CheckReport search_and_judge(const CheckRequest& request, const model::CompileOp
   };
   gave_up = result.stop == Stop::Undecidable || (model.program.needs_constraints() &&
                                                  (has_doubt(result.findings) || has_doubt(result.built_ins)));
-  return Judge(request, options, model, result).report();
+  return VerdictIssuer(request, options, model, result).report();
 }
 
 PropertyReport blank_report(const ir::Property* property) {

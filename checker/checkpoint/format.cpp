@@ -14,31 +14,31 @@ constexpr std::uint64_t format_version = 1;
 constexpr std::uint64_t byte_bits = 8;
 constexpr std::uint64_t most_state_bits = std::uint64_t{1} << 32;
 
-void write_evidence(ByteWriter& writer, const std::optional<Evidence>& evidence) {
-  writer.number(evidence ? 1 : 0);
-  if (evidence) {
-    writer.number(evidence->depth);
-    writer.numbers(evidence->state);
-    writer.number(evidence->instance ? std::uint64_t{*evidence->instance} + 1 : 0);
-    writer.numbers(evidence->successor);
-    writer.number(evidence->binding);
+void write_violation(ByteWriter& writer, const std::optional<ViolationSite>& violation) {
+  writer.number(violation ? 1 : 0);
+  if (violation) {
+    writer.number(violation->depth);
+    writer.numbers(violation->state);
+    writer.number(violation->instance ? std::uint64_t{*violation->instance} + 1 : 0);
+    writer.numbers(violation->successor);
+    writer.number(violation->binding);
   }
 }
 
-std::optional<Evidence> read_evidence(ByteReader& reader) {
+std::optional<ViolationSite> read_violation(ByteReader& reader) {
   if (reader.number() == 0) {
     return std::nullopt;
   }
-  Evidence evidence;
-  evidence.depth = reader.number();
-  evidence.state = reader.numbers();
+  ViolationSite violation;
+  violation.depth = reader.number();
+  violation.state = reader.numbers();
   if (const std::uint64_t instance = reader.number(); instance != 0) {
     require_intact(instance <= std::numeric_limits<ir::InstanceId>::max(), "it names no action");
-    evidence.instance = static_cast<ir::InstanceId>(instance - 1);
+    violation.instance = static_cast<ir::InstanceId>(instance - 1);
   }
-  evidence.successor = reader.numbers();
-  evidence.binding = reader.number();
-  return evidence;
+  violation.successor = reader.numbers();
+  violation.binding = reader.number();
+  return violation;
 }
 
 /// Returns what lies between the version and the checksum.
@@ -73,15 +73,15 @@ bool levels_are_in_order(const CheckpointHeader& header) {
          ends.back() <= position.stored;
 }
 
-bool fits(const std::optional<Evidence>& evidence, std::size_t bindings, std::size_t levels,
+bool fits(const std::optional<ViolationSite>& violation, std::size_t bindings, std::size_t levels,
           const ir::Program& program) {
-  if (!evidence) {
+  if (!violation) {
     return true;
   }
   const std::size_t words = program.state_words();
-  return evidence->depth < levels && evidence->binding < bindings && evidence->state.size() == words &&
-         (evidence->successor.empty() || evidence->successor.size() == words) &&
-         (!evidence->instance || *evidence->instance < program.instances.size());
+  return violation->depth < levels && violation->binding < bindings && violation->state.size() == words &&
+         (violation->successor.empty() || violation->successor.size() == words) &&
+         (!violation->instance || *violation->instance < program.instances.size());
 }
 
 bool fits(const Position& position, const ir::Program& program) {
@@ -165,10 +165,10 @@ void write_tally(ByteWriter& writer, const Tally& tally) {
   const Observations& seen = tally.observations;
   writer.number(seen.violations.size());
   for (std::size_t property = 0; property < seen.violations.size(); ++property) {
-    write_evidence(writer, seen.violations[property]);
+    write_violation(writer, seen.violations[property]);
     writer.flags(seen.witnessed[property]);
   }
-  write_evidence(writer, seen.error);
+  write_violation(writer, seen.error);
   writer.numbers(seen.cuts);
   writer.flags(tally.actions_ran);
   writer.flags(tally.premises_held);
@@ -178,10 +178,10 @@ Tally read_tally(ByteReader& reader) {
   Tally tally;
   Observations& seen = tally.observations;
   for (std::size_t left = reader.length(2 * number_bytes); left != 0; --left) {
-    seen.violations.push_back(read_evidence(reader));
+    seen.violations.push_back(read_violation(reader));
     seen.witnessed.push_back(reader.flags());
   }
-  seen.error = read_evidence(reader);
+  seen.error = read_violation(reader);
   seen.cuts = reader.numbers();
   tally.actions_ran = reader.flags();
   tally.premises_held = reader.flags();

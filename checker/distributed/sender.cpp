@@ -27,7 +27,7 @@ Sender::Sender(StateSpace& space, const Checklist& checklist, std::size_t rank_c
     : space_(space),
       words_(space.context.program.state_words()),
       expander_(space.context.engine, space.context.watchdog.flag()),
-      judge_(space.context.program, checklist, expander_),
+      monitor_(space.context.program, checklist, expander_),
       canonicaliser_(space.context.symmetry),
       reduces_(!space.context.symmetry.is_trivial()),
       outboxes_(rank_count),
@@ -43,11 +43,11 @@ bool Sender::expand(std::uint64_t begin, std::uint64_t end, std::size_t depth) {
     }
     for (std::uint64_t number = begin; number < end; ++number) {
       const ir::Word* state = codec_->decode(space_.store.key(number));
-      judge_.begin_state(state, depth);
+      monitor_.begin_state(state, depth);
       if (!expander_.expand(state, [this](Steps steps) { receive(steps); }) || watchdog.stopped()) {
         return false;
       }
-      judge_.end_state();
+      monitor_.end_state();
     }
   } catch (const std::bad_alloc&) {
     // At once, since another thread may be deep in a step.
@@ -68,7 +68,7 @@ void Sender::hand_over(std::size_t rank, ir::Bits& words) {
 
 void Sender::receive(Steps steps) {
   for (const Step step : steps) {
-    judge_.see_step(step);
+    monitor_.see_step(step);
     if (step.end() != StepEnd::Changed) {
       continue;
     }

@@ -32,7 +32,7 @@ class alignas(2 * cache_line_bytes) Sender {
   void detach() { codec_.reset(); }
 
   [[nodiscard]] const Expander& expander() const { return expander_; }
-  [[nodiscard]] const Judge& judge() const { return judge_; }
+  [[nodiscard]] const SafetyMonitor& judge() const { return monitor_; }
 
  private:
   void receive(Steps steps);
@@ -41,7 +41,7 @@ class alignas(2 * cache_line_bytes) Sender {
   StateSpace& space_;
   std::size_t words_;
   Expander expander_;
-  Judge judge_;
+  SafetyMonitor monitor_;
   Canonicaliser canonicaliser_;
   bool reduces_;
   std::unique_ptr<StateCodec> codec_;

@@ -50,7 +50,7 @@ class SharedSearch {
         ranks_(ranks),
         words_(context_.program.state_words()),
         checklist_(context_.program),
-        beginning_(context_.program),
+        init_run_(context_.program),
         outgoing_(ranks.count()),
         importers_(context_.workers.count()) {
     for (unsigned worker = 0; worker < context_.workers.count(); ++worker) {
@@ -61,7 +61,7 @@ class SharedSearch {
   SearchResult run() {
     add_own_initial_states();
     const Stop stop = expand_levels();
-    return conclude(space_, stop, beginning_, common_tally(), {level_ends_, standing_.stored});
+    return conclude(space_, stop, init_run_, common_tally(), {level_ends_, standing_.stored});
   }
 
  private:
@@ -69,7 +69,7 @@ class SharedSearch {
   void add_own_initial_states() {
     within_memory([this] {
       Canonicaliser canonicaliser(context_.symmetry);
-      beginning_.run(context_.program, context_.watchdog, [&](ir::Word* state) {
+      init_run_.run(context_.program, context_.watchdog, [&](ir::Word* state) {
         canonicaliser.canonicalise(state);
         if (owner_of(hash_of({state, words_}), ranks_.count()) == ranks_.own()) {
           importer(0).add({state, words_});
@@ -148,7 +148,7 @@ class SharedSearch {
   }
 
   void compare() {
-    const bool found_violation = beginning_.fails() || std::ranges::any_of(senders_, [](const auto& sender) {
+    const bool found_violation = init_run_.fails() || std::ranges::any_of(senders_, [](const auto& sender) {
                                    return sender->judge().found_violation();
                                  });
     const ir::Bits own = {static_cast<ir::Word>(context_.watchdog.reason().value_or(Stop::Exhausted)),
@@ -221,7 +221,7 @@ class SharedSearch {
   Ranks& ranks_;
   std::size_t words_;
   Checklist checklist_;
-  Beginning beginning_;
+  InitRun init_run_;
   /// By rank.
   std::vector<ir::Bits> outgoing_;
   ir::Bits incoming_;

@@ -6,8 +6,8 @@
 
 namespace trawl::checker {
 
-void Beginning::run(const ir::Program& program, const Watchdog& watchdog,
-                    const std::function<void(ir::Word*)>& add) {
+void InitRun::run(const ir::Program& program, const Watchdog& watchdog,
+                  const std::function<void(ir::Word*)>& add) {
   model::Interpreter interpreter(program, watchdog.flag());
   model::Choices choices;
   ir::Bits state;

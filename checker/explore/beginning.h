@@ -10,8 +10,8 @@
 namespace trawl::checker {
 
 /// What `init` gives.
-struct Beginning {
-  explicit Beginning(const ir::Program& program) : cuts(program.sites.size()) {}
+struct InitRun {
+  explicit InitRun(const ir::Program& program) : cuts(program.sites.size()) {}
 
   /// Takes every path of `init`, unless `watchdog` stops it. `add` gets each initial state, and may overwrite
   /// it. Throws InputError for a bad `init`.

@@ -15,9 +15,9 @@ constexpr std::chrono::milliseconds head_start{10};
 Engine::Engine(const ir::Program& program, EngineChoice choice, const Watchdog& watchdog)
     : program_(program) {
   if (choice == EngineChoice::Automatic) {
-    compilation_ = std::make_unique<Compilation>(program, head_start, native_);
+    compilation_ = std::make_unique<NativeCompilation>(program, head_start, native_);
   } else if (choice == EngineChoice::Native) {
-    compilation_ = std::make_unique<Compilation>(program, std::chrono::milliseconds(0), native_);
+    compilation_ = std::make_unique<NativeCompilation>(program, std::chrono::milliseconds(0), native_);
     compilation_->wait(*watchdog.flag());
   }
 }

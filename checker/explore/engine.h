@@ -9,7 +9,7 @@
 
 namespace trawl::checker {
 
-class Compilation;
+class NativeCompilation;
 
 /// Decides what runs a program: the interpreter, until native code is ready. Threads share it freely.
 class Engine {
@@ -28,7 +28,7 @@ class Engine {
  private:
   const ir::Program& program_;
   std::atomic<const NativeCode*> native_ = nullptr;
-  std::unique_ptr<Compilation> compilation_;
+  std::unique_ptr<NativeCompilation> compilation_;
 };
 
 }  // namespace trawl::checker

@@ -28,7 +28,7 @@ class alignas(2 * cache_line_bytes) Walker {
       : store_(space.store),
         watchdog_(space.context.watchdog),
         expander_(space.context.engine, watchdog_.flag()),
-        judge_(space.context.program, checklist, expander_),
+        monitor_(space.context.program, checklist, expander_),
         canonicaliser_(space.context.symmetry, space.pinned),
         reduces_(!space.context.symmetry.is_trivial()),
         reducer_(guide != nullptr ? guide->new_reducer() : nullptr) {
@@ -65,14 +65,14 @@ class alignas(2 * cache_line_bytes) Walker {
         codec_->expect(store_.key(number + lookahead), store_.key(number + 2 * lookahead));
       }
       const ir::Word* state = codec_->decode(store_.key(number));
-      judge_.begin_state(state, depth);
+      monitor_.begin_state(state, depth);
       const auto take = [this](Steps steps) { receive(steps); };
       const bool finished =
           reducer_ ? reducer_->expand(expander_, state, take) : expander_.expand(state, take);
       if (!finished || watchdog_.stopped()) {
         return false;
       }
-      judge_.end_state();
+      monitor_.end_state();
     }
     return true;
   }
@@ -83,7 +83,7 @@ class alignas(2 * cache_line_bytes) Walker {
   }
 
   [[nodiscard]] const Expander& expander() const { return expander_; }
-  [[nodiscard]] const Judge& judge() const { return judge_; }
+  [[nodiscard]] const SafetyMonitor& judge() const { return monitor_; }
 
  private:
   void receive(Steps steps) {
@@ -91,7 +91,7 @@ class alignas(2 * cache_line_bytes) Walker {
     FlatWriter* const flat = writer_->flat();
     std::size_t count = 0;
     for (const Step step : steps) {
-      judge_.see_step(step);
+      monitor_.see_step(step);
       if (step.end() != StepEnd::Changed) {
         continue;
       }
@@ -127,7 +127,7 @@ class alignas(2 * cache_line_bytes) Walker {
   StateStore& store_;
   Watchdog& watchdog_;
   Expander expander_;
-  Judge judge_;
+  SafetyMonitor monitor_;
   std::unique_ptr<StateCodec> codec_;
   std::unique_ptr<StoreWriter> writer_;
   Canonicaliser canonicaliser_;
@@ -146,7 +146,7 @@ class Exploration {
         watchdog_(space.context.watchdog),
         checklist_(std::move(checklist)),
         checkpoints_(checkpoints),
-        beginning_(program_),
+        init_run_(program_),
         start_(checkpoints != nullptr ? checkpoints->restore(space) : Position{.tally = Tally(program_)}),
         expanded_(start_.expanded),
         guide_(guide) {
@@ -157,7 +157,7 @@ class Exploration {
 
   Stop run(bool keep_going) {
     try {
-      beginning_.run(program_, watchdog_, [this](ir::Word* state) { walkers_.front()->add_initial(state); });
+      init_run_.run(program_, watchdog_, [this](ir::Word* state) { walkers_.front()->add_initial(state); });
       // A restored search may be in the middle of a level.
       expand_last_level();
       while (close_level()) {
@@ -179,7 +179,7 @@ class Exploration {
   }
 
   SearchResult result(Stop stop) {
-    return conclude(space_, stop, beginning_, tally(), {space_.level_ends, space_.store.size()});
+    return conclude(space_, stop, init_run_, tally(), {space_.level_ends, space_.store.size()});
   }
 
  private:
@@ -251,7 +251,7 @@ class Exploration {
   }
 
   [[nodiscard]] bool found_violation() const {
-    return beginning_.fails() || start_.tally.observations.shortest_violation().has_value() ||
+    return init_run_.fails() || start_.tally.observations.shortest_violation().has_value() ||
            std::ranges::any_of(walkers_,
                                [](const auto& walker) { return walker->judge().found_violation(); });
   }
@@ -261,7 +261,7 @@ class Exploration {
   Watchdog& watchdog_;
   Checklist checklist_;
   Checkpoints* checkpoints_;
-  Beginning beginning_;
+  InitRun init_run_;
   Position start_;
   std::uint64_t expanded_;
   std::vector<std::unique_ptr<Walker>> walkers_;

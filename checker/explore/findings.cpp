@@ -10,22 +10,22 @@ namespace {
 
 /// A finding that still needs its path.
 struct Refutation {
-  const Evidence* evidence;
+  const ViolationSite* violation;
   /// Null for `no_errors`.
   const ir::Property* property;
   Finding* finding;
 };
 
-ir::Move last_move(const SearchContext& context, const Evidence& evidence, ir::InstanceId instance,
+ir::Move last_move(const SearchContext& context, const ViolationSite& violation, ir::InstanceId instance,
                    const Route& route) {
   const ir::InstanceId actual = context.symmetry.map_instance(route.renaming, instance);
-  if (evidence.successor.empty()) {
+  if (violation.successor.empty()) {
     return find_move(
         context.program, route.state.data(), actual,
         [](const model::Outcome& outcome, const ir::Word*) { return outcome.end == model::End::Failed; });
   }
-  ir::Bits successor(evidence.successor.size());
-  context.symmetry.apply(route.renaming, evidence.successor.data(), successor.data());
+  ir::Bits successor(violation.successor.size());
+  context.symmetry.apply(route.renaming, violation.successor.data(), successor.data());
   return find_move_to(context.program, route.state.data(), actual, successor.data());
 }
 
@@ -33,7 +33,7 @@ void refute(StateSpace& space, const std::vector<Refutation>& refutations, Stop&
   std::vector<Destination> destinations;
   destinations.reserve(refutations.size());
   for (const Refutation& refutation : refutations) {
-    destinations.push_back({refutation.evidence->depth, refutation.evidence->state});
+    destinations.push_back({refutation.violation->depth, refutation.violation->state});
   }
   // An interrupt that ended the search asked for what it had learnt, and that includes the traces.
   const std::atomic<bool>* interrupt =
@@ -48,14 +48,14 @@ void refute(StateSpace& space, const std::vector<Refutation>& refutations, Stop&
     }
   }
   for (std::size_t index = 0; index < routes.size(); ++index) {
-    const auto& [evidence, property, finding] = refutations[index];
+    const auto& [violation, property, finding] = refutations[index];
     Route& route = routes[index];
-    if (evidence->instance) {
-      append_move(route.path, last_move(space.context, *evidence, *evidence->instance, route));
+    if (violation->instance) {
+      append_move(route.path, last_move(space.context, *violation, *violation->instance, route));
     }
     if (property != nullptr) {
       finding->binding = space.context.symmetry.map_binding(route.renaming, property->parameters,
-                                                            property->parameters.binding(evidence->binding));
+                                                            property->parameters.binding(violation->binding));
     }
     finding->path = std::move(route.path);
     finding->status = Status::Refuted;
@@ -111,10 +111,10 @@ void draw_findings(StateSpace& space, const Observations& observations, SearchRe
   const std::vector<ir::Property>& properties = space.context.program.properties;
   const bool exhausted = result.stop == Stop::Exhausted;
   std::vector<Refutation> refutations;
-  const auto decide = [&](const std::optional<Evidence>& evidence, const ir::Property* property,
+  const auto decide = [&](const std::optional<ViolationSite>& violation, const ir::Property* property,
                           Finding& finding) {
-    if (evidence) {
-      refutations.push_back({&*evidence, property, &finding});
+    if (violation) {
+      refutations.push_back({&*violation, property, &finding});
     } else if (exhausted) {
       finding.status = Status::NoCounterexample;
     }
@@ -147,16 +147,16 @@ void measure(const Observations& observations, Extent extent, const Limits& limi
 
 }  // namespace
 
-SearchResult conclude(StateSpace& space, Stop stop, const Beginning& beginning, Tally tally, Extent extent) {
+SearchResult conclude(StateSpace& space, Stop stop, const InitRun& init_run, Tally tally, Extent extent) {
   Observations& observations = tally.observations;
-  for (std::size_t premise = 0; premise < beginning.premises_held.size(); ++premise) {
-    tally.premises_held[premise] = tally.premises_held[premise] || beginning.premises_held[premise] != 0;
+  for (std::size_t premise = 0; premise < init_run.premises_held.size(); ++premise) {
+    tally.premises_held[premise] = tally.premises_held[premise] || init_run.premises_held[premise] != 0;
   }
-  for (std::size_t site = 0; site < beginning.cuts.size(); ++site) {
-    observations.cuts[site] += beginning.cuts[site];
+  for (std::size_t site = 0; site < init_run.cuts.size(); ++site) {
+    observations.cuts[site] += init_run.cuts[site];
   }
   SearchResult result{.stop = stop,
-                      .errors = beginning.error,
+                      .errors = init_run.error,
                       .cuts = observations.cuts,
                       .actions_ran = std::move(tally.actions_ran),
                       .premises_held = std::move(tally.premises_held),

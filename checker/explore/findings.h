@@ -17,6 +17,6 @@ struct Extent {
 };
 
 /// The result of a search that has ended, with findings for the safety properties and for `no_errors`.
-SearchResult conclude(StateSpace& space, Stop stop, const Beginning& beginning, Tally tally, Extent extent);
+SearchResult conclude(StateSpace& space, Stop stop, const InitRun& init_run, Tally tally, Extent extent);
 
 }  // namespace trawl::checker

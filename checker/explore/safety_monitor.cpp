@@ -11,7 +11,7 @@ using ir::PropertyKind;
 
 /// One thread judges all of a state, in a fixed order, so among equals the first found stands.
 bool beats(std::size_t length, std::size_t depth, const ir::Word* state,
-           const std::optional<Evidence>& best) {
+           const std::optional<ViolationSite>& best) {
   if (!best) {
     return true;
   }
@@ -21,7 +21,7 @@ bool beats(std::size_t length, std::size_t depth, const ir::Word* state,
   return std::ranges::lexicographical_compare(std::span(state, best->state.size()), best->state);
 }
 
-void keep_better(std::optional<Evidence>& best, const std::optional<Evidence>& other) {
+void keep_better(std::optional<ViolationSite>& best, const std::optional<ViolationSite>& other) {
   if (other && beats(other->length(), other->depth, other->state.data(), best)) {
     best = other;
   }
@@ -75,8 +75,8 @@ void Observations::merge(const Observations& other) {
 }
 
 std::optional<std::size_t> Observations::shortest_violation() const {
-  std::optional<Evidence> shortest = error;
-  for (const std::optional<Evidence>& violation : violations) {
+  std::optional<ViolationSite> shortest = error;
+  for (const std::optional<ViolationSite>& violation : violations) {
     keep_better(shortest, violation);
   }
   return shortest ? std::optional(shortest->length()) : std::nullopt;
@@ -109,14 +109,14 @@ Checklist::Checklist(const ir::Program& program) {
   }
 }
 
-Judge::Judge(const ir::Program& program, const Checklist& checklist, Expander& expander)
+SafetyMonitor::SafetyMonitor(const ir::Program& program, const Checklist& checklist, Expander& expander)
     : program_(program),
       checklist_(checklist),
       expander_(expander),
       observations_(program),
       has_step_properties_(!checklist.on_every_step.empty()) {}
 
-void Judge::examine(Step step) {
+void SafetyMonitor::examine(Step step) {
   if (may_be_quiescent_ && prevents_quiescence(program_, step, state_)) {
     may_be_quiescent_ = false;
   }
@@ -129,7 +129,7 @@ void Judge::examine(Step step) {
   }
 }
 
-void Judge::check(const std::vector<Checklist::Entry>& entries, std::optional<Step> step) {
+void SafetyMonitor::check(const std::vector<Checklist::Entry>& entries, std::optional<Step> step) {
   const ir::Word* judged = step ? step->successor() : state_;
   for (const Checklist::Entry& entry : entries) {
     for (std::size_t binding = 0; binding < entry.binding_count; ++binding) {
@@ -147,19 +147,20 @@ void Judge::check(const std::vector<Checklist::Entry>& entries, std::optional<St
   }
 }
 
-void Judge::record(std::optional<Evidence>& best, std::optional<Step> step, std::size_t binding) {
+void SafetyMonitor::record(std::optional<ViolationSite>& best, std::optional<Step> step,
+                           std::size_t binding) {
   if (!beats(depth_ + (step ? 1 : 0), depth_, state_, best)) {
     return;
   }
   const std::size_t words = program_.state_words();
-  Evidence evidence{.depth = depth_, .state = ir::Bits(state_, state_ + words), .binding = binding};
+  ViolationSite violation{.depth = depth_, .state = ir::Bits(state_, state_ + words), .binding = binding};
   if (step) {
-    evidence.instance = step->instance();
+    violation.instance = step->instance();
     if (step->end() != StepEnd::Failed) {
-      evidence.successor.assign(step->successor(), step->successor() + words);
+      violation.successor.assign(step->successor(), step->successor() + words);
     }
   }
-  best = std::move(evidence);
+  best = std::move(violation);
   found_violation_ = true;
 }
 

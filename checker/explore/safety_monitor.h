@@ -10,7 +10,7 @@
 namespace trawl::checker {
 
 /// Where a property is broken or an error occurs: in a stored state, or on a step from it.
-struct Evidence {
+struct ViolationSite {
   std::size_t depth = 0;
   ir::Bits state;
   std::optional<ir::InstanceId> instance;
@@ -33,8 +33,8 @@ struct Observations {
   [[nodiscard]] std::optional<std::size_t> shortest_violation() const;
 
   /// For each property: the shortest, and of those the one in the least state.
-  std::vector<std::optional<Evidence>> violations;
-  std::optional<Evidence> error;
+  std::vector<std::optional<ViolationSite>> violations;
+  std::optional<ViolationSite> error;
   /// For each `reachable`, which bindings have a witness.
   std::vector<std::vector<bool>> witnessed;
   /// For each site.
@@ -68,9 +68,9 @@ struct Checklist {
 /// missing.
 ///
 /// An evaluation that is interrupted counts for nothing; the watchdog has then stopped the search.
-class Judge {
+class SafetyMonitor {
  public:
-  Judge(const ir::Program& program, const Checklist& checklist, Expander& expander);
+  SafetyMonitor(const ir::Program& program, const Checklist& checklist, Expander& expander);
 
   /// `state` must stay in place until the next call.
   void begin_state(const ir::Word* state, std::size_t depth) {
@@ -99,7 +99,7 @@ class Judge {
  private:
   void examine(Step step);
   void check(const std::vector<Checklist::Entry>& entries, std::optional<Step> step);
-  void record(std::optional<Evidence>& best, std::optional<Step> step, std::size_t binding);
+  void record(std::optional<ViolationSite>& best, std::optional<Step> step, std::size_t binding);
 
   const ir::Program& program_;
   const Checklist& checklist_;

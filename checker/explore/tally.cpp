@@ -22,7 +22,7 @@ void Tally::merge(const Tally& other) {
   set_also(premises_held, other.premises_held);
 }
 
-void Tally::merge(const Judge& judge, const Expander& expander) {
+void Tally::merge(const SafetyMonitor& judge, const Expander& expander) {
   observations.merge(judge.observations());
   expander.mark_actions_ran(actions_ran);
   expander.mark_premises_held(premises_held);

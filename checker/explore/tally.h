@@ -15,7 +15,7 @@ struct Tally {
 
   void merge(const Tally& other);
   /// Adds what one thread has seen.
-  void merge(const Judge& judge, const Expander& expander);
+  void merge(const SafetyMonitor& judge, const Expander& expander);
 
   Observations observations;
   std::vector<bool> actions_ran;

@@ -16,7 +16,7 @@ using model::word_bits;
 constexpr std::size_t widest_inline = 4 * word_bits;
 
 /// Where a field lies. If it is within one word, `last` is that word again, or empty if that is certain.
-struct Location {
+struct FieldWords {
   Value first;
   Value last;
   Value shift;
@@ -31,7 +31,7 @@ Value offset_of(Assembly& out, const BitPlace& place) {
                              : out.value("add i64 {}, {}", place.index, place.base);
 }
 
-Location locate(Assembly& out, const BitPlace& place, std::size_t width) {
+FieldWords locate(Assembly& out, const BitPlace& place, std::size_t width) {
   const std::size_t first = place.base / word_bits;
   const std::size_t last = (place.base + place.reach + width - 1) / word_bits;
   if (place.index.empty() || first == last) {
@@ -40,8 +40,8 @@ Location locate(Assembly& out, const BitPlace& place, std::size_t width) {
             offset_of(out, {place.words, place.base % word_bits, place.index})};
   }
   const Value offset = offset_of(out, place);
-  Location location{out.word_at(place.words, out.value("lshr i64 {}, 6", offset)), "",
-                    out.value("and i64 {}, 63", offset)};
+  FieldWords location{out.word_at(place.words, out.value("lshr i64 {}, 6", offset)), "",
+                      out.value("and i64 {}, 63", offset)};
   if (width > 1) {
     const Value last_bit = out.value("add i64 {}, {}", offset, width - 1);
     location.last = out.word_at(place.words, out.value("lshr i64 {}, 6", last_bit));
@@ -84,7 +84,7 @@ std::uint64_t are_same(const model::Word* left, std::size_t left_offset, const m
 }  // namespace
 
 Value emit_load(Assembly& out, const BitPlace& place, std::size_t width) {
-  const Location location = locate(out, place, width);
+  const FieldWords location = locate(out, place, width);
   Value shifted = out.value("lshr i64 {}, {}", load_word(out, location.first), location.shift);
   if (!location.last.empty()) {
     const Value high = shift_by_rest(out, "shl", load_word(out, location.last), location.shift);
@@ -94,7 +94,7 @@ Value emit_load(Assembly& out, const BitPlace& place, std::size_t width) {
 }
 
 void emit_store(Assembly& out, const BitPlace& place, std::size_t width, const Value& value) {
-  const Location location = locate(out, place, width);
+  const FieldWords location = locate(out, place, width);
   const Value mask = std::to_string(mask_of(width));
   const Value low_mask = out.value("shl i64 {}, {}", mask, location.shift);
   merge(out, location.first, low_mask, out.value("shl i64 {}, {}", value, location.shift));

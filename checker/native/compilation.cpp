@@ -47,7 +47,7 @@ bool guard_exit() noexcept {
 
 }  // namespace
 
-class Compilation::Job {
+class NativeCompilation::Job {
  public:
   Job(const ir::Program& program, std::atomic<const NativeCode*>& best) : program_(program), best_(best) {}
 
@@ -143,8 +143,8 @@ class Compilation::Job {
   std::deque<Version> versions_;
 };
 
-Compilation::Compilation(const ir::Program& program, std::chrono::milliseconds delay,
-                         std::atomic<const NativeCode*>& best)
+NativeCompilation::NativeCompilation(const ir::Program& program, std::chrono::milliseconds delay,
+                                     std::atomic<const NativeCode*>& best)
     : job_(std::make_shared<Job>(program, best)) {
   ++running_jobs;
   try {
@@ -159,11 +159,11 @@ Compilation::Compilation(const ir::Program& program, std::chrono::milliseconds d
   }
 }
 
-Compilation::~Compilation() {
+NativeCompilation::~NativeCompilation() {
   job_->cancel();
 }
 
-void Compilation::wait(const std::atomic<bool>& stop) const {
+void NativeCompilation::wait(const std::atomic<bool>& stop) const {
   job_->wait(stop);
 }
 

@@ -9,16 +9,16 @@
 namespace trawl::checker {
 
 /// Compiles a program on a thread of its own. A large one is compiled twice: quickly, and then well.
-class Compilation {
+class NativeCompilation {
  public:
   /// Starts after `delay`, and sets `best` to each version as it is ready. Both arguments must outlive this
   /// object, and the code lives as long as it does.
-  Compilation(const ir::Program& program, std::chrono::milliseconds delay,
-              std::atomic<const NativeCode*>& best);
-  Compilation(const Compilation&) = delete;
-  Compilation& operator=(const Compilation&) = delete;
+  NativeCompilation(const ir::Program& program, std::chrono::milliseconds delay,
+                    std::atomic<const NativeCode*>& best);
+  NativeCompilation(const NativeCompilation&) = delete;
+  NativeCompilation& operator=(const NativeCompilation&) = delete;
   /// Does not wait for LLVM, which cannot be interrupted; its thread stops at the end of the stage in hand.
-  ~Compilation();
+  ~NativeCompilation();
 
   /// Waits for the first version, or for `stop`. Throws std::runtime_error if there will be none.
   void wait(const std::atomic<bool>& stop) const;

@@ -21,14 +21,14 @@ BitSet touched(const Footprint& footprint) {
   return bits;
 }
 
-class Splitter {
+class CaseSplitter {
  public:
-  Splitter(const ir::Program& program, Surveyor& surveyor)
+  CaseSplitter(const ir::Program& program, Surveyor& surveyor)
       : program_(program),
         surveyor_(surveyor),
         room_(std::min(most_cases, most_table_bits / std::max<std::size_t>(program.state_bits, 1))) {}
 
-  std::vector<Case> run() {
+  std::vector<InstanceCase> run() {
     for (ir::InstanceId instance = 0; instance < program_.instances.size(); ++instance) {
       add_first_cases(instance);
       if (open_.size() > room_) {
@@ -37,16 +37,16 @@ class Splitter {
     }
     // Breadth first, so that every instance has its turn before the work runs out.
     const std::uint64_t last_work = surveyor_.work() + enough_work;
-    std::vector<Case> finished;
+    std::vector<InstanceCase> finished;
     while (!open_.empty()) {
       const bool has_room = finished.size() + open_.size() < std::min(enough_cases, room_);
-      Case whole = std::move(open_.front());
+      InstanceCase whole = std::move(open_.front());
       open_.pop_front();
       if (!has_room || surveyor_.work() > last_work || !try_to_split(whole)) {
         finished.push_back(std::move(whole));
       }
     }
-    std::ranges::stable_sort(finished, {}, &Case::instance);
+    std::ranges::stable_sort(finished, {}, &InstanceCase::instance);
     return finished;
   }
 
@@ -61,8 +61,8 @@ class Splitter {
     keep(split(instance, {}, {frame, action.pause_bits}));
   }
 
-  std::vector<Case> split(ir::InstanceId instance, std::vector<Test> tests, const Field& field) {
-    std::vector<Case> parts;
+  std::vector<InstanceCase> split(ir::InstanceId instance, std::vector<Test> tests, const BitRange& field) {
+    std::vector<InstanceCase> parts;
     tests.push_back({field});
     for (std::int64_t code = 0; code <= surveyor_.codes_of(field).hi; ++code) {
       tests.back().code = code;
@@ -72,14 +72,14 @@ class Splitter {
   }
 
   /// Splits on the first field whose code rules something out.
-  bool try_to_split(const Case& whole) {
+  bool try_to_split(const InstanceCase& whole) {
     if (whole.tests.size() == Surveyor::most_tests ||
         program_.action_of(whole.instance).role == ir::ActionRole::Clock) {
       return false;
     }
-    for (const Field& field : whole.footprint.deciding) {
-      std::vector<Case> parts = split(whole.instance, whole.tests, field);
-      const auto is_smaller = [&](const Case& part) {
+    for (const BitRange& field : whole.footprint.deciding) {
+      std::vector<InstanceCase> parts = split(whole.instance, whole.tests, field);
+      const auto is_smaller = [&](const InstanceCase& part) {
         return !part.footprint.has_outcome || part.footprint.writes != whole.footprint.writes ||
                touched(part.footprint) != touched(whole.footprint);
       };
@@ -91,8 +91,8 @@ class Splitter {
     return false;
   }
 
-  void keep(std::vector<Case> cases) {
-    for (Case& each : cases) {
+  void keep(std::vector<InstanceCase> cases) {
+    for (InstanceCase& each : cases) {
       if (each.footprint.has_outcome) {
         open_.push_back(std::move(each));
       }
@@ -102,13 +102,13 @@ class Splitter {
   const ir::Program& program_;
   Surveyor& surveyor_;
   std::size_t room_;
-  std::deque<Case> open_;
+  std::deque<InstanceCase> open_;
 };
 
 }  // namespace
 
-std::vector<Case> split_into_cases(const ir::Program& program, Surveyor& surveyor) {
-  return Splitter(program, surveyor).run();
+std::vector<InstanceCase> split_into_cases(const ir::Program& program, Surveyor& surveyor) {
+  return CaseSplitter(program, surveyor).run();
 }
 
 }  // namespace trawl::checker::partial_order

@@ -7,7 +7,7 @@
 namespace trawl::checker::partial_order {
 
 /// An instance, in the states that pass some tests: at one of its pauses, say, or where its guard holds.
-struct Case {
+struct InstanceCase {
   ir::InstanceId instance = 0;
   std::vector<Test> tests;
   Footprint footprint;
@@ -20,6 +20,6 @@ struct Case {
 
 /// Splits the instances into cases with smaller footprints, and returns them by instance. In any state at
 /// most one case of an instance applies, and if none does, all its paths are dropped. Throws TooCostly.
-std::vector<Case> split_into_cases(const ir::Program& program, Surveyor& surveyor);
+std::vector<InstanceCase> split_into_cases(const ir::Program& program, Surveyor& surveyor);
 
 }  // namespace trawl::checker::partial_order

@@ -34,28 +34,28 @@ std::vector<Footprint> survey_bindings(const ir::Property& property, Surveyor& s
 }
 
 /// What the case's tests say of a field before its step.
-Values codes_before(const Case& each, const Field& field) {
+Values codes_before(const InstanceCase& each, const BitRange& field) {
   const auto test = std::ranges::find(each.tests, field, &Test::field);
   return test == each.tests.end() ? Values{} : Values::only(test->code);
 }
 
 template <typename Predicate>
-bool may_store(const Case& each, const Field& field, Predicate accepts) {
+bool may_store(const InstanceCase& each, const BitRange& field, Predicate accepts) {
   return each.footprint.writes.count_in(field.offset, field.width) != 0 &&
          std::ranges::any_of(each.footprint.stores, [&](const Store& store) {
            return store.field.overlaps(field) && accepts(store.codes_in(field));
          });
 }
 
-bool may_flip(const Case& each, const Probe& probe) {
+bool may_flip(const InstanceCase& each, const Probe& probe) {
   return may_store(each, probe.field, [&](const Values& codes) {
     return !either(probe.truth_for(codes_before(each, probe.field)), probe.truth_for(codes)).is_single();
   });
 }
 
-class Tabulator {
+class DependenceBuilder {
  public:
-  Tabulator(const ir::Program& program, Surveyor& surveyor, Dependence& tables)
+  DependenceBuilder(const ir::Program& program, Surveyor& surveyor, Dependence& tables)
       : program_(program),
         surveyor_(surveyor),
         tables_(tables),
@@ -73,7 +73,7 @@ class Tabulator {
       relate(number);
     }
     for (std::size_t instance = 0; instance <= program_.instances.size(); ++instance) {
-      const auto first = std::ranges::lower_bound(cases_, instance, {}, &Case::instance);
+      const auto first = std::ranges::lower_bound(cases_, instance, {}, &InstanceCase::instance);
       tables_.first_case.push_back(static_cast<std::size_t>(first - cases_.begin()));
     }
   }
@@ -99,7 +99,7 @@ class Tabulator {
     for (const Probe& probe : seen.probes) {
       bits.add_range(probe.field.offset, probe.field.width);
     }
-    for (Case& each : cases_) {
+    for (InstanceCase& each : cases_) {
       if (each.footprint.writes.meets(bits)) {
         each.footprint.reads.add_all(bits);
       }
@@ -109,7 +109,7 @@ class Tabulator {
   void add_observer(const Footprint& seen) {
     Dependence::Observer observer{seen.reads, {seen.probes.begin(), seen.probes.end()}, no_cases_};
     for (std::size_t number = 0; number < cases_.size(); ++number) {
-      const Case& each = cases_[number];
+      const InstanceCase& each = cases_[number];
       surveyor_.charge(program_.state_words() + observer.probes.size());
       if (each.footprint.writes.meets(observer.reads) ||
           std::ranges::any_of(observer.probes, [&](const Probe& probe) { return may_flip(each, probe); })) {
@@ -125,14 +125,14 @@ class Tabulator {
     if (cases_.empty() || program_.action_of(cases_.back().instance).role != ir::ActionRole::Clock) {
       return;
     }
-    for (const Case& each : cases_) {
+    for (const InstanceCase& each : cases_) {
       if (program_.action_of(each.instance).is_urgent) {
         cases_.back().footprint.reads.add_all(all_bits(each));
       }
     }
   }
 
-  [[nodiscard]] BitSet tested_bits(const Case& each) const {
+  [[nodiscard]] BitSet tested_bits(const InstanceCase& each) const {
     BitSet bits(program_.state_bits);
     for (const Test& test : each.tests) {
       bits.add_range(test.field.offset, test.field.width);
@@ -140,7 +140,7 @@ class Tabulator {
     return bits;
   }
 
-  [[nodiscard]] BitSet all_bits(const Case& each) const {
+  [[nodiscard]] BitSet all_bits(const InstanceCase& each) const {
     BitSet bits = tested_bits(each);
     bits.add_all(each.footprint.reads);
     bits.add_all(each.footprint.writes);
@@ -151,7 +151,7 @@ class Tabulator {
     tables_.readers.assign(program_.state_bits, no_cases_);
     writers_.assign(program_.state_bits, no_cases_);
     for (std::size_t number = 0; number < cases_.size(); ++number) {
-      const Case& each = cases_[number];
+      const InstanceCase& each = cases_[number];
       const auto note_reader = [&](std::size_t bit) { tables_.readers[bit].add(number); };
       tested_bits(each).for_each(note_reader);
       each.footprint.reads.for_each(note_reader);
@@ -169,7 +169,7 @@ class Tabulator {
   }
 
   void relate(std::size_t number) {
-    const Case& each = cases_[number];
+    const InstanceCase& each = cases_[number];
     Dependence::Relations& relations = tables_.relations[number];
     relations.excluded = no_cases_;
     for (const Test& test : each.tests) {
@@ -190,7 +190,7 @@ class Tabulator {
     relations.rivals.remove_all(relations.excluded);
   }
 
-  std::size_t place_of(const Field& field) {
+  std::size_t place_of(const BitRange& field) {
     const auto [entry, is_new] = fields_.try_emplace(field, fields_.size());
     if (is_new) {
       tabulate(field);
@@ -198,13 +198,13 @@ class Tabulator {
     return entry->second;
   }
 
-  void tabulate(const Field& field) {
+  void tabulate(const BitRange& field) {
     const auto count = static_cast<std::size_t>(surveyor_.codes_of(field).hi + 1);
     surveyor_.charge(count * cases_.size() / 4);
     auto& movers = tables_.movers.emplace_back(count, Dependence::Movers{no_cases_, no_cases_});
     auto& contradicting = contradicting_.emplace_back(count, no_cases_);
     for (std::size_t number = 0; number < cases_.size(); ++number) {
-      const Case& each = cases_[number];
+      const InstanceCase& each = cases_[number];
       const Values before = codes_before(each, field);
       if (!before.is_single() && each.footprint.writes.count_in(field.offset, field.width) == 0) {
         continue;
@@ -227,11 +227,11 @@ class Tabulator {
   const ir::Program& program_;
   Surveyor& surveyor_;
   Dependence& tables_;
-  std::vector<Case>& cases_;
+  std::vector<InstanceCase>& cases_;
   BitSet no_cases_;
   /// For each bit of the state.
   std::vector<BitSet> writers_;
-  std::map<Field, std::size_t> fields_;
+  std::map<BitRange, std::size_t> fields_;
   /// By field and code, the cases that test it for another.
   std::vector<std::vector<BitSet>> contradicting_;
 };
@@ -241,8 +241,8 @@ class Tabulator {
 Dependence::Dependence(const ir::Program& program, const std::atomic<bool>& stop) {
   Surveyor surveyor(program, stop);
   cases = split_into_cases(program, surveyor);
-  Tabulator(program, surveyor, *this).run();
-  for (Case& each : cases) {
+  DependenceBuilder(program, surveyor, *this).run();
+  for (InstanceCase& each : cases) {
     each.footprint.stores.clear();
   }
 }

@@ -46,7 +46,7 @@ struct Dependence {
   /// Throws TooCostly.
   Dependence(const ir::Program& program, const std::atomic<bool>& stop);
 
-  std::vector<Case> cases;
+  std::vector<InstanceCase> cases;
   /// For each instance its first case, and then the number of cases.
   std::vector<std::size_t> first_case;
   /// For each case.

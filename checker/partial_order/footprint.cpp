@@ -27,28 +27,28 @@ constexpr std::size_t most_deciding_fields = 8;
 using Spoilt = std::uint64_t;
 
 /// What is known on entering a block.
-struct Entry {
+struct BlockEntry {
   bool is_reached = false;
   Spoilt spoilt = 0;
   /// For each live register.
   std::vector<Values> values;
 };
 
-struct Return {
+struct CallResult {
   Values value;
   Spoilt spoilt = 0;
 };
 
 /// One call in progress.
-struct Frame {
+struct CallFrame {
   const ir::Function& function;
   const Outline& outline;
   std::vector<Values> registers;
   Spoilt spoilt = 0;
-  std::vector<Entry> entries;
+  std::vector<BlockEntry> entries;
   /// The ranks of the blocks to go through again.
   std::set<std::uint32_t> pending;
-  std::optional<Return> returned;
+  std::optional<CallResult> returned;
 
   [[nodiscard]] Values value_of(const ir::Operand& operand) const {
     return operand.is_constant() ? Values::only(operand.constant) : registers[operand.reg];
@@ -87,14 +87,14 @@ class Surveyor::Survey {
         finds_probes_(finds_probes) {}
 
   /// Nothing if no path returns.
-  std::optional<Return> call(ir::FunctionId id, const std::vector<Values>& arguments, Spoilt spoilt) {
+  std::optional<CallResult> call(ir::FunctionId id, const std::vector<Values>& arguments, Spoilt spoilt) {
     auto key = std::tuple(id, spoilt, arguments);
     if (const auto known = calls_.find(key); known != calls_.end()) {
       return known->second;
     }
     const ir::Function& function = program_.functions[id];
     surveyor_.charge(function.register_count / 4 + function.blocks.size() + 20);
-    Frame frame{function, surveyor_.outline_of(id), arguments, spoilt};
+    CallFrame frame{function, surveyor_.outline_of(id), arguments, spoilt};
     frame.registers.resize(function.register_count);
     frame.entries.resize(function.blocks.size());
     flow(frame, 0, false);
@@ -113,9 +113,9 @@ class Surveyor::Survey {
   std::optional<ir::FunctionId> renumbering;
 
  private:
-  void flow(Frame& frame, ir::BlockId to, bool goes_back) {
+  void flow(CallFrame& frame, ir::BlockId to, bool goes_back) {
     const Outline::Block& block = frame.outline.blocks[to];
-    Entry& entry = frame.entries[to];
+    BlockEntry& entry = frame.entries[to];
     surveyor_.charge(block.live.size() + 4);
     bool changed = !entry.is_reached || (frame.spoilt & ~entry.spoilt) != 0;
     entry.values.resize(block.live.size());
@@ -137,7 +137,7 @@ class Surveyor::Survey {
     }
   }
 
-  void go_through(Frame& frame, ir::BlockId id) {
+  void go_through(CallFrame& frame, ir::BlockId id) {
     const std::vector<ir::Register>& live = frame.outline.blocks[id].live;
     for (std::size_t position = 0; position < live.size(); ++position) {
       frame.registers[live[position]] = frame.entries[id].values[position];
@@ -157,11 +157,11 @@ class Surveyor::Survey {
     leave(frame, id);
   }
 
-  void go(Frame& frame, ir::BlockId from, ir::BlockId to) {
+  void go(CallFrame& frame, ir::BlockId from, ir::BlockId to) {
     flow(frame, to, frame.outline.blocks[to].rank <= frame.outline.blocks[from].rank);
   }
 
-  void leave(Frame& frame, ir::BlockId id) {
+  void leave(CallFrame& frame, ir::BlockId id) {
     const ir::Terminator& terminator = frame.function.blocks[id].terminator;
     switch (terminator.exit) {
       case Exit::Jump:
@@ -179,7 +179,7 @@ class Surveyor::Survey {
         return go(frame, id, terminator.otherwise);
       case Exit::Return: {
         const Values value = frame.value_of(terminator.value);
-        const Return before = frame.returned.value_or(Return{value});
+        const CallResult before = frame.returned.value_or(CallResult{value});
         frame.returned = {either(before.value, value), before.spoilt | frame.spoilt};
         return;
       }
@@ -193,7 +193,7 @@ class Surveyor::Survey {
   }
 
   /// Follows one side of a branch, with what taking it reveals.
-  void branch(Frame& frame, ir::BlockId id, bool truth) {
+  void branch(CallFrame& frame, ir::BlockId id, bool truth) {
     const ir::Terminator& terminator = frame.function.blocks[id].terminator;
     const ir::Instruction* comparison = frame.outline.blocks[id].comparison;
     const ir::Operand left = comparison != nullptr ? comparison->a : terminator.value;
@@ -219,7 +219,7 @@ class Surveyor::Survey {
   }
 
   /// The instruction's result, or nothing if no path gets past it.
-  std::optional<Values> perform(Frame& frame, const ir::Instruction& instruction) {
+  std::optional<Values> perform(CallFrame& frame, const ir::Instruction& instruction) {
     const Values a = frame.value_of(instruction.a);
     const Values b = frame.value_of(instruction.b);
     switch (instruction.op) {
@@ -253,7 +253,7 @@ class Surveyor::Survey {
     }
   }
 
-  std::optional<Values> call_from(Frame& frame, const ir::Instruction& instruction) {
+  std::optional<Values> call_from(CallFrame& frame, const ir::Instruction& instruction) {
     const ir::Function& callee = program_.functions[instruction.id];
     if (callee.is_bookkeeping && callee.effects.writes_state) {
       renumbering = instruction.id;
@@ -264,7 +264,7 @@ class Surveyor::Survey {
     for (const ir::Operand& operand : instruction.operands) {
       arguments.push_back(frame.value_of(operand));
     }
-    const std::optional<Return> returned = call(instruction.id, arguments, frame.spoilt);
+    const std::optional<CallResult> returned = call(instruction.id, arguments, frame.spoilt);
     if (!returned) {
       return std::nullopt;
     }
@@ -273,7 +273,7 @@ class Surveyor::Survey {
   }
 
   template <typename Visit>
-  void for_each_field(const Frame& frame, const ir::Address& address, std::size_t width, Visit visit) {
+  void for_each_field(const CallFrame& frame, const ir::Address& address, std::size_t width, Visit visit) {
     const Values index = address.index == ir::no_register ? Values::only(0) : frame.registers[address.index];
     const std::int64_t last = std::min<std::int64_t>(index.hi, address.reach);
     std::int64_t first = std::max<std::int64_t>(index.lo, 0);
@@ -283,22 +283,22 @@ class Surveyor::Survey {
     first += ((index.residue - first) % index.stride + index.stride) % index.stride;
     for (std::int64_t at = first; at <= last; at += index.stride) {
       surveyor_.charge(2 + width / model::word_bits);
-      visit(Field{address.base + static_cast<std::size_t>(at), width});
+      visit(BitRange{address.base + static_cast<std::size_t>(at), width});
     }
   }
 
-  void read(const Frame& frame, const ir::Address& address, std::size_t width) {
+  void read(const CallFrame& frame, const ir::Address& address, std::size_t width) {
     if (is_in_state(address)) {
       for_each_field(frame, address, width,
-                     [&](Field field) { footprint.reads.add_range(field.offset, width); });
+                     [&](BitRange field) { footprint.reads.add_range(field.offset, width); });
     }
   }
 
-  void write(Frame& frame, const ir::Instruction& instruction, const Values& codes) {
+  void write(CallFrame& frame, const ir::Instruction& instruction, const Values& codes) {
     if (!is_in_state(instruction.address)) {
       return;
     }
-    for_each_field(frame, instruction.address, instruction.width, [&](Field field) {
+    for_each_field(frame, instruction.address, instruction.width, [&](BitRange field) {
       footprint.writes.add_range(field.offset, field.width);
       surveyor_.charge(footprint.stores.insert({field, codes}).second ? work_to_keep_store : 0);
       for (std::size_t number = 0; number < tests_.size(); ++number) {
@@ -309,13 +309,13 @@ class Surveyor::Survey {
     });
   }
 
-  Values load(const Frame& frame, const ir::Instruction& instruction) {
+  Values load(const CallFrame& frame, const ir::Instruction& instruction) {
     const ir::Address& address = instruction.address;
     if (address.space == ir::Space::Scratch) {
       return any_code(instruction.width);
     }
     std::optional<Values> result;
-    for_each_field(frame, address, instruction.width, [&](Field field) {
+    for_each_field(frame, address, instruction.width, [&](BitRange field) {
       Values codes;
       if (is_in_state(address)) {
         note_load(frame, instruction, field);
@@ -328,7 +328,7 @@ class Surveyor::Survey {
     return result.value_or(any_code(instruction.width));
   }
 
-  [[nodiscard]] Values codes_at(const Field& field, Spoilt spoilt) const {
+  [[nodiscard]] Values codes_at(const BitRange& field, Spoilt spoilt) const {
     for (std::size_t number = 0; number < tests_.size(); ++number) {
       if (tests_[number].field == field && (spoilt >> number & 1) == 0) {
         return Values::only(tests_[number].code);
@@ -337,7 +337,7 @@ class Surveyor::Survey {
     return surveyor_.codes_of(field);
   }
 
-  void note_load(const Frame& frame, const ir::Instruction& load, const Field& field) {
+  void note_load(const CallFrame& frame, const ir::Instruction& load, const BitRange& field) {
     if (finds_probes_ && load.result != ir::no_register &&
         !frame.outline.registers[load.result].has_other_uses) {
       for (const ir::Instruction* use : frame.outline.registers[load.result].comparisons) {
@@ -347,7 +347,7 @@ class Surveyor::Survey {
       return;
     }
     footprint.reads.add_range(field.offset, field.width);
-    std::vector<Field>& deciding = footprint.deciding;
+    std::vector<BitRange>& deciding = footprint.deciding;
     const bool is_fixed =
         load.address.index == ir::no_register || frame.registers[load.address.index].is_single();
     if (is_fixed && deciding.size() < most_deciding_fields &&
@@ -361,7 +361,7 @@ class Surveyor::Survey {
   const ir::Program& program_;
   std::span<const Test> tests_;
   bool finds_probes_;
-  std::map<std::tuple<ir::FunctionId, Spoilt, std::vector<Values>>, std::optional<Return>> calls_;
+  std::map<std::tuple<ir::FunctionId, Spoilt, std::vector<Values>>, std::optional<CallResult>> calls_;
 };
 
 Surveyor::Surveyor(const ir::Program& program, const std::atomic<bool>& stop)
@@ -415,7 +415,7 @@ void Surveyor::add_renumbering(ir::FunctionId function, Footprint& footprint) {
   }
 }
 
-Values Surveyor::codes_of(const Field& field) const {
+Values Surveyor::codes_of(const BitRange& field) const {
   const ir::Type* type = scalars_[field.offset];
   if (type == nullptr || type->bits != field.width || field.width >= model::word_bits) {
     return any_code(field.width);

@@ -20,14 +20,14 @@ namespace trawl::checker::partial_order {
 struct TooCostly {};
 
 /// Adjacent bits of the state.
-struct Field {
+struct BitRange {
   std::size_t offset = 0;
   std::size_t width = 0;
 
-  [[nodiscard]] bool overlaps(const Field& other) const {
+  [[nodiscard]] bool overlaps(const BitRange& other) const {
     return offset < other.offset + other.width && other.offset < offset + width;
   }
-  [[nodiscard]] bool covers(const Field& other) const {
+  [[nodiscard]] bool covers(const BitRange& other) const {
     return offset <= other.offset && other.offset + other.width <= offset + width;
   }
   /// For at most 64 bits.
@@ -35,21 +35,21 @@ struct Field {
     return static_cast<std::int64_t>(model::read_bits(state, offset, width));
   }
 
-  friend auto operator<=>(const Field&, const Field&) = default;
+  friend auto operator<=>(const BitRange&, const BitRange&) = default;
 };
 
 /// That a field holds a code before a step.
 struct Test {
-  Field field;
+  BitRange field;
   std::int64_t code = 0;
 };
 
 struct Store {
-  Field field;
+  BitRange field;
   Values codes;
 
   /// What it may leave in `other`, which it overlaps.
-  [[nodiscard]] Values codes_in(const Field& other) const {
+  [[nodiscard]] Values codes_in(const BitRange& other) const {
     const bool clears = field.covers(other) && codes.is_single() && codes.lo == 0;
     return field == other || clears ? codes : Values{};
   }
@@ -59,7 +59,7 @@ struct Store {
 
 /// A comparison of a field with a constant, by code that learns nothing else from that read.
 struct Probe {
-  Field field;
+  BitRange field;
   ir::Op comparison = ir::Op::Equal;
   std::int64_t constant = 0;
   bool constant_is_left = false;
@@ -84,7 +84,7 @@ struct Footprint {
   /// Only for a property. These reads are not in `reads`.
   std::set<Probe> probes;
   /// The small fields that it loads from fixed places and that no test speaks of, in the order of the code.
-  std::vector<Field> deciding;
+  std::vector<BitRange> deciding;
   /// Whether some path may end other than by being dropped.
   bool has_outcome = false;
   bool guard_may_drop = false;
@@ -103,7 +103,7 @@ class Surveyor {
   Footprint of_property(ir::FunctionId condition, const std::vector<Values>& arguments);
 
   /// The codes that a field of at most 64 bits can hold.
-  [[nodiscard]] Values codes_of(const Field& field) const;
+  [[nodiscard]] Values codes_of(const BitRange& field) const;
   /// Roughly the instructions that it has interpreted so far.
   [[nodiscard]] std::uint64_t work() const { return work_; }
   /// Counts work towards the limit.

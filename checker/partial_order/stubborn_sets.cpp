@@ -222,7 +222,7 @@ void StubbornSets::keep_idle(std::size_t number) {
     add(*enablers);
     return;
   }
-  const Case& idle = dependence_.cases[number];
+  const InstanceCase& idle = dependence_.cases[number];
   if (!urgent_.empty() && program_.action_of(idle.instance).role == ir::ActionRole::Clock) {
     if (std::ranges::none_of(urgent_, [&](std::size_t urgent) { return members_.contains(urgent); })) {
       add(urgent_.front());

@@ -15,7 +15,7 @@ namespace trawl::checker::progress {
 namespace {
 
 /// A step with actual identities.
-struct Hop {
+struct ActualStep {
   ir::InstanceId instance = 0;
   ir::Bits successor;
   ir::Marks marks = 0;
@@ -23,26 +23,26 @@ struct Hop {
 
 /// A step from a stored state, in its names.
 struct StoredStep {
-  Hop hop;
+  ActualStep hop;
   /// Takes the successor to its representative.
   Permutation renaming;
 };
 
 /// Looks for the fewest rounds of a cycle that bring its free identities back. Where a round could have taken
 /// another identity, as at a `fresh`, it may; that changes no instance, and so nothing that fairness sees.
-class Closing {
+class CycleCloser {
  public:
-  Closing(StateGraph& states, const Renamings& renamings, std::vector<Hop> round)
+  CycleCloser(StateGraph& states, const Renamings& renamings, std::vector<ActualStep> round)
       : states_(states),
         canonicaliser_(states.symmetry(), renamings.fixed_by_free()),
         round_(std::move(round)) {
-    for (Hop& hop : round_) {
+    for (ActualStep& hop : round_) {
       canonicaliser_.canonicalise(hop.successor.data());
     }
   }
 
   /// Empty if that takes too long to find.
-  std::vector<Hop> from(const ir::Bits& start) {
+  std::vector<ActualStep> from(const ir::Bits& start) {
     constexpr std::size_t most_visits = 200'000;
     visits_.push_back({.hop = {.successor = start}});
     for (std::size_t next = 0; next < visits_.size() && next < most_visits; ++next) {
@@ -57,7 +57,7 @@ class Closing {
 
  private:
   struct Visit {
-    Hop hop;
+    ActualStep hop;
     /// In the round, of the hop that comes next.
     std::size_t position = 0;
     std::size_t parent = 0;
@@ -65,7 +65,7 @@ class Closing {
 
   void expand(std::size_t number) {
     const Visit visit = visits_[number];
-    const Hop& wanted = round_[visit.position];
+    const ActualStep& wanted = round_[visit.position];
     const std::size_t position = (visit.position + 1) % round_.size();
     states_.successors(0).expander().expand(visit.hop.successor.data(), [&](Steps steps) {
       for (const Step step : steps) {
@@ -83,8 +83,8 @@ class Closing {
     });
   }
 
-  [[nodiscard]] std::vector<Hop> hops_to(std::size_t number) const {
-    std::vector<Hop> hops;
+  [[nodiscard]] std::vector<ActualStep> hops_to(std::size_t number) const {
+    std::vector<ActualStep> hops;
     for (; number != 0; number = visits_[number].parent) {
       hops.push_back(visits_[number].hop);
     }
@@ -95,7 +95,7 @@ class Closing {
   StateGraph& states_;
   Canonicaliser canonicaliser_;
   /// With the representative of each successor.
-  std::vector<Hop> round_;
+  std::vector<ActualStep> round_;
   std::vector<Visit> visits_;
   std::set<std::pair<std::size_t, ir::Bits>> seen_;
 };
@@ -125,9 +125,10 @@ class RunBuilder {
                  std::span<const FramedEdge> cycle) {
     // From here on it takes the names of the cycle's frames to the actual ones.
     to_actual_ = part.renamings[cycle.front().frame].inverse().then(to_actual_);
-    std::vector<Hop> hops = next_round(part, fairness, cycle);
+    std::vector<ActualStep> hops = next_round(part, fairness, cycle);
     if (hops.back().successor != state_) {
-      if (std::vector<Hop> closed = Closing(states_, part.renamings, hops).from(state_); !closed.empty()) {
+      if (std::vector<ActualStep> closed = CycleCloser(states_, part.renamings, hops).from(state_);
+          !closed.empty()) {
         hops = std::move(closed);
       }
     }
@@ -135,7 +136,7 @@ class RunBuilder {
     while (hops.back().successor != state_) {
       std::ranges::move(next_round(part, fairness, cycle), std::back_inserter(hops));
     }
-    for (Hop& hop : hops) {
+    for (ActualStep& hop : hops) {
       append(std::move(hop));
     }
   }
@@ -144,10 +145,10 @@ class RunBuilder {
   ir::Path finish() { return std::move(path_); }
 
  private:
-  std::vector<Hop> next_round(const CyclicPart& part, const properties::Fairness& fairness,
-                              std::span<const FramedEdge> cycle) {
+  std::vector<ActualStep> next_round(const CyclicPart& part, const properties::Fairness& fairness,
+                                     std::span<const FramedEdge> cycle) {
     const properties::Digraph& shape = part.graph.shape();
-    std::vector<Hop> hops;
+    std::vector<ActualStep> hops;
     for (const FramedEdge& framed : cycle) {
       const auto is_that_edge = [&](const StoredStep& step) {
         return fairness.taken_by(step.hop.instance, step.hop.marks) == part.graph.taken(framed.edge) &&
@@ -185,13 +186,14 @@ class RunBuilder {
     return std::move(*found);
   }
 
-  [[nodiscard]] Hop renamed(const Hop& hop, const Permutation& renaming) const {
-    Hop result{symmetry_.map_instance(renaming, hop.instance), ir::Bits(hop.successor.size()), hop.marks};
+  [[nodiscard]] ActualStep renamed(const ActualStep& hop, const Permutation& renaming) const {
+    ActualStep result{symmetry_.map_instance(renaming, hop.instance), ir::Bits(hop.successor.size()),
+                      hop.marks};
     symmetry_.apply(renaming, hop.successor.data(), result.successor.data());
     return result;
   }
 
-  void append(Hop hop) {
+  void append(ActualStep hop) {
     const auto is_that_hop = [&](const model::Outcome& outcome, const ir::Word* successor) {
       return outcome.end == model::End::Done && outcome.marks == hop.marks &&
              std::equal(hop.successor.begin(), hop.successor.end(), successor);

@@ -56,7 +56,7 @@ struct Rows {
 };
 
 /// What one thread keeps, so that it seldom needs the lock on the labels.
-struct alignas(cache_line_bytes) Desk {
+struct alignas(cache_line_bytes) LabelCache {
   std::vector<ReadyInstance> ready;
   std::u32string key;
   std::unordered_map<std::u32string, DemandsId> demands_ids;
@@ -72,7 +72,7 @@ class Labeller {
         part_(part),
         charge_(states.memory(), sizeof(Vertex) * states.shape().vertex_count()),
         positions_(filled_on_huge_pages(states.shape().vertex_count(), no_vertex)),
-        desks_(states.space().context.workers.count()) {
+        caches_(states.space().context.workers.count()) {
     std::size_t likely_edges = 0;
     for (Vertex vertex = 0; vertex < part.origins.size(); ++vertex) {
       const Vertex origin = part.origins[vertex];
@@ -95,26 +95,26 @@ class Labeller {
  private:
   Rows expand(unsigned worker, Vertex begin, Vertex end) {
     Successors& successors = states_.successors(worker);
-    Desk& desk = desks_[worker];
-    desk.renamings.clear();
-    std::vector<Permutation>* renamings = part_.renamings.can_move_instances() ? &desk.renamings : nullptr;
+    LabelCache& cache = caches_[worker];
+    cache.renamings.clear();
+    std::vector<Permutation>* renamings = part_.renamings.can_move_instances() ? &cache.renamings : nullptr;
 
     Rows rows;
     const auto note_step = [&](Step step, const ir::Word* state) {
-      note_readiness(desk.ready, step, state);
+      note_readiness(cache.ready, step, state);
       if (step.end() == StepEnd::Changed) {
         rows.arcs.push_back({.instance = step.instance(), .marks = step.marks()});
       }
     };
     for (Vertex vertex = begin; vertex < end; ++vertex) {
       const Vertex origin = part_.origins[vertex];
-      desk.ready.clear();
+      cache.ready.clear();
       rows.degrees.push_back(successors.expand(origin, note_step, renamings));
       const bool timer_runs = !program_.timers.empty() && program_.any_timer_runs(successors.state(origin));
-      rows.demands.push_back(demands_id(desk, timer_runs));
+      rows.demands.push_back(demands_id(cache, timer_runs));
     }
     aim_arcs(rows, begin, successors.take_targets());
-    name_renamings(rows, desk.renamings);
+    name_renamings(rows, cache.renamings);
     return rows;
   }
 
@@ -133,23 +133,23 @@ class Labeller {
     }
   }
 
-  DemandsId demands_id(Desk& desk, bool timer_runs) {
-    desk.key.assign(1, timer_runs ? 1 : 0);
-    for (const ReadyInstance& entry : desk.ready) {
-      desk.key.push_back(4 * entry.instance + (entry.only_by_cut_or_error ? 2 : 0) +
-                         (entry.unfinished ? 1 : 0));
+  DemandsId demands_id(LabelCache& cache, bool timer_runs) {
+    cache.key.assign(1, timer_runs ? 1 : 0);
+    for (const ReadyInstance& entry : cache.ready) {
+      cache.key.push_back(4 * entry.instance + (entry.only_by_cut_or_error ? 2 : 0) +
+                          (entry.unfinished ? 1 : 0));
     }
-    if (const auto known = desk.demands_ids.find(desk.key); known != desk.demands_ids.end()) {
+    if (const auto known = cache.demands_ids.find(cache.key); known != cache.demands_ids.end()) {
       return known->second;
     }
     constexpr std::size_t most_remembered = 1 << 16;
-    if (desk.demands_ids.size() == most_remembered) {
-      desk.demands_ids.clear();
+    if (cache.demands_ids.size() == most_remembered) {
+      cache.demands_ids.clear();
     }
-    const properties::Demands demands = fairness_.demands(desk.ready, timer_runs);
+    const properties::Demands demands = fairness_.demands(cache.ready, timer_runs);
     const std::scoped_lock lock(mutex_);
     part_.has_doubts = part_.has_doubts || demands.owed != demands.firmly_owed;
-    return desk.demands_ids[desk.key] = part_.graph.intern(demands);
+    return cache.demands_ids[cache.key] = part_.graph.intern(demands);
   }
 
   /// An arc that leaves its component gets `no_vertex`.
@@ -215,7 +215,7 @@ class Labeller {
   /// The inverse of `CyclicPart::origins`.
   std::vector<Vertex> positions_;
   std::vector<TakenId> taken_ids_;
-  std::vector<Desk> desks_;
+  std::vector<LabelCache> caches_;
   /// Guards the part's labels and renamings.
   std::mutex mutex_;
 };

@@ -56,10 +56,10 @@ class Classes {
   std::vector<std::size_t> sizes_;
 };
 
-class QuotientJudge {
+class QuotientRefinement {
  public:
-  QuotientJudge(CyclicPart& part, const properties::Fairness& fairness, properties::Standard standard,
-                const properties::Poll& poll)
+  QuotientRefinement(CyclicPart& part, const properties::Fairness& fairness, properties::Standard standard,
+                     const properties::Poll& poll)
       : part_(part),
         shape_(part.graph.shape()),
         fairness_(fairness),
@@ -219,7 +219,7 @@ class QuotientJudge {
 std::vector<Component> fair_components(CyclicPart& part, const properties::Fairness& fairness,
                                        properties::Standard standard, const properties::Poll& poll) {
   if (part.renamings.can_move_instances()) {
-    return QuotientJudge(part, fairness, standard, poll).run();
+    return QuotientRefinement(part, fairness, standard, poll).run();
   }
   return properties::FairCycles{part.graph, fairness, part.witnesses, standard, poll}.components_of(
       part.components);

@@ -7,9 +7,9 @@ namespace trawl::checker::progress {
 namespace {
 
 /// One for each thread.
-class alignas(cache_line_bytes) Screen {
+class alignas(cache_line_bytes) NeglectFinder {
  public:
-  explicit Screen(const StateGraph& states)
+  explicit NeglectFinder(const StateGraph& states)
       : states_(states), shape_(states.shape()), pacer_(states.poll()) {}
 
   bool is_unfair(std::span<const Vertex> component) {
@@ -73,14 +73,14 @@ class alignas(cache_line_bytes) Screen {
 std::vector<std::uint8_t> plainly_unfair(StateGraph& states, const properties::Partition& components) {
   Workers& workers = states.space().context.workers;
   const Charge charge(states.memory(), workers.count() * states.shape().vertex_count() / 8);
-  std::vector<Screen> screens(workers.count(), Screen(states));
+  std::vector<NeglectFinder> finders(workers.count(), NeglectFinder(states));
   std::vector<std::uint8_t> is_unfair(components.size());
   // Sharing out vertices evens the work. A component goes with its first.
   workers.share(0, components.vertices.size(), [&](unsigned worker, std::uint64_t begin, std::uint64_t end) {
     auto index = static_cast<std::size_t>(std::ranges::lower_bound(components.starts, begin) -
                                           components.starts.begin());
     for (; components.starts[index] < end; ++index) {
-      is_unfair[index] = screens[worker].is_unfair(components[index]) ? 1 : 0;
+      is_unfair[index] = finders[worker].is_unfair(components[index]) ? 1 : 0;
     }
     return true;
   });

@@ -14,15 +14,15 @@ namespace trawl::checker::progress {
 namespace {
 
 /// A property with one binding.
-struct Question {
+struct BoundProperty {
   std::size_t property = 0;
   ir::Arguments binding;
 };
 
 /// The questions that one graph answers, because their bindings name the same identities.
-struct Batch {
+struct PinnedBatch {
   std::vector<Identity> pinned;
-  std::vector<Question> questions;
+  std::vector<BoundProperty> questions;
 };
 
 bool same_identities(const std::vector<Identity>& left, const std::vector<Identity>& right) {
@@ -48,12 +48,12 @@ class ProgressSearch {
       }
     }
     // Fewer pins give a smaller graph.
-    std::ranges::stable_sort(batches_, {}, [](const Batch& batch) { return batch.pinned.size(); });
+    std::ranges::stable_sort(batches_, {}, [](const PinnedBatch& batch) { return batch.pinned.size(); });
   }
 
   void run() {
     try {
-      for (const Batch& batch : batches_) {
+      for (const PinnedBatch& batch : batches_) {
         answer(batch);
       }
     } catch (const std::bad_alloc&) {
@@ -79,7 +79,7 @@ class ProgressSearch {
     for (ir::Arguments& binding : context_.symmetry.representative_bindings(parameters)) {
       std::vector<Identity> pinned = context_.symmetry.identities_in(parameters, binding);
       auto batch = std::ranges::find_if(
-          batches_, [&](const Batch& known) { return same_identities(known.pinned, pinned); });
+          batches_, [&](const PinnedBatch& known) { return same_identities(known.pinned, pinned); });
       if (batch == batches_.end()) {
         batch = batches_.insert(batch, {.pinned = std::move(pinned)});
       }
@@ -92,8 +92,8 @@ class ProgressSearch {
     return result_.findings[property].status == Status::Refuted;
   }
 
-  void answer(const Batch& batch) {
-    if (!batch.pinned.empty() && std::ranges::all_of(batch.questions, [&](const Question& asked) {
+  void answer(const PinnedBatch& batch) {
+    if (!batch.pinned.empty() && std::ranges::all_of(batch.questions, [&](const BoundProperty& asked) {
           return is_refuted(asked.property);
         })) {
       return;
@@ -107,7 +107,7 @@ class ProgressSearch {
     }
   }
 
-  void answer_in(StateSpace& space, bool is_complete, const Batch& batch) {
+  void answer_in(StateSpace& space, bool is_complete, const PinnedBatch& batch) {
     if (is_complete) {
       StateGraph states(space, context_.watchdog);
       assert(states.is_closed());
@@ -122,7 +122,7 @@ class ProgressSearch {
     }
   }
 
-  void judge_all(StateGraph& states, const Batch& batch, bool is_complete) {
+  void judge_all(StateGraph& states, const PinnedBatch& batch, bool is_complete) {
     for (const auto& [property, binding] : batch.questions) {
       if (is_refuted(property)) {
         continue;
@@ -151,7 +151,7 @@ class ProgressSearch {
   SearchContext& context_;
   SearchResult& result_;
   std::vector<RestQuestion> rest_questions_;
-  std::vector<Batch> batches_;
+  std::vector<PinnedBatch> batches_;
   /// For each property, how many of its questions no complete graph has answered.
   std::vector<std::size_t> unanswered_;
 };

@@ -15,9 +15,9 @@ namespace {
 
 using properties::Partition;
 
-class RestJudge {
+class RestChecker {
  public:
-  explicit RestJudge(StateGraph& states) : states_(states), shape_(states.shape()) {}
+  explicit RestChecker(StateGraph& states) : states_(states), shape_(states.shape()) {}
 
   void judge_time(Finding& finding) {
     std::vector<bool> holds_time =
@@ -130,7 +130,7 @@ class RestJudge {
 }  // namespace
 
 void judge_resting(StateGraph& states, const std::vector<RestQuestion>& questions, Finding& errors) {
-  RestJudge judge(states);
+  RestChecker judge(states);
   for (const auto& [property, finding] : questions) {
     if (property->kind == ir::PropertyKind::NoTimelock) {
       judge.judge_time(*finding);

@@ -36,8 +36,8 @@ bool is_flat_affordable(std::size_t state_bits, double nodes_per_state) {
 
 }  // namespace
 
-StateStore::Contents::Contents(const TreeShape& shape, Layout layout, MemoryBudget& budget)
-    : flat(layout == Layout::Flat
+StateStore::Contents::Contents(const TreeShape& shape, StoreLayout layout, MemoryBudget& budget)
+    : flat(layout == StoreLayout::Flat
                ? std::make_unique<FlatTable>(
                      model::words_for(std::size_t{shape.leaf_count()} * TreeShape::leaf_bits), budget)
                : nullptr),
@@ -46,13 +46,14 @@ StateStore::Contents::Contents(const TreeShape& shape, Layout layout, MemoryBudg
       keys(budget) {}
 
 StateStore::StateStore(std::size_t state_bits, MemoryBudget& budget)
-    : StateStore(state_bits, budget, is_flat_affordable(state_bits, 0) ? Layout::Flat : Layout::Tree) {}
+    : StateStore(state_bits, budget,
+                 is_flat_affordable(state_bits, 0) ? StoreLayout::Flat : StoreLayout::Tree) {}
 
-StateStore::StateStore(std::size_t state_bits, MemoryBudget& budget, Layout layout)
+StateStore::StateStore(std::size_t state_bits, MemoryBudget& budget, StoreLayout layout)
     : state_bits_(state_bits),
       budget_(budget),
       contents_(std::make_unique<Contents>(TreeShape(state_bits), layout, budget)) {
-  assert(layout == Layout::Tree || state_bits > model::word_bits);
+  assert(layout == StoreLayout::Tree || state_bits > model::word_bits);
 }
 
 bool StateStore::wants_reshaping() const {
@@ -78,14 +79,14 @@ void StateStore::reshape(const std::atomic<bool>& stop) {
 
 void StateStore::refit(const std::atomic<bool>& stop) {
   StateStore other(0, budget_);
-  other.contents_ = std::make_unique<Contents>(fitted_shape(), Layout::Tree, budget_);
+  other.contents_ = std::make_unique<Contents>(fitted_shape(), StoreLayout::Tree, budget_);
   if (copy_to(other, stop)) {
     contents_ = std::move(other.contents_);
   }
 }
 
 void StateStore::flatten(const std::atomic<bool>& stop) {
-  StateStore other(state_bits_, budget_, Layout::Flat);
+  StateStore other(state_bits_, budget_, StoreLayout::Flat);
   {
     StateCodec from(nodes());
     FlatWriter writer(*other.contents_->flat);

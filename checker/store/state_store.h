@@ -12,7 +12,7 @@
 namespace trawl::checker {
 
 /// How wide states are kept: as trees whose parts they share, or each whole, which is quicker and larger.
-enum class Layout : std::uint8_t { Tree, Flat };
+enum class StoreLayout : std::uint8_t { Tree, Flat };
 
 /// Exact, and grows by itself. States are numbered from 0 in the order in which they arrive.
 /// Each thread adds states through its own StoreWriter, and makes and reads keys with its own StateCodec.
@@ -20,7 +20,7 @@ class StateStore {
  public:
   StateStore(std::size_t state_bits, MemoryBudget& budget);
   /// Only states of more than one word can be flat.
-  StateStore(std::size_t state_bits, MemoryBudget& budget, Layout layout);
+  StateStore(std::size_t state_bits, MemoryBudget& budget, StoreLayout layout);
 
   [[nodiscard]] bool is_flat() const { return contents_->flat != nullptr; }
   [[nodiscard]] NodeTable& nodes() { return contents_->nodes; }
@@ -44,7 +44,7 @@ class StateStore {
   friend class StateNumbers;
 
   struct Contents {
-    Contents(const TreeShape& shape, Layout layout, MemoryBudget& budget);
+    Contents(const TreeShape& shape, StoreLayout layout, MemoryBudget& budget);
 
     /// If there is one, it holds the states, and the rest stays empty.
     std::unique_ptr<FlatTable> flat;

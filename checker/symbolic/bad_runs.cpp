@@ -23,32 +23,32 @@ std::size_t Label::hash() const {
   return mix(hash, pending.size());
 }
 
-BadRuns::BadRuns(const Claim& claim, std::span<const Node* const> reachable)
-    : claim_(claim),
-      context_(claim.automaton.context()),
+BadRuns::BadRuns(const BadRunQuery& query, std::span<const ZoneNode* const> reachable)
+    : query_(query),
+      context_(query.automaton.context()),
       is_exact_(false),
       graph_(context_, Merging::InclusionWithLinks) {
-  graph_.begin(reachable, [&](const Node& source, std::vector<Node>& nodes) { seed(source, nodes); });
+  graph_.begin(reachable, [&](const ZoneNode& source, std::vector<ZoneNode>& nodes) { seed(source, nodes); });
 }
 
-BadRuns::BadRuns(const Claim& claim, std::span<const Node* const> suspects, Filter follows)
-    : claim_(claim),
-      context_(claim.automaton.context()),
+BadRuns::BadRuns(const BadRunQuery& query, std::span<const ZoneNode* const> suspects, Filter follows)
+    : query_(query),
+      context_(query.automaton.context()),
       is_exact_(true),
       follows_(std::move(follows)),
       graph_(context_, Merging::Equality) {
-  graph_.begin(suspects, [&](const Node& source, std::vector<Node>& nodes) {
+  graph_.begin(suspects, [&](const ZoneNode& source, std::vector<ZoneNode>& nodes) {
     arrive({.location = source.location, .zone = source.zone, .parent = &source}, {}, nodes);
   });
 }
 
-void BadRuns::seed(const Node& source, std::vector<Node>& nodes) {
-  const ir::Property& property = claim_.property;
+void BadRuns::seed(const ZoneNode& source, std::vector<ZoneNode>& nodes) {
+  const ir::Property& property = query_.property;
   if (property.kind == PropertyKind::Progress && property.form == ProgressForm::Eventually &&
       source.parent != nullptr) {
     return;
   }
-  Node seed{.location = source.location, .zone = source.zone, .parent = &source};
+  ZoneNode seed{.location = source.location, .zone = source.zone, .parent = &source};
   if (!property.trigger) {
     arrive(seed, {}, nodes);
     return;
@@ -62,14 +62,15 @@ void BadRuns::seed(const Node& source, std::vector<Node>& nodes) {
 }
 
 void BadRuns::advance() {
-  graph_.advance([&](const Node& node, std::vector<Node>& nodes) {
-    for_each_step(claim_.automaton, node,
-                  [&](const Edge& edge, const Zone* zone) { step(node, edge, zone, nodes); });
+  graph_.advance([&](const ZoneNode& node, std::vector<ZoneNode>& nodes) {
+    for_each_step(query_.automaton, node,
+                  [&](const Transition& edge, const Zone* zone) { step(node, edge, zone, nodes); });
   });
 }
 
-void BadRuns::step(const Node& node, const Edge& edge, const Zone* zone, std::vector<Node>& nodes) {
-  if (claim_.property.kind == PropertyKind::Progress ? !claim_.fairness.may_repeat(edge.instance)
+void BadRuns::step(const ZoneNode& node, const Transition& edge, const Zone* zone,
+                   std::vector<ZoneNode>& nodes) {
+  if (query_.property.kind == PropertyKind::Progress ? !query_.fairness.may_repeat(edge.instance)
                                                      : edge.is_disturbance) {
     return;
   }
@@ -80,8 +81,9 @@ void BadRuns::step(const Node& node, const Edge& edge, const Zone* zone, std::ve
   }
 }
 
-void BadRuns::step_exactly(const Node& node, const Edge& edge, const Zone* zone, std::vector<Node>& nodes) {
-  Node next{.location = edge.target, .zone = zone, .parent = &node, .entry = {&edge}};
+void BadRuns::step_exactly(const ZoneNode& node, const Transition& edge, const Zone* zone,
+                           std::vector<ZoneNode>& nodes) {
+  ZoneNode next{.location = edge.target, .zone = zone, .parent = &node, .entry = {&edge}};
   Timers pending = node.label->pending;
   if (only_waits(edge)) {
     if (pending.empty()) {
@@ -89,16 +91,18 @@ void BadRuns::step_exactly(const Node& node, const Edge& edge, const Zone* zone,
       return;
     }
     // All that is left to do is to cross into another cell.
-    std::vector<Node> reached;
+    std::vector<ZoneNode> reached;
     arrive(next, pending, reached);
-    std::ranges::copy_if(reached, std::back_inserter(nodes),
-                         [&](const Node& other) { return !context_.zones.includes(node.zone, other.zone); });
+    std::ranges::copy_if(reached, std::back_inserter(nodes), [&](const ZoneNode& other) {
+      return !context_.zones.includes(node.zone, other.zone);
+    });
     return;
   }
 
   const Effect& effect = *edge.effect;
   std::erase_if(pending, [&](TimerId timer) {
-    return std::ranges::count(effect.ends, timer) + std::ranges::count(effect.starts, timer, &Start::timer) >
+    return std::ranges::count(effect.ends, timer) +
+               std::ranges::count(effect.starts, timer, &Restart::timer) >
            0;
   });
   // Where the clock is owed, a step that nobody owes cannot make a cycle fair, so it need not change
@@ -120,9 +124,9 @@ void BadRuns::step_exactly(const Node& node, const Edge& edge, const Zone* zone,
 }
 
 /// Adds the parts of `like` in which a bad run may stay.
-void BadRuns::arrive(const Node& like, const Timers& pending, std::vector<Node>& nodes) {
-  thread_local std::vector<Cell> cells;
-  const ir::Property& property = claim_.property;
+void BadRuns::arrive(const ZoneNode& like, const Timers& pending, std::vector<ZoneNode>& nodes) {
+  thread_local std::vector<ZoneCell> cells;
+  const ir::Property& property = query_.property;
   const bool stays_anywhere =
       property.kind == PropertyKind::Final || property.form == ProgressForm::EventuallyAlways;
   for (const Answer& goal :
@@ -134,15 +138,15 @@ void BadRuns::arrive(const Node& like, const Timers& pending, std::vector<Node>&
     if (zone == nullptr) {
       continue;
     }
-    settle(context_.constraints, context_.zones, claim_.automaton.behaviour(like.location), zone,
+    settle(context_.constraints, context_.zones, query_.automaton.behaviour(like.location), zone,
            is_exact_ ? Detail::Everything : Detail::Instances, cells);
-    for (const Cell& cell : cells) {
-      properties::Demands demands = claim_.fairness.demands(cell.ready, !zone->timers.empty());
+    for (const ZoneCell& cell : cells) {
+      properties::Demands demands = query_.fairness.demands(cell.ready, !zone->timers.empty());
       const bool witnesses = is_witness(goal.truth, demands, like.location);
       if (!witnesses && !stays_anywhere) {
         continue;
       }
-      Node& node = nodes.emplace_back(like);
+      ZoneNode& node = nodes.emplace_back(like);
       node.zone = cell.zone;
       node.can_wait = cell.can_wait;
       node.label = labels_.intern({std::move(demands), witnesses, pending});
@@ -151,21 +155,21 @@ void BadRuns::arrive(const Node& like, const Timers& pending, std::vector<Node>&
 }
 
 bool BadRuns::is_witness(Truth goal, const properties::Demands& demands, const Location* location) const {
-  if (claim_.property.kind == PropertyKind::Progress) {
+  if (query_.property.kind == PropertyKind::Progress) {
     return goal == Truth::False;
   }
   // A rough graph does not know whether an instance that only restarts timers is ready.
   const bool may_be_either =
-      !is_exact_ && std::ranges::any_of(claim_.automaton.behaviour(location).readiness,
+      !is_exact_ && std::ranges::any_of(query_.automaton.behaviour(location).readiness,
                                         [](const Readiness& each) { return !each.unchanged_at.empty(); });
   return goal != Truth::True && !demands.quiescent &&
-         (may_be_either || demands.between_rounds == (claim_.property.kind == PropertyKind::Final));
+         (may_be_either || demands.between_rounds == (query_.property.kind == PropertyKind::Final));
 }
 
 const std::vector<Answer>& BadRuns::answers(Memo<std::vector<Answer>>& memo, ir::FunctionId function,
                                             const Location* location) {
   return memo.get({location}, [&] {
-    return claim_.automaton.runner().evaluate(function, claim_.binding, context_.constraints.everything(),
+    return query_.automaton.runner().evaluate(function, query_.binding, context_.constraints.everything(),
                                               location->state.data());
   });
 }
@@ -176,17 +180,17 @@ BadRuns::Snapshot BadRuns::snapshot() const {
   std::unordered_map<const Label*, properties::DemandsId> demands;
   std::map<std::pair<ir::InstanceId, ir::Marks>, properties::TakenId> taken;
   auto link = graph_.links().begin();
-  for (const Node& node : graph_.nodes()) {
+  for (const ZoneNode& node : graph_.nodes()) {
     if (!demands.contains(node.label)) {
       demands[node.label] = graph.intern(node.label->demands);
     }
     graph.add_vertex(demands[node.label]);
     snapshot.witnesses.push_back(node.label->is_witness);
     for (; link != graph_.links().end() && link->source == node.number; ++link) {
-      const Edge& edge = *link->entry.edge;
+      const Transition& edge = *link->entry.edge;
       const auto [known, is_new] = taken.try_emplace({edge.instance, edge.marks});
       if (is_new) {
-        known->second = graph.intern(claim_.fairness.taken_by(edge.instance, edge.marks));
+        known->second = graph.intern(query_.fairness.taken_by(edge.instance, edge.marks));
       }
       graph.add_edge(link->target, known->second);
     }

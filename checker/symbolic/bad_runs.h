@@ -26,7 +26,7 @@ struct Label {
 /// and again to a false `final` between rounds, or that never lie between rounds.
 ///
 /// One binding of a property, over an automaton that is made for fairness and not reduced.
-struct Claim {
+struct BadRunQuery {
   Automaton& automaton;
   const properties::Fairness& fairness;
   const ir::Property& property;
@@ -42,12 +42,12 @@ struct Claim {
 class BadRuns {
  public:
   /// Says whether a step is worth following. It is called from several threads at once.
-  using Filter = std::function<bool(const Edge&, const Zone&)>;
+  using Filter = std::function<bool(const Transition&, const Zone&)>;
 
   /// A rough graph, from the reachable nodes.
-  BadRuns(const Claim& claim, std::span<const Node* const> reachable);
+  BadRuns(const BadRunQuery& query, std::span<const ZoneNode* const> reachable);
   /// An exact graph, from some nodes of a rough one.
-  BadRuns(const Claim& claim, std::span<const Node* const> suspects, Filter follows);
+  BadRuns(const BadRunQuery& query, std::span<const ZoneNode* const> suspects, Filter follows);
 
   /// Adds a level. Throws Undecidable past the budget, and then keeps the levels that it has.
   void advance();
@@ -62,17 +62,18 @@ class BadRuns {
   [[nodiscard]] Snapshot snapshot() const;
 
  private:
-  void seed(const Node& source, std::vector<Node>& nodes);
-  void step(const Node& node, const Edge& edge, const Zone* zone, std::vector<Node>& nodes);
-  void step_exactly(const Node& node, const Edge& edge, const Zone* zone, std::vector<Node>& nodes);
-  void arrive(const Node& like, const Timers& pending, std::vector<Node>& nodes);
+  void seed(const ZoneNode& source, std::vector<ZoneNode>& nodes);
+  void step(const ZoneNode& node, const Transition& edge, const Zone* zone, std::vector<ZoneNode>& nodes);
+  void step_exactly(const ZoneNode& node, const Transition& edge, const Zone* zone,
+                    std::vector<ZoneNode>& nodes);
+  void arrive(const ZoneNode& like, const Timers& pending, std::vector<ZoneNode>& nodes);
   [[nodiscard]] bool is_witness(Truth goal, const properties::Demands& demands,
                                 const Location* location) const;
   const std::vector<Answer>& answers(Memo<std::vector<Answer>>& memo, ir::FunctionId function,
                                      const Location* location);
 
-  const Claim& claim_;
-  const Context& context_;
+  const BadRunQuery& query_;
+  const SymbolicContext& context_;
   bool is_exact_;
   Filter follows_;
   /// The goal of a property that has no condition.

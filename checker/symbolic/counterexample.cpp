@@ -34,19 +34,19 @@ Branch first_of(const std::vector<Branch>& branches, const Matches& matches) {
   return *found;
 }
 
-Timeline timeline_to(const Node* last, const Assignment& values) {
-  std::vector<const Node*> chain;
-  for (const Node* node = last; node != nullptr; node = node->parent) {
+RunTimeline timeline_to(const ZoneNode* last, const Assignment& values) {
+  std::vector<const ZoneNode*> chain;
+  for (const ZoneNode* node = last; node != nullptr; node = node->parent) {
     chain.push_back(node);
   }
-  Timeline timeline(values);
-  std::for_each(chain.rbegin(), chain.rend(), [&](const Node* node) { timeline.visit(*node); });
+  RunTimeline timeline(values);
+  std::for_each(chain.rbegin(), chain.rend(), [&](const ZoneNode* node) { timeline.visit(*node); });
   return timeline;
 }
 
 class PathWriter {
  public:
-  PathWriter(const Context& context, const Symmetry& symmetry, const Assignment& values, Times times)
+  PathWriter(const SymbolicContext& context, const Symmetry& symmetry, const Assignment& values, Times times)
       : program_(context.program),
         symmetry_(symmetry),
         point_(context.constraints.only(values)),
@@ -58,8 +58,8 @@ class PathWriter {
     runner_.record_choices();
   }
 
-  void follow(const Timeline::Visit& visit) {
-    if (const Edge* edge = visit.node->entry.edge) {
+  void follow(const RunTimeline::Visit& visit) {
+    if (const Transition* edge = visit.node->entry.edge) {
       if (edge->instance == ir::time_passes) {
         pass(*edge);
       } else {
@@ -97,7 +97,7 @@ class PathWriter {
   }
 
  private:
-  [[nodiscard]] std::int64_t length(const Interval& interval) const {
+  [[nodiscard]] std::int64_t length(const TimeSpan& interval) const {
     return times_[interval.later] - times_[interval.earlier];
   }
 
@@ -147,7 +147,7 @@ class PathWriter {
     state_ = std::move(successor);
   }
 
-  void pass(const Edge& passage) {
+  void pass(const Transition& passage) {
     Bits successor = state_;
     for (const TimerId timer : passage.effect->ends) {
       model::write_bits(successor.data(), program_.timers[timer], program_.types->timer()->bits,
@@ -157,7 +157,7 @@ class PathWriter {
     arrive(std::move(successor));
   }
 
-  void take(const Edge& edge, const std::vector<Interval>& durations) {
+  void take(const Transition& edge, const std::vector<TimeSpan>& durations) {
     const Branch original = first_of(branches_of(edge.instance, state_),
                                      [&](const Branch& branch) { return makes(edge, branch); });
     std::map<TimerId, std::int64_t> wanted;
@@ -182,7 +182,7 @@ class PathWriter {
   }
 
   /// Whether the automaton would have made `edge` from `branch`.
-  bool makes(const Edge& edge, const Branch& branch) {
+  bool makes(const Transition& edge, const Branch& branch) {
     if (branch.outcome.end != End::Done || branch.starts != edge.effect->starts ||
         branch.outcome.marks != edge.marks) {
       return false;
@@ -208,7 +208,7 @@ class PathWriter {
 
   [[nodiscard]] bool can_start(const Branch& branch, const std::map<TimerId, std::int64_t>& wanted) const {
     return branch.starts.size() == wanted.size() &&
-           std::ranges::all_of(branch.starts, [&](const Start& start) {
+           std::ranges::all_of(branch.starts, [&](const Restart& start) {
              const auto duration = wanted.find(start.timer);
              return duration != wanted.end() && start.lo.at(path_.values) <= duration->second &&
                     duration->second <= start.hi.at(path_.values);
@@ -255,9 +255,9 @@ class PathWriter {
 
 }  // namespace
 
-Finding refutation(const Context& context, const Symmetry& symmetry, const Sighting& sighting,
+Finding refutation(const SymbolicContext& context, const Symmetry& symmetry, const Sighting& sighting,
                    const Assignment& values) {
-  Timeline timeline = timeline_to(sighting.node, values);
+  RunTimeline timeline = timeline_to(sighting.node, values);
   if (sighting.passage != nullptr) {
     timeline.pass(*sighting.passage);
   }
@@ -266,7 +266,7 @@ Finding refutation(const Context& context, const Symmetry& symmetry, const Sight
     lose_track();
   }
   PathWriter writer(context, symmetry, values, std::move(*times));
-  for (const Timeline::Visit& visit : timeline.visits()) {
+  for (const RunTimeline::Visit& visit : timeline.visits()) {
     writer.follow(visit);
   }
   Finding finding{.status = Status::Refuted};
@@ -278,13 +278,13 @@ Finding refutation(const Context& context, const Symmetry& symmetry, const Sight
   return finding;
 }
 
-std::optional<ir::Path> lasso(const Context& context, const Node& head, std::span<const Node> cycle,
-                              const Assignment& values) {
-  Timeline timeline = timeline_to(&head, values);
+std::optional<ir::Path> lasso(const SymbolicContext& context, const ZoneNode& head,
+                              std::span<const ZoneNode> cycle, const Assignment& values) {
+  RunTimeline timeline = timeline_to(&head, values);
   const std::size_t stem_length = timeline.visits().size();
   timeline.open_loop();
   for (std::size_t turn = 0; turn < max_turns; ++turn) {
-    for (const Node& node : cycle) {
+    for (const ZoneNode& node : cycle) {
       timeline.visit(node);
     }
     if (std::optional<Times> times = context.constraints.solver().schedule(timeline.timing())) {

@@ -22,8 +22,9 @@ bool time_runs_out(const ZoneGraph& graph, const Component& component) {
   Timers unrenewed = graph.nodes()[component.vertices.front()].zone->timers;
   for (const properties::Edge edge : component.edges) {
     const Effect& effect = *graph.links()[edge].entry.edge->effect;
-    std::erase_if(unrenewed,
-                  [&](TimerId timer) { return std::ranges::count(effect.starts, timer, &Start::timer) > 0; });
+    std::erase_if(unrenewed, [&](TimerId timer) {
+      return std::ranges::count(effect.starts, timer, &Restart::timer) > 0;
+    });
   }
   return !unrenewed.empty();
 }
@@ -48,18 +49,18 @@ std::vector<Component> suspects_in(const ZoneGraph& graph, const FairCycles& cyc
   return suspects;
 }
 
-class ProgressJudge {
+class ProgressChecker {
  public:
-  ProgressJudge(StateSpace& space, const ir::Property& property, bool wants_region, Judgement& judgement,
-                const Union* among)
+  ProgressChecker(ZoneSpace& space, const ir::Property& property, bool wants_region, RegionFinding& decision,
+                  const Union* among)
       : space_(space),
         context_(space.automaton().context()),
         constraints_(context_.constraints),
         fairness_(context_.program, &property),
-        claim_{space.automaton(), fairness_, property},
+        query_{space.automaton(), fairness_, property},
         wants_region_(wants_region),
-        judgement_(judgement) {
-    for (const Node& node : space.graph().nodes()) {
+        decision_(decision) {
+    for (const ZoneNode& node : space.graph().nodes()) {
       if (among == nullptr) {
         reachable_.push_back(&node);
         continue;
@@ -76,24 +77,24 @@ class ProgressJudge {
   void judge(const std::vector<ir::Arguments>& bindings) {
     for (const ir::Arguments& binding : bindings) {
       if (!is_settled(context_.domain)) {
-        claim_.binding = binding;
+        query_.binding = binding;
         search_roughly();
       }
     }
-    Finding& finding = judgement_.finding;
+    Finding& finding = decision_.finding;
     if (finding.status == Status::Open && space_.is_complete()) {
       finding.status = doubtful_.empty() ? Status::NoCounterexample : Status::Undecided;
       finding.reason = doubt_;
     }
-    judgement_.is_exact =
-        wants_region_ && space_.is_complete() && constraints_.covers(judgement_.failing, doubtful_);
+    decision_.is_exact =
+        wants_region_ && space_.is_complete() && constraints_.covers(decision_.failing, doubtful_);
   }
 
  private:
-  /// Whether nothing that happens under these assignments can change the judgement.
+  /// Whether nothing that happens under these assignments can change the decision.
   bool is_settled(const Union& assignments) {
-    const bool is_refuted = judgement_.finding.status == Status::Refuted;
-    return is_refuted && (!wants_region_ || constraints_.covers(judgement_.failing, assignments));
+    const bool is_refuted = decision_.finding.status == Status::Refuted;
+    return is_refuted && (!wants_region_ || constraints_.covers(decision_.failing, assignments));
   }
 
   FairCycles cycles_in(const BadRuns::Snapshot& snapshot, Standard standard) {
@@ -101,7 +102,7 @@ class ProgressJudge {
   }
 
   void search_roughly() {
-    BadRuns runs(claim_, reachable_);
+    BadRuns runs(query_, reachable_);
     std::exception_ptr over_budget;
     try {
       while (!runs.is_complete()) {
@@ -111,9 +112,9 @@ class ProgressJudge {
       over_budget = std::current_exception();
     }
 
-    for (const Node& node : runs.graph().nodes()) {
+    for (const ZoneNode& node : runs.graph().nodes()) {
       if (node.label->is_witness && node.label->demands.quiescent) {
-        refute(node, [] { return std::vector<Node>{}; });
+        refute(node, [] { return std::vector<ZoneNode>{}; });
       }
     }
     const BadRuns::Snapshot snapshot = runs.snapshot();
@@ -126,7 +127,7 @@ class ProgressJudge {
   }
 
   void search_exactly(const ZoneGraph& rough, const Component& suspect) {
-    std::vector<const Node*> seeds;
+    std::vector<const ZoneNode*> seeds;
     Union assignments;
     for (const properties::Vertex vertex : suspect.vertices) {
       seeds.push_back(&rough.nodes()[vertex]);
@@ -135,15 +136,15 @@ class ProgressJudge {
     if (is_settled(assignments)) {
       return;
     }
-    std::unordered_set<const Edge*> edges;
+    std::unordered_set<const Transition*> edges;
     for (const properties::Edge edge : suspect.edges) {
       edges.insert(rough.links()[edge].entry.edge);
     }
-    BadRuns runs(claim_, seeds, [&](const Edge& edge, const Zone& zone) {
+    BadRuns runs(query_, seeds, [&](const Transition& edge, const Zone& zone) {
       const auto includes_it = [&](const Constraint* failing) {
         return constraints_.includes(failing, zone.values);
       };
-      return edges.contains(&edge) && std::ranges::none_of(judgement_.failing, includes_it);
+      return edges.contains(&edge) && std::ranges::none_of(decision_.failing, includes_it);
     });
 
     // A cycle usually shows long before the graph is complete, so look whenever it has doubled.
@@ -173,9 +174,9 @@ class ProgressJudge {
     for (const Component& component : cycles.components_among(all)) {
       const properties::Vertex head = component.vertices.front();
       refute(graph.nodes()[head], [&] {
-        std::vector<Node> cycle;
+        std::vector<ZoneNode> cycle;
         for (const properties::Edge edge : cycles.cycle_from(head, component)) {
-          const Link& link = graph.links()[edge];
+          const ZoneLink& link = graph.links()[edge];
           cycle.emplace_back(graph.nodes()[link.target]).entry = link.entry;
         }
         return cycle;
@@ -189,50 +190,50 @@ class ProgressJudge {
 
   /// Every assignment of `head` has a bad run. The counterexample is kept for the smallest so far.
   template <class MakeCycle>
-  void refute(const Node& head, const MakeCycle& make_cycle) {
+  void refute(const ZoneNode& head, const MakeCycle& make_cycle) {
     const Constraint* where = head.zone->values;
-    Union failing = judgement_.failing;
+    Union failing = decision_.failing;
     if (!constraints_.add(failing, where)) {
       return;
     }
-    Finding& finding = judgement_.finding;
+    Finding& finding = decision_.finding;
     const Assignment values = constraints_.smallest({where});
     if (finding.status != Status::Refuted || values < finding.path.values) {
       if (std::optional<ir::Path> path = lasso(context_, head, make_cycle(), values)) {
-        finding = {.status = Status::Refuted, .path = std::move(*path), .binding = claim_.binding};
+        finding = {.status = Status::Refuted, .path = std::move(*path), .binding = query_.binding};
       } else if (finding.status != Status::Refuted) {
         doubt(head, "a bad cycle was found, but no run of it that brings the timers back to the same values");
         return;
       }
     }
-    judgement_.failing = std::move(failing);
+    decision_.failing = std::move(failing);
   }
 
-  void doubt(const Node& head, const std::string& reason) {
+  void doubt(const ZoneNode& head, const std::string& reason) {
     if (doubtful_.empty()) {
       doubt_ = reason;
     }
     constraints_.add(doubtful_, head.zone->values);
   }
 
-  StateSpace& space_;
-  const Context& context_;
+  ZoneSpace& space_;
+  const SymbolicContext& context_;
   Constraints& constraints_;
   properties::Fairness fairness_;
-  Claim claim_;
+  BadRunQuery query_;
   bool wants_region_;
-  Judgement& judgement_;
-  std::vector<const Node*> reachable_;
-  std::deque<Node> narrowed_;
+  RegionFinding& decision_;
+  std::vector<const ZoneNode*> reachable_;
+  std::deque<ZoneNode> narrowed_;
   Union doubtful_;
   std::string doubt_;
 };
 
 }  // namespace
 
-void judge_progress(StateSpace& space, const Symmetry& symmetry, const ir::Property& property,
-                    bool wants_region, Judgement& judgement, const Union* among) {
-  ProgressJudge(space, property, wants_region, judgement, among)
+void judge_progress(ZoneSpace& space, const Symmetry& symmetry, const ir::Property& property,
+                    bool wants_region, RegionFinding& decision, const Union* among) {
+  ProgressChecker(space, property, wants_region, decision, among)
       .judge(symmetry.representative_bindings(property.parameters));
 }
 

@@ -7,9 +7,9 @@ namespace trawl::checker::symbolic {
 /// Decides a `progress` property over `space`, which is made for fairness and not reduced. `symmetry` only
 /// spares bindings. Unless `wants_region`, it is content with one counterexample.
 ///
-/// `judgement` is kept up to date, so what was found survives when this throws Undecidable or Stopped.
+/// `decision` is kept up to date, so what was found survives when this throws Undecidable or Stopped.
 /// If `among` is given, no other assignment is looked at.
-void judge_progress(StateSpace& space, const Symmetry& symmetry, const ir::Property& property,
-                    bool wants_region, Judgement& judgement, const Union* among = nullptr);
+void judge_progress(ZoneSpace& space, const Symmetry& symmetry, const ir::Property& property,
+                    bool wants_region, RegionFinding& decision, const Union* among = nullptr);
 
 }  // namespace trawl::checker::symbolic

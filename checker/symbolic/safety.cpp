@@ -6,7 +6,7 @@
 
 namespace trawl::checker::symbolic {
 
-Evidence::Evidence(StateSpace& space)
+SafetyChecker::SafetyChecker(ZoneSpace& space)
     : space_(space),
       context_(space.automaton().context()),
       violations_(context_.program.properties.size()),
@@ -25,20 +25,21 @@ Evidence::Evidence(StateSpace& space)
   }
 }
 
-void Evidence::inspect_beginning() {
+void SafetyChecker::inspect_beginning() {
   for (const Remark& remark : space_.automaton().beginning().remarks) {
     record({.remark = &remark, .where = remark.where});
   }
 }
 
-void Evidence::inspect_frontier() {
+void SafetyChecker::inspect_frontier() {
   Automaton& automaton = space_.automaton();
-  const std::vector<const Node*>& frontier = space_.graph().frontier();
+  const std::vector<const ZoneNode*>& frontier = space_.graph().frontier();
   std::vector<std::vector<Sighting>> batches(batch_count(frontier.size()));
   in_batches(frontier.size(), [&](std::size_t batch, std::size_t position) {
     context_.poll();
-    const Node* node = frontier[position];
-    const auto look_at = [&](const std::vector<Remark>& remarks, const Zone* zone, const Edge* passage) {
+    const ZoneNode* node = frontier[position];
+    const auto look_at = [&](const std::vector<Remark>& remarks, const Zone* zone,
+                             const Transition* passage) {
       for (const Remark& remark : remarks) {
         if (const Constraint* where = context_.constraints.intersect(zone->values, remark.where)) {
           batches[batch].push_back({node, passage, &remark, where});
@@ -61,7 +62,7 @@ void Evidence::inspect_frontier() {
   }
 }
 
-void Evidence::record(const Sighting& sighting) {
+void SafetyChecker::record(const Sighting& sighting) {
   Constraints& constraints = context_.constraints;
   const Remark& remark = *sighting.remark;
   switch (remark.kind) {
@@ -93,26 +94,26 @@ void Evidence::record(const Sighting& sighting) {
   }
 }
 
-Judgement Evidence::judge(std::size_t property) {
+RegionFinding SafetyChecker::judge(std::size_t property) {
   const bool is_reachable = context_.program.properties[property].kind == ir::PropertyKind::Reachable;
   return is_reachable ? judge_reachable(property) : judge(violations_[property]);
 }
 
-Judgement Evidence::judge(const Failures& failures) {
-  Judgement judgement{.failing = failures.where, .is_exact = space_.is_complete()};
+RegionFinding SafetyChecker::judge(const Failures& failures) {
+  RegionFinding decision{.failing = failures.where, .is_exact = space_.is_complete()};
   if (failures.where.empty()) {
-    judgement.finding.status = space_.is_complete() ? Status::NoCounterexample : Status::Open;
-    return judgement;
+    decision.finding.status = space_.is_complete() ? Status::NoCounterexample : Status::Open;
+    return decision;
   }
   const Assignment values = context_.constraints.smallest(failures.where);
   const Sighting& earliest = *std::ranges::find_if(
       failures.sightings, [&](const Sighting& sighting) { return sighting.where->contains(values); });
-  judgement.finding = refutation(context_, space_.automaton().symmetry(), earliest, values);
-  return judgement;
+  decision.finding = refutation(context_, space_.automaton().symmetry(), earliest, values);
+  return decision;
 }
 
-Judgement Evidence::judge_reachable(std::size_t property) {
-  Judgement judgement{.finding = {.status = Status::Witnessed}, .is_exact = true};
+RegionFinding SafetyChecker::judge_reachable(std::size_t property) {
+  RegionFinding decision{.finding = {.status = Status::Witnessed}, .is_exact = true};
   for (std::size_t binding = 0; binding < witnesses_[property].size(); ++binding) {
     if (first_of_orbit_[property][binding] != binding) {
       continue;
@@ -125,16 +126,16 @@ Judgement Evidence::judge_reachable(std::size_t property) {
       return {};
     }
     for (const Constraint* piece : lacking) {
-      context_.constraints.add(judgement.failing, piece);
+      context_.constraints.add(decision.failing, piece);
     }
     choose_unwitnessed(context_.program.properties[property].parameters.binding(binding), lacking,
-                       judgement.finding);
+                       decision.finding);
   }
-  return judgement;
+  return decision;
 }
 
 /// Keeps the binding and the assignment that meet the mildest cuts.
-void Evidence::choose_unwitnessed(const ir::Arguments& binding, const Union& lacking, Finding& finding) {
+void SafetyChecker::choose_unwitnessed(const ir::Arguments& binding, const Union& lacking, Finding& finding) {
   Constraints& constraints = context_.constraints;
   const Union within_bounds = constraints.subtract(lacking, meets_unallowed_cut_);
   const Union uncut = constraints.subtract(within_bounds, meets_allowed_cut_);

@@ -10,16 +10,16 @@
 namespace trawl::checker::symbolic {
 
 /// A finding, and the assignments for which the property is known to fail.
-struct Judgement {
+struct RegionFinding {
   Finding finding;
   Union failing;
   /// Whether it is known not to fail for any other, cuts aside.
   bool is_exact = false;
 };
 
-class Evidence {
+class SafetyChecker {
  public:
-  explicit Evidence(StateSpace& space);
+  explicit SafetyChecker(ZoneSpace& space);
 
   void inspect_beginning();
   /// Call once for each level.
@@ -29,8 +29,8 @@ class Evidence {
   [[nodiscard]] const std::vector<std::uint64_t>& cuts() const { return cuts_; }
 
   /// Not for a `progress` property.
-  Judgement judge(std::size_t property);
-  Judgement judge_errors() { return judge(errors_); }
+  RegionFinding judge(std::size_t property);
+  RegionFinding judge_errors() { return judge(errors_); }
 
  private:
   struct Failures {
@@ -40,12 +40,12 @@ class Evidence {
   };
 
   void record(const Sighting& sighting);
-  Judgement judge(const Failures& failures);
-  Judgement judge_reachable(std::size_t property);
+  RegionFinding judge(const Failures& failures);
+  RegionFinding judge_reachable(std::size_t property);
   void choose_unwitnessed(const ir::Arguments& binding, const Union& lacking, Finding& finding);
 
-  StateSpace& space_;
-  const Context& context_;
+  ZoneSpace& space_;
+  const SymbolicContext& context_;
   std::vector<Failures> violations_;
   Failures errors_;
   bool has_violation_ = false;

@@ -17,9 +17,9 @@ bool is_progress(const ir::Property& property) {
   return property.kind == ir::PropertyKind::Progress;
 }
 
-class Search {
+class SymbolicSearch {
  public:
-  Search(const ir::Program& program, const SearchOptions& options)
+  SymbolicSearch(const ir::Program& program, const SearchOptions& options)
       : program_(program),
         options_(options),
         keeps_going_(options.keep_going || options.regions),
@@ -28,7 +28,7 @@ class Search {
         constraints_(program.unknowns),
         zones_(constraints_),
         context_{program, watchdog_, constraints_, zones_},
-        judgements_(program.properties.size()),
+        decisions_(program.properties.size()),
         built_ins_(program.built_ins.size()) {
     result_.cuts.resize(program.sites.size());
     result_.actions_ran.resize(program.actions.size());
@@ -39,11 +39,11 @@ class Search {
     if (attempt([&] { context_.domain = assumed_domain(program_, constraints_, watchdog_.flag()); })) {
       search();
     }
-    for (Judgement& judgement : judgements_) {
-      result_.findings.push_back(conclude(judgement));
+    for (RegionFinding& decision : decisions_) {
+      result_.findings.push_back(conclude(decision));
     }
-    for (Judgement& judgement : built_ins_) {
-      result_.built_ins.push_back(conclude(judgement));
+    for (RegionFinding& decision : built_ins_) {
+      result_.built_ins.push_back(conclude(decision));
     }
     result_.errors = conclude(errors_);
     constraints_.add_to(result_.solver.emplace());
@@ -80,7 +80,7 @@ class Search {
   void search() {
     const bool has_progress = std::ranges::any_of(program_.properties, is_progress);
     const bool is_for_fairness = has_progress && symmetry_.is_trivial();
-    StateSpace space(context_, symmetry_, is_for_fairness);
+    ZoneSpace space(context_, symmetry_, is_for_fairness);
     const bool is_violated = judge_safety(space);
     if (space.is_complete()) {
       judge_traps(space);
@@ -96,7 +96,7 @@ class Search {
       return;
     }
     // Fairness speaks of actual identities.
-    StateSpace unreduced(context_, Symmetry(program_, false), true);
+    ZoneSpace unreduced(context_, Symmetry(program_, false), true);
     attempt([&] {
       for (unreduced.begin(); !unreduced.is_complete();) {
         unreduced.advance();
@@ -106,13 +106,13 @@ class Search {
   }
 
   /// Returns whether it found a violation.
-  bool judge_safety(StateSpace& space) {
-    Evidence evidence(space);
+  bool judge_safety(ZoneSpace& space) {
+    SafetyChecker safety(space);
     attempt([&] {
-      evidence.inspect_beginning();
+      safety.inspect_beginning();
       for (space.begin(); !space.is_complete(); space.advance()) {
-        evidence.inspect_frontier();
-        if (evidence.has_violation() && !keeps_going_) {
+        safety.inspect_frontier();
+        if (safety.has_violation() && !keeps_going_) {
           break;
         }
       }
@@ -122,21 +122,21 @@ class Search {
     });
     result_.states = space.graph().nodes().size();
     result_.depth = space.depth();
-    result_.cuts = evidence.cuts();
+    result_.cuts = safety.cuts();
     result_.actions_ran = space.automaton().actions_ran();
     result_.premises_held = space.automaton().premises_held();
     result_.reduced_types = symmetry_.reduced_types();
-    for (std::size_t property = 0; property < judgements_.size(); ++property) {
+    for (std::size_t property = 0; property < decisions_.size(); ++property) {
       if (!is_progress(program_.properties[property])) {
-        attempt([&] { judgements_[property] = evidence.judge(property); });
+        attempt([&] { decisions_[property] = safety.judge(property); });
       }
     }
-    attempt([&] { errors_ = evidence.judge_errors(); });
-    return evidence.has_violation();
+    attempt([&] { errors_ = safety.judge_errors(); });
+    return safety.has_violation();
   }
 
   /// Decides what locations can, and lists the rest in `unrested_`.
-  void judge_traps(StateSpace& space) {
+  void judge_traps(ZoneSpace& space) {
     const auto always_halts = [&] {
       if (restless_ == std::nullopt) {
         restless_ = context_.domain;
@@ -145,20 +145,20 @@ class Search {
       return restless_->empty();
     };
     const bool has_rounds = std::ranges::any_of(program_.actions, &ir::Action::is_periodic);
-    for (std::size_t number = 0; number < judgements_.size(); ++number) {
-      Judgement& judgement = judgements_[number];
-      const bool is_decided = judgement.finding.status == Status::Refuted && !options_.regions;
+    for (std::size_t number = 0; number < decisions_.size(); ++number) {
+      RegionFinding& decision = decisions_[number];
+      const bool is_decided = decision.finding.status == Status::Refuted && !options_.regions;
       if (program_.properties[number].kind == ir::PropertyKind::Final && has_rounds && !is_decided &&
           !always_halts()) {
-        unrested_.push_back({&program_.properties[number], &judgement, judgement});
-        judgement.is_exact = false;
-        if (judgement.finding.status != Status::Refuted) {
-          judgement.finding = {};
+        unrested_.push_back({&program_.properties[number], &decision, decision});
+        decision.is_exact = false;
+        if (decision.finding.status != Status::Refuted) {
+          decision.finding = {};
         }
       }
     }
     for (std::size_t number = 0; number < built_ins_.size(); ++number) {
-      const Judgement holds{.finding = {.status = Status::NoCounterexample}, .is_exact = true};
+      const RegionFinding holds{.finding = {.status = Status::NoCounterexample}, .is_exact = true};
       if (program_.built_ins[number].kind == ir::PropertyKind::NoTimelock) {
         attempt([&] { built_ins_[number] = judge_timelock(space); });
       } else if (always_halts()) {
@@ -170,15 +170,15 @@ class Search {
   }
 
   /// A run that cannot leave a set of states has a fair cycle there, but a fair cycle may have a way out.
-  void judge_rest(StateSpace& space) {
-    for (const auto& [property, judgement, without_cycle] : unrested_) {
-      Judgement cycles;
+  void judge_rest(ZoneSpace& space) {
+    for (const auto& [property, decision, without_cycle] : unrested_) {
+      RegionFinding cycles;
       attempt([&] { judge_progress(space, symmetry_, *property, false, cycles, &*restless_); });
       if (cycles.finding.status == Status::NoCounterexample) {
-        *judgement = without_cycle;
-      } else if (judgement->finding.status != Status::Refuted) {
-        judgement->finding = std::move(cycles.finding);
-        if (Finding& finding = judgement->finding; finding.status == Status::Refuted) {
+        *decision = without_cycle;
+      } else if (decision->finding.status != Status::Refuted) {
+        decision->finding = std::move(cycles.finding);
+        if (Finding& finding = decision->finding; finding.status == Status::Refuted) {
           finding.status = Status::Undecided;
           finding.is_suspicion = true;
           finding.reason =
@@ -188,10 +188,10 @@ class Search {
     }
   }
 
-  void judge_liveness(StateSpace& space) {
+  void judge_liveness(ZoneSpace& space) {
     judge_rest(space);
     bool is_violated = false;
-    for (std::size_t number = 0; number < judgements_.size(); ++number) {
+    for (std::size_t number = 0; number < decisions_.size(); ++number) {
       const ir::Property& property = program_.properties[number];
       if (!is_progress(property)) {
         continue;
@@ -201,30 +201,30 @@ class Search {
         return;
       }
       const bool finished =
-          attempt([&] { judge_progress(space, symmetry_, property, options_.regions, judgements_[number]); });
+          attempt([&] { judge_progress(space, symmetry_, property, options_.regions, decisions_[number]); });
       if (!finished && !space.is_complete()) {
         return;
       }
-      is_violated |= judgements_[number].finding.status == Status::Refuted;
+      is_violated |= decisions_[number].finding.status == Status::Refuted;
     }
   }
 
-  Finding conclude(Judgement& judgement) {
+  Finding conclude(RegionFinding& decision) {
     if (options_.regions && !context_.domain.empty()) {
       attempt([&] {
-        if (judgement.is_exact || constraints_.covers(judgement.failing, context_.domain)) {
-          judgement.finding.holds_when = region_outside(constraints_, context_.domain, judgement.failing);
+        if (decision.is_exact || constraints_.covers(decision.failing, context_.domain)) {
+          decision.finding.holds_when = region_outside(constraints_, context_.domain, decision.failing);
         }
       });
     }
-    return std::move(judgement.finding);
+    return std::move(decision.finding);
   }
 
   /// A question about resting that only fair cycles can answer.
   struct Unrested {
     const ir::Property* property;
-    Judgement* judgement;
-    Judgement without_cycle;
+    RegionFinding* decision;
+    RegionFinding without_cycle;
   };
 
   const ir::Program& program_;
@@ -234,13 +234,13 @@ class Search {
   Watchdog watchdog_;
   Constraints constraints_;
   Zones zones_;
-  Context context_;
-  std::vector<Judgement> judgements_;
-  std::vector<Judgement> built_ins_;
+  SymbolicContext context_;
+  std::vector<RegionFinding> decisions_;
+  std::vector<RegionFinding> built_ins_;
   std::vector<Unrested> unrested_;
   /// The assignments under which those could fail.
   std::optional<Union> restless_;
-  Judgement errors_;
+  RegionFinding errors_;
   /// `run` returns only once it has expanded every state, or has called `stop`.
   SearchResult result_{.stop = Stop::Exhausted};
 };
@@ -249,7 +249,7 @@ class Search {
 
 SearchResult search(const ir::Program& program, const SearchOptions& options) {
   SearchResult result;
-  with_threads(options.threads, [&] { result = Search(program, options).run(); });
+  with_threads(options.threads, [&] { result = SymbolicSearch(program, options).run(); });
   return result;
 }
 

@@ -4,9 +4,9 @@
 
 namespace trawl::checker::symbolic {
 
-void Timeline::visit(const Node& node) {
+void RunTimeline::visit(const ZoneNode& node) {
   Visit visit{.node = &node, .entering = {now_, now_}};
-  if (const Edge* edge = node.entry.edge) {
+  if (const Transition* edge = node.entry.edge) {
     if (edge->instance == ir::time_passes) {
       advance_one_unit(*edge);
     }
@@ -23,7 +23,7 @@ void Timeline::visit(const Node& node) {
   visits_.push_back(std::move(visit));
 }
 
-void Timeline::pass(const Edge& passage) {
+void RunTimeline::pass(const Transition& passage) {
   advance_one_unit(passage);
   for (const TimerId timer : passage.effect->ends) {
     due_.erase(timer);
@@ -33,13 +33,13 @@ void Timeline::pass(const Edge& passage) {
   }
 }
 
-void Timeline::open_loop() {
+void RunTimeline::open_loop() {
   for (const auto& [timer, due] : due_) {
     left_at_loop_[timer] = {now_, due};
   }
 }
 
-Timing Timeline::timing() const {
+Timing RunTimeline::timing() const {
   Timing timing = timing_;
   for (const auto& [timer, left] : left_at_loop_) {
     timing.equal.push_back({left, {now_, due_.at(timer)}});
@@ -47,14 +47,14 @@ Timing Timeline::timing() const {
   return timing;
 }
 
-void Timeline::bound(Interval interval, std::int64_t least, std::optional<std::int64_t> most) {
+void RunTimeline::bound(TimeSpan interval, std::int64_t least, std::optional<std::int64_t> most) {
   timing_.gaps.push_back({interval, least});
   if (most) {
     timing_.gaps.push_back({{interval.later, interval.earlier}, -*most});
   }
 }
 
-void Timeline::advance_one_unit(const Edge& passage) {
+void RunTimeline::advance_one_unit(const Transition& passage) {
   const std::size_t before = std::exchange(now_, new_moment());
   bound({before, now_}, 1, 1);
   for (const TimerId timer : passage.effect->ends) {
@@ -62,7 +62,7 @@ void Timeline::advance_one_unit(const Edge& passage) {
   }
 }
 
-std::vector<Interval> Timeline::restart(const Entry& entry) {
+std::vector<TimeSpan> RunTimeline::restart(const NodeEntry& entry) {
   const Effect& effect = *entry.edge->effect;
   for (const TimerId timer : effect.ends) {
     due_.erase(timer);
@@ -70,9 +70,9 @@ std::vector<Interval> Timeline::restart(const Entry& entry) {
   if (entry.must_change) {
     timing_.not_all_equal.emplace_back();
   }
-  std::vector<Interval> durations;
-  for (const Start& start : effect.starts) {
-    const Interval duration = durations.emplace_back(Interval{now_, new_moment()});
+  std::vector<TimeSpan> durations;
+  for (const Restart& start : effect.starts) {
+    const TimeSpan duration = durations.emplace_back(TimeSpan{now_, new_moment()});
     bound(duration, narrowed(start.lo.at(values_)), narrowed(start.hi.at(values_)));
     if (entry.must_change) {
       timing_.not_all_equal.back().push_back({duration, {now_, due_.at(start.timer)}});
@@ -90,7 +90,7 @@ std::vector<Interval> Timeline::restart(const Entry& entry) {
 }
 
 /// Bounds on single timers are enough to stay in a cell; the differences follow from the run.
-void Timeline::stay_within(const Zone& zone) {
+void RunTimeline::stay_within(const Zone& zone) {
   const auto moment_of = [&](std::size_t slot) { return slot == 0 ? now_ : due_.at(zone.timers[slot - 1]); };
   for (const Zone::Bound& bound : zone.bounds) {
     const std::size_t row = bound.cell / zone.slot_count();

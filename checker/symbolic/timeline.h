@@ -10,23 +10,23 @@ namespace trawl::checker::symbolic {
 
 /// What a chain of nodes asks of time, once the unknowns have values. Each node is entered at one moment and
 /// left at another, and each start of a timer has a moment at which it is due.
-class Timeline {
+class RunTimeline {
  public:
   struct Visit {
-    const Node* node = nullptr;
+    const ZoneNode* node = nullptr;
     /// From the moment at which the node before it is left.
-    Interval entering;
-    Interval staying;
+    TimeSpan entering;
+    TimeSpan staying;
     /// For each of the starts on the edge into it.
-    std::vector<Interval> durations;
+    std::vector<TimeSpan> durations;
   };
 
-  explicit Timeline(const Assignment& values) : values_(values) {}
+  explicit RunTimeline(const Assignment& values) : values_(values) {}
 
   /// The node must outlive the timeline.
-  void visit(const Node& node);
+  void visit(const ZoneNode& node);
   /// Ends the chain with one unit of time.
-  void pass(const Edge& passage);
+  void pass(const Transition& passage);
   /// The timers must have the same units left at the end of the chain as they have now.
   void open_loop();
 
@@ -35,9 +35,9 @@ class Timeline {
 
  private:
   std::size_t new_moment() { return timing_.moment_count++; }
-  void bound(Interval interval, std::int64_t least, std::optional<std::int64_t> most);
-  void advance_one_unit(const Edge& passage);
-  std::vector<Interval> restart(const Entry& entry);
+  void bound(TimeSpan interval, std::int64_t least, std::optional<std::int64_t> most);
+  void advance_one_unit(const Transition& passage);
+  std::vector<TimeSpan> restart(const NodeEntry& entry);
   void stay_within(const Zone& zone);
 
   const Assignment& values_;
@@ -46,7 +46,7 @@ class Timeline {
   std::size_t now_ = 0;
   /// For each running timer, the moment at which it is due.
   std::map<TimerId, std::size_t> due_;
-  std::map<TimerId, Interval> left_at_loop_;
+  std::map<TimerId, TimeSpan> left_at_loop_;
 };
 
 }  // namespace trawl::checker::symbolic

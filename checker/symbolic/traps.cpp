@@ -13,13 +13,13 @@ enum class Escape : std::uint8_t { TimeCanPass, Halts };
 /// For each location, the assignments under which it may be unable to escape: a greatest fixed point.
 class Traps {
  public:
-  Traps(StateSpace& space, Escape escape)
+  Traps(ZoneSpace& space, Escape escape)
       : automaton_(space.automaton()),
         context_(automaton_.context()),
         constraints_(context_.constraints),
         escape_(escape) {
     std::vector<const Location*> order;
-    for (const Node& node : space.graph().nodes()) {
+    for (const ZoneNode& node : space.graph().nodes()) {
       context_.poll();
       const auto [entry, is_new] = places_.try_emplace(node.location);
       if (is_new) {
@@ -41,7 +41,7 @@ class Traps {
   }
 
   /// The assignments of `node` that may be trapped.
-  Union within(const Node& node) { return common({node.zone->values}, trapped(node.location)); }
+  Union within(const ZoneNode& node) { return common({node.zone->values}, trapped(node.location)); }
 
  private:
   struct Place {
@@ -89,8 +89,8 @@ class Traps {
   }
 
   void add_quarrels(const Readiness& one, const Readiness& other, Union& held) {
-    for (const Mark& mark : one.unchanged_at) {
-      for (const Mark& rival : other.unchanged_at) {
+    for (const UnitsLeft& mark : one.unchanged_at) {
+      for (const UnitsLeft& rival : other.unchanged_at) {
         const Constraint* where =
             mark.timer == rival.timer ? constraints_.intersect(one.where, other.where) : nullptr;
         where = where == nullptr ? nullptr : constraints_.restrict(where, less_than(mark.units, rival.units));
@@ -101,7 +101,7 @@ class Traps {
     }
   }
 
-  Union at_first(const Node& node, const Union& held) {
+  Union at_first(const ZoneNode& node, const Union& held) {
     const Behaviour& behaviour = automaton_.behaviour(node.location);
     Union busy;
     if (escape_ == Escape::TimeCanPass) {
@@ -109,7 +109,7 @@ class Traps {
     } else if (!node.zone->timers.empty()) {
       busy = {constraints_.everything()};
     } else {
-      for (const Edge& edge : behaviour.edges) {
+      for (const Transition& edge : behaviour.edges) {
         if (!edge.is_disturbance) {
           constraints_.add(busy, edge.effect->guard);
         }
@@ -125,7 +125,7 @@ class Traps {
     return busy;
   }
 
-  void note_expiries(const Node& node, Place& place) {
+  void note_expiries(const ZoneNode& node, Place& place) {
     for (const Tick& tick : context_.zones.ticks(node.zone)) {
       if (!tick.expiring.empty()) {
         place.expiries.insert(automaton_.passage(node.location, tick.expiring).edge.target);
@@ -137,7 +137,7 @@ class Traps {
     context_.poll();
     Place& place = places_.at(location);
     Union left = place.trapped;
-    for (const Edge& edge : automaton_.behaviour(location).edges) {
+    for (const Transition& edge : automaton_.behaviour(location).edges) {
       if (!left.empty() && counts(edge.is_disturbance)) {
         left = constraints_.subtract(std::move(left),
                                      constraints_.subtract(Union{edge.effect->guard}, trapped(edge.target)));
@@ -158,7 +158,7 @@ class Traps {
   }
 
   Automaton& automaton_;
-  const Context& context_;
+  const SymbolicContext& context_;
   Constraints& constraints_;
   Escape escape_;
   std::unordered_map<const Location*, Place> places_;
@@ -167,18 +167,18 @@ class Traps {
 
 }  // namespace
 
-Judgement judge_timelock(StateSpace& space) {
-  const Context& context = space.automaton().context();
+RegionFinding judge_timelock(ZoneSpace& space) {
+  const SymbolicContext& context = space.automaton().context();
   Traps traps(space, Escape::TimeCanPass);
-  Judgement judgement{.finding = {.status = Status::NoCounterexample}, .is_exact = true};
-  const Node* earliest = nullptr;
+  RegionFinding decision{.finding = {.status = Status::NoCounterexample}, .is_exact = true};
+  const ZoneNode* earliest = nullptr;
   Assignment values;
-  for (const Node& node : space.graph().nodes()) {
+  for (const ZoneNode& node : space.graph().nodes()) {
     if (node.zone->timers.empty()) {
       continue;
     }
     for (const Constraint* where : traps.within(node)) {
-      if (!context.constraints.add(judgement.failing, where)) {
+      if (!context.constraints.add(decision.failing, where)) {
         continue;
       }
       if (Assignment smallest = context.constraints.smallest({where});
@@ -190,16 +190,16 @@ Judgement judge_timelock(StateSpace& space) {
   }
   if (earliest != nullptr) {
     const Remark arrival{.kind = RemarkKind::Witness};
-    judgement.finding =
+    decision.finding =
         refutation(context, space.automaton().symmetry(), {.node = earliest, .remark = &arrival}, values);
   }
-  return judgement;
+  return decision;
 }
 
-Union may_never_halt(StateSpace& space) {
+Union may_never_halt(ZoneSpace& space) {
   Traps traps(space, Escape::Halts);
   Union assignments;
-  for (const Node& node : space.graph().nodes()) {
+  for (const ZoneNode& node : space.graph().nodes()) {
     for (const Constraint* where : traps.within(node)) {
       space.automaton().context().constraints.add(assignments, where);
     }

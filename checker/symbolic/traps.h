@@ -8,10 +8,10 @@ namespace trawl::checker::symbolic {
 
 // The space must be complete for both. It may be reduced by symmetry.
 
-Judgement judge_timelock(StateSpace& space);
+RegionFinding judge_timelock(ZoneSpace& space);
 
 /// Under every other assignment, each reachable point can get, undisturbed, to a quiescent state, a cut or an
 /// error.
-Union may_never_halt(StateSpace& space);
+Union may_never_halt(ZoneSpace& space);
 
 }  // namespace trawl::checker::symbolic

@@ -12,16 +12,16 @@
 namespace trawl::checker::symbolic {
 namespace {
 
-Question shelf_name(const Node& node) {
+MemoKey shelf_name(const ZoneNode& node) {
   return {node.location, node.label};
 }
 
 }  // namespace
 
 struct ZoneGraph::Arrival {
-  Node node;
+  ZoneNode node;
   /// The node that stands for it, once that is known.
-  const Node* stored = nullptr;
+  const ZoneNode* stored = nullptr;
   /// Another arrival that stands for it.
   const Arrival* merged_into = nullptr;
 };
@@ -33,7 +33,7 @@ struct ZoneGraph::Group {
   std::uint64_t comparisons = 0;
 };
 
-void ZoneGraph::begin(std::span<const Node* const> sources, const Successors& seeds_of) {
+void ZoneGraph::begin(std::span<const ZoneNode* const> sources, const Successors& seeds_of) {
   std::vector<Arrival> arrivals = gather(sources, seeds_of, false);
   add_level(arrivals);
 }
@@ -55,7 +55,7 @@ void ZoneGraph::advance(const Successors& successors) {
   }
 }
 
-std::vector<ZoneGraph::Arrival> ZoneGraph::gather(std::span<const Node* const> sources,
+std::vector<ZoneGraph::Arrival> ZoneGraph::gather(std::span<const ZoneNode* const> sources,
                                                   const Successors& successors, bool links) {
   struct Batch {
     std::vector<Arrival> arrivals;
@@ -64,11 +64,11 @@ std::vector<ZoneGraph::Arrival> ZoneGraph::gather(std::span<const Node* const> s
   std::vector<Batch> batches(batch_count(sources.size()));
   in_batches(sources.size(), [&](std::size_t batch, std::size_t source) {
     context_.poll();
-    thread_local std::vector<Node> made;
+    thread_local std::vector<ZoneNode> made;
     made.clear();
     successors(*sources[source], made);
-    for (const Node& node : made) {
-      const Node* stored = find(node, batches[batch].comparisons);
+    for (const ZoneNode& node : made) {
+      const ZoneNode* stored = find(node, batches[batch].comparisons);
       if (stored == nullptr || links) {
         batches[batch].arrivals.push_back({node, stored});
       }
@@ -89,7 +89,7 @@ bool ZoneGraph::stands_for(const Zone* zone, const Zone* other) const {
   return zones.includes(zone, other) && (merging_ != Merging::Equality || zones.includes(other, zone));
 }
 
-const Node* ZoneGraph::find(const Node& node, std::uint64_t& comparisons) const {
+const ZoneNode* ZoneGraph::find(const ZoneNode& node, std::uint64_t& comparisons) const {
   const auto found = shelves_.find(shelf_name(node));
   if (found == shelves_.end()) {
     return nullptr;
@@ -123,7 +123,7 @@ void ZoneGraph::add_level(std::vector<Arrival>& arrivals) {
   in_batches(groups.size(), [&](std::size_t, std::size_t group) { merge_group(groups[group]); });
 
   // Should the memory run out here, an empty frontier would say that the graph is complete.
-  std::vector<const Node*> level;
+  std::vector<const ZoneNode*> level;
   for (Arrival& arrival : arrivals) {
     if (arrival.stored == nullptr && arrival.merged_into == nullptr) {
       arrival.node.number = static_cast<std::uint32_t>(nodes_.size());

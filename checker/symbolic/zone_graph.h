@@ -15,29 +15,29 @@ namespace trawl::checker::symbolic {
 struct Label;
 
 /// How a node is entered.
-struct Entry {
+struct NodeEntry {
   /// Null for a node that only looks more closely at its parent, which then belongs to another graph.
-  const Edge* edge = nullptr;
+  const Transition* edge = nullptr;
   /// Whether an edge that only restarts timers must give one a new value.
   bool must_change = false;
 };
 
 /// Each point of a node can be reached from a point of its parent, by `entry` and then by waiting.
-struct Node {
+struct ZoneNode {
   const Location* location = nullptr;
   const Zone* zone = nullptr;
   const Label* label = nullptr;
   /// Null for an initial node.
-  const Node* parent = nullptr;
-  Entry entry;
+  const ZoneNode* parent = nullptr;
+  NodeEntry entry;
   bool can_wait = false;
   std::uint32_t number = 0;
 };
 
-struct Link {
+struct ZoneLink {
   std::uint32_t source = 0;
   std::uint32_t target = 0;
-  Entry entry;
+  NodeEntry entry;
 };
 
 enum class Merging : std::uint8_t {
@@ -52,44 +52,45 @@ enum class Merging : std::uint8_t {
 class ZoneGraph {
  public:
   /// Appends nodes, all but their numbers filled in. It is called from several threads at once.
-  using Successors = std::function<void(const Node&, std::vector<Node>&)>;
+  using Successors = std::function<void(const ZoneNode&, std::vector<ZoneNode>&)>;
 
-  ZoneGraph(const Context& context, Merging merging) : context_(context), merging_(merging) {}
+  ZoneGraph(const SymbolicContext& context, Merging merging) : context_(context), merging_(merging) {}
 
   /// Makes the first level from what `seeds_of` gives for each of `sources`.
-  void begin(std::span<const Node* const> sources, const Successors& seeds_of);
+  void begin(std::span<const ZoneNode* const> sources, const Successors& seeds_of);
   /// Expands the last level into a new one. Throws Undecidable instead if the graph is past its budget.
   void advance(const Successors& successors);
 
-  [[nodiscard]] const std::deque<Node>& nodes() const { return nodes_; }
+  [[nodiscard]] const std::deque<ZoneNode>& nodes() const { return nodes_; }
   /// The last level, which is not expanded yet.
-  [[nodiscard]] const std::vector<const Node*>& frontier() const { return frontier_; }
+  [[nodiscard]] const std::vector<const ZoneNode*>& frontier() const { return frontier_; }
   /// By ascending source.
-  [[nodiscard]] const std::vector<Link>& links() const { return links_; }
+  [[nodiscard]] const std::vector<ZoneLink>& links() const { return links_; }
 
  private:
   struct Arrival;
   struct Group;
   struct Shelved {
     const Zone* zone = nullptr;
-    const Node* node = nullptr;
+    const ZoneNode* node = nullptr;
   };
   /// The nodes of one location and label that no later one stands for.
   using Shelf = std::vector<Shelved>;
 
-  std::vector<Arrival> gather(std::span<const Node* const> sources, const Successors& successors, bool links);
+  std::vector<Arrival> gather(std::span<const ZoneNode* const> sources, const Successors& successors,
+                              bool links);
   void add_level(std::vector<Arrival>& arrivals);
   void merge_group(Group& group);
   bool stands_for(const Zone* zone, const Zone* other) const;
-  const Node* find(const Node& node, std::uint64_t& comparisons) const;
+  const ZoneNode* find(const ZoneNode& node, std::uint64_t& comparisons) const;
   void require_budget() const;
 
-  const Context& context_;
+  const SymbolicContext& context_;
   Merging merging_;
-  std::deque<Node> nodes_;
-  std::vector<const Node*> frontier_;
-  std::vector<Link> links_;
-  std::unordered_map<Question, Shelf, HashByMember> shelves_;
+  std::deque<ZoneNode> nodes_;
+  std::vector<const ZoneNode*> frontier_;
+  std::vector<ZoneLink> links_;
+  std::unordered_map<MemoKey, Shelf, HashByMember> shelves_;
   std::unordered_set<const Zone*> distinct_zones_;
   std::uint64_t comparisons_ = 0;
 };

@@ -5,13 +5,13 @@
 
 namespace trawl::checker::symbolic {
 
-void StateSpace::begin() {
-  const Context& context = automaton_.context();
-  const Node before{.zone = context.zones.without_timers(context.constraints.everything())};
-  const Node* const source = &before;
+void ZoneSpace::begin() {
+  const SymbolicContext& context = automaton_.context();
+  const ZoneNode before{.zone = context.zones.without_timers(context.constraints.everything())};
+  const ZoneNode* const source = &before;
   const Behaviour& beginning = automaton_.beginning();
-  graph_.begin({&source, 1}, [&](const Node&, std::vector<Node>& nodes) {
-    for (const Edge& edge : beginning.edges) {
+  graph_.begin({&source, 1}, [&](const ZoneNode&, std::vector<ZoneNode>& nodes) {
+    for (const Transition& edge : beginning.edges) {
       context.poll();
       arrive(nullptr, edge, context.zones.apply(before.zone, edge.effect), nodes);
     }
@@ -20,10 +20,10 @@ void StateSpace::begin() {
   report();
 }
 
-void StateSpace::advance() {
+void ZoneSpace::advance() {
   Zones& zones = automaton_.context().zones;
-  graph_.advance([&](const Node& node, std::vector<Node>& nodes) {
-    for_each_step(automaton_, node, [&](const Edge& edge, const Zone* zone) {
+  graph_.advance([&](const ZoneNode& node, std::vector<ZoneNode>& nodes) {
+    for_each_step(automaton_, node, [&](const Transition& edge, const Zone* zone) {
       const bool stays = only_waits(edge) && edge.target == node.location && zones.includes(node.zone, zone);
       if (!stays) {
         arrive(&node, edge, zone, nodes);
@@ -34,11 +34,12 @@ void StateSpace::advance() {
   report();
 }
 
-void StateSpace::arrive(const Node* parent, const Edge& edge, const Zone* zone, std::vector<Node>& nodes) {
-  const Context& context = automaton_.context();
-  thread_local std::vector<Cell> cells;
+void ZoneSpace::arrive(const ZoneNode* parent, const Transition& edge, const Zone* zone,
+                       std::vector<ZoneNode>& nodes) {
+  const SymbolicContext& context = automaton_.context();
+  thread_local std::vector<ZoneCell> cells;
   settle(context.constraints, context.zones, automaton_.behaviour(edge.target), zone, Detail::Urgency, cells);
-  for (const Cell& cell : cells) {
+  for (const ZoneCell& cell : cells) {
     nodes.push_back({.location = edge.target,
                      .zone = cell.zone,
                      .parent = parent,
@@ -47,7 +48,7 @@ void StateSpace::arrive(const Node* parent, const Edge& edge, const Zone* zone, 
   }
 }
 
-void StateSpace::report() {
+void ZoneSpace::report() {
   Watchdog& watchdog = automaton_.context().watchdog;
   watchdog.report_states(graph_.nodes().size());
   watchdog.report_depth(depth_);

@@ -7,10 +7,10 @@
 namespace trawl::checker::symbolic {
 
 /// The reachable points, as nodes. Once its frontier is empty, they hold every reachable point and no other.
-class StateSpace {
+class ZoneSpace {
  public:
   /// See Automaton.
-  StateSpace(const Context& context, Symmetry symmetry, bool for_fairness)
+  ZoneSpace(const SymbolicContext& context, Symmetry symmetry, bool for_fairness)
       : automaton_(context, std::move(symmetry), for_fairness), graph_(context, Merging::Inclusion) {}
 
   void begin();
@@ -22,7 +22,7 @@ class StateSpace {
   [[nodiscard]] std::uint64_t depth() const { return depth_; }
 
  private:
-  void arrive(const Node* parent, const Edge& edge, const Zone* zone, std::vector<Node>& nodes);
+  void arrive(const ZoneNode* parent, const Transition& edge, const Zone* zone, std::vector<ZoneNode>& nodes);
   void report();
 
   Automaton automaton_;

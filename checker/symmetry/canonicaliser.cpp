@@ -165,7 +165,7 @@ class Canonicaliser::Search {
 
   std::shared_ptr<const IdentityLayout> layout_;
   std::optional<RenamingTable> table_;
-  StateGraph graph_;
+  IdentityGraph graph_;
   /// One for each depth of the search.
   std::vector<Ranking> rankings_;
   ir::Bits candidate_;

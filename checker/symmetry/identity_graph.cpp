@@ -17,7 +17,7 @@ Word next_share(Word hash) {
 
 }  // namespace
 
-StateGraph::StateGraph(const IdentityLayout& layout)
+IdentityGraph::IdentityGraph(const IdentityLayout& layout)
     : layout_(&layout),
       facts_(layout.cells().size()),
       links_(layout.cells().size()),
@@ -33,7 +33,7 @@ StateGraph::StateGraph(const IdentityLayout& layout)
   std::iota(trial_.begin(), trial_.end(), 0);
 }
 
-std::size_t StateGraph::load(const Word* state) {
+std::size_t IdentityGraph::load(const Word* state) {
   state_ = state;
   std::ranges::fill(signatures_, Signature{});
   Signature* const signatures = signatures_.data();
@@ -67,7 +67,7 @@ std::size_t StateGraph::load(const Word* state) {
   return static_cast<std::size_t>(link - links_.data());
 }
 
-std::size_t StateGraph::sign_ties(const Ranking& ranking, std::size_t live_links) {
+std::size_t IdentityGraph::sign_ties(const Ranking& ranking, std::size_t live_links) {
   Signature* const signatures = signatures_.data();
   for (const Tie tie : ranking.ties()) {
     for (const Slot slot : ranking.members(tie)) {
@@ -98,7 +98,7 @@ std::size_t StateGraph::sign_ties(const Ranking& ranking, std::size_t live_links
   return still_live;
 }
 
-void StateGraph::sign_clusters(const Ranking& ranking, std::size_t live_links) {
+void IdentityGraph::sign_clusters(const Ranking& ranking, std::size_t live_links) {
   std::iota(cluster_parents_.begin(), cluster_parents_.end(), 0);
   std::ranges::fill(last_ranks_, 0);
   std::ranges::fill(signatures_, Signature{});
@@ -130,7 +130,7 @@ void StateGraph::sign_clusters(const Ranking& ranking, std::size_t live_links) {
   }
 }
 
-bool StateGraph::are_interchangeable(std::span<const Slot> members, std::size_t live_links) {
+bool IdentityGraph::are_interchangeable(std::span<const Slot> members, std::size_t live_links) {
   // One swap and one rotation generate every permutation.
   std::swap(trial_[members[0]], trial_[members[1]]);
   bool unchanged = trial_keeps_links(live_links);
@@ -146,14 +146,14 @@ bool StateGraph::are_interchangeable(std::span<const Slot> members, std::size_t 
   return unchanged;
 }
 
-void StateGraph::write(const Slot* images, Word* result) const {
+void IdentityGraph::write(const Slot* images, Word* result) const {
   layout_->copy_fixed_bits(state_, result);
   for (const Fact& fact : std::span(facts_).first(fact_count_)) {
     IdentityLayout::place(*fact.cell, fact.value, images, result);
   }
 }
 
-bool StateGraph::trial_keeps_links(std::size_t live_links) const {
+bool IdentityGraph::trial_keeps_links(std::size_t live_links) const {
   return std::ranges::all_of(std::span(links_).first(live_links), [&](const Link& link) {
     const Cell& cell = *link.fact->cell;
     const Word found = model::read_bits(state_, cell.destination(trial_.data()), cell.width);
@@ -161,7 +161,7 @@ bool StateGraph::trial_keeps_links(std::size_t live_links) const {
   });
 }
 
-Slot StateGraph::cluster_of(Slot slot) {
+Slot IdentityGraph::cluster_of(Slot slot) {
   while (cluster_parents_[slot] != slot) {
     cluster_parents_[slot] = cluster_parents_[cluster_parents_[slot]];
     slot = cluster_parents_[slot];

@@ -17,9 +17,9 @@ namespace trawl::checker {
 /// The links that still join two tied identities are kept first, and callers pass their number as
 /// `live_links`. Links are reordered only among the live ones, so a number stays good for as long as its
 /// ranking does.
-class StateGraph {
+class IdentityGraph {
  public:
-  explicit StateGraph(const IdentityLayout& layout);
+  explicit IdentityGraph(const IdentityLayout& layout);
 
   /// Reads `state`, signs every identity with no regard to ranks, and returns the number of links.
   std::size_t load(const ir::Word* state);

@@ -8,15 +8,15 @@ namespace trawl::checker {
 namespace {
 
 using ir::Word;
-using Renamings = std::vector<std::vector<Slot>>;
+using ImageLists = std::vector<std::vector<Slot>>;
 
 /// These keep the table within a core's second-level cache.
 constexpr std::size_t most_renamings = 48;
 constexpr std::size_t widest_chunk = 6;
 
 /// Combines each of `renamings` with every order of `slots`. Stops early once they are too many.
-Renamings with_every_order(const Renamings& renamings, const std::vector<Slot>& slots) {
-  Renamings combined;
+ImageLists with_every_order(const ImageLists& renamings, const std::vector<Slot>& slots) {
+  ImageLists combined;
   std::vector<Slot> order = slots;
   bool has_order = true;
   while (has_order && combined.size() <= most_renamings) {
@@ -41,7 +41,7 @@ std::optional<RenamingTable> RenamingTable::build(const IdentityLayout& layout,
   if (layout.state_words() != 1 || !std::ranges::all_of(layout.cells(), fits_a_chunk)) {
     return std::nullopt;
   }
-  Renamings renamings(1, std::vector<Slot>(layout.slot_count()));
+  ImageLists renamings(1, std::vector<Slot>(layout.slot_count()));
   std::iota(renamings.front().begin(), renamings.front().end(), 0);
   for (const ir::Type* type : layout.reduced_types()) {
     const IdentityCodes codes = layout.codes_of(type);
@@ -56,7 +56,7 @@ std::optional<RenamingTable> RenamingTable::build(const IdentityLayout& layout,
   return RenamingTable(layout, std::move(renamings));
 }
 
-RenamingTable::RenamingTable(const IdentityLayout& layout, Renamings renamings)
+RenamingTable::RenamingTable(const IdentityLayout& layout, ImageLists renamings)
     : renamings_(std::move(renamings)), blocks_per_row_((renamings_.size() + lanes - 1) / lanes) {
   const std::vector<Slot> identity = renamings_.front();
   renamings_.resize(blocks_per_row_ * lanes, identity);

@@ -115,7 +115,7 @@ class Automaton::Builder {
                              "rule such values out with 'assume'"});
   }
 
-  Edge edge_to(Bits state, ir::InstanceId instance, Effect effect) {
+  Transition edge_to(Bits state, ir::InstanceId instance, Effect effect) {
     const Symmetry& symmetry = automaton_.symmetry_;
     if (!symmetry.is_trivial()) {
       const Timers running = running_timers(state);
@@ -215,9 +215,9 @@ class Automaton::Builder {
   }
 
   /// A range with two durations always has one that changes the timer.
-  void add_readiness_by_restarts(Readiness readiness, const std::vector<Start>& starts) {
-    std::vector<Mark> marks;
-    for (const Start& start : starts) {
+  void add_readiness_by_restarts(Readiness readiness, const std::vector<Restart>& starts) {
+    std::vector<UnitsLeft> marks;
+    for (const Restart& start : starts) {
       const Constraint* several = readiness.where;
       several = constraints_.restrict(several, less_than(start.lo, start.hi));
       several = constraints_.restrict(several, less_than({1}, start.hi));
@@ -343,7 +343,7 @@ std::size_t Location::hash() const {
   return mix(hash, state.size());
 }
 
-Automaton::Automaton(const Context& context, Symmetry symmetry, bool for_fairness)
+Automaton::Automaton(const SymbolicContext& context, Symmetry symmetry, bool for_fairness)
     : context_(context),
       symmetry_(std::move(symmetry)),
       for_fairness_(for_fairness),

@@ -15,7 +15,7 @@
 namespace trawl::checker::symbolic {
 
 /// What all parts of one search share.
-struct Context {
+struct SymbolicContext {
   const ir::Program& program;
   Watchdog& watchdog;
   Constraints& constraints;
@@ -37,7 +37,7 @@ class Automaton {
  public:
   /// Locations are representatives under `symmetry`. With `for_fairness` they give the readiness of every
   /// instance that fairness speaks of, and otherwise of the urgent ones.
-  Automaton(const Context& context, Symmetry symmetry, bool for_fairness);
+  Automaton(const SymbolicContext& context, Symmetry symmetry, bool for_fairness);
   ~Automaton();
 
   /// The paths of `init`. Throws InputError if some assignment has no initial state.
@@ -47,7 +47,7 @@ class Automaton {
 
   /// The calling thread's.
   Runner& runner();
-  [[nodiscard]] const Context& context() const { return context_; }
+  [[nodiscard]] const SymbolicContext& context() const { return context_; }
   [[nodiscard]] const Symmetry& symmetry() const { return symmetry_; }
 
   /// Takes note of a remark of kind ActionRan or PremiseHeld.
@@ -63,7 +63,7 @@ class Automaton {
     return (remark.kind == RemarkKind::ActionRan ? ran_ : held_)[remark.subject];
   }
 
-  const Context& context_;
+  const SymbolicContext& context_;
   Symmetry symmetry_;
   bool for_fairness_;
   /// A convex set around the domain. A remark or a guard that equals it is unconditional.

@@ -4,15 +4,15 @@ namespace trawl::checker::symbolic {
 namespace {
 
 /// Splits cells by one reason for readiness.
-struct Splitter {
+struct CellSplitter {
   Constraints& constraints;
   Zones& zones;
   const Readiness& readiness;
   Detail detail;
-  std::vector<Cell>& cells;
+  std::vector<ZoneCell>& cells;
 
   void split(std::size_t position) {
-    Cell& cell = cells[position];
+    ZoneCell& cell = cells[position];
     const bool already_known =
         detail == Detail::Urgency
             ? !cell.can_wait
@@ -22,7 +22,7 @@ struct Splitter {
       return;
     }
     if (inside != cell.zone) {
-      const Cell whole = cell;
+      const ZoneCell whole = cell;
       cell.zone = inside;
       for (const Constraint* outside : constraints.subtract(whole.zone->values, readiness.where)) {
         add(whole, zones.restrict(whole.zone, outside));
@@ -37,9 +37,9 @@ struct Splitter {
 
   /// Leaves at `position` the points that are at every mark, or no zone if there are none.
   void split_at_marks(std::size_t position) {
-    Cell rest = cells[position];
-    for (const Mark& mark : readiness.unchanged_at) {
-      const Mark above{mark.timer, mark.units + Term{1}};
+    ZoneCell rest = cells[position];
+    for (const UnitsLeft& mark : readiness.unchanged_at) {
+      const UnitsLeft above{mark.timer, mark.units + Term{1}};
       if (add(rest, zones.at_most(rest.zone, {mark.timer, mark.units - Term{1}}))) {
         mark_ready(cells.back());
       }
@@ -57,7 +57,7 @@ struct Splitter {
     cells[position] = std::move(rest);
   }
 
-  bool add(const Cell& like, const Zone* zone) {
+  bool add(const ZoneCell& like, const Zone* zone) {
     if (zone != nullptr) {
       cells.push_back(like);
       cells.back().zone = zone;
@@ -65,7 +65,7 @@ struct Splitter {
     return zone != nullptr;
   }
 
-  void mark_ready(Cell& cell) const {
+  void mark_ready(ZoneCell& cell) const {
     cell.can_wait = cell.can_wait && !readiness.is_urgent;
     if (detail != Detail::Urgency) {
       cell.ready.push_back(readiness.ready);
@@ -81,19 +81,19 @@ bool matters(const Readiness& readiness, Detail detail) {
 }  // namespace
 
 void settle(Constraints& constraints, Zones& zones, const Behaviour& behaviour, const Zone* zone,
-            Detail detail, std::vector<Cell>& cells) {
+            Detail detail, std::vector<ZoneCell>& cells) {
   cells.assign(1, {.zone = zone, .can_wait = !zone->timers.empty()});
   for (const Readiness& readiness : behaviour.readiness) {
     if (!matters(readiness, detail)) {
       continue;
     }
-    Splitter splitter{constraints, zones, readiness, detail, cells};
+    CellSplitter splitter{constraints, zones, readiness, detail, cells};
     for (std::size_t position = 0, count = cells.size(); position < count; ++position) {
       splitter.split(position);
     }
-    std::erase_if(cells, [](const Cell& cell) { return cell.zone == nullptr; });
+    std::erase_if(cells, [](const ZoneCell& cell) { return cell.zone == nullptr; });
   }
-  for (Cell& cell : cells) {
+  for (ZoneCell& cell : cells) {
     if (cell.can_wait) {
       cell.zone = zones.wait(cell.zone, cell.floors);
     }

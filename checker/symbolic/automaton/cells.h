@@ -16,7 +16,7 @@ enum class Detail : std::uint8_t {
   Everything,
 };
 
-struct Cell {
+struct ZoneCell {
   /// With every point that waiting reaches inside the cell.
   const Zone* zone = nullptr;
   /// Whether a timer runs and no urgent instance is ready.
@@ -24,11 +24,11 @@ struct Cell {
   /// Ascending. Empty for Detail::Urgency.
   std::vector<properties::ReadyInstance> ready;
   /// Waiting leaves the cell when a timer falls below one of these.
-  std::vector<Mark> floors;
+  std::vector<UnitsLeft> floors;
 };
 
 /// Replaces `cells` by those that the points of `zone` fall into.
 void settle(Constraints& constraints, Zones& zones, const Behaviour& behaviour, const Zone* zone,
-            Detail detail, std::vector<Cell>& cells);
+            Detail detail, std::vector<ZoneCell>& cells);
 
 }  // namespace trawl::checker::symbolic

@@ -26,7 +26,7 @@ struct Location {
 };
 
 /// A path that can change the state, or a unit of time that makes the timers in `Effect::ends` expire.
-struct Edge {
+struct Transition {
   ir::InstanceId instance = 0;
   /// Whether it changes nothing but the units left on running timers, and so perhaps nothing at all.
   bool only_restarts = false;
@@ -51,7 +51,7 @@ struct Remark {
   /// Whose step it is about, if not the state itself.
   ir::InstanceId instance = no_instance;
   const Constraint* where = nullptr;
-  /// For a step that is cut or fails: as in Edge.
+  /// For a step that is cut or fails: as in Transition.
   bool is_disturbance = false;
 
   bool operator==(const Remark&) const = default;
@@ -63,11 +63,11 @@ struct Readiness {
   bool is_urgent = false;
   const Constraint* where = nullptr;
   /// For a path that only restarts timers, the values that it gives them.
-  std::vector<Mark> unchanged_at;
+  std::vector<UnitsLeft> unchanged_at;
 };
 
 struct Behaviour {
-  std::vector<Edge> edges;
+  std::vector<Transition> edges;
   std::vector<Remark> remarks;
   /// By ascending instance, with the reasons that rest on a cut or an error last.
   std::vector<Readiness> readiness;
@@ -75,7 +75,7 @@ struct Behaviour {
 
 /// A unit of time, and what the `step` properties make of it.
 struct Passage {
-  Edge edge;
+  Transition edge;
   std::vector<Remark> remarks;
 };
 

@@ -30,7 +30,7 @@ struct Branch {
   const Constraint* guard = nullptr;
   /// These two are for a path that ends Done. The starts are those of timers that are still running.
   model::Bits state;
-  std::vector<Start> starts;
+  std::vector<Restart> starts;
   /// Of the faults that it injects.
   std::vector<std::uint32_t> premises;
 
@@ -66,7 +66,7 @@ class Runner : private model::Host {
     std::optional<std::int64_t> duration;
   };
   struct Started {
-    Start start;
+    Restart start;
     std::size_t insertion = 0;
   };
 

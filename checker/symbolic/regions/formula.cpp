@@ -12,7 +12,7 @@ namespace {
 enum class Relation : std::uint8_t { AtLeast, Equal, Unequal };
 
 /// Compares a term with 0.
-struct Literal {
+struct Comparison {
   Term term;
   Relation relation = Relation::AtLeast;
 };
@@ -20,7 +20,7 @@ struct Literal {
 /// Two levels of connectives: an "or" of "and"s, or the reverse.
 struct Formula {
   bool is_disjunction = true;
-  std::vector<std::vector<Literal>> groups;
+  std::vector<std::vector<Comparison>> groups;
 };
 
 std::size_t first_unknown(const Term& term) {
@@ -31,8 +31,8 @@ std::size_t first_unknown(const Term& term) {
 }
 
 /// Joins opposite atoms into equations, and puts them in the order of the unknowns, lower bounds first.
-std::vector<Literal> literals_of(const Cube& cube) {
-  std::vector<Literal> literals;
+std::vector<Comparison> literals_of(const Cube& cube) {
+  std::vector<Comparison> literals;
   for (const Term& atom : cube) {
     if (std::ranges::count(cube, Term{} - atom) == 0) {
       literals.push_back({atom});
@@ -40,7 +40,7 @@ std::vector<Literal> literals_of(const Cube& cube) {
       literals.push_back({atom, Relation::Equal});
     }
   }
-  std::ranges::sort(literals, [](const Literal& left, const Literal& right) {
+  std::ranges::sort(literals, [](const Comparison& left, const Comparison& right) {
     const std::size_t left_first = first_unknown(left.term);
     const std::size_t right_first = first_unknown(right.term);
     return left_first != right_first ? left_first < right_first : right.term < left.term;
@@ -51,10 +51,10 @@ std::vector<Literal> literals_of(const Cube& cube) {
 Formula formula_of(const Cover& cover, bool is_negated) {
   Formula formula{.is_disjunction = !is_negated};
   for (const Cube& cube : cover) {
-    for (Literal& literal : formula.groups.emplace_back(literals_of(cube))) {
+    for (Comparison& literal : formula.groups.emplace_back(literals_of(cube))) {
       if (is_negated) {
-        literal = literal.relation == Relation::Equal ? Literal{literal.term, Relation::Unequal}
-                                                      : Literal{negation(literal.term)};
+        literal = literal.relation == Relation::Equal ? Comparison{literal.term, Relation::Unequal}
+                                                      : Comparison{negation(literal.term)};
       }
     }
   }
@@ -63,8 +63,8 @@ Formula formula_of(const Cover& cover, bool is_negated) {
 
 std::size_t weight_of(const Formula& formula) {
   std::size_t sum = 0;
-  for (const std::vector<Literal>& group : formula.groups) {
-    for (const Literal& literal : group) {
+  for (const std::vector<Comparison>& group : formula.groups) {
+    for (const Comparison& literal : group) {
       sum += weight(literal.term);
     }
   }
@@ -107,7 +107,7 @@ Region compare(const std::vector<Region>& left, const std::string& symbol, const
 }
 
 /// With positive coefficients on both sides, and the constant last.
-Region write(std::span<const ir::Unknown> unknowns, const Literal& literal) {
+Region write(std::span<const ir::Unknown> unknowns, const Comparison& literal) {
   std::vector<Region> left;
   std::vector<Region> right;
   const ir::Unknown* unknown = unknowns.data();
@@ -145,9 +145,9 @@ Region write(std::span<const ir::Unknown> unknowns, const Literal& literal) {
 
 Region write(std::span<const ir::Unknown> unknowns, const Formula& formula) {
   std::vector<Region> groups;
-  for (const std::vector<Literal>& group : formula.groups) {
+  for (const std::vector<Comparison>& group : formula.groups) {
     std::vector<Region> literals;
-    for (const Literal& literal : group) {
+    for (const Comparison& literal : group) {
       literals.push_back(write(unknowns, literal));
     }
     Region& written = groups.emplace_back(connect(literals, !formula.is_disjunction));

@@ -70,7 +70,7 @@ void Matrix::constrain(TimerId first, TimerId second, Term limit) {
   }
 }
 
-void Matrix::start(const Start& start) {
+void Matrix::start(const Restart& start) {
   forget(start.timer);
   timers_.push_back(start.timer);
   for (std::vector<Cell>& row : rows_) {

@@ -21,7 +21,7 @@ class Matrix {
   void at_least(TimerId timer, Term units) { constrain(origin, timer, Term{} - units); }
   void at_most(TimerId timer, Term units) { constrain(timer, origin, units); }
 
-  void start(const Start& start);
+  void start(const Restart& start);
   /// Does nothing if the timer is not running.
   void forget(TimerId timer);
   void rename(TimerId from, TimerId to);

@@ -46,12 +46,12 @@ struct Zone {
 };
 
 /// A timer gets any duration in lo..hi that is at least 1.
-struct Start {
+struct Restart {
   TimerId timer = 0;
   Term lo;
   Term hi;
 
-  bool operator==(const Start&) const = default;
+  bool operator==(const Restart&) const = default;
 };
 
 /// What a step does to a zone, in the order of these fields. Interned.
@@ -60,7 +60,7 @@ struct Effect {
   /// The running timers that stop or expire.
   Timers ends;
   /// By ascending timer.
-  std::vector<Start> starts;
+  std::vector<Restart> starts;
   /// The new name of each timer, or empty if all keep theirs.
   std::vector<TimerId> renaming;
 

@@ -47,7 +47,7 @@ std::size_t Effect::hash() const {
   for (const TimerId timer : ends) {
     hash = mix(hash, timer);
   }
-  for (const Start& start : starts) {
+  for (const Restart& start : starts) {
     hash = mix(mix(mix(hash, start.timer), start.lo.hash()), start.hi.hash());
   }
   for (const TimerId timer : renaming) {
@@ -72,13 +72,13 @@ const Zone* Zones::restrict(const Zone* zone, const Constraint* guard) {
   });
 }
 
-const Zone* Zones::at_least(const Zone* zone, const Mark& mark) {
+const Zone* Zones::at_least(const Zone* zone, const UnitsLeft& mark) {
   Matrix matrix(constraints_, *zone);
   matrix.at_least(mark.timer, mark.units);
   return finish(matrix);
 }
 
-const Zone* Zones::at_most(const Zone* zone, const Mark& mark) {
+const Zone* Zones::at_most(const Zone* zone, const UnitsLeft& mark) {
   Matrix matrix(constraints_, *zone);
   matrix.at_most(mark.timer, mark.units);
   return finish(matrix);
@@ -94,7 +94,7 @@ const Zone* Zones::apply(const Zone* zone, const Effect* effect) {
     for (const TimerId timer : effect->ends) {
       matrix.forget(timer);
     }
-    for (const Start& start : effect->starts) {
+    for (const Restart& start : effect->starts) {
       matrix.start(start);
     }
     if (!effect->renaming.empty()) {
@@ -108,11 +108,11 @@ const std::vector<const Zone*>& Zones::apply_with_change(const Zone* zone, const
   assert(effect->ends.empty() && effect->renaming.empty());
   return changes_.get({zone, effect}, [&] {
     std::vector<const Zone*> results;
-    for (const Start& changed : effect->starts) {
+    for (const Restart& changed : effect->starts) {
       Matrix restarted(constraints_, *zone);
       restarted.restrict(effect->guard);
       restarted.rename(changed.timer, spare);
-      for (const Start& start : effect->starts) {
+      for (const Restart& start : effect->starts) {
         restarted.start(start);
       }
       for (const auto& [less, more] : {std::pair(spare, changed.timer), std::pair(changed.timer, spare)}) {
@@ -139,11 +139,11 @@ const Zone* Zones::rename(const Zone* zone, const Effect* effect) {
   });
 }
 
-const Zone* Zones::wait(const Zone* zone, std::span<const Mark> floors) {
+const Zone* Zones::wait(const Zone* zone, std::span<const UnitsLeft> floors) {
   const auto compute = [&] {
     Matrix matrix(constraints_, *zone);
     matrix.wait();
-    for (const Mark& floor : floors) {
+    for (const UnitsLeft& floor : floors) {
       matrix.at_least(floor.timer, floor.units);
     }
     return finish(matrix);

@@ -12,7 +12,7 @@ namespace trawl::checker::symbolic {
 class Matrix;
 
 /// A number of units left on a timer.
-struct Mark {
+struct UnitsLeft {
   TimerId timer = 0;
   Term units;
 };
@@ -33,8 +33,8 @@ class Zones {
   const Zone* without_timers(const Constraint* values) { return zones_.intern({.values = values}); }
 
   const Zone* restrict(const Zone* zone, const Constraint* guard);
-  const Zone* at_least(const Zone* zone, const Mark& mark);
-  const Zone* at_most(const Zone* zone, const Mark& mark);
+  const Zone* at_least(const Zone* zone, const UnitsLeft& mark);
+  const Zone* at_most(const Zone* zone, const UnitsLeft& mark);
 
   const Zone* apply(const Zone* zone, const Effect* effect);
   /// For an effect that only restarts running timers: the results in which some timer has a new value.
@@ -43,7 +43,7 @@ class Zones {
   const Zone* rename(const Zone* zone, const Effect* effect);
 
   /// Adds every point that waiting leads to before a timer expires or falls below one of `floors`.
-  const Zone* wait(const Zone* zone, std::span<const Mark> floors);
+  const Zone* wait(const Zone* zone, std::span<const UnitsLeft> floors);
   const std::vector<Tick>& ticks(const Zone* zone);
 
   /// For zones over the same timers.

@@ -51,12 +51,12 @@ class Interner {
 };
 
 /// The arguments of an operation: interned values, by address, and a number.
-struct Question {
+struct MemoKey {
   const void* first = nullptr;
   const void* second = nullptr;
   std::int64_t number = 0;
 
-  bool operator==(const Question&) const = default;
+  bool operator==(const MemoKey&) const = default;
   [[nodiscard]] std::size_t hash() const { return mix(mix(mix(0, first), second), number); }
 };
 
@@ -65,7 +65,7 @@ template <class Answer>
 class Memo {
  public:
   template <class Compute>
-  const Answer& get(const Question& question, const Compute& compute) {
+  const Answer& get(const MemoKey& question, const Compute& compute) {
     Shard& shard = shards_[(question.hash() >> 32U) % shard_count];
     {
       const std::lock_guard lock(shard.mutex);
@@ -90,7 +90,7 @@ class Memo {
  private:
   struct alignas(64) Shard {
     std::mutex mutex;
-    std::unordered_map<Question, Answer, HashByMember> answers;
+    std::unordered_map<MemoKey, Answer, HashByMember> answers;
     std::uint64_t hits = 0;
   };
 

@@ -176,7 +176,7 @@ std::optional<std::vector<std::int64_t>> Solver::ask(const Timing& timing) try {
     times.push_back(context.constant(context.int_symbol(static_cast<int>(moment)), context.int_sort()));
     optimiser.add(moment == 0 ? times.back() == 0 : times.back() >= 0);
   }
-  const auto length = [&](const Interval& interval) {
+  const auto length = [&](const TimeSpan& interval) {
     return times[static_cast<int>(interval.later)] - times[static_cast<int>(interval.earlier)];
   };
   const auto all_equal = [&](const std::vector<Timing::Pair>& pairs) {

@@ -16,7 +16,7 @@
 namespace trawl::checker::symbolic {
 
 /// `later - earlier`, of two moments that are named by numbers.
-struct Interval {
+struct TimeSpan {
   std::size_t earlier = 0;
   std::size_t later = 0;
 };
@@ -24,12 +24,12 @@ struct Interval {
 /// What a run asks of its moments. Moment 0 is at time 0, and none is before it.
 struct Timing {
   struct Gap {
-    Interval interval;
+    TimeSpan interval;
     std::int64_t at_least = 0;
   };
   struct Pair {
-    Interval first;
-    Interval second;
+    TimeSpan first;
+    TimeSpan second;
   };
 
   std::size_t moment_count = 1;

@@ -30,12 +30,12 @@ const Slope* intern(std::vector<std::int64_t> coefficients) {
 /// `left + sign * right`.
 const Slope* combine(const Slope* left, const Slope* right, std::int64_t sign) {
   struct Recent {
-    Question question;
+    MemoKey question;
     const Slope* answer = nullptr;
   };
   thread_local std::array<Recent, 1024> recents;
 
-  const Question question{left, right, sign};
+  const MemoKey question{left, right, sign};
   Recent& recent = recents[question.hash() % recents.size()];
   if (recent.question != question) {
     std::vector<std::int64_t> sum = left == nullptr ? std::vector<std::int64_t>{} : left->coefficients;

@@ -59,7 +59,7 @@ std::vector<Bits> contents_of(StateStore& store, std::size_t bits) {
   return states;
 }
 
-void check_added_once(std::size_t bits, Layout layout, std::size_t count) {
+void check_added_once(std::size_t bits, StoreLayout layout, std::size_t count) {
   CAPTURE(bits);
   const std::vector<Bits> states = random_walk(bits, bits, count);
   MemoryBudget budget(ample);
@@ -77,10 +77,10 @@ void check_added_once(std::size_t bits, Layout layout, std::size_t count) {
 
 TEST_CASE("threads that add the same states while the store grows leave each in it once") {
   for (const std::size_t bits : {20, 64, 65, 96, 129, 700, 4200}) {
-    check_added_once(bits, Layout::Tree, 8000);
+    check_added_once(bits, StoreLayout::Tree, 8000);
   }
   for (const std::size_t bits : {65, 128, 129, 297}) {
-    check_added_once(bits, Layout::Flat, 20'000);
+    check_added_once(bits, StoreLayout::Flat, 20'000);
   }
 }
 
@@ -97,11 +97,11 @@ TEST_CASE("a flat store tells apart states that have one tag") {
     const Bits other = by_tag.at(table.tag_of(one.data()));
     REQUIRE(one != other);
 
-    StateStore together(128, budget, Layout::Flat);
+    StateStore together(128, budget, StoreLayout::Flat);
     add_all(together, {one, other, one, other});
     CHECK(contents_of(together, 128) == std::vector{one, other});
 
-    StateStore in_turn(128, budget, Layout::Flat);
+    StateStore in_turn(128, budget, StoreLayout::Flat);
     StateCodec codec(in_turn.nodes());
     add_all(in_turn, {one});
     CHECK(codec.encode(other.data()) == FlatTable::absent);
@@ -116,7 +116,7 @@ TEST_CASE("a flat store that runs out of memory keeps what it had, and leaves no
   // Enough for the index to grow, but not for a second segment of states.
   MemoryBudget budget(2'000'000);
   {
-    StateStore store(2000, budget, Layout::Flat);
+    StateStore store(2000, budget, StoreLayout::Flat);
     CHECK_THROWS_AS(add_all(store, states), std::bad_alloc);
     CHECK_THROWS_AS(add_all(store, states), std::bad_alloc);
     const std::vector<Bits> stored = contents_of(store, 2000);
@@ -269,7 +269,7 @@ TEST_CASE("a reshaping that would share less loses nothing") {
     states.push_back(number % 4 == 0 ? Bits{low | high << 32U, 0} : Bits{low << 32U, high});
   }
   MemoryBudget budget(ample);
-  StateStore store(128, budget, Layout::Tree);
+  StateStore store(128, budget, StoreLayout::Tree);
   add_all(store, states);
   const std::vector<Bits> before = contents_of(store, 128);
   REQUIRE(before.size() == states.size());
