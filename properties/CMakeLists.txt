@@ -1,4 +1,2 @@
-find_package(Boost REQUIRED)
-
 trawl_layer(properties)
-target_link_libraries(trawl_properties PUBLIC trawl_model PRIVATE Boost::headers)
+target_link_libraries(trawl_properties PUBLIC trawl_model)

@@ -1,11 +1,10 @@
-// Strongly connected components, by Boost.Graph's version of Tarjan's algorithm, whose stack is on the heap.
+// Tarjan's algorithm, arranged for a graph that is far larger than the cache. A depth-first search waits for
+// one miss after another, so it keeps one number for each vertex, and reads the edges of a vertex only once,
+// all together. Boost.Graph's version would need a copy of the edges, and four numbers for each vertex.
 #include "properties/components.h"
 
 #include <algorithm>
-#include <boost/graph/compressed_sparse_row_graph.hpp>
-#include <boost/graph/strong_components.hpp>
-#include <boost/iterator/iterator_facade.hpp>
-#include <boost/property_map/function_property_map.hpp>
+#include <span>
 #include <utility>
 
 #include "support/huge_pages.h"
@@ -13,68 +12,114 @@
 namespace trawl::properties {
 namespace {
 
-using BoostGraph = boost::compressed_sparse_row_graph<boost::directedS, boost::no_property,
-                                                      boost::no_property, boost::no_property, Vertex, Edge>;
+// What a vertex's mark can be, in rising order: `unvisited`; its place on the stack of open vertices, from 1;
+// `first_component` plus the number of its component, if that has a cycle; and `no_vertex`.
+constexpr Vertex unvisited = 0;
+constexpr Vertex first_component = max_vertices + 1;
 
-/// All that the search keeps for a vertex, side by side so that it costs one cache miss.
-struct Record {
-  Vertex component = 0;
-  Vertex root = 0;
-  Vertex discovered = 0;
-  boost::default_color_type colour = boost::white_color;
-};
-
-template <typename Field>
-auto field_map(std::vector<Record>& records, Field Record::* field) {
-  return boost::make_function_property_map<Vertex, Field&>(
-      [data = records.data(), field](Vertex vertex) -> Field& { return data[vertex].*field; });
-}
-
-}  // namespace
-
-/// The edges of a subgraph, between the positions that `scratch_` gives its vertices.
-class ComponentFinder::EdgeIterator
-    : public boost::iterator_facade<EdgeIterator, const std::pair<Vertex, Vertex>,
-                                    boost::single_pass_traversal_tag> {
+class Tarjan {
  public:
-  EdgeIterator(const ComponentFinder& finder, std::span<const Vertex> vertices, std::size_t position)
-      : finder_(&finder), vertices_(vertices), ends_(static_cast<Vertex>(position), 0) {
-    enter_vertex();
-    settle();
-  }
+  Tarjan(const Digraph& graph, const std::vector<bool>* usable, std::vector<Vertex>& marks, const Poll& poll)
+      : graph_(graph), usable_(usable), marks_(marks.data()), pacer_(poll) {}
 
-  [[nodiscard]] const std::pair<Vertex, Vertex>& dereference() const { return ends_; }
-  [[nodiscard]] bool equal(const EdgeIterator& other) const {
-    return ends_.first == other.ends_.first && edge_ == other.edge_;
-  }
-  void increment() {
-    ++edge_;
-    settle();
+  /// Gives a final mark to each of `vertices`, which are unvisited. Returns the `Partition::starts` of the
+  /// components that have a cycle.
+  std::vector<Vertex> mark_components(std::span<const Vertex> vertices) {
+    reserve_on_huge_pages(open_, vertices.size());
+    reserve_on_huge_pages(path_, vertices.size());
+    // Most edges lead to a later vertex, so going backwards settles many without a jump.
+    for (std::size_t position = vertices.size(); position-- > 0;) {
+      if (marks_[vertices[position]] == unvisited) {
+        search_from(vertices[position]);
+      }
+    }
+    return std::move(starts_);
   }
 
  private:
-  void enter_vertex() {
-    edge_ = ends_.first < vertices_.size() ? finder_->graph_.begin(vertices_[ends_.first]) : 0;
-  }
+  struct Visit {
+    Vertex mark;
+    /// The least mark at the end of an edge from it or from its descendants.
+    Vertex least_reached;
+    Edge waiting_before;
+  };
 
-  void settle() {
-    while (ends_.first < vertices_.size()) {
-      for (const Edge end = finder_->graph_.end(vertices_[ends_.first]); edge_ < end; ++edge_) {
-        ends_.second = finder_->scratch_[finder_->graph_.targets[edge_]];
-        if (ends_.second != no_vertex && finder_->is_usable(edge_)) {
-          return;
-        }
+  void search_from(Vertex root) {
+    enter(root);
+    while (!path_.empty()) {
+      if (waiting_count_ == path_.back().waiting_before) {
+        leave();
+      } else if (const Vertex next = waiting_[--waiting_count_]; marks_[next] == unvisited) {
+        enter(next);
       }
-      ++ends_.first;
-      enter_vertex();
     }
   }
 
-  const ComponentFinder* finder_;
-  std::span<const Vertex> vertices_;
-  std::pair<Vertex, Vertex> ends_;
-  Edge edge_ = 0;
+  void enter(Vertex vertex) {
+    pacer_.tick();
+    open_.push_back(vertex);
+    Visit visit{static_cast<Vertex>(open_.size()), no_vertex, waiting_count_};
+    marks_[vertex] = visit.mark;
+
+    const Edge begin = graph_.begin(vertex);
+    const Edge end = graph_.end(vertex);
+    if (waiting_.size() < std::size_t{waiting_count_} + (end - begin)) {
+      waiting_.resize(2 * (std::size_t{waiting_count_} + (end - begin)));
+    }
+    Edge count = waiting_count_;
+    for (Edge edge = begin; edge < end; ++edge) {
+      if (usable_ != nullptr && !(*usable_)[edge]) {
+        continue;
+      }
+      // No branch depends on a mark, so the misses of all the edges overlap.
+      const Vertex target = graph_.targets[edge];
+      const Vertex mark = marks_[target];
+      const auto is_unvisited = static_cast<Vertex>(mark == unvisited);
+      __builtin_prefetch(graph_.first_edge.data() + target);
+      visit.least_reached = std::min(visit.least_reached, mark - is_unvisited);
+      waiting_[count] = target;
+      count += is_unvisited;
+    }
+    for (; waiting_count_ < count; ++waiting_count_) {
+      __builtin_prefetch(graph_.targets.data() + graph_.begin(waiting_[waiting_count_]));
+    }
+    path_.push_back(visit);
+  }
+
+  void leave() {
+    const Visit visit = path_.back();
+    path_.pop_back();
+    if (visit.least_reached < visit.mark) {
+      path_.back().least_reached = std::min(path_.back().least_reached, visit.least_reached);
+      return;
+    }
+    const std::span members = std::span(open_).subspan(visit.mark - 1);
+    Vertex final_mark = no_vertex;
+    if (visit.least_reached == visit.mark) {
+      final_mark = first_component + static_cast<Vertex>(starts_.size() - 1);
+      starts_.push_back(starts_.back() + static_cast<Vertex>(members.size()));
+    }
+    for (const Vertex member : members) {
+      marks_[member] = final_mark;
+    }
+    open_.resize(visit.mark - 1);
+  }
+
+  const Digraph& graph_;
+  const std::vector<bool>* usable_;
+  Vertex* marks_;
+  Pacer pacer_;
+  /// Visited, and in no component yet.
+  std::vector<Vertex> open_;
+  std::vector<Visit> path_;
+  /// A stack of the successors that were unvisited when each vertex of the path was entered. One that is
+  /// visited before its turn is a descendant of that vertex, so its edge no longer matters.
+  std::vector<Vertex> waiting_;
+  Edge waiting_count_ = 0;
+  std::vector<Vertex> starts_{0};
 };
+
+}  // namespace
 
 void Partition::add(std::span<const Vertex> part) {
   vertices.insert(vertices.end(), part.begin(), part.end());
@@ -82,81 +127,29 @@ void Partition::add(std::span<const Vertex> part) {
 }
 
 ComponentFinder::ComponentFinder(const Digraph& graph, Poll poll, const std::vector<bool>* usable)
-    : graph_(graph), poll_(std::move(poll)), usable_(usable), scratch_(graph.vertex_count(), no_vertex) {}
+    : graph_(graph),
+      poll_(std::move(poll)),
+      usable_(usable),
+      marks_(filled_on_huge_pages(graph.vertex_count(), no_vertex)) {}
 
 Partition ComponentFinder::cyclic_components(std::span<const Vertex> vertices) {
-  if (vertices.empty()) {
-    return {};
+  for (const Vertex vertex : vertices) {
+    marks_[vertex] = unvisited;
   }
-  const std::vector<Vertex> component_of = number_components(vertices);
-
-  // A counting sort, in which a component without a cycle gets no room.
-  std::vector<Vertex> places(*std::max_element(component_of.begin(), component_of.end()) + std::size_t{1});
-  for (const Vertex component : component_of) {
-    ++places[component];
-  }
-  for (std::size_t position = 0; position < vertices.size(); ++position) {
-    if (places[component_of[position]] == 1 && !has_loop(vertices[position])) {
-      places[component_of[position]] = no_vertex;
-    }
-  }
-  Partition partition;
-  for (Vertex& place : places) {
-    if (place != no_vertex) {
-      const Vertex start = partition.starts.back();
-      partition.starts.push_back(start + place);
-      place = start;
-    }
-  }
-  partition.vertices.resize(partition.starts.back());
-  for (std::size_t position = 0; position < vertices.size(); ++position) {
-    if (Vertex& place = places[component_of[position]]; place != no_vertex) {
-      partition.vertices[place++] = vertices[position];
+  Partition partition{.starts = Tarjan(graph_, usable_, marks_, poll_).mark_components(vertices)};
+  partition.vertices = filled_on_huge_pages<Vertex>(partition.starts.back());
+  std::vector<Vertex> places = partition.starts;
+  for (const Vertex vertex : vertices) {
+    if (const Vertex mark = std::exchange(marks_[vertex], no_vertex); mark != no_vertex) {
+      partition.vertices[places[mark - first_component]++] = vertex;
     }
   }
   return partition;
 }
 
-/// The number of the component of each of `vertices`.
-std::vector<Vertex> ComponentFinder::number_components(std::span<const Vertex> vertices) {
-  std::size_t most_edges = 0;
-  for (std::size_t position = 0; position < vertices.size(); ++position) {
-    scratch_[vertices[position]] = static_cast<Vertex>(position);
-    most_edges += graph_.end(vertices[position]) - graph_.begin(vertices[position]);
-  }
-  const BoostGraph subgraph(boost::edges_are_sorted, EdgeIterator(*this, vertices, 0),
-                            EdgeIterator(*this, vertices, vertices.size()),
-                            static_cast<Vertex>(vertices.size()), static_cast<Edge>(most_edges));
-  for (const Vertex vertex : vertices) {
-    scratch_[vertex] = no_vertex;
-  }
-
-  std::vector<Record> records(vertices.size());
-  Pacer pacer(poll_);
-  // The colours are the one place where the search lets its caller in at every step.
-  const auto colours = boost::make_function_property_map<Vertex, boost::default_color_type&>(
-      [&](Vertex vertex) -> boost::default_color_type& {
-        pacer.tick();
-        return records[vertex].colour;
-      });
-  boost::strong_components(subgraph, field_map(records, &Record::component),
-                           boost::root_map(field_map(records, &Record::root))
-                               .discover_time_map(field_map(records, &Record::discovered))
-                               .color_map(colours));
-
-  std::vector<Vertex> components(vertices.size());
-  std::transform(records.begin(), records.end(), components.begin(),
-                 [](const Record& record) { return record.component; });
-  return components;
-}
-
-bool ComponentFinder::has_loop(Vertex vertex) const {
-  for (Edge edge = graph_.begin(vertex); edge < graph_.end(vertex); ++edge) {
-    if (graph_.targets[edge] == vertex && is_usable(edge)) {
-      return true;
-    }
-  }
-  return false;
+Partition region_components(const Digraph& graph, const std::vector<bool>& region, const Poll& poll,
+                            const std::vector<bool>* usable) {
+  return ComponentFinder(graph, poll, usable).cyclic_components(vertices_in(region));
 }
 
 std::vector<Vertex> vertices_in(const std::vector<bool>& set) {

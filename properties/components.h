@@ -35,17 +35,16 @@ class ComponentFinder {
   [[nodiscard]] bool is_usable(Edge edge) const { return usable_ == nullptr || (*usable_)[edge]; }
 
  private:
-  class EdgeIterator;
-
-  [[nodiscard]] std::vector<Vertex> number_components(std::span<const Vertex> vertices);
-  [[nodiscard]] bool has_loop(Vertex vertex) const;
-
   const Digraph& graph_;
   Poll poll_;
   const std::vector<bool>* usable_;
-  /// A number for each vertex of the subgraph at hand, and `no_vertex` for the rest.
-  std::vector<Vertex> scratch_;
+  /// Working memory. Between calls, every entry is `no_vertex`.
+  std::vector<Vertex> marks_;
 };
+
+/// `ComponentFinder::cyclic_components` of the vertices in `region`, for a graph that is split only once.
+Partition region_components(const Digraph& graph, const std::vector<bool>& region, const Poll& poll,
+                            const std::vector<bool>* usable = nullptr);
 
 /// The positions at which `set` is true, ascending.
 std::vector<Vertex> vertices_in(const std::vector<bool>& set);

@@ -1,6 +1,7 @@
 // The shape of a state graph, in compressed rows.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -50,7 +51,9 @@ struct Digraph {
   [[nodiscard]] Edge begin(Vertex vertex) const { return first_edge[vertex]; }
   [[nodiscard]] Edge end(Vertex vertex) const { return first_edge[vertex + 1]; }
   /// Takes logarithmic time.
-  [[nodiscard]] Vertex source(Edge edge) const;
+  [[nodiscard]] Vertex source(Edge edge) const {
+    return static_cast<Vertex>(std::ranges::upper_bound(first_edge, edge) - first_edge.begin() - 1);
+  }
 };
 
 /// A path from one of `Digraph::initial`.

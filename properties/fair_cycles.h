@@ -1,7 +1,7 @@
 // The search for fair cycles in a finished graph.
 //
-// A caller with a condition of its own on cycles can state it as obligations (Fairness::add_obligation), or
-// strike edges from a component and pass the rest to `components_within`.
+// A caller with a condition of its own on cycles can strike edges from a component, and pass the rest to
+// `components_within`.
 #pragma once
 
 #include <optional>

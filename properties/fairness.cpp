@@ -21,11 +21,6 @@ Fairness::Fairness(const ir::Program& program, const ir::Property* property)
   }
 }
 
-Obligation Fairness::add_obligation(bool is_strong) {
-  is_strong_.push_back(is_strong);
-  return static_cast<Obligation>(is_strong_.size() - 1);
-}
-
 Demands Fairness::demands(std::span<const ReadyInstance> ready, bool timer_runs) const {
   Demands demands;
   const auto owe = [&](Obligation obligation, bool firmly) {

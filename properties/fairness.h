@@ -13,7 +13,7 @@
 
 namespace trawl::properties {
 
-/// Each instance's is its InstanceId. The built-in ones follow, and then those that an engine adds.
+/// Each instance's is its InstanceId. The built-in ones follow.
 using Obligation = std::uint32_t;
 /// Ascending.
 using Obligations = std::vector<Obligation>;
@@ -55,8 +55,6 @@ class Fairness {
   [[nodiscard]] Obligation release_of_time() const { return clock_ + 1; }
   /// Weak, and only for `stops`. It is always owed, and the steps that should come to an end take it.
   [[nodiscard]] Obligation repetition() const { return clock_ + 2; }
-  /// One more, which the caller lists in its own demands and steps.
-  Obligation add_obligation(bool is_strong);
 
   [[nodiscard]] std::size_t obligation_count() const { return is_strong_.size(); }
   [[nodiscard]] bool is_strong(Obligation obligation) const { return is_strong_[obligation]; }

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "checker/symbolic/assignments.h"
-#include "checker/symbolic/random_assignments.h"
 #include "checker/symbolic/values/term.h"
 #include "model/interpreter/interpreter.h"
 #include "support/diagnostic.h"

@@ -10,7 +10,7 @@
 
 #include "checker/explore/watchdog.h"
 #include "checker/explore/workers.h"
-#include "checker/symbolic/random_assignments.h"
+#include "checker/symbolic/assignments.h"
 #include "counterexamples/simulation/shorten.h"
 #include "counterexamples/simulation/walker.h"
 #include "verify/substance.h"

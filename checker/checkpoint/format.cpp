@@ -85,11 +85,11 @@ bool fits(const std::optional<ViolationSite>& violation, std::size_t bindings, s
 }
 
 bool fits(const Position& position, const ir::Program& program) {
-  const Observations& seen = position.tally.observations;
-  const Observations blank(program);
-  if (position.tally.actions_ran.size() != program.actions.size() ||
-      position.tally.premises_held.size() != program.premises.size() ||
-      seen.cuts.size() != blank.cuts.size() || seen.violations.size() != blank.violations.size()) {
+  const Tally& seen = position.tally;
+  const Tally blank(program);
+  if (seen.actions_ran.size() != program.actions.size() ||
+      seen.premises_held.size() != program.premises.size() || seen.cuts.size() != blank.cuts.size() ||
+      seen.violations.size() != blank.violations.size()) {
     return false;
   }
   for (std::size_t index = 0; index < program.properties.size(); ++index) {
@@ -162,27 +162,25 @@ void require_fit(const CheckpointHeader& header, const ir::Program& program) {
 }
 
 void write_tally(ByteWriter& writer, const Tally& tally) {
-  const Observations& seen = tally.observations;
-  writer.number(seen.violations.size());
-  for (std::size_t property = 0; property < seen.violations.size(); ++property) {
-    write_violation(writer, seen.violations[property]);
-    writer.flags(seen.witnessed[property]);
+  writer.number(tally.violations.size());
+  for (std::size_t property = 0; property < tally.violations.size(); ++property) {
+    write_violation(writer, tally.violations[property]);
+    writer.flags(tally.witnessed[property]);
   }
-  write_violation(writer, seen.error);
-  writer.numbers(seen.cuts);
+  write_violation(writer, tally.error);
+  writer.numbers(tally.cuts);
   writer.flags(tally.actions_ran);
   writer.flags(tally.premises_held);
 }
 
 Tally read_tally(ByteReader& reader) {
   Tally tally;
-  Observations& seen = tally.observations;
   for (std::size_t left = reader.length(2 * number_bytes); left != 0; --left) {
-    seen.violations.push_back(read_violation(reader));
-    seen.witnessed.push_back(reader.flags());
+    tally.violations.push_back(read_violation(reader));
+    tally.witnessed.push_back(reader.flags());
   }
-  seen.error = read_violation(reader);
-  seen.cuts = reader.numbers();
+  tally.error = read_violation(reader);
+  tally.cuts = reader.numbers();
   tally.actions_ran = reader.flags();
   tally.premises_held = reader.flags();
   return tally;

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <new>
 
 namespace trawl::checker {
 namespace {
@@ -24,36 +23,15 @@ std::uint64_t hash_of(std::span<const ir::Word> state) {
 }
 
 Sender::Sender(StateSpace& space, const Checklist& checklist, std::size_t rank_count)
-    : space_(space),
+    : LevelWalker(space, checklist),
       words_(space.context.program.state_words()),
-      expander_(space.context.engine, space.context.watchdog.flag()),
-      monitor_(space.context.program, checklist, expander_),
-      canonicaliser_(space.context.symmetry),
-      reduces_(!space.context.symmetry.is_trivial()),
       outboxes_(rank_count),
       recent_slots_(std::bit_ceil(recent_words / words_)),
       recent_(recent_slots_ * words_),
       slot_is_used_(recent_slots_) {}
 
 bool Sender::expand(std::uint64_t begin, std::uint64_t end, std::size_t depth) {
-  Watchdog& watchdog = space_.context.watchdog;
-  try {
-    if (!codec_) {
-      codec_ = std::make_unique<StateCodec>(space_.store.nodes());
-    }
-    for (std::uint64_t number = begin; number < end; ++number) {
-      const ir::Word* state = codec_->decode(space_.store.key(number));
-      monitor_.begin_state(state, depth);
-      if (!expander_.expand(state, [this](Steps steps) { receive(steps); }) || watchdog.stopped()) {
-        return false;
-      }
-      monitor_.end_state();
-    }
-  } catch (const std::bad_alloc&) {
-    // At once, since another thread may be deep in a step.
-    watchdog.stop(Stop::MemoryLimit);
-  }
-  return !watchdog.stopped();
+  return walk(begin, end, depth, [this](const ir::Word* successor) { post({successor, words_}); });
 }
 
 void Sender::hand_over(std::size_t rank, ir::Bits& words) {
@@ -66,21 +44,11 @@ void Sender::hand_over(std::size_t rank, ir::Bits& words) {
   }
 }
 
-void Sender::receive(Steps steps) {
-  for (const Step step : steps) {
-    monitor_.see_step(step);
-    if (step.end() != StepEnd::Changed) {
-      continue;
-    }
-    if (reduces_) {
-      canonicaliser_.canonicalise(step.successor());
-    }
-    const std::span<const ir::Word> successor(step.successor(), words_);
-    const std::uint64_t hash = hash_of(successor);
-    if (!was_just_sent(successor, hash)) {
-      ir::Bits& outbox = outboxes_[owner_of(hash, outboxes_.size())];
-      outbox.insert(outbox.end(), successor.begin(), successor.end());
-    }
+void Sender::post(std::span<const ir::Word> successor) {
+  const std::uint64_t hash = hash_of(successor);
+  if (!was_just_sent(successor, hash)) {
+    ir::Bits& outbox = outboxes_[owner_of(hash, outboxes_.size())];
+    outbox.insert(outbox.end(), successor.begin(), successor.end());
   }
 }
 

@@ -149,7 +149,7 @@ class SharedSearch {
 
   void compare() {
     const bool found_violation = init_run_.fails() || std::ranges::any_of(senders_, [](const auto& sender) {
-                                   return sender->judge().found_violation();
+                                   return sender->monitor().found_violation();
                                  });
     const ir::Bits own = {static_cast<ir::Word>(context_.watchdog.reason().value_or(Stop::Exhausted)),
                           space_.store.size(), space_.level_begin(space_.level_ends.size()) - expanded_,
@@ -170,7 +170,7 @@ class SharedSearch {
   Tally common_tally() {
     Tally own(context_.program);
     for (const auto& sender : senders_) {
-      own.merge(sender->judge(), sender->expander());
+      sender->monitor().add_to(own);
     }
     ByteWriter writer;
     write_tally(writer, own);

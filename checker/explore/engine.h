@@ -16,8 +16,6 @@ class Engine {
  public:
   /// With `EngineChoice::Native` it waits for the compiler, unless `watchdog` stops the search first.
   Engine(const ir::Program& program, EngineChoice choice, const Watchdog& watchdog);
-  Engine(const Engine&) = delete;
-  Engine& operator=(const Engine&) = delete;
   /// Never waits for the compiler.
   ~Engine();
 

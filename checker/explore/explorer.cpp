@@ -9,131 +9,66 @@
 
 #include "checker/checkpoint/checkpoints.h"
 #include "checker/explore/findings.h"
-#include "checker/explore/guide.h"
-#include "checker/explore/safety_monitor.h"
-#include "checker/symmetry/canonicaliser.h"
+#include "checker/explore/level_walker.h"
 
 namespace trawl::checker {
 namespace {
 
 /// How many successors a thread makes between looks at the limit on states.
 constexpr std::size_t successors_between_reports = 4096;
-/// How many states ahead the parts of wide ones are fetched.
-constexpr std::uint64_t lookahead = 2;
 
-/// All that one thread needs to expand states.
-class alignas(2 * cache_line_bytes) Walker {
+/// One thread's share of the search: it walks a part of a level, and stores the successors.
+class StoringWalker : public LevelWalker {
  public:
-  Walker(StateSpace& space, const Checklist& checklist, Guide* guide)
-      : store_(space.store),
-        watchdog_(space.context.watchdog),
-        expander_(space.context.engine, watchdog_.flag()),
-        monitor_(space.context.program, checklist, expander_),
-        canonicaliser_(space.context.symmetry, space.pinned),
-        reduces_(!space.context.symmetry.is_trivial()),
-        reducer_(guide != nullptr ? guide->new_reducer() : nullptr) {
-    attach();
-  }
-
-  void attach() {
-    codec_ = std::make_unique<StateCodec>(store_.nodes());
-    writer_ = std::make_unique<StoreWriter>(store_);
-  }
-
-  /// Lets go of the store, so that it can be reshaped.
-  void detach() {
-    codec_.reset();
-    writer_.reset();
-  }
+  StoringWalker(StateSpace& space, const Checklist& checklist, Guide* guide)
+      : LevelWalker(space, checklist, guide), space_(space) {}
 
   /// Overwrites `state`.
   void add_initial(ir::Word* state) {
-    canonicaliser_.canonicalise(state);
-    if (FlatWriter* const flat = writer_->flat()) {
-      flat->add(state);
-    } else {
-      writer_->add(codec_->encode(state));
-    }
-    count_successors(1);
+    canonicaliser().canonicalise(state);
+    store(state);
   }
 
-  /// Expands the states numbered `begin` up to `end`. Returns false if the watchdog stopped it.
-  bool walk(std::uint64_t begin, std::uint64_t end, std::size_t depth) {
-    const bool has_parts = !codec_->is_narrow() && !store_.is_flat();
-    for (std::uint64_t number = begin; number < end; ++number) {
-      if (has_parts && number + 2 * lookahead < end) {
-        codec_->expect(store_.key(number + lookahead), store_.key(number + 2 * lookahead));
-      }
-      const ir::Word* state = codec_->decode(store_.key(number));
-      monitor_.begin_state(state, depth);
-      const auto take = [this](Steps steps) { receive(steps); };
-      const bool finished =
-          reducer_ ? reducer_->expand(expander_, state, take) : expander_.expand(state, take);
-      if (!finished || watchdog_.stopped()) {
-        return false;
-      }
-      monitor_.end_state();
-    }
-    return true;
+  bool expand(std::uint64_t begin, std::uint64_t end, std::size_t depth) {
+    return walk(begin, end, depth, [this](const ir::Word* successor) { store(successor); });
   }
 
   void flush() {
-    add_wide_successors();
+    add_queued();
     writer_->flush();
   }
 
-  [[nodiscard]] const Expander& expander() const { return expander_; }
-  [[nodiscard]] const SafetyMonitor& judge() const { return monitor_; }
+  /// Lets go of the store, so that it can be reshaped. Only after `flush`, and `attach` must follow.
+  void detach() {
+    LevelWalker::detach();
+    writer_.reset();
+  }
+  void attach() { writer_ = std::make_unique<StoreWriter>(space_.store); }
 
  private:
-  void receive(Steps steps) {
-    const bool is_narrow = codec_->is_narrow();
-    FlatWriter* const flat = writer_->flat();
-    std::size_t count = 0;
-    for (const Step step : steps) {
-      monitor_.see_step(step);
-      if (step.end() != StepEnd::Changed) {
-        continue;
-      }
-      ++count;
-      if (reduces_) {
-        canonicaliser_.canonicalise(step.successor());
-      }
-      if (is_narrow) {
-        writer_->add(*step.successor());
-      } else if (flat != nullptr) {
-        flat->add(step.successor());
-      } else if (codec_->enqueue(step.successor())) {
-        add_wide_successors();
-      }
+  void store(const ir::Word* state) {
+    if (is_narrow_) {
+      writer_->add(*state);
+    } else if (FlatWriter* const flat = writer_->flat()) {
+      flat->add(state);
+    } else if (codec().enqueue(state)) {
+      add_queued();
     }
-    count_successors(count);
+    if (++successors_ % successors_between_reports == 0) {
+      space_.context.watchdog.report_states(space_.store.size());
+    }
   }
 
-  void add_wide_successors() {
-    for (const StateKey key : codec_->encode_queue()) {
+  void add_queued() {
+    for (const StateKey key : codec().encode_queue()) {
       writer_->add(key);
     }
   }
 
-  void count_successors(std::size_t count) {
-    unreported_ += count;
-    if (unreported_ >= successors_between_reports) {
-      unreported_ = 0;
-      watchdog_.report_states(store_.size());
-    }
-  }
-
-  StateStore& store_;
-  Watchdog& watchdog_;
-  Expander expander_;
-  SafetyMonitor monitor_;
-  std::unique_ptr<StateCodec> codec_;
-  std::unique_ptr<StoreWriter> writer_;
-  Canonicaliser canonicaliser_;
-  bool reduces_;
-  std::unique_ptr<Reducer> reducer_;
-  std::size_t unreported_ = 0;
+  StateSpace& space_;
+  bool is_narrow_ = codec().is_narrow();
+  std::unique_ptr<StoreWriter> writer_ = std::make_unique<StoreWriter>(space_.store);
+  std::size_t successors_ = 0;
 };
 
 class Exploration {
@@ -151,7 +86,7 @@ class Exploration {
         expanded_(start_.expanded),
         guide_(guide) {
     for (unsigned worker = 0; worker < space.context.workers.count(); ++worker) {
-      walkers_.push_back(std::make_unique<Walker>(space, checklist_, guide));
+      walkers_.push_back(std::make_unique<StoringWalker>(space, checklist_, guide));
     }
   }
 
@@ -186,7 +121,7 @@ class Exploration {
   [[nodiscard]] Tally tally() const {
     Tally total = start_.tally;
     for (const auto& walker : walkers_) {
-      total.merge(walker->judge(), walker->expander());
+      walker->monitor().add_to(total);
     }
     return total;
   }
@@ -230,7 +165,7 @@ class Exploration {
           checkpoints_ != nullptr ? std::min(level_end, expanded_ + checkpoints_->stride()) : level_end;
       space_.context.workers.share(expanded_, stride_end,
                                    [this, levels](unsigned worker, std::uint64_t begin, std::uint64_t end) {
-                                     return walk(*walkers_[worker], begin, end, levels - 1);
+                                     return walkers_[worker]->expand(begin, end, levels - 1);
                                    });
       expanded_ = stride_end;
       if (checkpoints_ != nullptr && !watchdog_.stopped()) {
@@ -240,20 +175,10 @@ class Exploration {
     }
   }
 
-  bool walk(Walker& walker, std::uint64_t begin, std::uint64_t end, std::size_t depth) {
-    try {
-      return walker.walk(begin, end, depth);
-    } catch (const std::bad_alloc&) {
-      // At once, since another thread may be deep in a step.
-      watchdog_.stop(Stop::MemoryLimit);
-      return false;
-    }
-  }
-
   [[nodiscard]] bool found_violation() const {
-    return init_run_.fails() || start_.tally.observations.shortest_violation().has_value() ||
+    return init_run_.fails() || start_.tally.shortest_violation().has_value() ||
            std::ranges::any_of(walkers_,
-                               [](const auto& walker) { return walker->judge().found_violation(); });
+                               [](const auto& walker) { return walker->monitor().found_violation(); });
   }
 
   StateSpace& space_;
@@ -264,7 +189,7 @@ class Exploration {
   InitRun init_run_;
   Position start_;
   std::uint64_t expanded_;
-  std::vector<std::unique_ptr<Walker>> walkers_;
+  std::vector<std::unique_ptr<StoringWalker>> walkers_;
   Guide* guide_;
 };
 

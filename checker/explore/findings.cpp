@@ -68,9 +68,7 @@ std::optional<ir::Arguments> first_without_witness(const Symmetry& symmetry, con
   std::vector<bool> orbit_witnessed(witnessed.size());
   for (std::size_t number = 0; number < witnessed.size(); ++number) {
     if (witnessed[number]) {
-      const ir::Arguments binding = parameters.binding(number);
-      const Permutation renaming = symmetry.to_representative(parameters, binding);
-      orbit_witnessed[parameters.number_of(symmetry.map_binding(renaming, parameters, binding))] = true;
+      orbit_witnessed[symmetry.first_of_orbit(parameters, number)] = true;
     }
   }
   for (const ir::Arguments& binding : symmetry.representative_bindings(parameters)) {
@@ -91,23 +89,21 @@ CutsMet cuts_met(const ir::Program& program, const std::vector<std::uint64_t>& c
   return met;
 }
 
-Finding reachability(const SearchContext& context, std::size_t property, const Observations& observations,
-                     bool exhausted) {
+Finding reachability(const SearchContext& context, std::size_t property, const Tally& tally, bool exhausted) {
   const std::optional<ir::Arguments> missing = first_without_witness(
-      context.symmetry, context.program.properties[property].parameters, observations.witnessed[property]);
+      context.symmetry, context.program.properties[property].parameters, tally.witnessed[property]);
   if (!missing) {
     return {.status = Status::Witnessed};
   }
   if (!exhausted) {
     return {};
   }
-  return {.status = Status::Unwitnessed,
-          .binding = *missing,
-          .cuts_met = cuts_met(context.program, observations.cuts)};
+  return {
+      .status = Status::Unwitnessed, .binding = *missing, .cuts_met = cuts_met(context.program, tally.cuts)};
 }
 
 /// An error that `result` already has stands.
-void draw_findings(StateSpace& space, const Observations& observations, SearchResult& result) {
+void draw_findings(StateSpace& space, const Tally& tally, SearchResult& result) {
   const std::vector<ir::Property>& properties = space.context.program.properties;
   const bool exhausted = result.stop == Stop::Exhausted;
   std::vector<Refutation> refutations;
@@ -122,21 +118,21 @@ void draw_findings(StateSpace& space, const Observations& observations, SearchRe
   result.findings.resize(properties.size());
   for (std::size_t index = 0; index < properties.size(); ++index) {
     if (properties[index].kind == ir::PropertyKind::Reachable) {
-      result.findings[index] = reachability(space.context, index, observations, exhausted);
+      result.findings[index] = reachability(space.context, index, tally, exhausted);
     } else if (properties[index].kind != ir::PropertyKind::Progress) {
-      decide(observations.violations[index], &properties[index], result.findings[index]);
+      decide(tally.violations[index], &properties[index], result.findings[index]);
     }
   }
   if (result.errors.status != Status::Refuted) {
-    decide(observations.error, nullptr, result.errors);
+    decide(tally.error, nullptr, result.errors);
   }
   refute(space, refutations, result.stop);
 }
 
-void measure(const Observations& observations, Extent extent, const Limits& limits, SearchResult& result) {
+void measure(const Tally& tally, Extent extent, const Limits& limits, SearchResult& result) {
   if (result.stop == Stop::Violation) {
     // The level after a violating state's was stored, but nothing in it was judged.
-    result.depth = observations.shortest_violation().value_or(0);
+    result.depth = tally.shortest_violation().value_or(0);
     result.states = extent.level_ends[result.depth];
     return;
   }
@@ -148,22 +144,20 @@ void measure(const Observations& observations, Extent extent, const Limits& limi
 }  // namespace
 
 SearchResult conclude(StateSpace& space, Stop stop, const InitRun& init_run, Tally tally, Extent extent) {
-  Observations& observations = tally.observations;
   for (std::size_t premise = 0; premise < init_run.premises_held.size(); ++premise) {
     tally.premises_held[premise] = tally.premises_held[premise] || init_run.premises_held[premise] != 0;
   }
   for (std::size_t site = 0; site < init_run.cuts.size(); ++site) {
-    observations.cuts[site] += init_run.cuts[site];
+    tally.cuts[site] += init_run.cuts[site];
   }
   SearchResult result{.stop = stop,
                       .errors = init_run.error,
-                      .cuts = observations.cuts,
-                      .actions_ran = std::move(tally.actions_ran),
-                      .premises_held = std::move(tally.premises_held),
-                      .reduced_types = space.context.symmetry.reduced_types(),
-                      .ran_native = space.context.engine.native() != nullptr};
-  measure(observations, extent, space.context.options.limits, result);
-  draw_findings(space, observations, result);
+                      .cuts = tally.cuts,
+                      .actions_ran = tally.actions_ran,
+                      .premises_held = tally.premises_held,
+                      .reduced_types = space.context.symmetry.reduced_types()};
+  measure(tally, extent, space.context.options.limits, result);
+  draw_findings(space, tally, result);
   return result;
 }
 

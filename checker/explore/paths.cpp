@@ -40,8 +40,7 @@ struct alignas(cache_line_bytes) ParentFinder {
   explicit ParentFinder(StateSpace& space)
       : expander(space.context.engine, nullptr),
         codec(space.store.nodes()),
-        canonicaliser(space.context.symmetry, space.pinned),
-        reduces(!space.context.symmetry.is_trivial()) {}
+        canonicaliser(space.context.symmetry, space.pinned) {}
 
   void consider(StateKey key, const std::vector<const ir::Bits*>& children) {
     const ir::Word* state = codec.decode(key);
@@ -58,9 +57,7 @@ struct alignas(cache_line_bytes) ParentFinder {
   }
 
   void match(const ir::Word* state, ir::Word* successor, const std::vector<const ir::Bits*>& children) {
-    if (reduces) {
-      canonicaliser.canonicalise(successor);
-    }
+    canonicaliser.canonicalise(successor);
     for (std::size_t index = 0; index < children.size(); ++index) {
       const ir::Bits& child = *children[index];
       if (child[0] == successor[0] && holds(child, successor) && improves_on(parents[index], state)) {
@@ -72,7 +69,6 @@ struct alignas(cache_line_bytes) ParentFinder {
   Expander expander;
   StateCodec codec;
   Canonicaliser canonicaliser;
-  bool reduces;
   /// The best so far, for each child.
   std::vector<ir::Bits> parents;
 };

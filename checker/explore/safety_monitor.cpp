@@ -9,24 +9,6 @@ namespace {
 
 using ir::PropertyKind;
 
-/// One thread judges all of a state, in a fixed order, so among equals the first found stands.
-bool beats(std::size_t length, std::size_t depth, const ir::Word* state,
-           const std::optional<ViolationSite>& best) {
-  if (!best) {
-    return true;
-  }
-  if (length != best->length() || depth != best->depth) {
-    return std::pair(length, depth) < std::pair(best->length(), best->depth);
-  }
-  return std::ranges::lexicographical_compare(std::span(state, best->state.size()), best->state);
-}
-
-void keep_better(std::optional<ViolationSite>& best, const std::optional<ViolationSite>& other) {
-  if (other && beats(other->length(), other->depth, other->state.data(), best)) {
-    best = other;
-  }
-}
-
 Checklist::Entry entry_for(const ir::Property& property, std::size_t index) {
   Checklist::Entry entry{.property = index,
                          .condition = property.condition,
@@ -50,37 +32,6 @@ void watch_for_errors(const ir::Program& program, std::size_t index, ir::Functio
 }
 
 }  // namespace
-
-Observations::Observations(const ir::Program& program)
-    : violations(program.properties.size()), cuts(program.sites.size()) {
-  for (const ir::Property& property : program.properties) {
-    witnessed.emplace_back(property.kind == PropertyKind::Reachable ? property.parameters.binding_count()
-                                                                    : 0);
-  }
-}
-
-void Observations::merge(const Observations& other) {
-  for (std::size_t property = 0; property < violations.size(); ++property) {
-    keep_better(violations[property], other.violations[property]);
-    for (std::size_t binding = 0; binding < witnessed[property].size(); ++binding) {
-      if (other.witnessed[property][binding]) {
-        witnessed[property][binding] = true;
-      }
-    }
-  }
-  keep_better(error, other.error);
-  for (std::size_t site = 0; site < cuts.size(); ++site) {
-    cuts[site] += other.cuts[site];
-  }
-}
-
-std::optional<std::size_t> Observations::shortest_violation() const {
-  std::optional<ViolationSite> shortest = error;
-  for (const std::optional<ViolationSite>& violation : violations) {
-    keep_better(shortest, violation);
-  }
-  return shortest ? std::optional(shortest->length()) : std::nullopt;
-}
 
 Checklist::Checklist(const ir::Program& program) {
   for (std::size_t index = 0; index < program.properties.size(); ++index) {
@@ -113,7 +64,7 @@ SafetyMonitor::SafetyMonitor(const ir::Program& program, const Checklist& checkl
     : program_(program),
       checklist_(checklist),
       expander_(expander),
-      observations_(program),
+      tally_(program),
       has_step_properties_(!checklist.on_every_step.empty()) {}
 
 void SafetyMonitor::examine(Step step) {
@@ -121,9 +72,9 @@ void SafetyMonitor::examine(Step step) {
     may_be_quiescent_ = false;
   }
   if (step.end() == StepEnd::Cut) {
-    ++observations_.cuts[step.site()];
+    ++tally_.cuts[step.site()];
   } else if (step.end() == StepEnd::Failed) {
-    record(observations_.error, step, 0);
+    record(tally_.error, step, 0);
   } else {
     check(checklist_.on_every_step, step);
   }
@@ -137,11 +88,11 @@ void SafetyMonitor::check(const std::vector<Checklist::Entry>& entries, std::opt
                                 entry.parameter_count);
       const Truth truth = expander_.evaluate(entry.condition, arguments, judged, state_);
       if (truth == Truth::True && entry.wants_witness) {
-        observations_.witnessed[entry.property][binding] = true;
+        tally_.witnessed[entry.property][binding] = true;
       } else if (truth == Truth::False && !entry.wants_witness && !entry.may_be_false) {
-        record(observations_.violations[entry.property], step, binding);
+        record(tally_.violations[entry.property], step, binding);
       } else if (truth == Truth::Failed) {
-        record(observations_.error, step, 0);
+        record(tally_.error, step, 0);
       }
     }
   }

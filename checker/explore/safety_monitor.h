@@ -6,40 +6,9 @@
 #include <vector>
 
 #include "checker/explore/expander.h"
+#include "checker/explore/tally.h"
 
 namespace trawl::checker {
-
-/// Where a property is broken or an error occurs: in a stored state, or on a step from it.
-struct ViolationSite {
-  std::size_t depth = 0;
-  ir::Bits state;
-  std::optional<ir::InstanceId> instance;
-  /// Where the step leads; empty if it fails.
-  ir::Bits successor;
-  /// The number of the property's binding.
-  std::size_t binding = 0;
-
-  [[nodiscard]] std::size_t length() const { return depth + (instance ? 1 : 0); }
-};
-
-/// What judging some states has shown. Merging gives the same, however the states were shared out.
-struct Observations {
-  /// Of no program; for reading some into.
-  Observations() = default;
-  explicit Observations(const ir::Program& program);
-
-  void merge(const Observations& other);
-  /// The length of the shortest counterexample to anything, if there is one.
-  [[nodiscard]] std::optional<std::size_t> shortest_violation() const;
-
-  /// For each property: the shortest, and of those the one in the least state.
-  std::vector<std::optional<ViolationSite>> violations;
-  std::optional<ViolationSite> error;
-  /// For each `reachable`, which bindings have a witness.
-  std::vector<std::vector<bool>> witnessed;
-  /// For each site.
-  std::vector<std::uint64_t> cuts;
-};
 
 /// The safety properties of a program, sorted by when they are judged. Threads share it freely.
 struct Checklist {
@@ -93,7 +62,12 @@ class SafetyMonitor {
     }
   }
 
-  [[nodiscard]] const Observations& observations() const { return observations_; }
+  /// Adds what it and its expander have seen.
+  void add_to(Tally& total) const {
+    total.merge(tally_);
+    expander_.mark_actions_ran(total.actions_ran);
+    expander_.mark_premises_held(total.premises_held);
+  }
   [[nodiscard]] bool found_violation() const { return found_violation_; }
 
  private:
@@ -104,7 +78,7 @@ class SafetyMonitor {
   const ir::Program& program_;
   const Checklist& checklist_;
   Expander& expander_;
-  Observations observations_;
+  Tally tally_;
   const ir::Word* state_ = nullptr;
   std::size_t depth_ = 0;
   bool has_step_properties_;

@@ -9,6 +9,9 @@
 
 namespace trawl::checker {
 
+/// The result of evaluating a property's condition.
+enum class Truth : std::uint8_t { False, True, Failed, Interrupted };
+
 enum class StepEnd : std::uint8_t { Changed, Unchanged, Cut, Failed };
 
 /// One path of an instance that was not dropped: a view of a label, which is one word, and the state after

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <condition_variable>
 #include <cstdint>
+#include <exception>
 #include <mutex>
 #include <optional>
 #include <thread>
@@ -13,6 +14,9 @@
 
 namespace trawl::checker {
 
+/// Abandons a long computation once the watchdog has stopped the search. The watchdog has the reason.
+class Stopped : public std::exception {};
+
 /// Enforces a search's limits and reports its progress, from a thread of its own. Threads share it freely.
 ///
 /// Charge large allocations to `memory()` before making them, and on std::bad_alloc call
@@ -21,8 +25,6 @@ class Watchdog {
  public:
   /// `options` must outlive it.
   explicit Watchdog(const SearchOptions& options);
-  Watchdog(const Watchdog&) = delete;
-  Watchdog& operator=(const Watchdog&) = delete;
   ~Watchdog();
 
   /// Set once the search must end; for `model::Interpreter` and other long loops.

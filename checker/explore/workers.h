@@ -15,8 +15,6 @@ class Workers {
 
   /// 0 is one for each core.
   explicit Workers(unsigned threads);
-  Workers(const Workers&) = delete;
-  Workers& operator=(const Workers&) = delete;
   ~Workers();
 
   [[nodiscard]] unsigned count() const { return count_; }

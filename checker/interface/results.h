@@ -98,8 +98,6 @@ struct SearchResult {
   bool reduced_orders = false;
   /// Why it did not, if an explicit search was asked to use it.
   std::string partial_order_obstacle;
-  /// Whether native code took part.
-  bool ran_native = false;
   std::optional<SolverStatistics> solver;
 };
 

@@ -13,6 +13,7 @@
 #include "checker/native/bit_access.h"
 #include "checker/native/native_code.h"
 #include "model/ir/arithmetic.h"
+#include "model/ir/flow.h"
 
 namespace trawl::checker {
 namespace {
@@ -46,13 +47,7 @@ std::vector<bool> carried_registers(const ir::Function& function, const std::vec
       }
     };
     for (const ir::Instruction& instruction : function.blocks[block].instructions) {
-      for (const ir::Register reg :
-           {instruction.a.reg, instruction.b.reg, instruction.address.index, instruction.source.index}) {
-        read(reg);
-      }
-      for (const ir::Operand& operand : instruction.operands) {
-        read(operand.reg);
-      }
+      ir::for_each_read(instruction, read);
       if (instruction.result != ir::no_register) {
         written_in[instruction.result] = block;
       }

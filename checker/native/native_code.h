@@ -5,13 +5,11 @@
 #include <cstdint>
 #include <vector>
 
+#include "checker/explore/step.h"
 #include "model/interpreter/choices.h"
 #include "model/ir/program.h"
 
 namespace trawl::checker {
-
-/// What a property's function said.
-enum class Truth : std::uint8_t { False, True, Failed, Interrupted };
 
 /// One thread's working memory. Generated code finds its fields by their offsets.
 struct Workspace {

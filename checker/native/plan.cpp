@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <numeric>
 
+#include "model/ir/flow.h"
+
 namespace trawl::checker {
 namespace {
 
@@ -18,30 +20,6 @@ constexpr std::size_t largest_copied = 150;
 constexpr std::size_t largest_inlined = 1000;
 /// What goes around a body: its copy of the state, and writing the step.
 constexpr std::size_t path_overhead = 8;
-
-std::vector<ir::BlockId> searched_blocks(const ir::Function& function) {
-  std::vector<bool> seen(function.blocks.size());
-  std::vector<ir::BlockId> blocks;
-  const auto reach = [&](ir::BlockId block) {
-    if (!seen[block]) {
-      seen[block] = true;
-      blocks.push_back(block);
-    }
-  };
-  reach(0);
-  for (std::size_t done = 0; done < blocks.size(); ++done) {  // NOLINT(modernize-loop-convert): it grows
-    const ir::Terminator& terminator = function.blocks[blocks[done]].terminator;
-    const bool forks = terminator.exit == ir::Exit::Branch || terminator.exit == ir::Exit::NextChoice;
-    if (forks || terminator.exit == ir::Exit::Jump) {
-      reach(terminator.next);
-    }
-    if (forks || terminator.exit == ir::Exit::Narrate) {
-      reach(terminator.otherwise);
-    }
-  }
-  std::ranges::sort(blocks);
-  return blocks;
-}
 
 std::vector<ir::FunctionId> callees(const ir::Function& function, const std::vector<ir::BlockId>& blocks) {
   std::vector<ir::FunctionId> called;
@@ -78,7 +56,8 @@ std::vector<std::size_t> survey(const ir::Program& program, Plan& plan) {
       continue;
     }
     Plan::Function& function = plan.functions[id];
-    function.blocks = searched_blocks(program.functions[id]);
+    function.blocks = ir::reachable_blocks(program.functions[id], false);
+    std::ranges::sort(function.blocks);
     for (const ir::BlockId block : function.blocks) {
       function.size += program.functions[id].blocks[block].instructions.size() + 1;
     }

@@ -8,7 +8,6 @@
 #include <unordered_map>
 
 #include "checker/progress/plainly_unfair.h"
-#include "properties/region_components.h"
 #include "support/huge_pages.h"
 
 namespace trawl::checker::progress {

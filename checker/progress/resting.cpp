@@ -7,7 +7,6 @@
 #include <optional>
 
 #include "checker/progress/actual_run.h"
-#include "properties/region_components.h"
 #include "properties/traps.h"
 
 namespace trawl::checker::progress {

@@ -3,7 +3,6 @@
 #include <new>
 #include <numeric>
 
-#include "properties/region_components.h"
 #include "support/huge_pages.h"
 
 namespace trawl::checker::progress {

@@ -12,20 +12,8 @@ Successors::Successors(StateSpace& space, const StateNumbers& numbers, const Wat
       numbers_(numbers),
       watchdog_(watchdog),
       expander_(space.context.engine, watchdog.flag()),
-      codec_(space.store.nodes()) {
-  if (!space.context.symmetry.is_trivial()) {
-    canonicaliser_.emplace(space.context.symmetry, space.pinned);
-  }
-}
-
-void Successors::canonicalise(Canonicaliser& canonicaliser, ir::Word* successor,
-                              std::vector<Permutation>* renamings) {
-  if (renamings != nullptr) {
-    canonicaliser.canonicalise(successor, renamings->emplace_back());
-  } else {
-    canonicaliser.canonicalise(successor);
-  }
-}
+      codec_(space.store.nodes()),
+      canonicaliser_(space.context.symmetry, space.pinned) {}
 
 void Successors::add_wide_keys() {
   for (const StateKey key : codec_.encode_queue()) {

@@ -2,7 +2,6 @@
 
 #include <array>
 #include <cstddef>
-#include <optional>
 #include <vector>
 
 #include "checker/explore/expander.h"
@@ -16,9 +15,6 @@ namespace trawl::checker::progress {
 using properties::Edge;
 using properties::no_vertex;
 using properties::Vertex;
-
-/// Thrown when the watchdog has stopped the work.
-struct Stopped {};
 
 /// Expands stored states again, and finds the vertices of their successors. One for each thread.
 class alignas(cache_line_bytes) Successors {
@@ -60,8 +56,10 @@ class alignas(cache_line_bytes) Successors {
   static constexpr std::size_t batch_size = 128;
 
   void enqueue(ir::Word* successor, std::vector<Permutation>* renamings) {
-    if (canonicaliser_) {
-      canonicalise(*canonicaliser_, successor, renamings);
+    if (renamings != nullptr) {
+      canonicaliser_.canonicalise(successor, renamings->emplace_back());
+    } else {
+      canonicaliser_.canonicalise(successor);
     }
     if (codec_.is_narrow()) {
       add_key(*successor);
@@ -78,8 +76,6 @@ class alignas(cache_line_bytes) Successors {
     }
   }
 
-  static void canonicalise(Canonicaliser& canonicaliser, ir::Word* successor,
-                           std::vector<Permutation>* renamings);
   void add_wide_keys();
   void look_up_keys();
 
@@ -88,7 +84,7 @@ class alignas(cache_line_bytes) Successors {
   const Watchdog& watchdog_;
   Expander expander_;
   StateCodec codec_;
-  std::optional<Canonicaliser> canonicaliser_;
+  Canonicaliser canonicaliser_;
   /// The queue: those that have been looked up, those whose slots are being fetched, and then the codec's.
   std::vector<Vertex> targets_;
   std::array<StateKey, batch_size> keys_{};

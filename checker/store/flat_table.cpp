@@ -9,30 +9,8 @@
 #include <utility>
 
 namespace trawl::checker {
-namespace {
 
 using model::Word;
-
-struct Line {
-  /// The least of its entries, each xor the tag: a number, if any has that tag.
-  Word match = ~Word{0};
-  /// How many slots are taken. If others are adding, it may name one that is no longer free.
-  std::size_t fill = 0;
-};
-
-/// Reading all of it without a branch is quicker than mispredicting where the entry lies.
-[[gnu::always_inline]] inline Line read_line(const Slots& slots, std::size_t start, Word tag) {
-  Line line;
-#pragma GCC unroll 8
-  for (std::size_t offset = 0; offset < Slots::line_slots; ++offset) {
-    const Word entry = slots.at(start + offset);
-    line.match = std::min(line.match, entry ^ tag);
-    line.fill += entry != 0 ? 1 : 0;
-  }
-  return line;
-}
-
-}  // namespace
 
 FlatTable::FlatTable(std::size_t state_words, MemoryBudget& budget)
     : words_(state_words),
@@ -79,8 +57,8 @@ void FlatTable::look_up(std::span<const Word> states, std::uint64_t* numbers) co
     slots.prefetch_slot(slots.home(numbers[index]));
   }
   for (const Word tag : std::span(numbers, count)) {
-    if (const Line line = read_line(slots, slots.home(tag), tag); line.match < absent) {
-      prefetch_state(line.match);
+    if (const Slots::TagMatch line = slots.match(slots.home(tag), tag); line.rest < absent) {
+      prefetch_state(line.rest);
     }
   }
   for (std::size_t index = 0; index < count; ++index) {
@@ -117,10 +95,10 @@ inline void FlatWriter::read_lines(Slots slots) {
   std::size_t claims = 0;
   std::size_t confirms = confirm_count_;
   for (const Probe probe : std::span(to_read_).first(read_count_)) {
-    const Line line = read_line(slots, probe.place, tags_[probe.position]);
-    const std::size_t lacks_tag = line.match > FlatTable::number_mask ? 1 : 0;
+    const Slots::TagMatch line = slots.match(probe.place, tags_[probe.position]);
+    const std::size_t lacks_tag = line.rest > FlatTable::number_mask ? 1 : 0;
     const std::size_t is_full = line.fill / Slots::line_slots;
-    to_confirm_[confirms] = {probe.position, line.match};
+    to_confirm_[confirms] = {probe.position, line.rest};
     confirms += 1 - lacks_tag;
     to_claim_[claims] = {probe.position, probe.place + line.fill};
     claims += lacks_tag & ~is_full;

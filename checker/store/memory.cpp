@@ -86,8 +86,7 @@ Pages::Pages(std::size_t bytes) {
   if (mapping == MAP_FAILED) {
     throw std::bad_alloc();
   }
-  mapping_ = mapping;
-  mapped_bytes_ = size;
+  mapping_ = {mapping, Unmap{size}};
   start_ = mapping;
   if (is_huge) {
     std::size_t room = size;
@@ -96,21 +95,8 @@ Pages::Pages(std::size_t bytes) {
   }
 }
 
-Pages::Pages(Pages&& other) noexcept {
-  *this = std::move(other);
-}
-
-Pages& Pages::operator=(Pages&& other) noexcept {
-  std::swap(mapping_, other.mapping_);
-  std::swap(mapped_bytes_, other.mapped_bytes_);
-  std::swap(start_, other.start_);
-  return *this;
-}
-
-Pages::~Pages() {
-  if (mapping_ != nullptr) {
-    munmap(mapping_, mapped_bytes_);
-  }
+void Pages::Unmap::operator()(void* mapping) const {
+  munmap(mapping, bytes);
 }
 
 void Pages::discard(std::size_t offset, std::size_t bytes) const {

@@ -4,6 +4,7 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 
 namespace trawl::checker {
 
@@ -64,9 +65,6 @@ class Pages {
   Pages() = default;
   /// Throws std::bad_alloc.
   explicit Pages(std::size_t bytes);
-  Pages(Pages&& other) noexcept;
-  Pages& operator=(Pages&& other) noexcept;
-  ~Pages();
 
   template <typename T>
   [[nodiscard]] T* as() const {
@@ -76,8 +74,12 @@ class Pages {
   void discard(std::size_t offset, std::size_t bytes) const;
 
  private:
-  void* mapping_ = nullptr;
-  std::size_t mapped_bytes_ = 0;
+  struct Unmap {
+    std::size_t bytes;
+    void operator()(void* mapping) const;
+  };
+
+  std::unique_ptr<void, Unmap> mapping_{nullptr, Unmap{0}};
   void* start_ = nullptr;
 };
 

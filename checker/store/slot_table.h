@@ -1,6 +1,7 @@
 // An insert-only hash table of nonzero words that grows by itself. See docs/internals/store.md.
 #pragma once
 
+#include <algorithm>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -63,6 +64,25 @@ class Slots {
       fill += found != 0 ? 1 : 0;
     }
     return {matches != 0, fill};
+  }
+
+  struct TagMatch {
+    /// The least of the line's entries, each xor the tag. If one has the tag, this is the rest of that entry.
+    model::Word rest = ~model::Word{0};
+    /// As in Glance.
+    std::size_t fill = 0;
+  };
+
+  /// Like `glance`, for a table whose entries are a tag in the high bits and a number in the low ones.
+  [[nodiscard, gnu::always_inline]] TagMatch match(std::size_t line, model::Word tag) const {
+    TagMatch found;
+#pragma GCC unroll 8
+    for (std::size_t offset = 0; offset < line_slots; ++offset) {
+      const model::Word entry = at(line + offset);
+      found.rest = std::min(found.rest, entry ^ tag);
+      found.fill += entry != 0 ? 1 : 0;
+    }
+    return found;
   }
 
   /// Puts `entry` in `slot` if that is free. Returns what was there, and so 0 if it did.
@@ -149,8 +169,6 @@ class SlotTable {
 class alignas(cache_line_bytes) SlotTable::Handle {
  public:
   explicit Handle(SlotTable& table);
-  Handle(const Handle&) = delete;
-  Handle& operator=(const Handle&) = delete;
   ~Handle();
 
   [[gnu::always_inline]] void prefetch(model::Word entry) const { slots_.prefetch_slot(slots_.home(entry)); }

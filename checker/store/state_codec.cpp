@@ -242,15 +242,7 @@ void StateCodec::intern_misses() {
 /// Sorts misses by what their lines hold: their tag, or else a free slot, or neither.
 inline void StateCodec::read_lines(Slots slots, std::span<const Miss> misses) {
   for (Miss miss : misses) {
-    const Word tag = tag_of(miss.value);
-    Word least = ~Word{0};
-    std::size_t fill = 0;
-#pragma GCC unroll 8
-    for (std::size_t offset = 0; offset < Slots::line_slots; ++offset) {
-      const Word entry = slots.at(miss.slot + offset);
-      least = std::min(least, entry ^ tag);
-      fill += entry != 0 ? 1 : 0;
-    }
+    const auto [least, fill] = slots.match(miss.slot, tag_of(miss.value));
     const bool has_tag = least <= id_mask;
     const Word no_tag = has_tag ? 0 : 1;
     const Word is_full = fill / Slots::line_slots;

@@ -117,9 +117,6 @@ std::uint32_t TreeShape::build(std::uint32_t begin, std::uint32_t end, const Sam
   const std::uint32_t right = build(split, end, distinct);
   const std::uint32_t height = std::max(places_[left].height, places_[right].height) + 1;
   places_.push_back({.height = height, .left = left, .right = right});
-  places_[left].parent = root();
-  places_[right].parent = root();
-  places_[right].shift = leaf_bits;
   return root();
 }
 

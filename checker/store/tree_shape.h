@@ -17,9 +17,6 @@ class TreeShape {
   static constexpr unsigned leaf_bits = 32;
 
   struct Place {
-    std::uint32_t parent = 0;
-    /// Where it lies in its parent's value: 0 for the left child, `leaf_bits` for the right.
-    std::uint32_t shift = 0;
     /// The longest way down to a leaf.
     std::uint32_t height = 0;
     std::uint32_t left = 0;

@@ -18,6 +18,11 @@ namespace trawl::checker::symbolic {
 /// Every assignment that satisfies the assumptions, ascending; nothing if there are more than `cap`.
 std::optional<std::vector<ir::Arguments>> list_assignments(const ir::Program& program, std::size_t cap);
 
+/// Assignments within the ranges and assumptions, one for each seed from `first_seed` on. Bugs live at the
+/// edges of what is allowed, so edges come up often.
+std::vector<ir::Arguments> random_assignments(const ir::Program& program, std::uint64_t first_seed,
+                                              std::size_t count);
+
 /// A short formula that is true for each of `holding` and false for each of `failing`. Between them they
 /// should have each assignment that satisfies the assumptions, and none may be in both.
 Region region_of(const ir::Program& program, std::span<const ir::Arguments> holding,

@@ -6,6 +6,7 @@
 #include <limits>
 #include <stdexcept>
 
+#include "checker/explore/paths.h"
 #include "checker/symbolic/timeline.h"
 #include "checker/symbolic/values/undecidable.h"
 #include "checker/symmetry/canonicaliser.h"
@@ -124,12 +125,7 @@ class PathWriter {
     if (longest_duration_ > longest_countdown && elapsed_ >= longest_countdown) {
       throw Undecidable("a trace waits for a duration past the limit of 2^63 - 2 units");
     }
-    const bool merges = !path_.moves.empty() && path_.moves.back().instance == ir::time_passes &&
-                        path_.loop_start != path_.moves.size();
-    if (!merges) {
-      path_.moves.push_back({ir::time_passes});
-    }
-    path_.moves.back().units += units;
+    append_move(path_, {.instance = ir::time_passes, .units = units});
   }
 
   void add(ir::InstanceId instance, Branch branch) {

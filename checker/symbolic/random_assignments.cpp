@@ -1,11 +1,10 @@
 // Fixes the unknowns one at a time, in a random order, each to a value that the assumptions still allow.
 // Only whether a question has an answer is used, never the solver's choice of one, so a seed always gives
 // the same assignment.
-#include "checker/symbolic/random_assignments.h"
-
 #include <numeric>
 #include <random>
 
+#include "checker/symbolic/assignments.h"
 #include "checker/symbolic/automaton/domain.h"
 
 namespace trawl::checker::symbolic {

@@ -18,9 +18,7 @@ SafetyChecker::SafetyChecker(ZoneSpace& space)
     witnesses_.emplace_back(count);
     std::vector<std::size_t>& firsts = first_of_orbit_.emplace_back();
     for (std::size_t number = 0; number < count; ++number) {
-      const ir::Arguments binding = parameters.binding(number);
-      const Permutation renaming = symmetry.to_representative(parameters, binding);
-      firsts.push_back(parameters.number_of(symmetry.map_binding(renaming, parameters, binding)));
+      firsts.push_back(symmetry.first_of_orbit(parameters, number));
     }
   }
 }

@@ -187,10 +187,8 @@ Canonicaliser::Canonicaliser(Canonicaliser&& other) noexcept = default;
 Canonicaliser& Canonicaliser::operator=(Canonicaliser&& other) noexcept = default;
 Canonicaliser::~Canonicaliser() = default;
 
-void Canonicaliser::canonicalise(Word* state) {
-  if (search_) {
-    search_->canonicalise(state);
-  }
+void Canonicaliser::replace(Word* state) {
+  search_->canonicalise(state);
 }
 
 void Canonicaliser::canonicalise(Word* state, Permutation& used) {

@@ -23,13 +23,21 @@ class Canonicaliser {
   ~Canonicaliser();
 
   /// Replaces the `Program::state_words()` words at `state` by their representative.
-  void canonicalise(ir::Word* state);
+  void canonicalise(ir::Word* state) {
+    if (search_) {
+      replace(state);
+    }
+  }
   /// Also sets `used`, which `Symmetry::apply` takes from the old state to the new one. It allocates only
   /// if `used` has never held a permutation.
   void canonicalise(ir::Word* state, Permutation& used);
 
  private:
   class Search;
+
+  void replace(ir::Word* state);
+
+  /// Null if no type is reduced.
 
   std::unique_ptr<Search> search_;
 };

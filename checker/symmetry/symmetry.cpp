@@ -138,6 +138,11 @@ std::vector<ir::Arguments> Symmetry::representative_bindings(const ir::Parameter
   return bindings;
 }
 
+std::size_t Symmetry::first_of_orbit(const ir::Parameters& parameters, std::size_t number) const {
+  const ir::Arguments binding = parameters.binding(number);
+  return parameters.number_of(map_binding(to_representative(parameters, binding), parameters, binding));
+}
+
 std::vector<Identity> Symmetry::identities_in(const ir::Parameters& parameters,
                                               std::span<const std::int64_t> binding) const {
   std::vector<Identity> identities;

@@ -71,6 +71,8 @@ class Symmetry {
   /// The first binding of each orbit, in order: one for each pattern of equal identities and each value
   /// of the other parameters.
   [[nodiscard]] std::vector<ir::Arguments> representative_bindings(const ir::Parameters& parameters) const;
+  /// The number of the first binding in the orbit of binding `number`.
+  [[nodiscard]] std::size_t first_of_orbit(const ir::Parameters& parameters, std::size_t number) const;
   /// The distinct identities of reduced types in `binding`: what a Canonicaliser must pin to keep it fixed.
   [[nodiscard]] std::vector<Identity> identities_in(const ir::Parameters& parameters,
                                                     std::span<const std::int64_t> binding) const;

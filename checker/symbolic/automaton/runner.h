@@ -2,20 +2,16 @@
 #pragma once
 
 #include <atomic>
-#include <exception>
 #include <optional>
 #include <span>
 #include <vector>
 
+#include "checker/explore/step.h"
+#include "checker/explore/watchdog.h"
 #include "checker/symbolic/time/zone.h"
 #include "model/interpreter/interpreter.h"
 
 namespace trawl::checker::symbolic {
-
-/// The watchdog has ended the search.
-class Stopped : public std::exception {};
-
-enum class Truth : std::uint8_t { False, True, Failed };
 
 /// One path of a property or an assumption.
 struct Answer {

@@ -37,7 +37,7 @@ TEST_CASE("a checkpoint of format 1 reads as it was written") {
   CHECK(header.origin.settings == "-D most=4 --keep-going");
   CHECK(header.level_ends.front() == 1);
   CHECK(header.position.expanded < header.position.stored);
-  CHECK(header.position.tally.observations.shortest_violation() == 2);
+  CHECK(header.position.tally.shortest_violation() == 2);
   CHECK(bytes.starts_with(header_bytes(header)));
 }
 
