@@ -281,7 +281,10 @@ class ExactSearch {
 Cycle shortest_from(const Arena& arena, Vertex start) {
   Cycle greedy = GreedySearch(arena).from(start);
   std::optional<Cycle> exact = ExactSearch(arena).from(start, greedy.size());
-  return exact ? std::move(*exact) : std::move(greedy);
+  Cycle cycle = exact ? std::move(*exact) : std::move(greedy);
+  assert(arena.shape.source(cycle.front()) == start && arena.shape.targets[cycle.back()] == start);
+  assert(arena.has_witness(cycle) && arena.neglected_by(cycle).empty());
+  return cycle;
 }
 
 /// The vertices of `cycle`, then a few more in order of their distance from those.

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cassert>
 #include <chrono>
 
 #include "verify/enumeration.h"
@@ -87,6 +88,18 @@ void check_timing(CheckRequest request, PropertyReport& property, CheckReport& r
   }
 }
 
+/// What a reader of any report may rely on, whichever searches went into it.
+void assert_supported(const CheckReport& report) {
+  for (const PropertyReport& property : report.properties) {
+    assert(property.trace.has_value() ==
+           (property.verdict == Verdict::Violated && property.kind != "reachable"));
+    assert(property.trace.has_value() == property.saved.has_value());
+    assert(report.verdict != Verdict::Holds || property.verdict == Verdict::Holds);
+  }
+  assert(report.verdict != Verdict::Holds ||
+         (report.is_exhaustive && std::ranges::all_of(report.cuts, &CutReport::allowed)));
+}
+
 /// A controller is not to blame for answering a user who never stops, so such users are let stop.
 void check_without_users(CheckRequest request, const ir::Property& stops, PropertyReport& property,
                          CheckReport& report) {
@@ -155,6 +168,7 @@ CheckReport check(const CheckRequest& request, const model::Model& model) {
     }
   }
   report.verdict = overall_verdict(report);
+  assert_supported(report);
   hide_quiet_built_ins(request, model, report);
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return report;

@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cassert>
 #include <limits>
 #include <memory>
 
@@ -224,6 +225,7 @@ class Simulator {
       report_.incomplete_because.push_back(why_stopped(*stop));
     }
     report_.verdict = overall_verdict(report_);
+    assert(report_.verdict != Verdict::Holds);
   }
 
   const CheckRequest& request_;

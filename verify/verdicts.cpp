@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cassert>
 
 #include "counterexamples/narrate/naming.h"
 #include "model/types/format.h"
@@ -67,6 +68,8 @@ class VerdictIssuer {
 
   CheckReport report() {
     const ir::Program& program = model_.program;
+    assert(result_.findings.size() == program.properties.size() &&
+           result_.built_ins.size() == program.built_ins.size());
     CheckReport report{.model = request_.source->path(),
                        .variant = request_.settings.variant,
                        .is_exhaustive = result_.stop == Stop::Exhausted,
@@ -116,6 +119,7 @@ class VerdictIssuer {
         add_trace(finding, property, report);
         break;
       case Status::Witnessed:
+        assert(property && numbered_property(model_.program, *property).kind == ir::PropertyKind::Reachable);
         report.verdict = Verdict::Holds;
         break;
       case Status::NoCounterexample:

@@ -3,13 +3,16 @@
 #include "checker/explore/explorer.h"
 
 #include <algorithm>
+#include <cassert>
 #include <memory>
 #include <new>
 #include <utility>
 
 #include "checker/checkpoint/checkpoints.h"
+#include "checker/explore/audit.h"
 #include "checker/explore/findings.h"
 #include "checker/explore/level_walker.h"
+#include "checker/interface/self_checks.h"
 
 namespace trawl::checker {
 namespace {
@@ -91,6 +94,22 @@ class Exploration {
   }
 
   Stop run(bool keep_going) {
+    const Stop stop = expand_levels(keep_going);
+    assert(stop != Stop::Exhausted || expanded_ == space_.store.size());
+    // A guide leaves out steps, and a checkpoint is the user's file, which may hold anything.
+    if (self_checks() != SelfChecks::Off && (stop == Stop::Exhausted || stop == Stop::Violation) &&
+        guide_ == nullptr && checkpoints_ == nullptr) {
+      audit(space_, expanded_);
+    }
+    return stop;
+  }
+
+  SearchResult result(Stop stop) {
+    return conclude(space_, stop, init_run_, tally(), {space_.level_ends, space_.store.size()});
+  }
+
+ private:
+  Stop expand_levels(bool keep_going) {
     try {
       init_run_.run(program_, watchdog_, [this](ir::Word* state) { walkers_.front()->add_initial(state); });
       // A restored search may be in the middle of a level.
@@ -113,11 +132,6 @@ class Exploration {
     return watchdog_.reason().value_or(Stop::Exhausted);
   }
 
-  SearchResult result(Stop stop) {
-    return conclude(space_, stop, init_run_, tally(), {space_.level_ends, space_.store.size()});
-  }
-
- private:
   [[nodiscard]] Tally tally() const {
     Tally total = start_.tally;
     for (const auto& walker : walkers_) {
@@ -140,6 +154,7 @@ class Exploration {
     if (end == space_.level_begin(depth)) {
       return false;
     }
+    assert(watchdog_.stopped() || expanded_ == space_.level_begin(depth));
     space_.level_ends.push_back(end);
     watchdog_.report_depth(depth);
     watchdog_.report_states(end);
@@ -147,10 +162,12 @@ class Exploration {
   }
 
   void reshape_store() {
+    [[maybe_unused]] const std::uint64_t size = space_.store.size();
     for (const auto& walker : walkers_) {
       walker->detach();
     }
     space_.store.reshape(*watchdog_.flag());
+    assert(space_.store.size() == size);
     for (const auto& walker : walkers_) {
       walker->attach();
     }

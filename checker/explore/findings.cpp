@@ -1,6 +1,7 @@
 #include "checker/explore/findings.h"
 
 #include <algorithm>
+#include <cassert>
 #include <utility>
 
 #include "checker/explore/paths.h"
@@ -53,6 +54,7 @@ void refute(StateSpace& space, const std::vector<Refutation>& refutations, Stop&
     if (violation->instance) {
       append_move(route.path, last_move(space.context, *violation, *violation->instance, route));
     }
+    assert(route.path.moves.size() <= violation->length());
     if (property != nullptr) {
       finding->binding = space.context.symmetry.map_binding(route.renaming, property->parameters,
                                                             property->parameters.binding(violation->binding));

@@ -1,6 +1,7 @@
 #include "checker/explore/tally.h"
 
 #include <algorithm>
+#include <cassert>
 #include <functional>
 #include <span>
 #include <utility>
@@ -43,6 +44,7 @@ Tally::Tally(const ir::Program& program)
 }
 
 void Tally::merge(const Tally& other) {
+  assert(violations.size() == other.violations.size() && cuts.size() == other.cuts.size());
   for (std::size_t property = 0; property < violations.size(); ++property) {
     keep_better(violations[property], other.violations[property]);
     set_also(witnessed[property], other.witnessed[property]);

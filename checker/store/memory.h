@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -47,6 +48,7 @@ class Charge {
     bytes_ += bytes;
   }
   void remove(std::uint64_t bytes) {
+    assert(bytes <= bytes_);
     budget_->refund(bytes);
     bytes_ -= bytes;
   }

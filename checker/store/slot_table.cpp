@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cassert>
 #include <new>
 #include <span>
 #include <thread>
@@ -100,6 +101,7 @@ void SlotTable::grow() {
   pages_ = std::move(pages);
   slots_ = target_;
   capacity_ = usual_capacity(lines, thrift_);
+  assert(capacity_ < slots_.size() && "a probe ends only at a free slot");
 }
 
 void SlotTable::start_moving(const Slots& target) {
@@ -141,6 +143,7 @@ void SlotTable::move_lines(std::size_t begin, std::size_t end) noexcept {
   };
   const std::size_t first = share_from(begin);
   const std::size_t share = share_from(end) - first;
+  assert(growing_ && share <= greatest_growth * part_lines);
   std::array<std::uint8_t, greatest_growth * part_lines> fills;  // NOLINT(*-member-init): mostly unused
   std::fill_n(fills.begin(), share, 0);
 
@@ -201,6 +204,7 @@ SlotTable::Handle::~Handle() {
 }
 
 SlotTable::Visit::Visit(Handle& handle, std::size_t most_entries) : handle_(handle) {
+  assert(!handle.is_inside_);
   SlotTable& table = handle.table_;
   if (handle.room_ < most_entries) {
     const std::uint64_t entries = std::max<std::uint64_t>(most_entries, least_reservation);

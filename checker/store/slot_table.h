@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <cassert>
 #include <cstddef>
 #include <cstdint>
 #include <mutex>
@@ -194,7 +195,10 @@ class SlotTable::Visit {
   ~Visit() { handle_.is_inside_.store(false, std::memory_order_release); }
 
   [[nodiscard]] Slots slots() const { return handle_.slots_; }
-  void count_added(std::size_t entries) const { handle_.room_ -= entries; }
+  void count_added(std::size_t entries) const {
+    assert(entries <= handle_.room_);
+    handle_.room_ -= entries;
+  }
 
  private:
   Handle& handle_;

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cassert>
 #include <cstdlib>
 #include <utility>
 
@@ -105,6 +106,7 @@ TreeShape::TreeShape(std::size_t state_bits, std::span<const model::Bits> sample
     states.push_back(sample.data());
   }
   build(0, leaf_count_, states);
+  assert(std::size_t{leaf_count_} * leaf_bits >= state_bits && places_.size() == 2 * leaf_count_ - 1);
 }
 
 std::uint32_t TreeShape::build(std::uint32_t begin, std::uint32_t end, const Samples& samples) {

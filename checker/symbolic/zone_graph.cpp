@@ -4,6 +4,7 @@
 #include "checker/symbolic/zone_graph.h"
 
 #include <algorithm>
+#include <cassert>
 #include <set>
 
 #include "checker/symbolic/budget.h"
@@ -51,6 +52,7 @@ void ZoneGraph::advance(const Successors& successors) {
     while (kept->stored == nullptr) {
       kept = kept->merged_into;
     }
+    assert(links_.empty() || links_.back().source <= arrival.node.parent->number);
     links_.push_back({arrival.node.parent->number, kept->stored->number, arrival.node.entry});
   }
 }

@@ -6,9 +6,11 @@
 
 #include <algorithm>
 #include <cassert>
+#include <numeric>
 #include <optional>
 #include <vector>
 
+#include "checker/interface/self_checks.h"
 #include "checker/symmetry/identity_graph.h"
 #include "checker/symmetry/identity_layout.h"
 #include "checker/symmetry/ranking.h"
@@ -45,10 +47,46 @@ class Canonicaliser::Search {
         rankings_(most_nested_choices + 1, Ranking(*layout_, pinned)),
         candidate_(layout_->state_words()),
         best_(layout_->state_words()),
-        best_images_(layout_->slot_count()) {}
+        best_images_(layout_->slot_count()),
+        pinned_(pinned.begin(), pinned.end()) {}
 
   /// Returns the renaming that was used, which is good until the next call.
   std::span<const Slot> canonicalise(Word* state) {
+    if (--calls_to_check_ == 0) [[unlikely]] {
+      calls_to_check_ = check_interval_ += 2;
+      check({state, state + layout_->state_words()});
+    }
+    return minimise(state);
+  }
+
+ private:
+  /// Asserts the class's contract for `state`.
+  void check(const ir::Bits& state) {
+    is_capped_ = false;
+    ir::Bits representative = state;
+    const std::span<const Slot> used = minimise(representative.data());
+    ir::Bits renamed(state.size());
+    layout_->apply(used.data(), state.data(), renamed.data());
+    assert(renamed == representative && "a representative is a renaming of its state");
+    assert(std::ranges::all_of(pinned_, [&](Slot pin) { return used[pin] == pin; }));
+
+    // Each type's identities in reverse, but for the pins.
+    std::vector<Slot> images(layout_->slot_count());
+    std::iota(images.begin(), images.end(), 0);
+    for (const ir::Type* type : layout_->reduced_types()) {
+      const std::vector<Slot> movable = layout_->unpinned_slots(type, pinned_);
+      for (std::size_t index = 0; index < movable.size(); ++index) {
+        images[movable[index]] = movable[movable.size() - 1 - index];
+      }
+    }
+    layout_->apply(images.data(), state.data(), renamed.data());
+    for (ir::Bits equivalent : {renamed, representative}) {
+      minimise(equivalent.data());
+      assert((is_capped_ || equivalent == representative) && "an orbit has one representative");
+    }
+  }
+
+  std::span<const Slot> minimise(Word* state) {
     if (table_) {
       return table_->minimise(*state);
     }
@@ -71,7 +109,6 @@ class Canonicaliser::Search {
     return best_images_;
   }
 
- private:
   /// Ends every tie that needs no choice. Returns how many links are still live.
   std::size_t refine(Ranking& ranking, std::size_t live_links) {
     while (!ranking.ties().empty()) {
@@ -114,6 +151,7 @@ class Canonicaliser::Search {
     const std::size_t choices = ranking.members(ranking.ties().front()).size();
     choices_made_ += choices;
     if (depth == most_nested_choices || choices_made_ > most_choices) {
+      is_capped_ = true;
       take_first_choices(ranking, live_links);
       return consider(ranking, depth);
     }
@@ -175,6 +213,12 @@ class Canonicaliser::Search {
   std::size_t choices_made_ = 0;
   /// How many choices the present branch has in common with the one that led to `best_`.
   std::size_t depth_shared_with_best_ = 0;
+
+  // For self-checks, whose interval grows so that n calls pay for about the root of n.
+  std::vector<Slot> pinned_;
+  bool is_capped_ = false;
+  std::uint64_t check_interval_ = 1;
+  std::uint64_t calls_to_check_ = self_checks() == SelfChecks::Off ? ~std::uint64_t{0} : 1;
 };
 
 Canonicaliser::Canonicaliser(const Symmetry& symmetry, std::span<const Identity> pinned) {

@@ -8,7 +8,8 @@
 
 namespace trawl::checker {
 
-/// Holds working memory, so each thread needs its own. It allocates only while it is being constructed.
+/// Holds working memory, so each thread needs its own. Self-checks aside, it allocates only while it is being
+/// constructed.
 ///
 /// The representative is always a renaming of the state, and depends on nothing but the state and the pins.
 /// All renamings of a state have the same one, unless the state is so regular that the search among its ties

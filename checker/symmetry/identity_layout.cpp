@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cassert>
 #include <limits>
+#include <numeric>
 #include <utility>
 
 namespace trawl::checker {
@@ -43,6 +44,14 @@ IdentityCodes IdentityLayout::codes_of(const Type* type) const {
     first_slot += count;
   }
   return {};
+}
+
+std::vector<Slot> IdentityLayout::unpinned_slots(const Type* type, std::span<const Slot> pinned) const {
+  const IdentityCodes codes = codes_of(type);
+  std::vector<Slot> slots(codes.count);
+  std::iota(slots.begin(), slots.end(), codes.first_slot);
+  std::erase_if(slots, [&](Slot slot) { return std::ranges::find(pinned, slot) != pinned.end(); });
+  return slots;
 }
 
 const Cell* IdentityLayout::cell_at(std::size_t offset) const {

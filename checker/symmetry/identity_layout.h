@@ -84,6 +84,8 @@ class IdentityLayout {
   /// In order of their offsets.
   [[nodiscard]] const std::vector<Cell>& cells() const { return cells_; }
   [[nodiscard]] IdentityCodes codes_of(const ir::Type* type) const;
+  /// The identities of a reduced type that a renaming may move, ascending.
+  [[nodiscard]] std::vector<Slot> unpinned_slots(const ir::Type* type, std::span<const Slot> pinned) const;
   /// The cell that holds the bit at `offset`, or null if no renaming touches that bit.
   [[nodiscard]] const Cell* cell_at(std::size_t offset) const;
 

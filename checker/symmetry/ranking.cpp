@@ -12,13 +12,8 @@ Ranking::Ranking(const IdentityLayout& layout, std::span<const Slot> pinned)
   assert(layout.slot_count() < tied_flag);
   std::iota(ranks_.begin(), ranks_.end(), 0);
   for (const ir::Type* type : layout.reduced_types()) {
-    const IdentityCodes codes = layout.codes_of(type);
     const auto begin = static_cast<std::uint32_t>(names_.size());
-    for (Slot slot = codes.first_slot; slot < codes.first_slot + codes.count; ++slot) {
-      if (std::ranges::find(pinned, slot) == pinned.end()) {
-        names_.push_back(slot);
-      }
-    }
+    std::ranges::copy(layout.unpinned_slots(type, pinned), std::back_inserter(names_));
     if (names_.size() > begin + 1) {
       first_ties_.push_back({begin, static_cast<std::uint32_t>(names_.size())});
     }

@@ -44,11 +44,7 @@ std::optional<RenamingTable> RenamingTable::build(const IdentityLayout& layout,
   ImageLists renamings(1, std::vector<Slot>(layout.slot_count()));
   std::iota(renamings.front().begin(), renamings.front().end(), 0);
   for (const ir::Type* type : layout.reduced_types()) {
-    const IdentityCodes codes = layout.codes_of(type);
-    std::vector<Slot> movable(codes.count);
-    std::iota(movable.begin(), movable.end(), codes.first_slot);
-    std::erase_if(movable, [&](Slot slot) { return std::ranges::find(pinned, slot) != pinned.end(); });
-    renamings = with_every_order(renamings, movable);
+    renamings = with_every_order(renamings, layout.unpinned_slots(type, pinned));
     if (renamings.size() > most_renamings) {
       return std::nullopt;
     }

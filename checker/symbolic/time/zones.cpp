@@ -11,6 +11,39 @@ namespace {
 /// Holds the old value of a timer while it is compared with the new one.
 constexpr TimerId spare = origin - 1;
 
+/// The zone as a system of atoms, in which the units left on its timers are variables after the unknowns.
+std::vector<Term> atoms_of(const Zone& zone) {
+  const auto left = [&](std::size_t slot) {
+    return slot == 0 ? Term{} : Term::of_unknown(zone.values->sample.size() + slot - 1);
+  };
+  std::vector<Term> atoms = zone.values->atoms;
+  for (const Zone::Bound& bound : zone.bounds) {
+    atoms.push_back(
+        at_most(left(bound.cell / zone.slot_count()) - left(bound.cell % zone.slot_count()), bound.limit));
+  }
+  return atoms;
+}
+
+/// Whether, at the sample of its values, no bound is looser than a path of two others and no cycle is
+/// negative.
+[[maybe_unused]] bool is_closed(const Zone& zone) {
+  const std::size_t slots = zone.slot_count();
+  std::vector<Wide> least(slots * slots, Wide{1} << 125U);
+  for (const Zone::Bound& bound : zone.bounds) {
+    least[bound.cell] = std::min(least[bound.cell], bound.limit.at(zone.values->sample));
+  }
+  for (std::size_t cell = 0; cell < least.size(); ++cell) {
+    const std::size_t row = cell / slots;
+    const std::size_t column = cell % slots;
+    for (std::size_t via = 0; via < slots; ++via) {
+      if (least[row * slots + via] + least[via * slots + column] < (row == column ? 0 : least[cell])) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
 /// Whether `outer` includes `inner` at one assignment, which refutes most inclusions.
 bool includes_at(const Zone& outer, const Zone& inner, const Assignment& values) {
   auto first = inner.bounds.begin();
@@ -57,7 +90,9 @@ std::size_t Effect::hash() const {
 }
 
 const Zone* Zones::finish(Matrix& matrix) {
-  return matrix.is_empty() ? nullptr : zones_.intern(matrix.to_zone());
+  const Zone* zone = matrix.is_empty() ? nullptr : zones_.intern(matrix.to_zone());
+  assert(!checks_zones_ || zone == nullptr || is_closed(*zone));
+  return zone;
 }
 
 const Zone* Zones::restrict(const Zone* zone, const Constraint* guard) {
@@ -182,12 +217,15 @@ void Zones::add_ticks(Matrix matrix, std::span<const TimerId> undecided, Timers 
 }
 
 bool Zones::decide_inclusion(const Zone* outer, const Zone* inner) {
+  assert(outer->timers == inner->timers);
   const Assignment& sample = inner->values->sample;
-  if (!outer->values->contains(sample) || !includes_at(*outer, *inner, sample) ||
-      !constraints_.includes(outer->values, inner->values)) {
-    return false;
-  }
-  return sample.empty() || inclusions_.get({outer, inner}, [&] { return bounds_include(*outer, *inner); });
+  const bool follows =
+      outer->values->contains(sample) && includes_at(*outer, *inner, sample) &&
+      constraints_.includes(outer->values, inner->values) &&
+      (sample.empty() || inclusions_.get({outer, inner}, [&] { return bounds_include(*outer, *inner); }));
+  Solver& solver = constraints_.solver();
+  return solver.confirms_shortcuts() ? solver.confirmed(follows, atoms_of(*inner), atoms_of(*outer))
+                                     : follows;
 }
 
 bool Zones::bounds_include(const Zone& outer, const Zone& inner) {

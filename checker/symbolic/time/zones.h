@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "checker/interface/self_checks.h"
 #include "checker/symbolic/time/inclusion_table.h"
 #include "checker/symbolic/time/zone.h"
 
@@ -62,6 +63,7 @@ class Zones {
   bool bounds_include(const Zone& outer, const Zone& inner);
 
   Constraints& constraints_;
+  bool checks_zones_ = self_checks() != SelfChecks::Off;
   Interner<Zone> zones_;
   Interner<Effect> effects_;
   Memo<const Zone*> restrictions_;

@@ -36,6 +36,10 @@ bool Constraints::holds_in_ranges(Term atom) const {
 }
 
 bool Constraints::implies(const Constraint* constraint, Term atom) {
+  return solver_.confirmed(decide_implication(constraint, atom), constraint->atoms, {&atom, 1});
+}
+
+bool Constraints::decide_implication(const Constraint* constraint, Term atom) {
   if (atom.at(constraint->sample) < 0) {
     return false;
   }
@@ -52,21 +56,24 @@ bool Constraints::implies(const Constraint* constraint, Term atom) {
 }
 
 bool Constraints::allows(const Constraint* constraint, std::span<const Term> atoms) {
-  if (std::ranges::all_of(atoms, [&](const Term& atom) { return atom.at(constraint->sample) >= 0; })) {
+  const bool sample_fits =
+      std::ranges::all_of(atoms, [&](const Term& atom) { return atom.at(constraint->sample) >= 0; });
+  if (sample_fits && !solver_.confirms_shortcuts()) {
     return true;
   }
   std::vector<Term> all = constraint->atoms;
   all.insert(all.end(), atoms.begin(), atoms.end());
-  return solver_.solve(all).has_value();
+  return sample_fits ? solver_.confirmed_feasible(true, all) : solver_.solve(all).has_value();
 }
 
 bool Constraints::includes(const Constraint* outer, const Constraint* inner) {
   if (outer == inner || outer == everything_) {
     return true;
   }
-  return outer->contains(inner->sample) && inclusions_.get({outer, inner}, [&] {
+  const bool follows = outer->contains(inner->sample) && inclusions_.get({outer, inner}, [&] {
     return std::ranges::all_of(outer->atoms, [&](const Term& atom) { return implies(inner, atom); });
   });
+  return solver_.confirmed(follows, inner->atoms, outer->atoms);
 }
 
 const Constraint* Constraints::restrict(const Constraint* constraint, Term atom) {
@@ -97,7 +104,9 @@ const Constraint* Constraints::conjoin(const Constraint* constraint, Term atom) 
     }
   }
   std::sort(atoms.begin(), atoms.end());
-  return interned_.intern({std::move(atoms), std::move(*sample)});
+  const Constraint* both = interned_.intern({std::move(atoms), std::move(*sample)});
+  assert(both->contains(both->sample) && constraint->contains(both->sample) && atom.at(both->sample) >= 0);
+  return both;
 }
 
 const Constraint* Constraints::intersect(const Constraint* constraint, const Constraint* other) {

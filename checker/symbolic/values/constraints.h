@@ -61,6 +61,7 @@ class Constraints {
 
  private:
   [[nodiscard]] bool holds_in_ranges(Term atom) const;
+  bool decide_implication(const Constraint* constraint, Term atom);
   const Constraint* conjoin(const Constraint* constraint, Term atom);
 
   Solver solver_;

@@ -3,6 +3,8 @@
 #include <z3++.h>
 
 #include <algorithm>
+#include <cassert>
+#include <utility>
 
 #include "checker/symbolic/values/presolve.h"
 #include "checker/symbolic/values/undecidable.h"
@@ -38,6 +40,36 @@ std::vector<std::int64_t> values_in(const z3::model& model, const z3::expr_vecto
     }
   }
   return values;
+}
+
+/// A variable for each unknown, which `solver` keeps within its range.
+z3::expr_vector declare(z3::solver& solver, std::span<const ir::Unknown> unknowns) {
+  z3::context& context = solver.ctx();
+  z3::expr_vector variables(context);
+  for (const ir::Unknown& unknown : unknowns) {
+    const z3::expr variable = context.int_const(unknown.name.c_str());
+    solver.add(context.int_val(unknown.lo) <= variable && variable <= context.int_val(unknown.hi));
+    variables.push_back(variable);
+  }
+  return variables;
+}
+
+/// Adds to `variables` any further ones that the atoms mention.
+z3::expr conjunction(std::span<const Term> atoms, z3::expr_vector& variables) {
+  z3::context& context = variables.ctx();
+  z3::expr_vector parts(context);
+  for (const Term& atom : atoms) {
+    z3::expr sum = context.int_val(atom.constant);
+    int index = 0;
+    for (const std::int64_t coefficient : atom.coefficients()) {
+      if (std::cmp_equal(index, variables.size())) {
+        variables.push_back(context.constant(context.int_symbol(index), context.int_sort()));
+      }
+      sum = sum + context.int_val(coefficient) * variables[index++];
+    }
+    parts.push_back(sum >= 0);
+  }
+  return z3::mk_and(parts);
 }
 
 /// Bisects on each unknown in turn. `solve` gives an assignment for a list of atoms, if there is one.
@@ -101,15 +133,32 @@ bool meets_pairs(const Timing& timing, const std::vector<std::int64_t>& times) {
 
 std::optional<Assignment> Solver::solve(std::span<const Term> atoms) {
   Assignment values;
-  switch (presolve(unknowns_, atoms, values)) {
-    case Presolved::Feasible:
-      return values;
-    case Presolved::Infeasible:
-      return std::nullopt;
-    case Presolved::TooHard:
-      break;
+  const Presolved presolved = presolve(unknowns_, atoms, values);
+  if (presolved == Presolved::TooHard) {
+    return ask(atoms, "");
   }
-  return ask(atoms, "");
+  if (!confirmed_feasible(presolved == Presolved::Feasible, atoms)) {
+    return std::nullopt;
+  }
+  assert(std::ranges::all_of(atoms, [&](const Term& atom) { return atom.at(values) >= 0; }));
+  return values;
+}
+
+void Solver::confirm(bool follows, std::span<const Term> premises, std::span<const Term> conclusions) {
+  const std::scoped_lock lock(mutex_);
+  if (!confirmed_
+           .insert({follows, {premises.begin(), premises.end()}, {conclusions.begin(), conclusions.end()}})
+           .second) {
+    return;
+  }
+  thread_local z3::solver solver(thread_context(), z3::solver::simple());
+  solver.push();
+  z3::expr_vector variables = declare(solver, unknowns_);
+  solver.add(conjunction(premises, variables));
+  solver.add(!conjunction(conclusions, variables));
+  [[maybe_unused]] const z3::check_result counterexample = solver.check();
+  solver.pop();
+  assert(counterexample != (follows ? z3::sat : z3::unsat) && "Z3 agrees with the shortcut");
 }
 
 std::optional<Assignment> Solver::smallest(std::span<const Term> atoms) {
@@ -126,7 +175,12 @@ std::optional<Assignment> Solver::smallest_where(std::span<const Term> atoms, co
 
 std::optional<std::vector<std::int64_t>> Solver::schedule(const Timing& timing) {
   std::optional<std::vector<std::int64_t>> times = earliest(timing);
-  return !times || meets_pairs(timing, *times) ? times : ask(timing);
+  if (times && !meets_pairs(timing, *times)) {
+    ++calls_;
+    return ask(timing);
+  }
+  assert(!confirms_shortcuts_ || times == ask(timing));
+  return times;
 }
 
 std::optional<Assignment> Solver::ask(std::span<const Term> atoms, const std::string& assertion) try {
@@ -135,23 +189,13 @@ std::optional<Assignment> Solver::ask(std::span<const Term> atoms, const std::st
   z3::solver solver(context, z3::solver::simple());
   solver.set(with_timeout(context));
 
-  z3::expr_vector variables(context);
-  z3::func_decl_vector declarations(context);
-  for (const ir::Unknown& unknown : unknowns_) {
-    const z3::expr variable = context.int_const(unknown.name.c_str());
-    solver.add(context.int_val(unknown.lo) <= variable && variable <= context.int_val(unknown.hi));
-    variables.push_back(variable);
-    declarations.push_back(variable.decl());
-  }
-  for (const Term& atom : atoms) {
-    z3::expr sum = context.int_val(atom.constant);
-    int unknown = 0;
-    for (const std::int64_t coefficient : atom.coefficients()) {
-      sum = sum + context.int_val(coefficient) * variables[unknown++];
-    }
-    solver.add(sum >= 0);
-  }
+  z3::expr_vector variables = declare(solver, unknowns_);
+  solver.add(conjunction(atoms, variables));
   if (!assertion.empty()) {
+    z3::func_decl_vector declarations(context);
+    for (const z3::expr& variable : variables) {
+      declarations.push_back(variable.decl());
+    }
     solver.add(z3::mk_and(context.parse_string(assertion.c_str(), z3::sort_vector(context), declarations)));
   }
 
@@ -165,7 +209,6 @@ std::optional<Assignment> Solver::ask(std::span<const Term> atoms, const std::st
 }
 
 std::optional<std::vector<std::int64_t>> Solver::ask(const Timing& timing) try {
-  ++calls_;
   // A context without a past breaks ties between schedules in the same way every time.
   z3::context context;
   z3::optimize optimiser(context);
