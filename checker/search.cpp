@@ -14,7 +14,8 @@
 namespace trawl::checker {
 namespace {
 
-/// A reduced search lacks the steps by which runs escape, so what depends on them takes a full one.
+/// A reduced search leaves out steps that may be a run's way out of a trap, so the questions about resting
+/// need a second search, without the reduction.
 void decide_rest_in_full(SearchContext& context, SearchResult& result) {
   if (open_rest_questions(context.program, result).empty() || result.stop != Stop::Exhausted) {
     return;

@@ -1,3 +1,5 @@
+// One search decides most properties. A timed property and a violated `stops` need further searches, whose
+// results are combined so that a violation stands, and otherwise a doubt does.
 #include "verify/check.h"
 
 #include <fmt/format.h>
@@ -56,7 +58,8 @@ void require_both(PropertyReport& report, PropertyReport other) {
   report.holds_when = holds_when;
 }
 
-/// A `within` or a rate has so far been checked without its timing.
+/// The main search ignores the deadline of a `within` and the window of a rate. This checks them in a search
+/// of their own, with an observer.
 void check_timing(CheckRequest request, PropertyReport& property, CheckReport& report) {
   if (!request.search.keep_going && !request.search.regions && overall_verdict(report) == Verdict::Violated) {
     require_both(property, {.reason = "the search stopped at the first violation; --keep-going goes on"});
@@ -100,7 +103,8 @@ void assert_supported(const CheckReport& report) {
          (report.is_exhaustive && std::ranges::all_of(report.cuts, &CutReport::allowed)));
 }
 
-/// A controller is not to blame for answering a user who never stops, so such users are let stop.
+/// A `stops` may be violated only because one of the model's own actions plays a user who never stops. This
+/// checks it again with such actions taken as optional.
 void check_without_users(CheckRequest request, const ir::Property& stops, PropertyReport& property,
                          CheckReport& report) {
   request.settings.properties = {property.name};
@@ -145,7 +149,8 @@ CheckReport check(const CheckRequest& request) {
 }
 
 CheckReport check(const CheckRequest& request, const model::Model& model) {
-  // With no actions the search is only of `init` and the assumptions, whose own errors say more.
+  // A model without actions is searched first, because an error in `init` or an assumption is the more useful
+  // message.
   if (!model.program.actions.empty()) {
     require_substance(model.program);
   }
@@ -161,7 +166,7 @@ CheckReport check(const CheckRequest& request, const model::Model& model) {
     }
     PropertyReport& property = report.properties[number];
     check_timing(request, property, report);
-    // Where one half is violated, it does not matter that the other is undecided.
+    // The timed and the untimed search may not both give a region. Checking each assignment still can.
     if (request.search.regions && property.verdict == Verdict::Violated && !property.holds_when &&
         report.is_exhaustive) {
       property.holds_when = region_by_assignment(request, model.program, property.name);

@@ -1,3 +1,4 @@
+// The fallback for the symbolic search: one explicit search for each assignment of the symbolic values.
 #pragma once
 
 #include <optional>

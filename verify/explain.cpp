@@ -12,7 +12,8 @@
 namespace trawl::verify {
 namespace {
 
-/// Each one more multiplies the states, and few incidents took three.
+/// How many faults to try when the user gave no budget. Each multiplies the states, and few incidents took
+/// three.
 constexpr std::int64_t most_unasked_faults = 2;
 
 using Budget = std::vector<std::int64_t>;
@@ -35,7 +36,7 @@ class CauseSearch {
   }
 
   Explanation run() {
-    // What no run reaches, no run with fewer faults reaches either.
+    // A `reachable` without a witness has none with fewer faults either, so its cause is the empty budget.
     if (!property_.trace) {
       return {property_.name, {Cause()}};
     }
@@ -134,7 +135,7 @@ class CauseSearch {
     for (std::size_t fault = 0; fault < faults_.size(); ++fault) {
       request.settings.definitions.push_back({faults_[fault], std::to_string(budget[fault])});
     }
-    // Any property can be where a model error is.
+    // A model error may arise in evaluating any property, so `no_errors` keeps them all.
     if (property_.name != "no_errors") {
       request.settings.properties = {property_.name};
     }

@@ -13,7 +13,8 @@ void confirm_suspicions(const CheckRequest& request, const model::CompileOptions
 /// own, and would go on for ever with no help from the library.
 std::vector<std::string> restless_users(const ir::Property& stops, const counterexamples::Trace& trace);
 
-/// A built-in property is news only when it fails, or is the one thing that is undecided, or was asked for.
+/// Removes the built-in properties from `report`, but for one that is violated, was asked for, or is the only
+/// reason that the run is undecided.
 void hide_quiet_built_ins(const CheckRequest& request, const model::Model& model, CheckReport& report);
 
 }  // namespace trawl::verify

@@ -13,7 +13,8 @@ namespace {
 using syntax::Decl;
 using syntax::DeclKind;
 
-/// It goes by the text, so that a module which only some variants use is not idle in the others.
+/// The modules that nothing instantiates. It reads the syntax tree, so a module that any variant uses counts
+/// as used.
 class IdleModules {
  public:
   explicit IdleModules(const ir::Program& program) : file_(syntax::parse_file(program.source)) {

@@ -8,7 +8,8 @@
 
 namespace trawl::verify {
 
-/// A pass would say nothing about the model. It may still be a good file to import.
+/// The model lacks actions or properties, so a pass would mean nothing. It may still be a good file to
+/// import.
 class NothingToCheck : public model::InputError {
  public:
   using InputError::InputError;

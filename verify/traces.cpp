@@ -27,7 +27,7 @@ ir::Path with_waits_joined(const ir::Path& path) {
   return joined;
 }
 
-/// The run into a trap says more with a turn round it.
+/// Extends a run that ends in a trap by one loop inside it, which shows the reader what goes on there.
 ir::Path with_trap_shown(const ir::Program& program, const counterexamples::Counterexample& run) {
   ir::Path path = run.path;
   if (const ir::Property* property = run.claim.property;

@@ -35,8 +35,8 @@ void warn_of_partial_order(const ir::Program& program, const checker::SearchResu
   warn_of_trace(result.errors, "no_errors", program.source->path());
 }
 
-/// Under a total, most models have some kind of fault that nothing could meet, and nobody asked for it by
-/// name.
+/// Warns of each budget that no run uses. A total budget covers kinds of fault that the user never named, so
+/// then it warns only if no fault at all is injected.
 void warn_of_faults(const model::Model& model, const checker::SearchResult& result,
                     std::vector<Warning>& warnings) {
   const ir::Program& program = model.program;
@@ -62,7 +62,7 @@ void warn_of_faults(const model::Model& model, const checker::SearchResult& resu
   }
 }
 
-/// Of a Controller, whose own properties say nothing unless it reconciles.
+/// The properties of the library's Controller hold vacuously if it never reconciles.
 void warn_of_idle_controllers(const ir::Program& program, const checker::SearchResult& result,
                               std::vector<Warning>& warnings) {
   std::map<std::string, bool> has_run;

@@ -1,3 +1,4 @@
+// Warnings never change a verdict. docs/commands.md lists their kinds.
 #pragma once
 
 #include <vector>
@@ -10,7 +11,7 @@ namespace trawl::verify {
 std::vector<Warning> warnings_of(const model::Model& model, const checker::SearchOptions& options,
                                  const checker::SearchResult& result);
 
-/// As in CheckReport.
+/// The faults that have a budget, and are known to be injected by no run.
 std::vector<std::string> idle_faults(const ir::Program& program, const checker::SearchResult& result);
 
 }  // namespace trawl::verify

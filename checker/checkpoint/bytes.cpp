@@ -24,7 +24,7 @@ std::uint64_t mirrored(std::uint64_t value) {
 }  // namespace
 
 std::uint64_t checksum(std::string_view bytes, std::uint64_t so_far) {
-  // Boost wants the remainder, of which a checksum is the inverted mirror image.
+  // Boost resumes from the raw remainder, so undo the inversion and the reflection that end a checksum.
   boost::crc_optimal<64, ecma_182, all_ones, all_ones, true, true> crc(mirrored(~so_far));
   crc.process_bytes(bytes.data(), bytes.size());
   return crc.checksum();

@@ -1,3 +1,5 @@
+// A save writes the states of the last position at which no thread was at work, and replaces the file whole.
+// A resume uses them only if this release gives them the same meaning, and otherwise starts again.
 #include "checker/checkpoint/checkpoints.h"
 
 #include <fmt/format.h>
@@ -18,7 +20,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// A stop loses the stride that it cuts short, and each stride ends with the threads waiting for each other.
+/// A stride is the work between two positions that can be saved. Long ones lose more work at a stop, and
+/// short ones make the threads wait for each other more often.
 constexpr std::chrono::milliseconds shortest_stride{10};
 constexpr std::chrono::milliseconds longest_stride{50};
 constexpr std::size_t buffer_bytes = std::size_t{1} << 20;
@@ -165,8 +168,8 @@ bool Checkpoints::means_the_same(const StateSpace& space) const {
   return header.step_fingerprint == step_fingerprint(space.context, header.position.expanded, state_at);
 }
 
-/// Proving the states right would cost as much as finding them again. The release that wrote them can still
-/// use them, so they must outlive the next save.
+/// Keeps a copy of a checkpoint that this release cannot trust. The release that wrote it can still resume
+/// it, and the next save would overwrite it.
 void Checkpoints::set_aside_saved() {
   const std::string kept = fmt::format("{}.{:016x}.old", target_, saved_.checksum);
   std::error_code error;

@@ -24,7 +24,7 @@ class Checkpoints {
     /// From the end of one save to the start of the next.
     std::chrono::nanoseconds interval{};
     bool resumes = false;
-    /// As in `Origin`.
+    /// The flags that shape the search, as in `Origin::settings`.
     std::string settings;
     /// Tells the user something, in one line.
     std::function<void(const std::string&)> notify;
@@ -44,7 +44,8 @@ class Checkpoints {
   void reach(StateSpace& space, Position position);
   /// Saves the last position, the first time that `stop` is a limit or an interrupt.
   void save_last(StateSpace& space, Stop stop);
-  /// For when a stored state proves to have no parent. Throws InputError if the search was resumed.
+  /// Call it when a stored state has no parent. In a resumed search the file is at fault, so it throws
+  /// InputError.
   void blame_resumed_states() const;
   /// Whether `save_last` failed.
   [[nodiscard]] bool lost_work() const { return lost_work_; }

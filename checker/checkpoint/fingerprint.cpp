@@ -73,7 +73,7 @@ std::uint64_t source_fingerprint(const ir::Program& program) {
       files.push_back(checksum(source->text()));
     }
   }
-  // In which order, and how often, imports are listed is the compiler's own affair.
+  // Another release may list the imports in another order, or more than once.
   std::ranges::sort(files);
   files.erase(std::unique(files.begin(), files.end()), files.end());
   files.push_back(checksum(program.source->text()));

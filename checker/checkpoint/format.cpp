@@ -1,3 +1,4 @@
+// The reader trusts nothing: the checksum is verified first, and then every size and index.
 #include "checker/checkpoint/format.h"
 
 #include <fmt/format.h>

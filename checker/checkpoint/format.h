@@ -26,16 +26,16 @@ struct Origin {
 struct Position {
   /// How many levels were closed.
   std::size_t levels = 0;
-  /// All levels but the last, and some or all of that.
+  /// How many states were expanded: those of every level but the last, and some or all of the last.
   std::uint64_t expanded = 0;
   std::uint64_t stored = 0;
-  /// Of the expanded states.
+  /// What expanding those states has shown.
   Tally tally;
 };
 
 struct CheckpointHeader {
   Origin origin;
-  /// What the release that wrote it made of the request; see fingerprint.h.
+  /// How the release that wrote it compiled and ran the model; see fingerprint.h.
   std::uint64_t code_fingerprint = 0;
   std::uint64_t step_fingerprint = 0;
   std::uint64_t state_bits = 0;

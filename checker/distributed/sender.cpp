@@ -52,7 +52,7 @@ void Sender::post(std::span<const ir::Word> successor) {
   }
 }
 
-/// If not, it remembers `state`.
+/// Whether `state` is in the cache of recent states. If it is not, it is put there.
 bool Sender::was_just_sent(std::span<const ir::Word> state, std::uint64_t hash) {
   const std::size_t slot = hash & (recent_slots_ - 1);
   ir::Word* remembered = &recent_[slot * words_];

@@ -1,3 +1,4 @@
+// Which rank owns a state, and the outboxes in which successors wait for the next exchange.
 #pragma once
 
 #include <cstdint>

@@ -37,7 +37,7 @@ struct Standing {
   /// Exhausted if no rank was stopped.
   Stop stop = Stop::Exhausted;
   std::uint64_t stored = 0;
-  /// Of the last level.
+  /// The states of the last level that are still to be expanded.
   std::uint64_t unexpanded = 0;
   bool found_violation = false;
 };
@@ -228,11 +228,11 @@ class SharedSearch {
   /// By worker.
   std::vector<std::unique_ptr<Sender>> senders_;
   std::vector<std::unique_ptr<StateImporter>> importers_;
-  /// Of this rank's states.
+  /// How many of this rank's states have been expanded.
   std::uint64_t expanded_ = 0;
   std::uint64_t stride_ = first_stride;
   Standing standing_;
-  /// Of the states of all ranks; the space has those of this one.
+  /// Counts the states of all ranks, where `StateSpace::level_ends` counts this rank's.
   std::vector<std::uint64_t> level_ends_;
 };
 

@@ -9,7 +9,7 @@
 
 namespace trawl::checker {
 
-/// What `init` gives.
+/// Runs `init`, and keeps what it showed besides the initial states.
 struct InitRun {
   explicit InitRun(const ir::Program& program) : cuts(program.sites.size()) {}
 
@@ -18,9 +18,9 @@ struct InitRun {
   void run(const ir::Program& program, const Watchdog& watchdog, const std::function<void(ir::Word*)>& add);
   [[nodiscard]] bool fails() const { return error.status == Status::Refuted; }
 
-  /// For each site.
+  /// For each of `Program::sites`, how many paths were cut there.
   std::vector<std::uint64_t> cuts;
-  /// As in the interpreter: `init` can inject faults.
+  /// For each of `Program::premises`. Faults count as premises, and `init` can inject them.
   std::vector<std::uint8_t> premises_held;
   /// The first path that fails.
   Finding error;

@@ -1,3 +1,5 @@
+// Both engines write steps into one buffer, which is handed to the receiver whenever it is full. The clock
+// goes last, since it may step only if no urgent instance turned out to be ready.
 #include "checker/explore/expander.h"
 
 #include <algorithm>
@@ -73,7 +75,7 @@ bool Expander::write_steps(const ir::Word* state) {
     std::rethrow_exception(std::exchange(thrown_, nullptr));
   }
   if (!workspace_.stop->load(std::memory_order_relaxed)) {
-    // Generated code gives up unasked for this reason alone, and leaves the step's label at the cursor.
+    // Nobody asked it to stop, so a step had too many outcomes. Generated code left its label at the cursor.
     throw model::TooManyOutcomes(program_.action_of(Step(workspace_.cursor).instance()).span);
   }
   // The steps so far are real, and may hold a violation.

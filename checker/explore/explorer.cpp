@@ -216,7 +216,7 @@ SearchResult explore_and_judge(StateSpace& space, Guide* guide) {
   const SearchOptions& options = space.context.options;
   Exploration exploration(space, Checklist(space.context.program), guide, options.checkpoints);
   const Stop stop = exploration.run(options.keep_going || options.regions);
-  // Before the traces, which may take longer than whoever sent SIGTERM will wait.
+  // Save first: building the traces may take longer than the sender of a SIGTERM will wait.
   if (options.checkpoints != nullptr) {
     options.checkpoints->save_last(space, stop);
   }

@@ -1,3 +1,5 @@
+// A property without a violation gets NoCounterexample only if the search was exhausted. A violation is found
+// in a stored representative, so its path and binding are renamed to actual identities.
 #include "checker/explore/findings.h"
 
 #include <algorithm>
@@ -36,7 +38,7 @@ void refute(StateSpace& space, const std::vector<Refutation>& refutations, Stop&
   for (const Refutation& refutation : refutations) {
     destinations.push_back({refutation.violation->depth, refutation.violation->state});
   }
-  // An interrupt that ended the search asked for what it had learnt, and that includes the traces.
+  // If an interrupt ended the search, its flag is still set, but the user wants the traces found so far.
   const std::atomic<bool>* interrupt =
       stop == Stop::Interrupted ? nullptr : space.context.options.limits.interrupt;
   std::vector<Route> routes = routes_to(space, destinations, interrupt);
@@ -104,7 +106,7 @@ Finding reachability(const SearchContext& context, std::size_t property, const T
       .status = Status::Unwitnessed, .binding = *missing, .cuts_met = cuts_met(context.program, tally.cuts)};
 }
 
-/// An error that `result` already has stands.
+/// If `result` already has an error, from `init`, that one is kept.
 void draw_findings(StateSpace& space, const Tally& tally, SearchResult& result) {
   const std::vector<ir::Property>& properties = space.context.program.properties;
   const bool exhausted = result.stop == Stop::Exhausted;

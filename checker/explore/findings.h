@@ -1,3 +1,4 @@
+// Turns what an explicit search has seen into its result.
 #pragma once
 
 #include <cstdint>

@@ -24,7 +24,7 @@ bool holds(const ir::Bits& state, const ir::Word* words) {
   return std::equal(state.begin(), state.end(), words);
 }
 
-/// Empty stands for no state yet.
+/// Whether `state` is less than `best`, which is empty until there is a candidate.
 bool improves_on(const ir::Bits& best, const ir::Word* state) {
   return best.empty() || std::ranges::lexicographical_compare(std::span(state, best.size()), best);
 }
@@ -82,7 +82,7 @@ class Router {
     }
   }
 
-  /// Fills in the states above `depth`'s, in the chains that reach so far. Returns false if interrupted.
+  /// For each chain with a state at `depth`, fills in that state's parent. Returns false if interrupted.
   bool find_parents(std::vector<Chain>& chains, std::size_t depth) {
     std::vector<const ir::Bits*> children;
     std::vector<ir::Bits*> parents;

@@ -49,7 +49,7 @@ class SafetyMonitor {
     check(checklist_.in_every_state, std::nullopt);
   }
 
-  /// The successor must still be the raw one.
+  /// Call it before the successor is canonicalised: a `step` property compares it with the state.
   void see_step(Step step) {
     if (step.end() != StepEnd::Changed || may_be_quiescent_ || has_step_properties_) {
       examine(step);

@@ -1,3 +1,4 @@
+// What an explicit search works with, and what it fills.
 #pragma once
 
 #include <cstddef>

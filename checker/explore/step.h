@@ -44,8 +44,8 @@ class Step {
   [[nodiscard]] ir::Marks marks() const { return static_cast<ir::Marks>(site()); }
   /// For Changed and Unchanged: the raw successor. Whoever receives the step may overwrite it.
   [[nodiscard]] ir::Word* successor() const { return record_ + 1; }
-  /// An instance is ready if one of its steps says so, and solely by a cut or an error if none that does is
-  /// Changed.
+  /// Whether this step shows that its instance is ready: it injects no fault, and changes the state, is cut
+  /// or fails.
   [[nodiscard]] bool makes_ready() const { return !injected() && end() != StepEnd::Unchanged; }
 
  private:

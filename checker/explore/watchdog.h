@@ -46,9 +46,9 @@ class Watchdog {
 
   const SearchOptions& options_;
   std::atomic<bool> stopped_ = false;
-  /// Exhausted until there is one.
+  /// `Stop::Exhausted` stands for no reason yet.
   std::atomic<Stop> reason_ = Stop::Exhausted;
-  // What follows changes often, so it keeps off the line that every loop polls.
+  // The rest changes often, so it must not share a cache line with `stopped_`, which every loop polls.
   alignas(cache_line_bytes) std::atomic<std::uint64_t> states_ = 0;
   std::atomic<std::uint64_t> depth_ = 0;
   MemoryBudget memory_;

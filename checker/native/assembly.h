@@ -19,7 +19,8 @@ using Value = std::string;
 inline constexpr std::string_view context_parameters =
     "i64* %workspace, i64* %state, i64* %old, i64* %scratch";
 
-/// How a call ended. A cut or a failure is the low half of its Step's label, which none of these can be.
+/// How a call ended. A cut or a failure returns the low half of its Step's label instead, which never equals
+/// one of these.
 namespace ending {
 inline constexpr int returned = 0;
 inline constexpr int interrupted = 1;

@@ -1,3 +1,4 @@
+// The compiler's thread is detached and owns its job, so a search that ends early never waits for LLVM.
 #include "checker/native/compilation.h"
 
 #include <condition_variable>
@@ -23,7 +24,7 @@ constexpr std::size_t most_compiled_well = 300'000;
 /// Good code takes some ten times as long as quick code, so it is made only for a search that has lasted a
 /// while.
 constexpr int patience = 2;
-/// A search that goes on this long with its best code may need the compiler's memory.
+/// Once a search has run this long on its final code, the compiler's memory is given back for it to use.
 constexpr std::chrono::milliseconds long_search{200};
 constexpr std::chrono::milliseconds poll_interval{5};
 
@@ -37,7 +38,8 @@ struct ExitGuard {
   }
 };
 
-/// `std::exit` destroys the main thread's own objects before any static one, however late that was made.
+/// Makes `std::exit` wait for the jobs before LLVM's static objects go: thread-local objects are destroyed
+/// first.
 bool guard_exit() noexcept {
   static thread_local const ExitGuard guard;
   return true;

@@ -1,3 +1,4 @@
+// Generates the code that expands a state and evaluates a property.
 #pragma once
 
 #include <string>

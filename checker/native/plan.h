@@ -23,7 +23,7 @@ struct Plan {
     /// Whether each instance gets its own copy of the guard, in which the arguments are constants.
     bool copies_guard = false;
     bool copies_body = false;
-    /// Of one copy.
+    /// The size of one instance's copy.
     std::size_t size = 0;
   };
 
@@ -33,7 +33,7 @@ struct Plan {
   std::vector<Action> actions;
   /// The conditions and triggers of the properties, each once.
   std::vector<ir::FunctionId> conditions;
-  /// Of all that a search can reach, without copies.
+  /// The size of all that a search can reach, without copies.
   std::size_t plain_size = 0;
 };
 

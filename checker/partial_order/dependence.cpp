@@ -1,3 +1,4 @@
+// The tables over-approximate: two cases count as independent only if their footprints prove it.
 #include "checker/partial_order/dependence.h"
 
 #include <algorithm>

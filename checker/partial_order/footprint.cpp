@@ -15,11 +15,11 @@ using ir::Exit;
 using ir::Op;
 using model::TypeKind;
 
-/// A few seconds.
+/// In the units of `Surveyor::charge`; it takes a few seconds.
 constexpr std::uint64_t most_work = 300'000'000;
 /// High enough that the limit on work also limits memory.
 constexpr std::uint64_t work_to_keep_store = 40;
-/// Of a field that is worth splitting an instance on.
+/// An instance is split only on a field with at most this many codes.
 constexpr std::int64_t most_deciding_codes = 16;
 constexpr std::size_t most_deciding_fields = 8;
 

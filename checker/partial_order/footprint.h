@@ -77,7 +77,7 @@ struct Footprint {
       : reads(state_bits), writes(state_bits), guard_reads(state_bits) {}
 
   BitSet reads;
-  /// Also by a path that is dropped, and also of what was there already.
+  /// Includes writes on paths that are dropped, and writes that leave the value as it was.
   BitSet writes;
   BitSet guard_reads;
   std::set<Store> stores;

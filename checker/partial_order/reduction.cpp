@@ -1,3 +1,5 @@
+// Holds back the steps from a state until all are known, and then passes on those of a stubborn set. Cuts and
+// errors are always passed on.
 #include "checker/partial_order/reduction.h"
 
 #include <algorithm>
@@ -92,7 +94,8 @@ class Reduction::StepFilter final : public Reducer {
   std::size_t words_;
   Canonicaliser canonicaliser_;
   StubbornSets sets_;
-  /// Of its own, so that a step that was never taken does not count as a premise holding.
+  /// Evaluates `step` properties on standing still. It is separate, so that premises which hold there are not
+  /// counted.
   Expander stutterer_;
   ir::Bits held_;
   ir::Bits representative_;

@@ -28,7 +28,8 @@ class Reduction final : public Guide {
   class StepFilter;
 
   [[nodiscard]] model::Word fingerprint(const ir::Word* state) const;
-  /// May be wrong, but only by saying yes, and the same way in every run.
+  /// Whether a closed level has the state. A collision of fingerprints gives a wrong yes, which only costs
+  /// reduction.
   [[nodiscard]] bool is_closed(const ir::Word* representative) const;
   void remember(std::uint64_t begin, std::uint64_t end, StateCodec& codec);
 

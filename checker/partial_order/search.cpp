@@ -1,3 +1,5 @@
+// Runs the reduced search, rejects its result where the reduction could have hidden something, and looks for
+// shorter traces without it.
 #include "checker/partial_order/search.h"
 
 #include <algorithm>
@@ -93,7 +95,8 @@ void shorten_traces(SearchContext& context, SearchResult& result) {
   }
 }
 
-/// A step that the property cannot tell from standing still might make it hold, in an order left out.
+/// Whether the premise of a `step` property never held. It might hold in an order that the reduction left
+/// out.
 bool doubts_a_premise(const ir::Program& program, const SearchResult& result) {
   for (std::size_t number = 0; number < program.premises.size(); ++number) {
     if (!result.premises_held[number] && !program.premises[number].fault &&

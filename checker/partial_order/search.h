@@ -1,3 +1,4 @@
+// The explicit search with partial-order reduction. See docs/internals/partial_order.md.
 #pragma once
 
 #include <optional>

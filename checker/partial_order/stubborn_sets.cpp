@@ -1,3 +1,5 @@
+// Starting from one seed case, adds every case that could interfere with a member or enable one, until
+// nothing is missing. Of the seeds tried, the set with the fewest state-changing cases wins.
 #include "checker/partial_order/stubborn_sets.h"
 
 #include <algorithm>

@@ -58,7 +58,7 @@ class CycleCloser {
  private:
   struct Visit {
     ActualStep hop;
-    /// In the round, of the hop that comes next.
+    /// The position in the round of the step that comes next.
     std::size_t position = 0;
     std::size_t parent = 0;
   };

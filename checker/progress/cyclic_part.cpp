@@ -1,3 +1,5 @@
+// Fairness labels are too large to keep for every state. So the bad region is split into components first,
+// and only the states of those that might be fair are expanded again and labelled.
 #include "checker/progress/cyclic_part.h"
 
 #include <algorithm>
@@ -18,7 +20,7 @@ using properties::Partition;
 using properties::ReadyInstance;
 using properties::TakenId;
 
-/// Those that have a cycle and a witness, and are not plainly unfair.
+/// The region's components that have a cycle and a witness, and are not plainly unfair.
 Partition suspect_components(StateGraph& states, const properties::BadRegion& region,
                              const Renamings& renamings, const std::vector<bool>* usable) {
   const Charge charge(states.memory(), 3 * sizeof(Vertex) * states.shape().vertex_count());
@@ -117,7 +119,7 @@ class Labeller {
     return rows;
   }
 
-  /// The steps of an instance come together.
+  /// Keeps one entry for each instance, relying on an instance's steps being adjacent.
   void note_readiness(std::vector<ReadyInstance>& ready, Step step, const ir::Word* state) const {
     if (!step.makes_ready()) {
       return;

@@ -1,3 +1,4 @@
+// Fairness under symmetry, where one stored cycle stands for cycles of many different instances.
 #pragma once
 
 #include <vector>

@@ -1,3 +1,5 @@
+// Looks for a bad run that stands still, then for a fair bad cycle, and last for a cycle that only a cut or
+// an error makes unfair, which leaves the property undecided.
 #include "checker/progress/judgement.h"
 
 #include <algorithm>
@@ -16,7 +18,7 @@ using properties::Component;
 using properties::Standard;
 using properties::Stem;
 
-/// One of `ends` is in the region.
+/// A shortest start of a bad run to one of `ends`, of which at least one must be in the region.
 Stem stem_to(const StateGraph& states, const BadRegion& region, const std::vector<Vertex>& ends) {
   const std::size_t count = states.shape().vertex_count();
   const Charge charge(states.memory(), 3 * sizeof(Vertex) * count);

@@ -1,3 +1,4 @@
+// What the state graph keeps for each edge and vertex, packed because there may be billions.
 #pragma once
 
 #include <cstdint>
@@ -16,7 +17,7 @@ class Mover {
       : code_(static_cast<std::uint16_t>(instance % exact_count * 2 +
                                          (is_obliged && instance < exact_count ? 1 : 0))) {}
 
-  /// If so, the step shows that its source firmly owes the instance, and the code is that instance's own.
+  /// Whether fairness obliges the instance to step from the edge's source. Never true of a shared code.
   [[nodiscard]] bool is_obliged() const { return code_ % 2 != 0; }
   /// False only if the instances differ.
   [[nodiscard]] bool may_be(Mover other) const { return code_ / 2 == other.code_ / 2; }
@@ -40,7 +41,7 @@ struct EdgeTraits {
   bool operator==(const EdgeTraits&) const = default;
 };
 
-/// The same for a state.
+/// What the questions about resting and stopping need to know of a state.
 struct StateTraits {
   /// As in `properties::Demands`.
   bool between_rounds : 1 = false;
@@ -49,7 +50,8 @@ struct StateTraits {
   bool timer_runs : 1 = false;
   /// Whether a step is cut, fails, or leads to a state that a limit kept out. Anything might follow.
   bool is_open_ended : 1 = false;
-  /// Whether a run that nothing disturbs may go on otherwise than by an edge, or must be disturbed.
+  /// Whether the undisturbed edges are not the whole story: an undisturbed step is cut, fails or was kept out
+  /// by a limit, or an urgent disturbance must happen before time can pass.
   bool has_unseen_sequel : 1 = false;
 };
 

@@ -64,7 +64,7 @@ class alignas(cache_line_bytes) NeglectFinder {
   const properties::Digraph& shape_;
   properties::Pacer pacer_;
   std::vector<bool> is_inside_;
-  /// The instances that have had to leave from every vertex so far.
+  /// The instances that are obliged at every vertex so far, and whose steps all leave the component.
   std::vector<Mover> neglected_;
 };
 
@@ -75,7 +75,8 @@ std::vector<std::uint8_t> plainly_unfair(StateGraph& states, const properties::P
   const Charge charge(states.memory(), workers.count() * states.shape().vertex_count() / 8);
   std::vector<NeglectFinder> finders(workers.count(), NeglectFinder(states));
   std::vector<std::uint8_t> is_unfair(components.size());
-  // Sharing out vertices evens the work. A component goes with its first.
+  // Components differ in size, so vertices are shared out; whoever gets a component's first vertex takes it
+  // all.
   workers.share(0, components.vertices.size(), [&](unsigned worker, std::uint64_t begin, std::uint64_t end) {
     auto index = static_cast<std::size_t>(std::ranges::lower_bound(components.starts, begin) -
                                           components.starts.begin());

@@ -1,3 +1,5 @@
+// A binding names identities, which symmetry must then leave alone. So bindings are grouped by the identities
+// that they pin, and each group gets a state space and a graph of its own.
 #include "checker/progress/progress.h"
 
 #include <algorithm>

@@ -1,4 +1,5 @@
-// The questions that single states cannot answer, though no fairness enters into them.
+// The properties that depend on which states a run can still reach. They need the state graph, but no
+// fairness.
 #pragma once
 
 #include <vector>

@@ -104,7 +104,7 @@ class RestChecker {
     return std::nullopt;
   }
 
-  /// By a shortest run to a bad vertex, which it returns, if there is one.
+  /// If some vertex is bad, refutes `finding` with a shortest run to one, and returns that vertex.
   std::optional<Vertex> refute(const std::vector<bool>& is_bad, Finding& finding) {
     if (std::ranges::find(is_bad, true) == is_bad.end()) {
       return std::nullopt;
@@ -122,7 +122,7 @@ class RestChecker {
   StateGraph& states_;
   const properties::Digraph& shape_;
   std::optional<Partition> routines_;
-  /// At the end of the latest refutation.
+  /// From stored names to actual ones, at the end of the latest refutation's path.
   Permutation to_actual_;
 };
 

@@ -1,3 +1,5 @@
+// The search keeps no edges, so every stored state is expanded again. Threads expand runs of vertices, and
+// their edges are appended in the order of the vertices.
 #include "checker/progress/state_graph.h"
 
 #include <new>
@@ -154,7 +156,7 @@ const properties::Partition& StateGraph::undisturbed_cycles() {
   return *undisturbed_cycles_;
 }
 
-/// In the order of their contents, since their numbers depend on the threads.
+/// Sorts the initial vertices by their states, since their numbers depend on the threads.
 void StateGraph::list_initial() {
   const std::uint64_t count = space_.level_ends.empty() ? space_.store.size() : space_.level_ends.front();
   const std::size_t words = program().state_words();
@@ -204,7 +206,8 @@ StateGraph::Rows StateGraph::expand(Successors& successors, Vertex begin, Vertex
   return rows;
 }
 
-/// The outcomes of a `fresh` have one representative and come together, so most repeats are neighbours.
+/// Drops edges to missing states, and each edge that equals the one before it. That catches most duplicates:
+/// they come from the outcomes of a `fresh`, which are adjacent and have one representative.
 void StateGraph::drop_repeats(Rows& rows) const {
   std::size_t read = 0;
   std::size_t kept = 0;

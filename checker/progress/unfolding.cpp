@@ -109,9 +109,9 @@ class Unfolding {
   std::map<std::pair<Vertex, ir::Bits>, Vertex> numbers_;
   std::vector<Copy> copies_;
   std::vector<bool> witnesses_;
-  /// Of the first so many copies.
+  /// Has a vertex for each copy that has been expanded.
   properties::LabelledGraph graph_;
-  /// For each of its edges.
+  /// For each edge of `graph_`, the edge of the part that it is a copy of.
   std::vector<FramedEdge> steps_;
 };
 

@@ -1,3 +1,4 @@
+// Turns a fair component of representatives into a cycle of actual instances.
 #pragma once
 
 #include <vector>

@@ -22,7 +22,7 @@ constexpr std::size_t large_lines = std::size_t{1} << 17;
 constexpr std::size_t greatest_growth = 4;
 constexpr std::uint64_t least_reservation = 1024;
 constexpr std::size_t part_lines = Pages::huge_page_bytes / cache_line_bytes;
-/// A part has a few dozen at most, unless the table is nearly full.
+/// Room for the entries that overflow their part during a move: a few dozen, unless the table is nearly full.
 constexpr std::size_t ample_strays_of_part = 1024;
 
 constexpr std::size_t lines_after(std::size_t lines, Thrift thrift) {
@@ -158,7 +158,7 @@ void SlotTable::move_lines(std::size_t begin, std::size_t end) noexcept {
       count += entry != 0 ? 1 : 0;
     }
     for (const Word entry : std::span(entries).first(count)) {
-      // It wraps for an entry that had overflowed from the part before.
+      // For an entry that had overflowed from the part before, the subtraction wraps, which makes it a stray.
       std::size_t line = target.home(entry) / Slots::line_slots - first;
       while (line < share && fills[line] == Slots::line_slots) {
         ++line;

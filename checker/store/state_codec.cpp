@@ -222,7 +222,7 @@ inline void StateCodec::look_in_cache(const Node& node, StateSet states) {
 
 /// It works in rounds that read one line for each, so that their cache misses overlap.
 void StateCodec::intern_misses() {
-  // If it throws, none are left for the next call.
+  // Empty all three lists first, so that an exception leaves no stale misses for the next call.
   to_claim_.count = 0;
   to_confirm_.count = 0;
   const std::span<Miss> misses = to_read_.take();

@@ -5,7 +5,7 @@
 namespace trawl::checker {
 namespace {
 
-/// Its own or a free one. Key 0 has the one past the table.
+/// The slot that holds `key`, or a free slot if none does. Key 0 is given the slot just past the table.
 [[gnu::always_inline]] inline std::size_t slot_of(const Slots& slots, StateKey key) {
   if (key == 0) {
     return slots.size();

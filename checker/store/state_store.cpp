@@ -1,3 +1,5 @@
+// A key is inserted into the hash table first, and numbered afterwards by the one thread whose insertion won.
+// So each state gets exactly one number, and the numbers have no gaps.
 #include "checker/store/state_store.h"
 
 #include <algorithm>
@@ -17,13 +19,13 @@ constexpr std::uint64_t growth_between_shapes = 12;
 constexpr std::size_t most_samples = 8192;
 constexpr std::size_t most_sampled_words = std::size_t{1} << 19;
 
-/// The table takes most of the time of a search of narrow states, and little of one of wide states.
+/// With narrow states the table is most of a search's time, so it is kept sparse; with wide ones, small.
 Thrift thrift_for(const TreeShape& shape) {
   return shape.leaf_count() * TreeShape::leaf_bits <= model::word_bits ? Thrift::Time : Thrift::Memory;
 }
 
-/// Whether a flat store would take at most half as much again as a tree. Sharing improves as a search goes
-/// on, so a measure of more than one node for each state is not believed.
+/// Whether a flat store would take at most 1.5 times the memory of a tree. Sharing improves as a search goes
+/// on, so the tree is assumed to need at most one node for each state.
 bool is_flat_affordable(std::size_t state_bits, double nodes_per_state) {
   constexpr double bytes_of_slot = 14;
   constexpr double bytes_of_key_or_node = 21;

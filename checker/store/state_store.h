@@ -49,7 +49,7 @@ class StateStore {
     /// If there is one, it holds the states, and the rest stays empty.
     std::unique_ptr<FlatTable> flat;
     NodeTable nodes;
-    /// Of scrambled keys.
+    /// The set of keys, each scrambled so that it is its own hash.
     SlotTable table;
     WordArray keys;
     /// The table cannot hold key 0.

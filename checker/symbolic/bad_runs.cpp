@@ -1,3 +1,5 @@
+// Each node is cut down to where a bad run may stay, and split until fairness demands the same at all its
+// points.
 #include "checker/symbolic/bad_runs.h"
 
 #include <algorithm>

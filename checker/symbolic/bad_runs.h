@@ -10,7 +10,7 @@
 
 namespace trawl::checker::symbolic {
 
-/// All of it is the same at every point of a node.
+/// What the search for cycles knows of a node. It is the same at every point of the node.
 struct Label {
   properties::Demands demands;
   /// Whether the goal is false.
@@ -22,10 +22,10 @@ struct Label {
   [[nodiscard]] std::size_t hash() const;
 };
 
-/// For a `final` or `comes_to_rest`, the bad runs are those that nothing disturbs and that come back again
-/// and again to a false `final` between rounds, or that never lie between rounds.
-///
 /// One binding of a property, over an automaton that is made for fairness and not reduced.
+///
+/// For a `final`, a bad run is undisturbed and finds it false between rounds again and again. For
+/// `comes_to_rest`, it is undisturbed and never lies between rounds.
 struct BadRunQuery {
   Automaton& automaton;
   const properties::Fairness& fairness;

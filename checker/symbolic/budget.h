@@ -9,10 +9,11 @@
 namespace trawl::checker::symbolic {
 
 struct Work {
-  /// Each one earns more budget: a large model may cost more, but one that goes round in circles may not.
+  /// The budget grows with these, so a large model gets more, and zones that pile up at a few locations do
+  /// not.
   std::uint64_t locations = 0;
   std::uint64_t distinct_zones = 0;
-  /// Of one zone with another.
+  /// How often one zone was compared with another.
   std::uint64_t comparisons = 0;
 };
 

@@ -1,3 +1,4 @@
+// Parallel loops in fixed batches, so that results can be merged in an order that threads do not affect.
 #pragma once
 
 #include <cstddef>

@@ -1,3 +1,4 @@
+// `progress` properties of a program that needs constraints. See docs/internals/symbolic.md.
 #pragma once
 
 #include "checker/symbolic/safety.h"

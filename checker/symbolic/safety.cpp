@@ -1,3 +1,5 @@
+// Intersects each node's assignments with those of its location's remarks, and gathers the results by
+// property. A counterexample is made for the smallest assignment that fails.
 #include "checker/symbolic/safety.h"
 
 #include <algorithm>
@@ -67,7 +69,7 @@ void SafetyChecker::record(const Sighting& sighting) {
     case RemarkKind::Violation:
     case RemarkKind::Error: {
       Failures& failures = remark.kind == RemarkKind::Error ? errors_ : violations_[remark.subject];
-      // In this order, no failing assignment lacks its sighting when the memory runs out.
+      // The sighting goes in first, so that every failing assignment has one even if the memory runs out.
       failures.sightings.push_back(sighting);
       if (!constraints.add(failures.where, sighting.where)) {
         failures.sightings.pop_back();

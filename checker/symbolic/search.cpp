@@ -1,3 +1,5 @@
+// Three passes: the safety properties as the zones are explored, then the built-in properties by location,
+// then whatever needs fair cycles. A pass that gives up leaves its findings open, and keeps those before it.
 #include "checker/symbolic/search.h"
 
 #include <algorithm>
@@ -95,7 +97,7 @@ class SymbolicSearch {
     if (!space.is_complete()) {
       return;
     }
-    // Fairness speaks of actual identities.
+    // Fairness is owed to each actual instance, so this pass needs a space without symmetry.
     ZoneSpace unreduced(context_, Symmetry(program_, false), true);
     attempt([&] {
       for (unreduced.begin(); !unreduced.is_complete();) {
@@ -169,7 +171,8 @@ class SymbolicSearch {
     }
   }
 
-  /// A run that cannot leave a set of states has a fair cycle there, but a fair cycle may have a way out.
+  /// Every trap has a fair cycle, so finding none proves the property. A fair cycle may have a way out,
+  /// though, so finding one is only a suspicion.
   void judge_rest(ZoneSpace& space) {
     for (const auto& [property, decision, without_cycle] : unrested_) {
       RegionFinding cycles;
@@ -238,7 +241,7 @@ class SymbolicSearch {
   std::vector<RegionFinding> decisions_;
   std::vector<RegionFinding> built_ins_;
   std::vector<Unrested> unrested_;
-  /// The assignments under which those could fail.
+  /// The assignments under which a run may never halt, and so those questions could fail.
   std::optional<Union> restless_;
   RegionFinding errors_;
   /// `run` returns only once it has expanded every state, or has called `stop`.

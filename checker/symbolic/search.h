@@ -1,3 +1,4 @@
+// The search over zones, for symbolic values and long timers. See docs/internals/symbolic.md.
 #pragma once
 
 #include "checker/interface/options.h"

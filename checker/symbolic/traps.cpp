@@ -1,3 +1,5 @@
+// Starts by taking every busy location for a trap, and removes the assignments under which a step leads out,
+// until nothing changes.
 #include "checker/symbolic/traps.h"
 
 #include <algorithm>
@@ -77,7 +79,8 @@ class Traps {
     Union held;
     auto urgent = behaviour.readiness | std::views::filter(&Readiness::is_urgent);
     for (const Readiness& readiness : urgent) {
-      // One that only restarts timers is content once it has, unless another wants them otherwise.
+      // An urgent step that only restarts timers stops being ready once it has run, unless another urgent
+      // step sets them to other values.
       if (readiness.unchanged_at.empty() || escape_ == Escape::Halts) {
         constraints_.add(held, readiness.where);
       }

@@ -124,7 +124,7 @@ void ZoneGraph::add_level(std::vector<Arrival>& arrivals) {
   }
   in_batches(groups.size(), [&](std::size_t, std::size_t group) { merge_group(groups[group]); });
 
-  // Should the memory run out here, an empty frontier would say that the graph is complete.
+  // Built apart from `frontier_`: if the memory ran out with that empty, the graph would look complete.
   std::vector<const ZoneNode*> level;
   for (Arrival& arrival : arrivals) {
     if (arrival.stored == nullptr && arrival.merged_into == nullptr) {

@@ -161,7 +161,8 @@ class Canonicaliser::Search {
       next.single_out(member);
       return refine(next, live_links);
     };
-    // How much a choice leaves open does not depend on names, so only those that leave least need to compete.
+    // Only the choices that leave the fewest identities tied are tried. That count does not depend on names,
+    // so the result stays canonical.
     std::size_t fewest_tied = ranking.tied_count();
     for (std::size_t member = 0; member < choices; ++member) {
       choose(member);

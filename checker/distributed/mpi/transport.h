@@ -21,7 +21,7 @@ struct Transport {
   void (*abort)(int status);
 };
 
-/// Its number changes with `Transport`.
+/// Raise its number with any change to `Transport`, so that a stale plug-in is refused.
 inline constexpr const char* transport_entry_point = "trawl_start_transport_1";
 using StartTransport = Transport (*)();
 

@@ -1,3 +1,5 @@
+// Runs every instance and property at a location, over all assignments at once, and records each path with
+// the constraint under which it is taken.
 #include "checker/symbolic/automaton/automaton.h"
 
 #include <tbb/enumerable_thread_specific.h>
@@ -214,7 +216,8 @@ class Automaton::Builder {
     }
   }
 
-  /// A range with two durations always has one that changes the timer.
+  /// A step that only restarts timers makes its instance ready unless they have those values already. A range
+  /// of two or more durations always offers a new value.
   void add_readiness_by_restarts(Readiness readiness, const std::vector<Restart>& starts) {
     std::vector<UnitsLeft> marks;
     for (const Restart& start : starts) {
@@ -305,7 +308,7 @@ class Automaton::Builder {
     }
   }
 
-  /// For what needs to be seen only once in the whole search.
+  /// Records that an action ran or a premise held. If it does so under every assignment, no remark is needed.
   void note(const Remark& remark) {
     std::atomic<bool>& flag = automaton_.flag_of(remark);
     if (flag.load(std::memory_order_relaxed)) {

@@ -1,3 +1,5 @@
+// The interpreter asks its host about each symbolic condition. If both answers are possible, the runner makes
+// it a choice, and narrows the path's guard to the answer that it gives.
 #include "checker/symbolic/automaton/runner.h"
 
 #include <algorithm>

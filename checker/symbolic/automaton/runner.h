@@ -27,7 +27,7 @@ struct Branch {
   /// These two are for a path that ends Done. The starts are those of timers that are still running.
   model::Bits state;
   std::vector<Restart> starts;
-  /// Of the faults that it injects.
+  /// The premises that held on it, which stand for the faults that it injects.
   std::vector<std::uint32_t> premises;
 
   /// For a runner that records: the choices that repeat the path under ticks, at the sample of `guard`, with

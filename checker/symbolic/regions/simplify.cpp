@@ -14,7 +14,8 @@
 namespace trawl::checker::symbolic {
 namespace {
 
-/// Past this many pairs of pieces a cube is made only of its piece's own atoms, and past the next not at all.
+/// Limits on the pairs of a wanted and an opposite piece. Past the first, a cube borrows no atoms from other
+/// pieces. Past the second, nothing is simplified.
 constexpr std::size_t max_pairs_to_borrow = 2'500;
 constexpr std::size_t max_pairs = 250'000;
 

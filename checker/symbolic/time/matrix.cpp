@@ -116,7 +116,8 @@ void Matrix::tick() {
 }
 
 void Matrix::wait() {
-  // Differences and upper bounds stay. A timer is held up only by another, which keeps at least one unit.
+  // Waiting changes only lower bounds. Every timer keeps at least one unit, which bounds each of the others
+  // through their difference.
   for (std::size_t slot = 1; slot < timers_.size(); ++slot) {
     cell(0, slot) = {Term{-1}};
     for (std::size_t other = 1; other < timers_.size(); ++other) {

@@ -1,3 +1,4 @@
+// Zones, which are the symbolic half of a state, and what steps do to them.
 #pragma once
 
 #include <cstdint>

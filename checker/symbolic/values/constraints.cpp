@@ -1,3 +1,5 @@
+// Each question is tried on the constraint's sample, then on the ranges and its own atoms, and only then put
+// to the solver, whose answer is remembered.
 #include "checker/symbolic/values/constraints.h"
 
 #include <algorithm>

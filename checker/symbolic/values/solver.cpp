@@ -1,3 +1,5 @@
+// Shortcuts come first: `presolve` for systems of atoms, and Bellman-Ford for schedules. Z3 gets what they
+// leave.
 #include "checker/symbolic/values/solver.h"
 
 #include <z3++.h>
@@ -209,7 +211,7 @@ std::optional<Assignment> Solver::ask(std::span<const Term> atoms, const std::st
 }
 
 std::optional<std::vector<std::int64_t>> Solver::ask(const Timing& timing) try {
-  // A context without a past breaks ties between schedules in the same way every time.
+  // A fresh context, so that earlier questions cannot affect which of several best schedules Z3 picks.
   z3::context context;
   z3::optimize optimiser(context);
   optimiser.set(with_timeout(context));
