@@ -56,6 +56,17 @@ struct Digraph {
   }
 };
 
+/// The `step` of each visit on the way from `visits[0]` to `visits[last]`, in a search that keeps a `parent`.
+template <typename Visit, typename Step>
+std::vector<Step> path_to(const std::vector<Visit>& visits, std::size_t last, Step Visit::* step) {
+  std::vector<Step> path;
+  for (; last != 0; last = visits[last].parent) {
+    path.push_back(visits[last].*step);
+  }
+  std::ranges::reverse(path);
+  return path;
+}
+
 /// A path from one of `Digraph::initial`.
 struct Stem {
   Vertex start = 0;

@@ -1,6 +1,5 @@
 #include "properties/fairness.h"
 
-#include <algorithm>
 #include <map>
 
 #include "model/ir/path.h"

@@ -139,11 +139,8 @@ class GreedySearch {
   }
 
   void finish(Cycle& walk, std::uint32_t visit, Edge last) {
-    Cycle backwards{last};
-    for (; visit != 0; visit = visits_[visit].parent) {
-      backwards.push_back(visits_[visit].edge);
-    }
-    walk.insert(walk.end(), backwards.rbegin(), backwards.rend());
+    std::ranges::copy(path_to(visits_, visit, &Visit::edge), std::back_inserter(walk));
+    walk.push_back(last);
     for (const Visit& made : visits_) {
       seen_[made.vertex] = false;
     }
@@ -256,21 +253,12 @@ class ExactSearch {
         if (seen.insert(node.key()).second) {
           visits.push_back({node, edge, next, visit.length + 1});
           if (node.vertex == start && node.due == 0) {
-            return path_to_last(visits);
+            return path_to(visits, visits.size() - 1, &Visit::edge);
           }
         }
       }
     }
     return std::nullopt;
-  }
-
-  static Cycle path_to_last(const std::vector<Visit>& visits) {
-    Cycle cycle;
-    for (std::size_t visit = visits.size() - 1; visit != 0; visit = visits[visit].parent) {
-      cycle.push_back(visits[visit].edge);
-    }
-    std::reverse(cycle.begin(), cycle.end());
-    return cycle;
   }
 
   const Arena& arena_;

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "checker/symbolic/assignments.h"
+#include "checker/symbolic/automaton/domain.h"
 #include "model/base/read_source.h"
 #include "model/interpreter/interpreter.h"
 #include "model/syntax/files.h"
@@ -84,14 +85,9 @@ class VariantTest {
     if (!disagreement) {
       return {};
     }
-    std::vector<std::string> values;
-    for (std::size_t position = 0; position < program.unknowns.size(); ++position) {
-      values.push_back(
-          fmt::format("{} = {}", program.unknowns[position].name, disagreement->values[position]));
-    }
-    return {Outcome::Unmet,
-            fmt::format("it holds when {}, so it {} with {}", property.holds_when->text,
-                        disagreement->in_region ? "also holds" : "is violated", fmt::join(values, ", "))};
+    return {Outcome::Unmet, fmt::format("it holds when {}, so it {} with {}", property.holds_when->text,
+                                        disagreement->in_region ? "also holds" : "is violated",
+                                        checker::symbolic::describe(program, disagreement->values))};
   } catch (const checker::symbolic::Undecidable& undecidable) {
     return {Outcome::Incomplete, undecidable.what()};
   }

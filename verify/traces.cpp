@@ -1,7 +1,6 @@
 #include "verify/traces.h"
 
-#include <algorithm>
-
+#include "checker/explore/paths.h"
 #include "counterexamples/narrate/narrate.h"
 #include "counterexamples/replay/lookahead.h"
 
@@ -12,14 +11,10 @@ namespace {
 ir::Path with_waits_joined(const ir::Path& path) {
   ir::Path joined{path.values, path.init_choices};
   for (std::size_t number = 0; number < path.moves.size(); ++number) {
-    const ir::Move& move = path.moves[number];
     if (path.loop_start == number) {
       joined.loop_start = joined.moves.size();
-    } else if (number > 0 && move.units != 0 && joined.moves.back().units != 0) {
-      joined.moves.back().units += move.units;
-      continue;
     }
-    joined.moves.push_back(move);
+    checker::append_move(joined, path.moves[number]);
   }
   if (path.loop_start == path.moves.size()) {
     joined.loop_start = joined.moves.size();

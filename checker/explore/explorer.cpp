@@ -162,12 +162,10 @@ class Exploration {
   }
 
   void reshape_store() {
-    [[maybe_unused]] const std::uint64_t size = space_.store.size();
     for (const auto& walker : walkers_) {
       walker->detach();
     }
     space_.store.reshape(*watchdog_.flag());
-    assert(space_.store.size() == size);
     for (const auto& walker : walkers_) {
       walker->attach();
     }

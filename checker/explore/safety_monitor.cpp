@@ -1,6 +1,5 @@
 #include "checker/explore/safety_monitor.h"
 
-#include <algorithm>
 #include <span>
 #include <utility>
 

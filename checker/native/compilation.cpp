@@ -7,7 +7,6 @@
 #include <mutex>
 #include <string>
 #include <thread>
-#include <utility>
 
 #include "checker/native/entry_points.h"
 #include "checker/native/jit.h"

@@ -1,7 +1,6 @@
 #include "checker/partial_order/cases.h"
 
 #include <deque>
-#include <optional>
 #include <utility>
 
 namespace trawl::checker::partial_order {

@@ -48,7 +48,7 @@ class CycleCloser {
     for (std::size_t next = 0; next < visits_.size() && next < most_visits; ++next) {
       states_.poll()();
       if (next != 0 && visits_[next].position == 0 && visits_[next].hop.successor == start) {
-        return hops_to(next);
+        return properties::path_to(visits_, next, &Visit::hop);
       }
       expand(next);
     }
@@ -81,15 +81,6 @@ class CycleCloser {
         }
       }
     });
-  }
-
-  [[nodiscard]] std::vector<ActualStep> hops_to(std::size_t number) const {
-    std::vector<ActualStep> hops;
-    for (; number != 0; number = visits_[number].parent) {
-      hops.push_back(visits_[number].hop);
-    }
-    std::ranges::reverse(hops);
-    return hops;
   }
 
   StateGraph& states_;

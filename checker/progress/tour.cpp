@@ -94,7 +94,10 @@ class Tour {
           continue;
         }
         if (is_wanted(edge, visit.name)) {
-          take_path(visits, next, edge);
+          for (const Edge earlier : properties::path_to(visits, next, &Visit::edge)) {
+            take(earlier);
+          }
+          take(edge);
           return;
         }
         const Obligation name = part_.renamings.map(part_.renaming(edge), visit.name);
@@ -103,14 +106,6 @@ class Tour {
         }
       }
     }
-  }
-
-  void take_path(const std::vector<Visit>& visits, std::size_t visit, Edge last) {
-    std::vector<Edge> backwards{last};
-    for (; visit != 0; visit = visits[visit].parent) {
-      backwards.push_back(visits[visit].edge);
-    }
-    std::for_each(backwards.rbegin(), backwards.rend(), [&](Edge edge) { take(edge); });
   }
 
   void take(Edge edge) {

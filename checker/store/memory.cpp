@@ -9,7 +9,6 @@
 #include <memory>
 #include <new>
 #include <string>
-#include <utility>
 
 namespace trawl::checker {
 namespace {

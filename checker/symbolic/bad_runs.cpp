@@ -7,23 +7,11 @@
 #include <unordered_map>
 
 #include "checker/symbolic/automaton/cells.h"
-#include "checker/symbolic/steps.h"
 
 namespace trawl::checker::symbolic {
 
 using ir::ProgressForm;
 using ir::PropertyKind;
-
-std::size_t Label::hash() const {
-  std::size_t hash = is_witness ? 1 : 2;
-  for (const properties::Obligation obligation : demands.owed) {
-    hash = mix(hash, obligation);
-  }
-  for (const TimerId timer : pending) {
-    hash = mix(hash, timer);
-  }
-  return mix(hash, pending.size());
-}
 
 BadRuns::BadRuns(const BadRunQuery& query, std::span<const ZoneNode* const> reachable)
     : query_(query),

@@ -19,7 +19,7 @@ struct Label {
   Timers pending;
 
   bool operator==(const Label&) const = default;
-  [[nodiscard]] std::size_t hash() const;
+  [[nodiscard]] std::size_t hash() const { return hash_of_parts(demands.owed, is_witness, pending); }
 };
 
 /// One binding of a property, over an automaton that is made for fairness and not reduced.

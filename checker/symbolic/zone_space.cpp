@@ -1,7 +1,6 @@
 #include "checker/symbolic/zone_space.h"
 
 #include "checker/symbolic/automaton/cells.h"
-#include "checker/symbolic/steps.h"
 
 namespace trawl::checker::symbolic {
 

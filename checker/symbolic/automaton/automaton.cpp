@@ -338,14 +338,6 @@ class Automaton::Builders : public tbb::enumerable_thread_specific<Builder> {
   using enumerable_thread_specific::enumerable_thread_specific;
 };
 
-std::size_t Location::hash() const {
-  std::size_t hash = 1;
-  for (const model::Word word : state) {
-    hash = mix(hash, word);
-  }
-  return mix(hash, state.size());
-}
-
 Automaton::Automaton(const SymbolicContext& context, Symmetry symmetry, bool for_fairness)
     : context_(context),
       symmetry_(std::move(symmetry)),
@@ -393,11 +385,6 @@ const Passage& Automaton::passage(const Location* location, const Timers& expiri
   const Effect* name = expiring.empty() ? nullptr : context_.zones.intern({hull_, expiring});
   return passages_.get({location, name},
                        [&] { return builders_->local().passage(location->state, expiring); });
-}
-
-bool runs(const ir::Program& program, TimerId timer, const Bits& state) {
-  return model::read_bits(state.data(), program.timers[timer], program.types->timer()->bits) >=
-         model::timer_running;
 }
 
 TimerId renamed_timer(const ir::Program& program, const Symmetry& symmetry, const Permutation& permutation,

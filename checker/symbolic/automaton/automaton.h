@@ -79,7 +79,6 @@ class Automaton {
   Memo<Passage> passages_;
 };
 
-bool runs(const ir::Program& program, TimerId timer, const model::Bits& state);
 /// The timer that `permutation` turns `timer` into.
 TimerId renamed_timer(const ir::Program& program, const Symmetry& symmetry, const Permutation& permutation,
                       TimerId timer);

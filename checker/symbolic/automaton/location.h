@@ -22,7 +22,7 @@ struct Location {
   mutable const Behaviour* behaviour = nullptr;
 
   bool operator==(const Location& other) const { return state == other.state; }
-  [[nodiscard]] std::size_t hash() const;
+  [[nodiscard]] std::size_t hash() const { return hash_of_parts(state); }
 };
 
 /// A path that can change the state, or a unit of time that makes the timers in `Effect::ends` expire.

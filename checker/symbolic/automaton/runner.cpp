@@ -120,10 +120,8 @@ std::vector<std::uint32_t> Runner::premises_held() const {
 }
 
 void Runner::collect_starts(Branch& branch) {
-  std::erase_if(started_, [&](const Started& started) {
-    const std::size_t offset = program_.timers[started.start.timer];
-    return model::read_bits(state_.data(), offset, program_.types->timer()->bits) < model::timer_running;
-  });
+  std::erase_if(started_,
+                [&](const Started& started) { return !runs(program_, started.start.timer, state_); });
   std::ranges::sort(started_, {}, [](const Started& started) { return started.start.timer; });
   for (const Started& started : started_) {
     branch.starts.push_back(started.start);

@@ -13,6 +13,11 @@
 
 namespace trawl::checker::symbolic {
 
+inline bool runs(const ir::Program& program, TimerId timer, const model::Bits& state) {
+  return model::read_bits(state.data(), program.timers[timer], program.types->timer()->bits) >=
+         model::timer_running;
+}
+
 /// One path of a property or an assumption.
 struct Answer {
   const Constraint* where = nullptr;

@@ -30,6 +30,7 @@ struct Zone {
     Term limit;
 
     bool operator==(const Bound&) const = default;
+    [[nodiscard]] std::size_t hash() const { return limit.hash(); }
   };
 
   const Constraint* values = nullptr;
@@ -43,7 +44,7 @@ struct Zone {
   bool operator==(const Zone& other) const {
     return values == other.values && timers == other.timers && bounds == other.bounds;
   }
-  [[nodiscard]] std::size_t hash() const;
+  [[nodiscard]] std::size_t hash() const { return hash_of_parts(values, timers, bounds); }
 };
 
 /// A timer gets any duration in lo..hi that is at least 1.
@@ -53,6 +54,7 @@ struct Restart {
   Term hi;
 
   bool operator==(const Restart&) const = default;
+  [[nodiscard]] std::size_t hash() const { return hash_of_parts(timer, lo, hi); }
 };
 
 /// What a step does to a zone, in the order of these fields. Interned.
@@ -67,7 +69,7 @@ struct Effect {
 
   [[nodiscard]] bool touches_timers() const { return !ends.empty() || !starts.empty() || !renaming.empty(); }
   bool operator==(const Effect&) const = default;
-  [[nodiscard]] std::size_t hash() const;
+  [[nodiscard]] std::size_t hash() const { return hash_of_parts(guard, ends, starts, renaming); }
 };
 
 }  // namespace trawl::checker::symbolic

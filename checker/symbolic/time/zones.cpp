@@ -64,31 +64,6 @@ bool includes_at(const Zone& outer, const Zone& inner, const Assignment& values)
 
 }  // namespace
 
-std::size_t Zone::hash() const {
-  std::size_t hash = mix(1, values);
-  for (const TimerId timer : timers) {
-    hash = mix(hash, timer);
-  }
-  for (const Bound& bound : bounds) {
-    hash = mix(hash, bound.limit.hash());
-  }
-  return hash;
-}
-
-std::size_t Effect::hash() const {
-  std::size_t hash = mix(1, guard);
-  for (const TimerId timer : ends) {
-    hash = mix(hash, timer);
-  }
-  for (const Restart& start : starts) {
-    hash = mix(mix(mix(hash, start.timer), start.lo.hash()), start.hi.hash());
-  }
-  for (const TimerId timer : renaming) {
-    hash = mix(hash, timer);
-  }
-  return hash;
-}
-
 const Zone* Zones::finish(Matrix& matrix) {
   const Zone* zone = matrix.is_empty() ? nullptr : zones_.intern(matrix.to_zone());
   assert(!checks_zones_ || zone == nullptr || is_closed(*zone));

@@ -7,14 +7,6 @@
 
 namespace trawl::checker::symbolic {
 
-std::size_t Constraint::hash() const {
-  std::size_t hash = 1;
-  for (const Term& atom : atoms) {
-    hash = mix(hash, atom.hash());
-  }
-  return hash;
-}
-
 Constraints::Constraints(std::span<const ir::Unknown> unknowns)
     : solver_(unknowns), everything_(interned_.intern({{}, solver_.solve({}).value()})) {}
 

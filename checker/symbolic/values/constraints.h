@@ -24,7 +24,7 @@ struct Constraint {
     return std::ranges::all_of(atoms, [&](const Term& atom) { return atom.at(values) >= 0; });
   }
   bool operator==(const Constraint& other) const { return atoms == other.atoms; }
-  [[nodiscard]] std::size_t hash() const;
+  [[nodiscard]] std::size_t hash() const { return hash_of_parts(atoms); }
 };
 
 /// The union of its members.

@@ -6,7 +6,6 @@
 
 #include <algorithm>
 #include <boost/container/small_vector.hpp>
-#include <limits>
 #include <numeric>
 
 namespace trawl::checker::symbolic {

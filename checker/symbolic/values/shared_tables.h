@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <unordered_set>
 #include <utility>
+#include <vector>
 
 #include "checker/interface/results.h"
 
@@ -20,6 +21,27 @@ inline std::size_t mix(std::size_t hash, std::uint64_t value) {
 
 inline std::size_t mix(std::size_t hash, const void* address) {
   return mix(hash, reinterpret_cast<std::uintptr_t>(address));
+}
+
+template <class T>
+auto mix(std::size_t hash, const T& value) -> decltype(value.hash()) {
+  return mix(hash, value.hash());
+}
+
+template <class T>
+std::size_t mix(std::size_t hash, const std::vector<T>& values) {
+  for (const T& value : values) {
+    hash = mix(hash, value);
+  }
+  return mix(hash, values.size());
+}
+
+/// A hash of numbers, addresses, things with a `hash()`, and vectors of those.
+template <class... Parts>
+std::size_t hash_of_parts(const Parts&... parts) {
+  std::size_t hash = 1;
+  ((hash = mix(hash, parts)), ...);
+  return hash;
 }
 
 struct HashByMember {
@@ -57,7 +79,7 @@ struct MemoKey {
   std::int64_t number = 0;
 
   bool operator==(const MemoKey&) const = default;
-  [[nodiscard]] std::size_t hash() const { return mix(mix(mix(0, first), second), number); }
+  [[nodiscard]] std::size_t hash() const { return hash_of_parts(first, second, number); }
 };
 
 /// Remembers the answers of one operation. Two threads may both compute an answer; the first is kept.

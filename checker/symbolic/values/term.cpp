@@ -51,11 +51,7 @@ const Slope* combine(const Slope* left, const Slope* right, std::int64_t sign) {
 }  // namespace
 
 std::size_t Slope::hash() const {
-  std::size_t hash = 1;
-  for (const std::int64_t coefficient : coefficients) {
-    hash = mix(hash, coefficient);
-  }
-  return hash;
+  return hash_of_parts(coefficients);
 }
 
 Term Term::of_form(std::span<const std::int64_t> form) {
@@ -80,7 +76,7 @@ bool Term::operator<(const Term& other) const {
 }
 
 std::size_t Term::hash() const {
-  return mix(mix(1, slope), constant);
+  return hash_of_parts(slope, constant);
 }
 
 Term operator+(Term left, Term right) {
