@@ -6,6 +6,7 @@
 #include <mutex>
 #include <new>
 #include <numeric>
+#include <string>
 #include <unordered_map>
 
 #include "checker/progress/plainly_unfair.h"

@@ -1,11 +1,11 @@
 // To reach a step that meets one obligation, it is enough to follow that obligation's name from vertex to
 // vertex. The tour does so for each obligation in turn, returns to its entry, and repeats until the state is
 // the same.
-#include "checker/progress/tour.h"
-
 #include <algorithm>
 #include <set>
 #include <unordered_set>
+
+#include "checker/progress/unfolding.h"
 
 namespace trawl::checker::progress {
 namespace {

@@ -8,8 +8,6 @@
 #include <map>
 #include <utility>
 
-#include "checker/progress/tour.h"
-
 namespace trawl::checker::progress {
 namespace {
 

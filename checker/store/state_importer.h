@@ -1,7 +1,6 @@
 #pragma once
 
 #include <span>
-#include <vector>
 
 #include "checker/store/state_store.h"
 
@@ -22,8 +21,6 @@ class StateImporter {
   StateCodec codec_;
   StoreWriter writer_;
   std::size_t state_words_;
-  std::vector<const model::Word*> batch_;
-  std::vector<StateKey> keys_;
 };
 
 }  // namespace trawl::checker
