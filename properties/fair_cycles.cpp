@@ -24,18 +24,18 @@ class Refinement {
         inside_(shape_.vertex_count()),
         taken_in_round_(search.fairness.obligation_count()) {}
 
-  std::vector<Component> among(std::span<const Vertex> vertices) {
+  std::vector<FairComponent> among(std::span<const Vertex> vertices) {
     return of(finder_.cyclic_components(vertices));
   }
 
-  std::vector<Component> of(const Partition& connected) {
+  std::vector<FairComponent> of(const Partition& connected) {
     judge_all(connected);
     while (!remainders_.empty()) {
       const std::vector<Vertex> remainder = std::move(remainders_.back());
       remainders_.pop_back();
       judge_all(finder_.cyclic_components(remainder));
     }
-    std::sort(fair_.begin(), fair_.end(), [](const Component& left, const Component& right) {
+    std::sort(fair_.begin(), fair_.end(), [](const FairComponent& left, const FairComponent& right) {
       return left.vertices.front() < right.vertices.front();
     });
     return std::move(fair_);
@@ -71,7 +71,7 @@ class Refinement {
       std::copy_if(part.begin(), part.end(), std::back_inserter(remainders_.emplace_back()), may_stay);
       return;
     }
-    Component& component = fair_.emplace_back();
+    FairComponent& component = fair_.emplace_back();
     component.vertices.assign(part.begin(), part.end());
     reserve_on_huge_pages(component.edges, edge_count);
     for_each_edge(part, [&](Edge edge) { component.edges.push_back(edge); });
@@ -127,20 +127,20 @@ class Refinement {
   std::size_t round_ = 0;
   std::vector<std::size_t> taken_in_round_;
   std::vector<std::vector<Vertex>> remainders_;
-  std::vector<Component> fair_;
+  std::vector<FairComponent> fair_;
 };
 
 }  // namespace
 
-std::vector<Component> FairCycles::components_among(const std::vector<bool>& members) const {
+std::vector<FairComponent> FairCycles::components_among(const std::vector<bool>& members) const {
   return Refinement(*this, nullptr).among(vertices_in(members));
 }
 
-std::vector<Component> FairCycles::components_of(const Partition& connected) const {
+std::vector<FairComponent> FairCycles::components_of(const Partition& connected) const {
   return Refinement(*this, nullptr).of(connected);
 }
 
-std::vector<Component> FairCycles::components_within(std::span<const Edge> edges) const {
+std::vector<FairComponent> FairCycles::components_within(std::span<const Edge> edges) const {
   std::vector<bool> usable(graph.shape().targets.size());
   std::vector<Vertex> sources;
   for (const Edge edge : edges) {
@@ -152,7 +152,7 @@ std::vector<Component> FairCycles::components_within(std::span<const Edge> edges
   return Refinement(*this, &usable).among(sources);
 }
 
-Lasso lasso_into(const Component& component, const FairCycles& cycles, const BadRegion& region) {
+Lasso lasso_into(const FairComponent& component, const FairCycles& cycles, const BadRegion& region) {
   const Digraph& shape = cycles.graph.shape();
   const std::optional<Stem> entry = region.shortest_stem([&](Vertex vertex) {
     return std::binary_search(component.vertices.begin(), component.vertices.end(), vertex);

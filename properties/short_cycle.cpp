@@ -31,7 +31,7 @@ bool contains(const Obligations& obligations, Obligation obligation) {
 /// A component, and what its cycles must do.
 class Arena {
  public:
-  Arena(const FairCycles& search, const Component& component)
+  Arena(const FairCycles& search, const FairComponent& component)
       : search(search), shape(search.graph.shape()), usable_(shape.targets.size()) {
     for (const Edge edge : component.edges) {
       usable_[edge] = true;
@@ -298,11 +298,11 @@ std::vector<Vertex> surroundings(const Arena& arena, const Cycle& cycle) {
 
 }  // namespace
 
-std::vector<Edge> FairCycles::cycle_from(Vertex start, const Component& component) const {
+std::vector<Edge> FairCycles::cycle_from(Vertex start, const FairComponent& component) const {
   return shortest_from(Arena(*this, component), start);
 }
 
-std::vector<Edge> FairCycles::cycle_near(Vertex near, const Component& component) const {
+std::vector<Edge> FairCycles::cycle_near(Vertex near, const FairComponent& component) const {
   const Arena arena(*this, component);
   Cycle best = shortest_from(arena, near);
   ExactSearch exact(arena);

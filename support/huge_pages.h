@@ -6,6 +6,8 @@
 
 namespace trawl {
 
+inline constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
+
 /// Only advice, which the system may ignore. It covers the huge pages that lie wholly within the bytes.
 void prefer_huge_pages(void* start, std::size_t bytes);
 

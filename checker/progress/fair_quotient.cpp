@@ -22,7 +22,7 @@
 namespace trawl::checker::progress {
 namespace {
 
-using properties::Component;
+using properties::FairComponent;
 using properties::Obligation;
 using properties::Obligations;
 
@@ -68,7 +68,7 @@ class QuotientRefinement {
         pacer_(poll),
         positions_(shape_.vertex_count(), no_vertex) {}
 
-  std::vector<Component> run() {
+  std::vector<FairComponent> run() {
     for (std::size_t index = 0; index < part_.components.size(); ++index) {
       judge(part_.components[index]);
     }
@@ -97,7 +97,7 @@ class QuotientRefinement {
       witnesses.push_back(part_.witnesses[vertex]);
     }
     const properties::FairCycles cycles{by_class, fairness_, witnesses, properties::Standard::Owed, poll_};
-    for (const Component& survivor : cycles.components_of(whole)) {
+    for (const FairComponent& survivor : cycles.components_of(whole)) {
       if (survivor.vertices.size() == vertices.size()) {
         accept(vertices);
       } else {
@@ -111,7 +111,7 @@ class QuotientRefinement {
   }
 
   void accept(std::span<const Vertex> vertices) {
-    Component& component = fair_.emplace_back();
+    FairComponent& component = fair_.emplace_back();
     component.vertices.assign(vertices.begin(), vertices.end());
     for (const Vertex vertex : vertices) {
       for_each_edge(vertex, [&](Edge edge, Vertex) { component.edges.push_back(edge); });
@@ -211,13 +211,13 @@ class QuotientRefinement {
   /// By position.
   std::vector<std::optional<RenamingId>> frames_;
   std::vector<std::vector<Vertex>> remainders_;
-  std::vector<Component> fair_;
+  std::vector<FairComponent> fair_;
 };
 
 }  // namespace
 
-std::vector<Component> fair_components(CyclicPart& part, const properties::Fairness& fairness,
-                                       properties::Standard standard, const properties::Poll& poll) {
+std::vector<FairComponent> fair_components(CyclicPart& part, const properties::Fairness& fairness,
+                                           properties::Standard standard, const properties::Poll& poll) {
   if (part.renamings.can_move_instances()) {
     return QuotientRefinement(part, fairness, standard, poll).run();
   }

@@ -14,7 +14,7 @@ namespace trawl::checker::progress {
 namespace {
 
 using properties::BadRegion;
-using properties::Component;
+using properties::FairComponent;
 using properties::Standard;
 using properties::Stem;
 
@@ -32,25 +32,25 @@ Stem stem_to(const StateGraph& states, const BadRegion& region, const std::vecto
 }
 
 /// The vertex of `fair` that a bad run reaches soonest, and its component.
-std::pair<Vertex, const Component*> nearest_entry(const StateGraph& states, const BadRegion& region,
-                                                  const CyclicPart& part,
-                                                  const std::vector<Component>& fair) {
+std::pair<Vertex, const FairComponent*> nearest_entry(const StateGraph& states, const BadRegion& region,
+                                                      const CyclicPart& part,
+                                                      const std::vector<FairComponent>& fair) {
   std::vector<Vertex> ends;
-  for (const Component& component : fair) {
+  for (const FairComponent& component : fair) {
     for (const Vertex vertex : component.vertices) {
       ends.push_back(part.origins[vertex]);
     }
   }
   const auto origin = std::ranges::find(part.origins, stem_to(states, region, ends).end);
   const auto entry = static_cast<Vertex>(origin - part.origins.begin());
-  const auto component = std::ranges::find_if(fair, [&](const Component& candidate) {
+  const auto component = std::ranges::find_if(fair, [&](const FairComponent& candidate) {
     return std::ranges::binary_search(candidate.vertices, entry);
   });
   return {entry, &*component};
 }
 
 ir::Path lasso(StateGraph& states, const BadRegion& region, CyclicPart& part,
-               const properties::Fairness& fairness, const std::vector<Component>& fair) {
+               const properties::Fairness& fairness, const std::vector<FairComponent>& fair) {
   const auto [entry, component] = nearest_entry(states, region, part, fair);
   std::vector<FramedEdge> cycle = unfolded_cycle(states, part, fairness, *component, entry);
 

@@ -15,7 +15,7 @@ using properties::Obligation;
 class Tour {
  public:
   Tour(StateGraph& states, CyclicPart& part, const properties::Fairness& fairness,
-       const properties::Component& component, Vertex entry)
+       const properties::FairComponent& component, Vertex entry)
       : states_(states),
         part_(part),
         shape_(part.graph.shape()),
@@ -134,7 +134,7 @@ class Tour {
   CyclicPart& part_;
   const properties::Digraph& shape_;
   const properties::Fairness& fairness_;
-  const properties::Component& component_;
+  const properties::FairComponent& component_;
   Vertex entry_;
   std::vector<FramedEdge> steps_;
   /// Where the steps end.
@@ -145,7 +145,7 @@ class Tour {
 }  // namespace
 
 std::vector<FramedEdge> fair_tour(StateGraph& states, CyclicPart& part, const properties::Fairness& fairness,
-                                  const properties::Component& component, Vertex entry) {
+                                  const properties::FairComponent& component, Vertex entry) {
   return Tour(states, part, fairness, component, entry).run();
 }
 

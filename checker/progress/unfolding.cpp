@@ -11,14 +11,14 @@
 namespace trawl::checker::progress {
 namespace {
 
-using properties::Component;
+using properties::FairComponent;
 using properties::FairCycles;
 using properties::Obligations;
 
 class Unfolding {
  public:
   Unfolding(StateGraph& states, CyclicPart& part, const properties::Fairness& fairness,
-            const Component& component)
+            const FairComponent& component)
       : states_(states), part_(part), fairness_(fairness), component_(component) {}
 
   /// Empty if that takes too many edges.
@@ -90,7 +90,7 @@ class Unfolding {
       graph.add_vertex(nothing);
     }
     const FairCycles cycles{graph, fairness_, witnesses_, properties::Standard::Owed, states_.poll()};
-    const std::vector<Component> fair = cycles.components_among(std::vector<bool>(copies_.size(), true));
+    const std::vector<FairComponent> fair = cycles.components_among(std::vector<bool>(copies_.size(), true));
     std::vector<FramedEdge> cycle;
     if (!fair.empty()) {
       for (const Edge edge : cycles.cycle_near(fair.front().vertices.front(), fair.front())) {
@@ -103,7 +103,7 @@ class Unfolding {
   StateGraph& states_;
   CyclicPart& part_;
   const properties::Fairness& fairness_;
-  const Component& component_;
+  const FairComponent& component_;
   std::map<std::pair<Vertex, ir::Bits>, Vertex> numbers_;
   std::vector<Copy> copies_;
   std::vector<bool> witnesses_;
@@ -116,7 +116,7 @@ class Unfolding {
 }  // namespace
 
 std::vector<FramedEdge> unfolded_cycle(StateGraph& states, CyclicPart& part,
-                                       const properties::Fairness& fairness, const Component& component,
+                                       const properties::Fairness& fairness, const FairComponent& component,
                                        Vertex entry) {
   if (part.renamings.can_move_instances()) {
     const std::vector<FramedEdge> cycle = Unfolding(states, part, fairness, component).cycle_near(entry);

@@ -18,11 +18,11 @@ struct FramedEdge {
 /// where it began, but for the names of free identities. May throw Stopped or std::bad_alloc.
 std::vector<FramedEdge> unfolded_cycle(StateGraph& states, CyclicPart& part,
                                        const properties::Fairness& fairness,
-                                       const properties::Component& component, Vertex entry);
+                                       const properties::FairComponent& component, Vertex entry);
 
 /// What `unfolded_cycle` promises, for a component that is too large to unfold. The cycle may be long, but
 /// the work does not grow with the number of permutations.
 std::vector<FramedEdge> fair_tour(StateGraph& states, CyclicPart& part, const properties::Fairness& fairness,
-                                  const properties::Component& component, Vertex entry);
+                                  const properties::FairComponent& component, Vertex entry);
 
 }  // namespace trawl::checker::progress

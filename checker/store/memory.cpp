@@ -10,6 +10,8 @@
 #include <new>
 #include <string>
 
+#include "support/huge_pages.h"
+
 namespace trawl::checker {
 namespace {
 
@@ -90,7 +92,7 @@ Pages::Pages(std::size_t bytes) {
   if (is_huge) {
     std::size_t room = size;
     std::align(huge_page_bytes, bytes, start_, room);
-    madvise(start_, bytes, MADV_HUGEPAGE);
+    prefer_huge_pages(start_, bytes);
   }
 }
 

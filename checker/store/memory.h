@@ -62,8 +62,6 @@ class Charge {
 /// touched.
 class Pages {
  public:
-  static constexpr std::size_t huge_page_bytes = std::size_t{2} << 20;
-
   Pages() = default;
   /// Throws std::bad_alloc.
   explicit Pages(std::size_t bytes);

@@ -11,6 +11,8 @@
 #include <thread>
 #include <utility>
 
+#include "support/huge_pages.h"
+
 namespace trawl::checker {
 namespace {
 
@@ -21,7 +23,7 @@ constexpr std::size_t first_lines = 512;
 constexpr std::size_t large_lines = std::size_t{1} << 17;
 constexpr std::size_t greatest_growth = 4;
 constexpr std::uint64_t least_reservation = 1024;
-constexpr std::size_t part_lines = Pages::huge_page_bytes / cache_line_bytes;
+constexpr std::size_t part_lines = huge_page_bytes / cache_line_bytes;
 /// Room for the entries that overflow their part during a move: a few dozen, unless the table is nearly full.
 constexpr std::size_t ample_strays_of_part = 1024;
 

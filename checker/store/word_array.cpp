@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <new>
 
+#include "support/huge_pages.h"
+
 namespace trawl::checker {
 
 std::uint64_t WordArray::extend(std::uint64_t count, std::uint64_t most) {
@@ -29,7 +31,7 @@ std::uint64_t WordArray::append(std::span<const model::Word> words) {
 void WordArray::make_room(std::uint64_t size) {
   const std::scoped_lock lock(mutex_);
   const std::uint64_t row_bytes = row_words_ * sizeof(model::Word);
-  const std::uint64_t rows_at_a_time = std::bit_ceil(Pages::huge_page_bytes / row_bytes);
+  const std::uint64_t rows_at_a_time = std::bit_ceil(huge_page_bytes / row_bytes);
   while (room_ < size) {
     const std::uint64_t segment_rows = std::bit_floor(room_ + first_segment_rows);
     Pages& segment = segments_[std::countr_zero(segment_rows)];

@@ -13,12 +13,12 @@
 namespace trawl::checker::symbolic {
 namespace {
 
-using properties::Component;
+using properties::FairComponent;
 using properties::FairCycles;
 using properties::Standard;
 
 /// Whether some timer runs all through the component and is never restarted. Then time cannot pass for ever.
-bool time_runs_out(const ZoneGraph& graph, const Component& component) {
+bool time_runs_out(const ZoneGraph& graph, const FairComponent& component) {
   Timers unrenewed = graph.nodes()[component.vertices.front()].zone->timers;
   for (const properties::Edge edge : component.edges) {
     const Effect& effect = *graph.links()[edge].entry.edge->effect;
@@ -29,12 +29,12 @@ bool time_runs_out(const ZoneGraph& graph, const Component& component) {
   return !unrenewed.empty();
 }
 
-std::vector<Component> suspects_in(const ZoneGraph& graph, const FairCycles& cycles) {
-  std::vector<Component> suspects;
-  for (Component& component : cycles.components_among(std::vector<bool>(graph.nodes().size(), true))) {
-    std::vector<Component> parts{std::move(component)};
+std::vector<FairComponent> suspects_in(const ZoneGraph& graph, const FairCycles& cycles) {
+  std::vector<FairComponent> suspects;
+  for (FairComponent& component : cycles.components_among(std::vector<bool>(graph.nodes().size(), true))) {
+    std::vector<FairComponent> parts{std::move(component)};
     while (!parts.empty()) {
-      Component part = std::move(parts.back());
+      FairComponent part = std::move(parts.back());
       parts.pop_back();
       const auto passes_time = [&](properties::Edge edge) {
         return graph.links()[edge].entry.edge->instance == ir::time_passes;
@@ -118,7 +118,8 @@ class ProgressChecker {
       }
     }
     const BadRuns::Snapshot snapshot = runs.snapshot();
-    for (const Component& suspect : suspects_in(runs.graph(), cycles_in(snapshot, Standard::FirmlyOwed))) {
+    for (const FairComponent& suspect :
+         suspects_in(runs.graph(), cycles_in(snapshot, Standard::FirmlyOwed))) {
       search_exactly(runs.graph(), suspect);
     }
     if (over_budget && !is_settled(context_.domain)) {
@@ -126,7 +127,7 @@ class ProgressChecker {
     }
   }
 
-  void search_exactly(const ZoneGraph& rough, const Component& suspect) {
+  void search_exactly(const ZoneGraph& rough, const FairComponent& suspect) {
     std::vector<const ZoneNode*> seeds;
     Union assignments;
     for (const properties::Vertex vertex : suspect.vertices) {
@@ -171,7 +172,7 @@ class ProgressChecker {
     const BadRuns::Snapshot snapshot = runs.snapshot();
     const std::vector<bool> all(graph.nodes().size(), true);
     const FairCycles cycles = cycles_in(snapshot, Standard::Owed);
-    for (const Component& component : cycles.components_among(all)) {
+    for (const FairComponent& component : cycles.components_among(all)) {
       const properties::Vertex head = component.vertices.front();
       refute(graph.nodes()[head], [&] {
         std::vector<ZoneNode> cycle;
@@ -182,7 +183,7 @@ class ProgressChecker {
         return cycle;
       });
     }
-    for (const Component& component : cycles_in(snapshot, Standard::FirmlyOwed).components_among(all)) {
+    for (const FairComponent& component : cycles_in(snapshot, Standard::FirmlyOwed).components_among(all)) {
       doubt(graph.nodes()[component.vertices.front()],
             "a bad cycle is unfair only to an action that can go on only through a cut or an error");
     }

@@ -94,9 +94,9 @@ class ProductSearch {
       return;
     }
     const properties::FairCycles cycles{graph_, stepper_.fairness(), region.witnesses()};
-    const std::vector<properties::Component> components = property_->is_stops()
-                                                              ? cycles.components_within(repeatable_edges())
-                                                              : cycles.components_among(region.members());
+    const std::vector<properties::FairComponent> components =
+        property_->is_stops() ? cycles.components_within(repeatable_edges())
+                              : cycles.components_among(region.members());
     if (!components.empty()) {
       report({path_of(lasso_into(components.front(), cycles, region)), {property_, binding}},
              {.position = alignments_.run().steps.size()});

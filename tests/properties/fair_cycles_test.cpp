@@ -49,7 +49,7 @@ struct Graph {
     return all;
   }
 
-  [[nodiscard]] std::vector<Component> fair(Standard standard = Standard::Owed) const {
+  [[nodiscard]] std::vector<FairComponent> fair(Standard standard = Standard::Owed) const {
     const std::vector<bool> all = everything();
     return FairCycles{graph, fairness, all, standard}.components_among(all);
   }
@@ -86,7 +86,7 @@ TEST_CASE_FIXTURE(Graph, "a strong way out removes only the vertices that owe it
   add({{0, 0}, {0, 2}});
   add({{0, 1}});
   add({});
-  const std::vector<Component> components = fair();
+  const std::vector<FairComponent> components = fair();
   REQUIRE(components.size() == 1);
   CHECK(components[0].vertices == std::vector<Vertex>{1, 2});
   CHECK(components[0].edges == std::vector<Edge>{3, 4});
@@ -236,7 +236,7 @@ TEST_CASE("random graphs: the components hold exactly the bad fair cycles, and e
     const FairCycles cycles{sample.graph, sample.fairness, region.witnesses()};
 
     std::set<Edge> found;
-    for (const Component& component : cycles.components_among(region.members())) {
+    for (const FairComponent& component : cycles.components_among(region.members())) {
       found.insert(component.edges.begin(), component.edges.end());
       const Lasso lasso = lasso_into(component, cycles, region);
       CHECK(sample.is_fair(lasso.cycle));
