@@ -40,6 +40,10 @@ trawl_program_test(editing ${Python3_EXECUTABLE} -m unittest discover -s tests/e
 trawl_program_test(conformance ${Python3_EXECUTABLE} -m unittest discover -s tests/conformance -t tests -p *_test.py)
 trawl_program_test(traces ${Python3_EXECUTABLE} -m unittest discover -s tests/traces -t tests -p *_test.py)
 
+# See docs/internals/assertions.md.
+get_directory_property(tests TESTS)
+set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT TRAWL_SELF_CHECK=on)
+
 add_subdirectory(fuzz)
 add_subdirectory(harness)
 add_subdirectory(sanitizers)
