@@ -113,15 +113,15 @@ TEST_CASE("symbolic: restarts that change nothing make no cycle") {
 TEST_CASE("symbolic: a lasso closes on the units left, and on identities") {
   CHECK(checked_regions(R"(
     symbolic period: 1..3
-    symmetric ZoneNode[2]
-    var holder: ?ZoneNode
+    symmetric Node[2]
+    var holder: ?Node
     var turn: timer
     var other: timer
     init { turn.start(period); other.start(2) }
-    urgent action pass when turn.expired { choose n in ZoneNode where n != holder; holder = n; turn.start(period) }
+    urgent action pass when turn.expired { choose n in Node where n != holder; holder = n; turn.start(period) }
     urgent action again when other.expired { other.start(2) }
-    progress keeps(n: ZoneNode): eventually always holder == n
-    progress served(n: ZoneNode): always eventually holder == n
+    progress keeps(n: Node): eventually always holder == n
+    progress served(n: Node): always eventually holder == n
   )") == Texts{"false", "true", "true"});
 }
 
