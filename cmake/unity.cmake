@@ -1,18 +1,27 @@
-# Most of a compiler's time goes on library headers, so the sources of a folder are compiled as one unit.
-# Two sources in a folder therefore cannot use one private name.
-option(TRAWL_UNITY "Compile each folder as one unit: a much quicker first build, and slower rebuilds" ON)
+# Most of a compiler's time goes on library headers, so sources are compiled together in units. scripts/units.py
+# forms them, and keeps apart any two sources whose private names would meet.
+option(TRAWL_UNITY "Compile sources together in units: a much quicker first build, and slower rebuilds" ON)
+if(TRAWL_UNITY)
+  find_package(Python3 3.9 REQUIRED COMPONENTS Interpreter)
+endif()
 
-function(trawl_join_folders target)
+function(trawl_form_units target)
   if(NOT TRAWL_UNITY)
     return()
   endif()
+  set(planner ${PROJECT_SOURCE_DIR}/scripts/units.py)
   get_target_property(sources ${target} SOURCES)
+  list(FILTER sources INCLUDE REGEX "\\.(cpp|h)$")
+  # Any edit may add a name that clashes.
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${planner} ${sources})
   list(FILTER sources INCLUDE REGEX "\\.cpp$")
-  foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
-    string(MAKE_C_IDENTIFIER ${folder} group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  execute_process(COMMAND ${Python3_EXECUTABLE} ${planner} ${sources} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+                  OUTPUT_VARIABLE units OUTPUT_STRIP_TRAILING_WHITESPACE COMMAND_ERROR_IS_FATAL ANY)
+  string(REPLACE "\n" ";" units "${units}")
+  foreach(unit IN LISTS units)
+    string(REPLACE "|" ";" members "${unit}")
+    list(POP_FRONT members name)
+    set_source_files_properties(${members} PROPERTIES UNITY_GROUP ${name})
   endforeach()
   set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
   # GCC takes an included source for a header, where private types would be a mistake.

@@ -13,7 +13,7 @@ function(trawl_unit_tests folder)
   add_executable(${folder}_tests ${sources})
   target_link_libraries(${folder}_tests PRIVATE trawl_test_main trawl_${folder} Threads::Threads)
   target_compile_options(${folder}_tests PRIVATE -O0)
-  trawl_join_folders(${folder}_tests)
+  trawl_form_units(${folder}_tests)
   add_test(NAME ${folder} COMMAND ${folder}_tests WORKING_DIRECTORY ${PROJECT_SOURCE_DIR})
 endfunction()
 

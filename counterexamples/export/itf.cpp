@@ -166,7 +166,7 @@ class ValueWriter {
   const ir::Word* words_;
 };
 
-Json step_json(const ir::Program& program, const Step& step, const ir::Move& move) {
+Json step_meta(const ir::Program& program, const Step& step, const ir::Move& move) {
   Json meta = {{"action", step.action}, {"clock", step.clock}};
   if (move.instance == ir::time_passes) {
     meta["units"] = step.units;
@@ -231,14 +231,14 @@ std::string trace_itf(const Trace& trace, const TraceSubject& subject) {
   }
   // The step that closes a loop leads to a state that is already listed.
   if (goes_round(trace)) {
-    meta["loopStep"] = step_json(program, trace.steps.back(), snapshots[trace.steps.size()].move);
+    meta["loopStep"] = step_meta(program, trace.steps.back(), snapshots[trace.steps.size()].move);
   }
 
   std::vector<std::string> states;
   for (std::size_t index = 0; index < trace.steps.size() + (goes_round(trace) ? 0 : 1); ++index) {
     Json state = {{"#meta", {{"index", index}}}};
     if (index > 0) {
-      state["#meta"].update(step_json(program, trace.steps[index - 1], snapshots[index].move));
+      state["#meta"].update(step_meta(program, trace.steps[index - 1], snapshots[index].move));
     }
     for (const ir::Variable& variable : variables) {
       state[name_of(variable)] = ValueWriter(snapshots[index].state).value(*variable.type, variable.offset);

@@ -7,7 +7,7 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-Json step_json(const Step& step) {
+Json reported_step_json(const Step& step) {
   if (step.units != 0) {
     return {{"action", step.action}, {"units", step.units}};
   }
@@ -41,7 +41,7 @@ Json changes_json(const std::vector<Change>& changes) {
 Json trace_json(const Trace& trace) {
   Json steps = Json::array();
   for (const Step& step : trace.steps) {
-    steps.push_back(step_json(step));
+    steps.push_back(reported_step_json(step));
   }
   Json values = Json::object();
   for (const auto& [name, value] : trace.values) {

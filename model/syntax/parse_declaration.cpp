@@ -65,7 +65,7 @@ std::vector<Parameter> parse_parameters(Tokens& tokens, Parameter (*parse_one)(T
   return parameters;
 }
 
-void parse_name(Tokens& tokens, Decl& decl) {
+void parse_declared_name(Tokens& tokens, Decl& decl) {
   decl.name = tokens.expect_name("a name");
 }
 
@@ -95,7 +95,7 @@ void parse_import(Tokens& tokens, Decl& decl) {
 }
 
 void parse_const(Tokens& tokens, Decl& decl) {
-  parse_name(tokens, decl);
+  parse_declared_name(tokens, decl);
   if (tokens.accept(":")) {
     decl.type = parse_type(tokens);
   }
@@ -104,13 +104,13 @@ void parse_const(Tokens& tokens, Decl& decl) {
 }
 
 void parse_type_alias(Tokens& tokens, Decl& decl) {
-  parse_name(tokens, decl);
+  parse_declared_name(tokens, decl);
   tokens.expect("=");
   decl.type = parse_type(tokens);
 }
 
 void parse_enum(Tokens& tokens, Decl& decl) {
-  parse_name(tokens, decl);
+  parse_declared_name(tokens, decl);
   tokens.expect("{");
   if (tokens.at("}")) {
     tokens.fail_expected("at least one member");
@@ -123,14 +123,14 @@ void parse_enum(Tokens& tokens, Decl& decl) {
 }
 
 void parse_identities(Tokens& tokens, Decl& decl) {
-  parse_name(tokens, decl);
+  parse_declared_name(tokens, decl);
   tokens.expect("[");
   parse_value(tokens, decl);
   tokens.expect("]");
 }
 
 void parse_struct(Tokens& tokens, Decl& decl) {
-  parse_name(tokens, decl);
+  parse_declared_name(tokens, decl);
   tokens.open_block();
   while (!tokens.accept("}")) {
     tokens.mark(TokenRole::Item);
@@ -142,7 +142,7 @@ void parse_struct(Tokens& tokens, Decl& decl) {
 }
 
 void parse_typed_name(Tokens& tokens, Decl& decl) {
-  parse_name(tokens, decl);
+  parse_declared_name(tokens, decl);
   tokens.expect(":");
   decl.type = parse_type(tokens);
 }
@@ -158,7 +158,7 @@ void parse_var(Tokens& tokens, Decl& decl) {
 }
 
 void parse_signature(Tokens& tokens, Decl& decl) {
-  parse_name(tokens, decl);
+  parse_declared_name(tokens, decl);
   decl.parameters = parse_parameters(tokens);
 }
 
@@ -171,7 +171,7 @@ void parse_function_after_name(Tokens& tokens, Decl& decl) {
 }
 
 void parse_function(Tokens& tokens, Decl& decl) {
-  parse_name(tokens, decl);
+  parse_declared_name(tokens, decl);
   parse_function_after_name(tokens, decl);
 }
 
@@ -185,7 +185,7 @@ void parse_urgency(Tokens& tokens, Decl& decl) {
 void parse_handler(Tokens& tokens, Decl& decl) {
   if (tokens.at("start") && (tokens.at("{", 1) || tokens.at("urgent", 1))) {
     decl.kind = DeclKind::Start;
-    parse_name(tokens, decl);
+    parse_declared_name(tokens, decl);
     parse_urgency(tokens, decl);
   } else {
     decl.value = parse_path(tokens);
@@ -211,7 +211,7 @@ void parse_instance(Tokens& tokens, Decl& decl) {
 }
 
 void parse_component(Tokens& tokens, Decl& decl) {
-  parse_name(tokens, decl);
+  parse_declared_name(tokens, decl);
   if (tokens.accept("=")) {
     parse_instance(tokens, decl);
     return;
@@ -252,7 +252,7 @@ void parse_static_if(Tokens& tokens, Decl& decl) {
   }
 }
 
-void parse_static(Tokens& tokens, Decl& decl) {
+void parse_static_declaration(Tokens& tokens, Decl& decl) {
   if (!tokens.accept("assert")) {
     parse_static_if(tokens, decl);
     return;
@@ -274,7 +274,7 @@ void parse_assigned_value(Tokens& tokens, Decl& decl) {
 }
 
 void parse_fault(Tokens& tokens, Decl& decl) {
-  parse_name(tokens, decl);
+  parse_declared_name(tokens, decl);
   parse_assigned_value(tokens, decl);
 }
 
@@ -408,7 +408,7 @@ Decl parse_variant_member(Tokens& tokens) {
 }
 
 void parse_variant(Tokens& tokens, Decl& decl) {
-  parse_name(tokens, decl);
+  parse_declared_name(tokens, decl);
   if (tokens.accept("extends")) {
     decl.names.push_back(tokens.expect_name("the name of a variant"));
   }
@@ -439,7 +439,7 @@ constexpr auto declaration_forms = std::to_array<DeclarationForm>({
     {"component", DeclKind::Component, parse_component},
     {"embed", DeclKind::Instance, parse_embedding},
     {"module", DeclKind::Module, parse_module},
-    {"static", DeclKind::StaticIf, parse_static},
+    {"static", DeclKind::StaticIf, parse_static_declaration},
     {"simplification", DeclKind::Simplification, parse_simplification},
     {"fault", DeclKind::Fault, parse_fault},
     {"symbolic", DeclKind::Symbolic, parse_typed_name},

@@ -57,19 +57,19 @@ void parse_if(Tokens& tokens, Stmt& statement) {
   statement.blocks.emplace_back().push_back(std::move(chained));
 }
 
-void parse_binder(Tokens& tokens, Stmt& statement) {
+void parse_bound_name(Tokens& tokens, Stmt& statement) {
   statement.name = tokens.expect_name("a name");
   tokens.expect("in");
   statement.operands.push_back(parse_domain(tokens));
 }
 
 void parse_for(Tokens& tokens, Stmt& statement) {
-  parse_binder(tokens, statement);
+  parse_bound_name(tokens, statement);
   statement.blocks.push_back(parse_block(tokens));
 }
 
 void parse_choose(Tokens& tokens, Stmt& statement) {
-  parse_binder(tokens, statement);
+  parse_bound_name(tokens, statement);
   if (tokens.accept_keyword("where")) {
     parse_operand(tokens, statement);
   }

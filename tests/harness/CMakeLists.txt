@@ -11,8 +11,8 @@ add_executable(trawl_harness ${driver_sources})
 target_link_libraries(trawl_harness PRIVATE harness_reference trawl_verify ${Z3_LIBRARY})
 set_target_properties(trawl_harness PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-trawl_join_folders(harness_reference)
-trawl_join_folders(trawl_harness)
+trawl_form_units(harness_reference)
+trawl_form_units(trawl_harness)
 # Higher levels cost more in compiling than they save in a test run.
 target_compile_options(harness_reference PRIVATE -O1)
 target_compile_options(trawl_harness PRIVATE -O1)

@@ -1,5 +1,5 @@
 # The slice of the sanitizers that every test run has. Only the folders named here are compiled again; they hide
-# their namesakes in the ordinary libraries, which supply the rest. A folder is one unit there, so it is taken whole.
+# their namesakes in the ordinary libraries, which supply the rest. A unit there may be a whole folder, so each is taken whole.
 if(TRAWL_SANITIZE)
   return()
 endif()
@@ -9,10 +9,7 @@ file(GLOB explorer CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/checker/explore/*.cpp
 list(FILTER explorer EXCLUDE REGEX "/workers\\.cpp$")
 file(GLOB interpreter CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/model/base/*.cpp
      ${PROJECT_SOURCE_DIR}/model/interpreter/*.cpp)
-set(cases ../checker/store/state_store_test.cpp threads_test.cpp)
-foreach(unit store explorer interpreter cases)
-  set_source_files_properties(${${unit}} PROPERTIES UNITY_GROUP ${unit})
-endforeach()
+set(cases ${PROJECT_SOURCE_DIR}/tests/checker/store/state_store_test.cpp threads_test.cpp)
 
 # GCC 12's sanitizers cannot start where the kernel spreads addresses as widely as newer ones do.
 execute_process(COMMAND setarch -R true RESULT_VARIABLE setarch_fails OUTPUT_QUIET ERROR_QUIET)
@@ -28,7 +25,8 @@ function(trawl_sanitized_slice name sanitizers)
   endif()
   add_executable(${name} ${store} ${explorer} ${cases} ${ARGN})
   # clang-tidy reads the sources one by one, with the flags that they have in the ordinary build.
-  set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP EXPORT_COMPILE_COMMANDS OFF)
+  set_target_properties(${name} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
+  trawl_form_units(${name})
   target_link_libraries(${name} PRIVATE trawl_test_main trawl_checker Threads::Threads)
   target_compile_options(${name} PRIVATE -Og -g1 -fsanitize=${sanitizers} -fno-sanitize-recover=all)
   target_compile_definitions(${name} PRIVATE _GLIBCXX_ASSERTIONS)
