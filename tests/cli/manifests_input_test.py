@@ -173,6 +173,8 @@ class RefusalsTest(ManifestsTest):
     def test_other_encodings_are_refused(self):
         done = self.manifests((FINE + "# caf\u00e9\n").encode("latin-1"), status=2)
         self.assertIn("web.yaml:18:6: error: this is not text in UTF-8", done.stderr)
+        done = self.manifests(FINE.encode("utf-16-be"), status=2)
+        self.assertIn("UTF-16 with a byte order mark", done.stderr)
 
     def test_a_missing_file_is_named(self):
         self.assertIn("cannot read gone.yaml", self.trawl("manifests", "gone.yaml", status=2).stderr)
