@@ -363,6 +363,7 @@ struct Volume {
   Place node_affinity_place;
   std::string claim_namespace;  ///< From `claimRef`.
   std::string claim_name;
+  bool names_claim_uid = false;
   std::string source;  ///< The field that says what backs it: "csi", "local", "hostPath", "nfs" and so on.
   std::string driver;  ///< Of a CSI volume.
 };
@@ -375,6 +376,7 @@ struct StorageClass {
   bool is_default = false;
   std::vector<Selector> allowed_topologies;  ///< One must match; none at all allows every node.
   std::string disk_type;                     ///< `parameters.type`.
+  bool is_zone_redundant = false;            ///< Azure's `skuName` ends in _ZRS.
 };
 
 struct CsiDriver {

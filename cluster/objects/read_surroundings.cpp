@@ -156,6 +156,7 @@ Volume read_volume(const Field& object, Metadata meta) {
                 .node_affinity_place = spec["nodeAffinity"].place(),
                 .claim_namespace = spec["claimRef"]["namespace"].name(),
                 .claim_name = spec["claimRef"]["name"].name(),
+                .names_claim_uid = !spec["claimRef"]["uid"].name().empty(),
                 .driver = spec["csi"]["driver"].name()};
   for (const Field& field : spec.fields()) {
     if (field.is_map() && field.key() != "capacity" && field.key() != "claimRef" &&
@@ -177,6 +178,9 @@ StorageClass read_storage_class(const Field& object, Metadata meta) {
       .is_default = annotations["storageclass.kubernetes.io/is-default-class"].text() == "true" ||
                     annotations["storageclass.beta.kubernetes.io/is-default-class"].text() == "true",
       .disk_type = object["parameters"]["type"].is_text() ? object["parameters"]["type"].text() : ""};
+  for (const Field& parameter : object["parameters"].fields()) {
+    storage_class.is_zone_redundant |= parameter.is_text() && parameter.text().ends_with("_ZRS");
+  }
   for (const Field& term : object["allowedTopologies"].items()) {
     Selector& topology = storage_class.allowed_topologies.emplace_back(Selector{.place = term.place()});
     for (const Field& label : term["matchLabelExpressions"].items()) {

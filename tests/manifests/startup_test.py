@@ -2,8 +2,9 @@
 import itertools
 import random
 
-from manifests.builders import (budget, claim, csi_driver, deployment, file_volume, limit_range, local_volume,
-                                mounting, namespace, placed, quota, recreated, stateful_set, storage_class)
+from manifests.builders import (HOSTNAME, budget, claim, csi_driver, deployment, file_volume, limit_range,
+                                local_volume, mounting, namespace, node, placed, quota, recreated, stateful_set,
+                                storage_class)
 from manifests.case import ManifestTest
 from manifests.startup_cases import (ADMISSION, BINDING, cpu, hardened, named, security_case, sized,
                                      sized_claim, sysctl, user)
@@ -110,6 +111,16 @@ class BindingTest(StartupTest):
                 objects += [sized_claim(name, size, storageClassName=pool, selector=selector), user(name)]
         self.assertEqual(set(self.stuck(objects)), expected)
 
+    def test_first_choices_are_what_the_search_of_orders_finds(self):
+        for sizes, stuck in ((1, 2), []), ((2, 2), ["data-0", "data-1"]):
+            objects = [storage_class("manual")]
+            for index, size in enumerate(sizes):
+                objects += [file_volume(f"disk-{index}", "manual", index + 1), user(f"data-{index}"),
+                            sized_claim(f"data-{index}", size, storageClassName="manual")]
+            for switch in "on", "off":
+                found = self.found(objects, "--rule", "never-ready", "--shortcuts", switch, status=int(bool(stuck)))
+                self.assertEqual([name for _, name in found], stuck)
+
     def test_many_claims_with_a_volume_each(self):
         objects = [storage_class("manual")]
         for size, copy in itertools.product(range(1, 11), range(5)):
@@ -136,6 +147,45 @@ class BindingTest(StartupTest):
                         claim(name, mode, storageClassName=name, volumeMode=volume_mode),
                         deployment(name, volumes=mounting(name))]
         self.assertEqual(self.stuck(objects), [f"row-{index}" for index, row in enumerate(rows) if row[-1]])
+
+    def test_a_volume_cannot_claim_a_mode_that_its_driver_lacks(self):
+        def objects(driver):
+            disk = file_volume("disk", "", accessModes=["ReadWriteMany"], csi={"driver": driver})
+            del disk["spec"]["nfs"]
+            return [disk, claim("data", "ReadWriteMany", storageClassName=""),
+                    deployment("web", volumes=mounting("data"))]
+
+        self.assertEqual(self.stuck(objects("ebs.csi.aws.com")), ["web"])
+        self.assertEqual(self.stuck(objects("efs.csi.aws.com"), status=0), [])
+
+    def test_a_volume_that_is_kept_for_a_claim_by_its_uid(self):
+        for more, status in ({}, 0), ({"uid": "1f"}, 3):
+            kept = file_volume("disk", "", claimRef={"namespace": "default", "name": "data", **more})
+            objects = [kept, claim("data", storageClassName=""), deployment("web", volumes=mounting("data"))]
+            self.assertEqual(self.stuck(objects, status=status), [])
+
+    def local_disks(self, *hosts):
+        return [storage_class("local", mode="WaitForFirstConsumer"),
+                *(local_volume(f"disk-{index}", "local", host) for index, host in enumerate(hosts))]
+
+    def test_a_pod_needs_all_its_local_volumes_on_one_node(self):
+        def database(replicas):
+            templates = [claim(name, storageClassName="local") for name in ("data", "log")]
+            return stateful_set("db", replicas, spec={"volumeClaimTemplates": templates})
+
+        for nodes in [], [node("a"), node("b")]:
+            self.assertEqual(self.stuck([*nodes, *self.local_disks(*"ab"), database(1)]), ["db"])
+            self.assertEqual(self.stuck([*nodes, *self.local_disks(*"aab"), database(1)], status=0), [])
+            self.assertEqual(self.stuck([*nodes, *self.local_disks(*"aaab"), database(2)]), ["db"])
+            self.assertEqual(self.stuck([*nodes, *self.local_disks(*"aabb"), database(2)], status=0), [])
+
+    def test_local_volumes_count_only_where_the_pod_can_run(self):
+        def database(replicas):
+            return stateful_set("db", replicas, "local", nodeSelector={HOSTNAME: "a"})
+
+        for nodes in [], [node("a"), node("b")]:
+            self.assertEqual(self.stuck([*nodes, *self.local_disks(*"aab"), database(3)]), ["db"])
+            self.assertEqual(self.stuck([*nodes, *self.local_disks(*"aab"), database(2)], status=0), [])
 
     def test_a_declared_driver_overrides_what_is_known_of_it(self):
         objects = [storage_class("files", "nfs.csi.k8s.io"), claim("data", storageClassName="files"),

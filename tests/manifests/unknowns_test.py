@@ -1,9 +1,10 @@
 """What the input leaves open is tried, implied or reported, and never passes in silence."""
+import json
+
 from manifests.builders import (HOSTNAME, ZONE, annotated, apart, autoscaler, bare_pod, budget, claim,
-                                cron_job,
-                                daemon_set, deployment, job, kubernetes_object, mounting, namespace, node,
-                                node_affinity, placed, pod_term, quota, recreated, rolling, stateful_set,
-                                storage_class, workload)
+                                cron_job, daemon_set, deployment, job, kubernetes_object, limit_range,
+                                mounting, namespace, node, node_affinity, placed, pod_term, quota, recreated,
+                                requesting, rolling, singleton, stateful_set, storage_class, workload)
 from manifests.case import ManifestTest
 
 ROLLOUTS = "--rule", "rollout-stuck"
@@ -36,6 +37,35 @@ class MissingFactsTest(UnknownsTest):
     def test_a_failure_with_any_claim(self):
         objects = [recreated("web", 1, volumes=mounting("data")), budget("web", minAvailable=1)]
         self.assertEqual(self.found(objects, *DRAINS, status=1), [("drain-blocked", "web")])
+
+    def test_a_class_may_make_disks_in_one_zone(self):
+        objects = [stateful_set("db", 2, "fast"), budget("db", maxUnavailable=1)]
+        self.assertIn("fails if class fast makes disks that stay in one zone", self.gaps(objects, *DRAINS)["db"])
+        self.holds([stateful_set("db", 2, "fast", **apart("db")), objects[1]], *DRAINS)
+        for kind, status in ("Premium_ZRS", 0), ("Premium_LRS", 1):
+            disks = storage_class("fast", "disk.csi.azure.com", "WaitForFirstConsumer",
+                                  parameters={"skuName": kind})
+            self.run_on([*objects, disks], *DRAINS, status=status)
+
+    def test_a_class_may_be_what_its_name_suggests(self):
+        def objects(name, mode):
+            return [claim("data", mode, storageClassName=name), deployment("web", volumes=mounting("data"))]
+
+        self.assertIn("fails if class gp2 belongs to ebs",
+                      self.gaps(objects("gp2", "ReadWriteMany"), "--rule", "never-ready")["web"])
+        self.holds(objects("shared", "ReadWriteMany"))
+        self.assertIn("but not if class nfs-client makes shares",
+                      self.gaps(objects("nfs-client", "ReadWriteOnce"), *ROLLOUTS)["web"])
+        self.assertEqual(self.found(objects("gp2", "ReadWriteOnce"), *ROLLOUTS, status=1),
+                         [("rollout-stuck", "web")])
+
+    def test_only_an_attached_volume_guards_a_singleton_with_no_grace(self):
+        def objects(driver):
+            return [storage_class("own", driver), claim("data", "ReadWriteOncePod", storageClassName="own"),
+                    singleton(recreated("web", 1, volumes=mounting("data"), terminationGracePeriodSeconds=0))]
+
+        self.holds(objects("disk.example"), "--rule", "singleton-overlap")
+        self.assertIn("not attached", self.gaps(objects("nfs.csi.k8s.io"), "--rule", "singleton-overlap")["web"])
 
     def test_claims_are_tried_in_every_combination(self):
         volumes = [{"name": name, "persistentVolumeClaim": {"claimName": name}} for name in ("a", "b")]
@@ -233,6 +263,13 @@ class ScaledObjectTest(UnknownsTest):
     def test_a_pause_fixes_the_size(self):
         self.holds(self.objects(annotations={"autoscaling.keda.sh/paused-replicas": "2"}), *DRAINS)
 
+    def test_a_pause_leaves_the_workload_its_own_replicas(self):
+        scaler = kubernetes_object("keda.sh/v1alpha1", "ScaledObject", "web",
+                                   spec={"scaleTargetRef": {"name": "web"}, "minReplicaCount": 2})
+        for paused, status in ("false", 0), ("true", 1):
+            annotated(scaler, {"autoscaling.keda.sh/paused": paused})
+            self.run_on([deployment("web"), scaler, budget("web", minAvailable=1)], *DRAINS, status=status)
+
     def test_its_own_autoscaler_is_no_rival(self):
         own = autoscaler("web", 5, 6, "keda-hpa-web")
         own["metadata"]["ownerReferences"] = [{"kind": "ScaledObject", "name": "web", "controller": True}]
@@ -250,6 +287,14 @@ class HooksTest(UnknownsTest):
     def test_a_hook_cannot_mount_a_claim_of_the_release(self):
         [finding] = self.run_on([claim("data"), self.hook("fetch", "pre-install")], status=1)["findings"]
         self.assertIn("before it creates claim data", finding["message"])
+
+    def test_a_hook_of_the_install_alone_is_free_of_the_limits_of_the_release(self):
+        for limit in limit_range(max={"cpu": 1}), quota({"requests.cpu": 1}):
+            for events, status in ("pre-install", 0), ("pre-install,pre-upgrade", 1):
+                hook = annotated(job("fetch", **requesting(cpu=2)), {"helm.sh/hook": events})
+                self.run_on([limit, hook], "--rule", "never-ready", status=status)
+            hook = annotated(job("fetch", **requesting(cpu=2)), {"helm.sh/hook": "pre-install"})
+            self.run_on([hook], self.write(json.dumps(limit), "platform.yaml"), "--rule", "never-ready", status=1)
 
     def test_hooks_run_one_at_a_time_and_before_the_release(self):
         self.holds([self.early_claim(), self.hook("fetch", "pre-install"), self.hook("unpack", "pre-install"),

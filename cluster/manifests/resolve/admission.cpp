@@ -5,6 +5,7 @@
 
 #include <algorithm>
 
+#include "cluster/manifests/resolve/hooks.h"
 #include "cluster/objects/quantity.h"
 
 namespace trawl::cluster {
@@ -199,6 +200,7 @@ std::optional<Refusal> admit_pod(Workload& workload, std::size_t position, const
   std::vector<std::optional<Refusal>> refusals = {workload.overlong_name};
   Ranges ranges = ranges_in(workload.meta.name_space, objects);
   guess_first_range(ranges, position, guesses);
+  std::erase_if(ranges, [&](const LimitRange* range) { return never_meets(workload, range->meta); });
 
   const std::vector<Container> written = pod.containers;
   const Resources overhead = std::exchange(pod.overhead, {});

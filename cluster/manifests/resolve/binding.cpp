@@ -7,6 +7,7 @@
 #include <charconv>
 
 #include "cluster/manifests/resolve/drivers.h"
+#include "cluster/manifests/resolve/local_volumes.h"
 #include "cluster/manifests/resolve/matching.h"
 #include "cluster/objects/quantity.h"
 
@@ -56,11 +57,13 @@ class Binder {
     }
   }
 
-  std::vector<Binding> run() {
+  std::vector<Binding> run(bool shortcuts) {
     std::vector<Binding> bindings;
     std::vector<Bid> bids;
     for (const ClaimRequest& request : requests_) {
-      Binding& binding = bindings.emplace_back(Binding{.storage_class = class_of(*request.claim)});
+      Binding& binding = bindings.emplace_back(Binding{.storage_class = request.supposed_class != nullptr
+                                                                            ? request.supposed_class
+                                                                            : class_of(*request.claim)});
       if (request.claim->volume_name.empty()) {
         bids.push_back(bid_for(request, binding));
       } else {
@@ -68,16 +71,68 @@ class Binder {
         bind_by_name(request, binding);
       }
     }
-    const std::vector<Award> awards = match_claims(bids);
+    narrow_late_bids(bids, bindings);
+    const std::vector<Award> awards = match_claims(bids, shortcuts);
     for (std::size_t index = 0; index < bindings.size(); ++index) {
       if (bids[index].claims > 0) {
         settle(requests_[index], bids[index], awards[index], bindings[index]);
       }
+      check_volumes(requests_[index], bindings[index]);
     }
     return bindings;
   }
 
  private:
+  /// The scheduler binds all the late claims of a pod at once, to volumes on a node that the pod can use.
+  void narrow_late_bids(std::vector<Bid>& bids, std::vector<Binding>& bindings) const {
+    // In the order of the input, since the workloads are in one array.
+    std::map<const Workload*, std::vector<std::size_t>> late;
+    for (std::size_t index = 0; index < bids.size(); ++index) {
+      if (bindings[index].waits_for_scheduler && !bids[index].ranks.empty() &&
+          requests_[index].users.size() == 1 && !provisions(bindings[index])) {
+        late[requests_[index].users.front()].push_back(index);
+      }
+    }
+    for (const auto& [user, indices] : late) {
+      std::vector<Bid*> own;
+      std::int64_t pods = INT64_MAX;
+      for (const std::size_t index : indices) {
+        own.push_back(&bids[index]);
+        pods = std::min(pods, bids[index].claims - (requests_[index].most - requests_[index].least));
+      }
+      const std::optional<std::int64_t> places = keep_usable_volumes(own, *user, objects_);
+      if (places && own.size() > 1 && *places < pods) {
+        const Claim& claim = *requests_[indices.back()].claim;
+        bindings[indices.back()].refusal = pending(
+            claim,
+            fmt::format("each pod needs {} PersistentVolumes on one node, and there are such sets for "
+                        "{} of {} pods",
+                        own.size(), *places, pods),
+            claim.meta.place);
+      }
+    }
+  }
+
+  /// For what the binder accepts on paper.
+  static void check_volumes(const ClaimRequest& request, Binding& binding) {
+    const Claim& claim = *request.claim;
+    for (const Volume* volume : binding.volumes) {
+      if (!binding.refusal && overstates_sharing(*volume)) {
+        binding.refusal = {"attach-detach-controller",
+                           fmt::format("PersistentVolume {} of claim {} says ReadWriteMany, and {} cannot "
+                                       "share it so",
+                                       volume->meta.name, claim.meta.name, volume->driver),
+                           volume->meta.place, binding.volumes.size() == 1};
+      }
+      if (volume->names_claim_uid && request.owner == nullptr && !claim.is_bound) {
+        binding.doubt = fmt::format(
+            "never gets PersistentVolume {} if it is created anew, since that is kept for the claim with one "
+            "uid; remove claimRef.uid, or add the claim as it is in the cluster",
+            volume->meta.name);
+      }
+    }
+  }
+
   /// Of several default classes, the newest counts.
   [[nodiscard]] const StorageClass* class_of(const Claim& claim) const {
     const auto& classes = objects_.storage_classes;
@@ -154,7 +209,7 @@ class Binder {
     const Claim& claim = *request.claim;
     const bool is_late = binding.storage_class != nullptr && binding.storage_class->waits_for_consumer;
     const std::string wanted = class_name(claim, binding);
-    Bid bid{.claims = is_late && !request.is_mounted ? 0 : request.most};
+    Bid bid{.claims = is_late && request.users.empty() ? 0 : request.most};
     std::map<std::pair<std::size_t, std::int64_t>, std::vector<std::size_t>> by_merit;
     for (std::size_t index = 0; index < objects_.volumes.size(); ++index) {
       const Volume& volume = objects_.volumes[index];
@@ -246,7 +301,7 @@ class Binder {
           fmt::format("{}, of class {}, makes no {} {}", storage_class.provisioner, storage_class.meta.name,
                       mode_name(*mode), claim.volume_mode == "Block" ? "block device" : "file system"),
           claim.access_modes_place, is_certain);
-    } else if (claim.selector && !topology_of(storage_class.provisioner).empty()) {
+    } else if (claim.selector && !topology_of(storage_class).empty()) {
       binding.refusal = pending(
           claim,
           "no free PersistentVolume is sure to match its selector, and none is made for a claim that has one",
@@ -268,8 +323,9 @@ class Binder {
 
 }  // namespace
 
-std::vector<Binding> bind_claims(const std::vector<ClaimRequest>& requests, const Objects& objects) {
-  return Binder(requests, objects).run();
+std::vector<Binding> bind_claims(const std::vector<ClaimRequest>& requests, const Objects& objects,
+                                 bool shortcuts) {
+  return Binder(requests, objects).run(shortcuts);
 }
 
 std::optional<std::int64_t> ordinal_of(const std::string& name, const Claim& pattern, const Workload& owner) {

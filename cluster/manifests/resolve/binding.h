@@ -19,7 +19,10 @@ struct ClaimRequest {
   /// How many there are for sure, and at most. A template's leave out those that the input has as objects.
   std::int64_t least = 1;
   std::int64_t most = 1;
-  bool is_mounted = true;
+  /// The workloads that mount it.
+  std::vector<const Workload*> users{};
+  /// What its class is taken to be, if that is not in the input.
+  const StorageClass* supposed_class = nullptr;
 };
 
 struct Binding {
@@ -44,7 +47,8 @@ struct Binding {
 };
 
 /// One for each request.
-std::vector<Binding> bind_claims(const std::vector<ClaimRequest>& requests, const Objects& objects);
+std::vector<Binding> bind_claims(const std::vector<ClaimRequest>& requests, const Objects& objects,
+                                 bool shortcuts);
 
 /// The ordinal for which the StatefulSet gives this name to a claim of the template, if it does.
 std::optional<std::int64_t> ordinal_of(const std::string& name, const Claim& pattern, const Workload& owner);

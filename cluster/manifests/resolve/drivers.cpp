@@ -24,6 +24,8 @@ struct KnownDriver {
   int sharing = AnyWay;
 };
 
+constexpr const char* some_zonal_driver = "a driver of zonal disks";
+
 KnownDriver known_driver(const std::string& name) {
   static const KnownDriver files = {.attaches = false};
   static const KnownDriver local = {hostname_label, false, Unshared};
@@ -36,6 +38,8 @@ KnownDriver known_driver(const std::string& name) {
       {"disk.csi.azure.com", {zone_label, true, ReadOnly | RawBlock}},
       {"kubernetes.io/azure-disk", {zone_label, true, ReadOnly | RawBlock}},
       {"cinder.csi.openstack.org", {zone_label}},
+      {"kubernetes.io/cinder", {zone_label}},
+      {some_zonal_driver, {zone_label}},
       {"rbd.csi.ceph.com", {"", true, ReadOnly | RawBlock}},
       {"csi.hetzner.cloud", {"", true, Unshared}},
       {"dobs.csi.digitalocean.com", {"", true, Unshared}},
@@ -59,8 +63,36 @@ KnownDriver known_driver(const std::string& name) {
 
 }  // namespace
 
-std::string topology_of(const std::string& driver) {
-  return known_driver(driver).topology;
+std::string topology_of(const StorageClass& storage_class) {
+  return storage_class.is_zone_redundant ? "" : known_driver(storage_class.provisioner).topology;
+}
+
+LikelyClass likely_class(const std::string& name) {
+  static const std::map<std::string, std::string> stock = {
+      {"gp2", "ebs.csi.aws.com"},
+      {"gp3", "ebs.csi.aws.com"},
+      {"ebs-sc", "ebs.csi.aws.com"},
+      {"standard-rwo", "pd.csi.storage.gke.io"},
+      {"premium-rwo", "pd.csi.storage.gke.io"},
+      {"standard-rwx", "filestore.csi.storage.gke.io"},
+      {"premium-rwx", "filestore.csi.storage.gke.io"},
+      {"managed-csi", "disk.csi.azure.com"},
+      {"managed-csi-premium", "disk.csi.azure.com"},
+      {"managed-premium", "disk.csi.azure.com"},
+      {"hcloud-volumes", "csi.hetzner.cloud"},
+      {"do-block-storage", "dobs.csi.digitalocean.com"},
+      {"linode-block-storage", "linodebs.csi.linode.com"},
+      {"local-path", "rancher.io/local-path"},
+      {"openebs-hostpath", "openebs.io/local"}};
+  if (const auto found = stock.find(name); found != stock.end()) {
+    return {found->second, "belongs to " + found->second};
+  }
+  for (const char* word : {"nfs", "efs", "smb", "azurefile", "filestore"}) {
+    if (name.starts_with(word) || name.find(std::string("-") + word) != std::string::npos) {
+      return {"nfs.csi.k8s.io", "makes shares on a file server"};
+    }
+  }
+  return {some_zonal_driver, "makes disks that stay in one zone"};
 }
 
 bool needs_attach(const std::string& driver, const Objects& objects) {
@@ -88,6 +120,12 @@ std::optional<AccessMode> lacking_mode(const StorageClass& storage_class, const 
     }
   }
   return std::nullopt;
+}
+
+bool overstates_sharing(const Volume& volume) {
+  const int sharing = known_driver(volume.driver).sharing;
+  return std::ranges::count(volume.access_modes, AccessMode::ReadWriteMany) != 0 && sharing != AnyWay &&
+         ((sharing & RawBlock) == 0 || volume.volume_mode != "Block");
 }
 
 }  // namespace trawl::cluster

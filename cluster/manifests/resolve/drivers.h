@@ -8,8 +8,18 @@
 
 namespace trawl::cluster {
 
-/// The node label to whose value the driver ties each volume, or empty.
-std::string topology_of(const std::string& driver);
+/// The node label to whose value the class ties each volume, or empty.
+std::string topology_of(const StorageClass& storage_class);
+
+/// What a class that is not in the input may be, besides a disk that any node can attach.
+struct LikelyClass {
+  std::string provisioner;
+  /// To follow "class gp2".
+  std::string description;
+};
+
+/// The class that a cloud or a distribution installs under this name, or else a disk in one zone.
+LikelyClass likely_class(const std::string& name);
 
 /// Kubernetes holds a volume to one node only when it attaches it.
 bool needs_attach(const std::string& driver, const Objects& objects);
@@ -17,5 +27,7 @@ bool needs_attach(const Volume& volume, const Objects& objects);
 
 /// A mode of the claim for which the class makes no volume.
 std::optional<AccessMode> lacking_mode(const StorageClass& storage_class, const Claim& claim);
+/// Whether the volume says ReadWriteMany, and its driver refuses to attach it so.
+bool overstates_sharing(const Volume& volume);
 
 }  // namespace trawl::cluster

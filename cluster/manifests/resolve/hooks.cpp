@@ -29,6 +29,16 @@ int hook_weight(const Metadata& meta) {
   return weight;
 }
 
+/// Helm waits only for these two kinds to finish.
+bool is_awaited(const Workload& workload) {
+  return workload.kind == WorkloadKind::Job || workload.kind == WorkloadKind::Pod;
+}
+
+bool precedes(const Metadata& hook, const Metadata& other) {
+  return hook_events(hook).contains("pre-install") &&
+         (!hook_events(other).contains("pre-install") || hook_weight(other) > hook_weight(hook));
+}
+
 }  // namespace
 
 bool is_idle_hook(const Metadata& meta) {
@@ -39,9 +49,20 @@ bool is_idle_hook(const Metadata& meta) {
 }
 
 bool is_installed_after(const Metadata& other, const Member& hook) {
-  const Metadata& meta = hook.workload.meta;
-  return hook.stage != 0 && hook_events(meta).contains("pre-install") &&
-         (!hook_events(other).contains("pre-install") || hook_weight(other) > hook_weight(meta));
+  return hook.stage != 0 && precedes(hook.workload.meta, other);
+}
+
+bool never_meets(const Workload& workload, const Metadata& other) {
+  if (!is_awaited(workload) || !precedes(workload.meta, other)) {
+    return false;
+  }
+  // What comes from elsewhere is in the cluster already.
+  const Place& place = workload.meta.place;
+  const bool is_of_release =
+      place.file == other.place.file && place.source.empty() == other.place.source.empty();
+  const std::set<std::string> events = hook_events(workload.meta);
+  return is_of_release && !events.contains("post-install") && !events.contains("pre-upgrade") &&
+         !events.contains("post-upgrade");
 }
 
 void stage_hooks(std::vector<Member>& members) {
@@ -52,10 +73,7 @@ void stage_hooks(std::vector<Member>& members) {
     const std::set<std::string> events = hook_events(meta);
     const bool is_after = events.contains("post-install") || events.contains("post-upgrade");
     const bool meets_release = is_after || events.contains("pre-upgrade");
-    // Helm waits only for these two kinds to finish.
-    const bool is_awaited =
-        member.workload.kind == WorkloadKind::Job || member.workload.kind == WorkloadKind::Pod;
-    if (is_awaited && (meets_release || events.contains("pre-install"))) {
+    if (is_awaited(member.workload) && (meets_release || events.contains("pre-install"))) {
       member.meets_release = meets_release;
       order[{is_after, hook_weight(meta), meta.name, member.position}] = &member;
       before += is_after ? 0 : 1;

@@ -122,7 +122,7 @@ std::vector<Award> settle_contest(const std::vector<Bid>& bids) {
 
 }  // namespace
 
-std::vector<Award> match_claims(const std::vector<Bid>& bids) {
+std::vector<Award> match_claims(const std::vector<Bid>& bids, bool shortcuts) {
   boost::disjoint_sets_with_storage<> links(bids.size());
   std::map<std::size_t, std::size_t> first_suitors;
   for (std::size_t bid = 0; bid < bids.size(); ++bid) {
@@ -144,7 +144,7 @@ std::vector<Award> match_claims(const std::vector<Bid>& bids) {
         sum.claims += bids[bid].claims;
       }
     }
-    const std::vector<Award> results = settle_contest(merged);
+    const std::vector<Award> results = shortcuts ? settle_contest(merged) : Contest(merged).run();
     auto result = results.begin();
     for (const auto& [ranks, members] : equals) {
       for (const std::size_t bid : members) {

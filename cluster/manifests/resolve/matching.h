@@ -26,7 +26,7 @@ struct Award {
   bool is_decided = true;
 };
 
-/// One for each bid.
-std::vector<Award> match_claims(const std::vector<Bid>& bids);
+/// One for each bid. Without `shortcuts`, the orders are searched even where all get their first choice.
+std::vector<Award> match_claims(const std::vector<Bid>& bids, bool shortcuts);
 
 }  // namespace trawl::cluster

@@ -8,6 +8,7 @@
 #include <optional>
 
 #include "cluster/manifests/demand.h"
+#include "cluster/manifests/resolve/hooks.h"
 #include "cluster/objects/quantity.h"
 
 namespace trawl::cluster {
@@ -185,8 +186,10 @@ bool charge(QuotaLine& line, const Price& price, const std::vector<const Member*
 
 std::vector<const Member*> in_scope(const Quota& quota, std::vector<const Member*> members) {
   std::erase_if(members, [&](const Member* member) {
-    return !std::ranges::all_of(
-        quota.scopes, [&](const Requirement& scope) { return is_in_scope(member->workload.pod, scope); });
+    return never_meets(member->workload, quota.meta) ||
+           !std::ranges::all_of(quota.scopes, [&](const Requirement& scope) {
+             return is_in_scope(member->workload.pod, scope);
+           });
   });
   return members;
 }

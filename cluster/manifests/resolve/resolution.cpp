@@ -101,6 +101,13 @@ bool is_scalable(WorkloadKind kind) {
          kind == WorkloadKind::ReplicaSet || kind == WorkloadKind::ReplicationController;
 }
 
+bool is_paused_in_place(const Metadata& scaled_object) {
+  const Labels& annotations = scaled_object.annotations;
+  const auto paused = annotations.find("autoscaling.keda.sh/paused");
+  return paused != annotations.end() && lower_case(paused->second) == "true" &&
+         !annotations.contains("autoscaling.keda.sh/paused-replicas");
+}
+
 void attach_autoscalers(const Objects& objects, std::vector<Member>& members, Omissions& omissions) {
   std::map<ObjectName, Member*> by_name;
   for (Member& member : members) {
@@ -131,6 +138,8 @@ void attach_autoscalers(const Objects& objects, std::vector<Member>& members, Om
       omit("cannot be scaled");
     } else if (workload.replicas == 0 && !is_keda) {
       omit("has 0 replicas, which turns autoscaling off");
+    } else if (is_keda && is_paused_in_place(meta)) {
+      omit("keeps its own replicas while scaling is paused");
     } else if (autoscaler.max_replicas == 0) {
       workload.replicas = 0;
     } else {
@@ -334,7 +343,7 @@ Resolution resolve(const Objects& objects, const ManifestOptions& options, Guess
   for (Member& member : members) {
     member.refusal = admit_pod(member.workload, member.position, objects, guesses);
   }
-  resolve_storage(objects, members, guesses, omissions);
+  resolve_storage(objects, members, guesses, omissions, options.shortcuts);
   for (Member& member : members) {
     if (member.most_replicas(1) == 0) {
       member.refusal.reset();

@@ -61,7 +61,7 @@ void provision(const StorageClass& storage_class, const Objects& objects, Mount&
   if (mount.access == Access::OneNode && !needs_attach(storage_class.provisioner, objects)) {
     mount.access = Access::ManyNodes;
   }
-  mount.topology_key = topology_of(storage_class.provisioner);
+  mount.topology_key = topology_of(storage_class);
   mount.reach_place = storage_class.binding_mode_place;
   if (!storage_class.allowed_topologies.empty()) {
     mount.reach.emplace();
@@ -119,9 +119,9 @@ class StorageResolver {
                   std::vector<NotChecked>& omissions)
       : objects_(objects), members_(members), guesses_(guesses), omissions_(omissions) {}
 
-  void run() {
+  void run(bool shortcuts) {
     request_claims();
-    bindings_ = bind_claims(requests_, objects_);
+    bindings_ = bind_claims(requests_, objects_, shortcuts);
     const std::map<const Claim*, Refusal> over_quota = claims_over_quota(objects_);
     for (std::size_t index = 0; index < requests_.size(); ++index) {
       const Claim* claim = requests_[index].claim;
@@ -136,7 +136,7 @@ class StorageResolver {
       resolve(member);
     }
     for (const Claim& claim : objects_.claims) {
-      if (!requests_[request_of_.at(&claim)].is_mounted) {
+      if (requests_[request_of_.at(&claim)].users.empty()) {
         omissions_.push_back(remark(claim.meta, "no workload in the input mounts it"));
       }
     }
@@ -148,17 +148,60 @@ class StorageResolver {
     requests_.push_back(request);
   }
 
+  void add_user(const Claim& claim, const Member& member) {
+    ClaimRequest& request = requests_[request_of_.at(&claim)];
+    if (std::ranges::count(request.users, &member.workload) == 0) {
+      request.users.push_back(&member.workload);
+      request.supposed_class = guess_class(claim, member);
+    }
+  }
+
+  /// For a class that the claim names and that the input says nothing of. Null is a disk that any node can
+  /// attach.
+  const StorageClass* guess_class(const Claim& claim, const Member& member) {
+    const std::string name = claim.storage_class.value_or("");
+    const auto is_named = [&](const StorageClass& each) { return each.meta.name == name; };
+    if (name.empty() || !claim.volume_name.empty() || claim.selector ||
+        std::ranges::any_of(objects_.storage_classes, is_named) ||
+        std::ranges::count(objects_.volumes, name, &Volume::storage_class) != 0) {
+      return nullptr;
+    }
+    const LikelyClass likely = likely_class(name);
+    const StorageClass& supposed =
+        supposed_classes_
+            .try_emplace(name, StorageClass{.meta = {.name = name},
+                                            .provisioner = likely.provisioner,
+                                            .waits_for_consumer = true,
+                                            .binding_mode_place = claim.meta.place})
+            .first->second;
+    // A claim for a shared volume is taken at its word, unless the name of its class speaks against that. One
+    // disk for all of a workload's pods is no better in a zone, except where that has a single node.
+    const bool is_shared = access_of(claim.access_modes) == Access::ManyNodes;
+    const bool is_one_disk = member.workload.claim_templates.empty() && topology_of(supposed) == zone_label;
+    if ((is_shared || is_one_disk) && !lacking_mode(supposed, claim)) {
+      return nullptr;
+    }
+    const std::size_t guess =
+        guesses_.ask({.lack = fmt::format("class {} is not in the input", name),
+                      .possibilities = {fmt::format("class {} makes disks that any node can attach", name),
+                                        fmt::format("class {} {}", name, likely.description)},
+                      .remedy = "add the StorageClass",
+                      .place = claim.meta.place},
+                     member.position);
+    return guess == 0 ? nullptr : &supposed;
+  }
+
   void request_claims() {
     for (const Claim& claim : objects_.claims) {
       by_name_[{claim.meta.name_space, claim.meta.name}] = &claim;
-      add_request({.claim = &claim, .is_mounted = false});
+      add_request({.claim = &claim});
     }
     for (const Member& member : members_) {
       const Workload& workload = member.workload;
       for (const ClaimUse& use : workload.pod.claims) {
         const ClaimKey key{workload.meta.name_space, use.claim_name};
         if (const auto claim = by_name_.find(key); claim != by_name_.end()) {
-          requests_[request_of_.at(claim->second)].is_mounted = true;
+          add_user(*claim->second, member);
         }
         if (workload.pod.node_name.empty()) {
           scheduled_.insert(key);
@@ -169,12 +212,14 @@ class StorageResolver {
       for (const Claim& pattern : workload.claim_templates) {
         const std::vector<const Claim*> made = made_ahead(pattern, member);
         for (const Claim* claim : made) {
-          requests_[request_of_.at(claim)].is_mounted = true;
+          add_user(*claim, member);
         }
         add_request({&pattern, &workload, least - std::ssize(made), most - std::ssize(made)});
+        add_user(pattern, member);
       }
       for (const Claim& pattern : workload.pod.ephemeral_claims) {
         add_request({&pattern, nullptr, least, most});
+        add_user(pattern, member);
       }
     }
   }
@@ -345,7 +390,24 @@ class StorageResolver {
     }
   }
 
-  Mount mount_of(const Claim& claim, const Binding& binding, const Member& member) {
+  /// With no grace period the pod is gone for the scheduler while it still runs. Only an attachment, or the
+  /// kubelet of the same node, then keeps the next one from a ReadWriteOncePod volume.
+  void doubt_exclusion(const Mount& mount, const Binding& binding, Member& member) const {
+    const auto is_attached = [&](const Volume* volume) { return needs_attach(*volume, objects_); };
+    const bool is_held = binding.source == Binding::Source::Provisioner
+                             ? needs_attach(binding.storage_class->provisioner, objects_)
+                             : std::ranges::all_of(binding.volumes, is_attached);
+    if (member.is_singleton && member.workload.pod.termination_grace_seconds == 0 &&
+        mount.access == Access::OnePod && !is_held && mount.topology_key != hostname_label) {
+      member.undecidable.emplace(
+          scenarios::Rule::SingletonOverlap,
+          fmt::format("with a grace period of 0, ReadWriteOncePod does not keep its next pod from claim {}, "
+                      "whose volume is not attached; give it a grace period",
+                      mount.claim));
+    }
+  }
+
+  Mount mount_of(const Claim& claim, const Binding& binding, Member& member) {
     Mount mount{.claim = claim.meta.name,
                 .access = access_of(claim.access_modes),
                 .access_place = claim.access_modes_place,
@@ -365,6 +427,7 @@ class StorageResolver {
       case Binding::Source::UsualClass:
         break;
     }
+    doubt_exclusion(mount, binding, member);
     return mount;
   }
 
@@ -393,6 +456,7 @@ class StorageResolver {
   std::vector<NotChecked>& omissions_;
   std::map<ClaimKey, const Claim*> by_name_;
   std::set<ClaimKey> scheduled_;
+  std::map<std::string, StorageClass> supposed_classes_;
   /// Requests and bindings have the same indices.
   std::map<const Claim*, std::size_t> request_of_;
   std::vector<ClaimRequest> requests_;
@@ -402,8 +466,8 @@ class StorageResolver {
 }  // namespace
 
 void resolve_storage(const Objects& objects, std::vector<Member>& members, Guesses& guesses,
-                     std::vector<NotChecked>& omissions) {
-  StorageResolver(objects, members, guesses, omissions).run();
+                     std::vector<NotChecked>& omissions, bool shortcuts) {
+  StorageResolver(objects, members, guesses, omissions).run(shortcuts);
 }
 
 }  // namespace trawl::cluster

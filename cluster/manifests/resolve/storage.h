@@ -11,6 +11,6 @@ namespace trawl::cluster {
 /// Fills in each member's mounts, and refuses one whose claim never binds. What the input leaves open is
 /// guessed, or else added to `omissions`.
 void resolve_storage(const Objects& objects, std::vector<Member>& members, Guesses& guesses,
-                     std::vector<NotChecked>& omissions);
+                     std::vector<NotChecked>& omissions, bool shortcuts);
 
 }  // namespace trawl::cluster
