@@ -118,7 +118,8 @@ class BindingTest(StartupTest):
                 objects += [file_volume(f"disk-{index}", "manual", index + 1), user(f"data-{index}"),
                             sized_claim(f"data-{index}", size, storageClassName="manual")]
             for switch in "on", "off":
-                found = self.found(objects, "--rule", "never-ready", "--shortcuts", switch, status=int(bool(stuck)))
+                found = self.found(objects, "--rule", "never-ready", "--shortcuts", switch,
+                                   status=int(bool(stuck)))
                 self.assertEqual([name for _, name in found], stuck)
 
     def test_many_claims_with_a_volume_each(self):

@@ -40,7 +40,8 @@ class MissingFactsTest(UnknownsTest):
 
     def test_a_class_may_make_disks_in_one_zone(self):
         objects = [stateful_set("db", 2, "fast"), budget("db", maxUnavailable=1)]
-        self.assertIn("fails if class fast makes disks that stay in one zone", self.gaps(objects, *DRAINS)["db"])
+        self.assertIn("fails if class fast makes disks that stay in one zone",
+                      self.gaps(objects, *DRAINS)["db"])
         self.holds([stateful_set("db", 2, "fast", **apart("db")), objects[1]], *DRAINS)
         for kind, status in ("Premium_ZRS", 0), ("Premium_LRS", 1):
             disks = storage_class("fast", "disk.csi.azure.com", "WaitForFirstConsumer",
@@ -65,7 +66,8 @@ class MissingFactsTest(UnknownsTest):
                     singleton(recreated("web", 1, volumes=mounting("data"), terminationGracePeriodSeconds=0))]
 
         self.holds(objects("disk.example"), "--rule", "singleton-overlap")
-        self.assertIn("not attached", self.gaps(objects("nfs.csi.k8s.io"), "--rule", "singleton-overlap")["web"])
+        self.assertIn("not attached",
+                      self.gaps(objects("nfs.csi.k8s.io"), "--rule", "singleton-overlap")["web"])
 
     def test_claims_are_tried_in_every_combination(self):
         volumes = [{"name": name, "persistentVolumeClaim": {"claimName": name}} for name in ("a", "b")]
@@ -294,7 +296,8 @@ class HooksTest(UnknownsTest):
                 hook = annotated(job("fetch", **requesting(cpu=2)), {"helm.sh/hook": events})
                 self.run_on([limit, hook], "--rule", "never-ready", status=status)
             hook = annotated(job("fetch", **requesting(cpu=2)), {"helm.sh/hook": "pre-install"})
-            self.run_on([hook], self.write(json.dumps(limit), "platform.yaml"), "--rule", "never-ready", status=1)
+            self.run_on([hook], self.write(json.dumps(limit), "platform.yaml"),
+                        "--rule", "never-ready", status=1)
 
     def test_hooks_run_one_at_a_time_and_before_the_release(self):
         self.holds([self.early_claim(), self.hook("fetch", "pre-install"), self.hook("unpack", "pre-install"),
