@@ -89,6 +89,27 @@ def spread_out(replicas: int, key: str) -> list[Object]:
     return [workload("web", replicas, **spread("web", key)), budget("web")]
 
 
+def real_nodes(count: int) -> list[Object]:
+    room = {"allocatable": {"cpu": "4", "memory": "16Gi", "pods": "110"}}
+    labels = [{HOSTNAME: f"n{index}", ZONE: f"z{index % 3}"} for index in range(count)]
+    return [{"apiVersion": "v1", "kind": "Node", "metadata": {"name": each[HOSTNAME], "labels": each},
+             "status": room} for each in labels]
+
+
+def requesting(objects: list[Object], cpu: str) -> list[Object]:
+    for each in objects:
+        if "template" in each["spec"]:
+            each["spec"]["template"]["spec"]["containers"][0]["resources"] = {"requests": {"cpu": cpu}}
+    return objects
+
+
+def autoscaled(least: int, most: int) -> list[Object]:
+    target = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"}
+    autoscaler = {"apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler", "metadata": {"name": "web"},
+                  "spec": {"scaleTargetRef": target, "minReplicas": least, "maxReplicas": most}}
+    return [*spread_out(least, ZONE), autoscaler]
+
+
 def release() -> list[Object]:
     """Like an operator's release: a few workloads, and 2 MB of schemas."""
     fields = {f"field{index}": {"type": "string", "description": "Some words. " * 8} for index in range(1400)}
@@ -125,8 +146,9 @@ def check(tools: Tools, title: str, objects: list[Object], nodes: int) -> Run:
 def manifests(tools: Tools, quick: bool) -> Table:
     table = Table(
         "Manifests",
-        "`trawl manifests` on generated inputs, with every rule. Undecided is in pairs of rule and workload.",
-        ["input", "nodes", "Trawl", "findings", "undecided"],
+        "`trawl manifests` on generated inputs, with every rule. CPU is user time on all threads. "
+        "Undecided is in pairs of rule and workload.",
+        ["input", "nodes", "Trawl", "CPU", "findings", "undecided"],
     )
     inputs = [("a 2 MB release with 8 workloads", release(), 3)]
     inputs += [(f"{size:,} workloads", fleet(size), 3) for size in ([20] if quick else [500, 1000, 2000])]
@@ -136,8 +158,15 @@ def manifests(tools: Tools, quick: bool) -> Table:
         for domain, key in [("zone", ZONE), ("node", HOSTNAME)]:
             title = f"{replicas} replicas with a budget, spread by {domain}"
             inputs.append((title, spread_out(replicas, key), nodes))
+    if not quick:
+        inputs.append(("an autoscaler of 6 to 40, spread by zone, on real nodes",
+                       real_nodes(12) + requesting(autoscaled(6, 40), "500m"), 12))
+        inputs += [(f"{size} workloads on real nodes", real_nodes(nodes) + requesting(fleet(size), "100m"), nodes)
+                   for size, nodes in [(15, 30), (500, 100)]]
     for title, objects, nodes in inputs:
         run = check(tools, title, objects, nodes)
-        counts = [len(run.report[key]) if run.report else ABSENT for key in ("findings", "not_checked")]
-        table.add(title, nodes, cost(run), *counts)
+        counts: list[int | str] = [ABSENT, ABSENT]
+        if run.report:
+            counts = [len(run.report["findings"]), sum(each["incomplete"] for each in run.report["not_checked"])]
+        table.add(title, nodes, cost(run), f"{run.measured.user_seconds:.2f} s", *counts)
     return table

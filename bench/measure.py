@@ -24,6 +24,8 @@ class Measurement:
     status: int
     output: str
     errors: str
+    # On all threads together. Unlike `seconds`, it changes little when the machine is busy.
+    user_seconds: float = 0.0
 
 
 def measure(command: list[str], folder: Path, time_cap: float) -> Measurement:
@@ -47,4 +49,5 @@ def measure(command: list[str], folder: Path, time_cap: float) -> Measurement:
         errors.seek(0)
         capped = process.returncode < 0 and seconds >= time_cap
         peak_bytes = usage.ru_maxrss * 1024
-        return Measurement(seconds, peak_bytes, capped, process.returncode, output.read(), errors.read())
+        return Measurement(seconds, peak_bytes, capped, process.returncode, output.read(), errors.read(),
+                           usage.ru_utime)

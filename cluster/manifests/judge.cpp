@@ -103,6 +103,16 @@ class RuleRunner {
     if (judgement.not_checked.empty()) {
       judgement.is_checked = true;
     }
+    if (const std::optional<int> size = scenarios::least_unfit_size(tables.problem, index)) {
+      const Autoscaler& autoscaler = member.autoscalers.front();
+      judgement.not_checked.push_back(remark(
+          member.workload.meta,
+          fmt::format(
+              "{} allows it {} replicas or more, but so many cannot all run, so no rollout or drain was "
+              "judged at those sizes",
+              title_of(autoscaler.meta), *size),
+          autoscaler.max_place));
+    }
     if (may_preempt(group, member)) {
       judgement.not_checked.push_back(remark(
           member.workload.meta, "priorityClassName is not modelled: no pod is taken to preempt another"));

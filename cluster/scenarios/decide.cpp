@@ -3,9 +3,8 @@
 // model.
 #include "cluster/scenarios/decide.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
+#include <ranges>
 
 #include "cluster/scenarios/one_size.h"
 #include "cluster/scenarios/proof/counting.h"
@@ -188,6 +187,23 @@ std::optional<Verdict> Decider::verdict(const Problem& problem, std::size_t work
   const std::optional<Decision> decision =
       in_each_scenario({&problem, workload, rule}, options_, *searches_, nullptr);
   return decision ? std::optional(decision->verdict) : std::nullopt;
+}
+
+std::optional<int> least_unfit_size(const Problem& problem, std::size_t workload) {
+  const Sizes allowed = healthy_sizes(problem.workloads[workload]);
+  if (allowed.least >= allowed.most) {
+    return std::nullopt;
+  }
+  const Question question{&problem, workload, Rule::RolloutStuck, Scenario::Rollout};
+  Scope scope = scope_of(question, starting_sizes(question));
+  const auto may_fit = [&](Count size) {
+    scope.least[workload] = static_cast<int>(size);
+    return !cannot_be_healthy(scope);
+  };
+  const auto sizes = std::views::iota(Count{allowed.least}, Count{allowed.most} + 1);
+  const auto unfit = std::ranges::partition_point(sizes, may_fit);
+  return unfit == sizes.begin() || unfit == sizes.end() ? std::nullopt
+                                                        : std::optional(static_cast<int>(*unfit));
 }
 
 std::vector<std::string> assumptions() {

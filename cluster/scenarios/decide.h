@@ -135,6 +135,10 @@ struct DeciderOptions {
 /// What every decision takes for granted, as sentences for a report.
 std::vector<std::string> assumptions();
 
+/// The least size that the workload's autoscalers allow, above their minimum, at which counting shows that it
+/// has no healthy state. No rule is judged from there.
+std::optional<int> least_unfit_size(const Problem& problem, std::size_t workload);
+
 class Searches;
 
 /// Any number of threads may share one, and what it answers does not depend on their order.

@@ -138,6 +138,9 @@ Decision OneSize::decision_from(Evidence evidence, const Scope& whole) {
 /// Whether there is a start from which every run fails. The evidence then becomes a run from that start.
 bool OneSize::find_certain_start(Evidence& evidence) {
   const Scope& scope = evidence.scope;
+  if (options_.shortcuts.counting && leaves_no_choice(evidence.outcome->run, scope)) {
+    return true;
+  }
   const bool may_be_replaced_in_time =
       scope.rule == Rule::Outage && scope.scenario == Scenario::Drain && replacements_find_nodes(scope);
   if (scope.pods() > most_pods_graded || scope.nodes.size() > most_nodes_graded || why_too_large(scope) ||

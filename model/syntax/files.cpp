@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <filesystem>
+#include <utility>
 
 #include "model/base/limits.h"
 #include "model/base/read_source.h"
@@ -17,6 +18,21 @@ namespace {
 std::string identity_of(const std::filesystem::path& path) {
   std::error_code ignored;
   return std::filesystem::weakly_canonical(path, ignored).string();
+}
+
+struct ParsedLibrary {
+  std::vector<SourcePtr> sources;
+  File file;
+};
+
+ParsedLibrary parse_library() {
+  ParsedLibrary library;
+  for (const LibraryFile& part : library_files()) {
+    library.sources.push_back(std::make_shared<Source>(std::string(part.path), std::string(part.text), true));
+    std::ranges::move(parse_file(library.sources.back()).declarations,
+                      std::back_inserter(library.file.declarations));
+  }
+  return library;
 }
 
 }  // namespace
@@ -41,13 +57,12 @@ void Files::follow_imports(const File& file, std::vector<std::string>& chain) {
 }
 
 const File& Files::load_library() {
-  if (library_.declarations.empty()) {
-    for (const LibraryFile& part : library_files()) {
-      sources_.push_back(std::make_shared<Source>(std::string(part.path), std::string(part.text), true));
-      std::ranges::move(parse_file(sources_.back()).declarations, std::back_inserter(library_.declarations));
-    }
+  // One process may compile hundreds of models, and nothing changes a syntax tree.
+  static const ParsedLibrary library = parse_library();
+  if (!std::exchange(has_library_, true)) {
+    sources_.insert(sources_.end(), library.sources.begin(), library.sources.end());
   }
-  return library_;
+  return library.file;
 }
 
 const File& Files::load_file(const Decl& import, std::vector<std::string>& chain) {

@@ -27,7 +27,7 @@ class Files {
   const File& load_file(const Decl& import, std::vector<std::string>& chain);
 
   File root_;
-  File library_;
+  bool has_library_ = false;
   std::vector<SourcePtr> stand_ins_;
   std::map<std::string, File> by_path_;
   std::map<const Decl*, const File*> targets_;

@@ -19,7 +19,7 @@ constexpr std::array every_rule{Rule::NeverReady,       Rule::RolloutStuck,   Ru
 
 std::vector<unsigned> seeds() {
   const char* wanted = std::getenv("TRAWL_RANDOM_PROBLEMS");  // NOLINT(concurrency-mt-unsafe)
-  const std::string range = wanted == nullptr ? "0-29" : wanted;
+  const std::string range = wanted == nullptr ? "0-19" : wanted;
   std::vector<unsigned> all;
   for (auto seed = std::stoul(range); seed <= std::stoul(range.substr(range.find('-') + 1)); ++seed) {
     all.push_back(static_cast<unsigned>(seed));

@@ -14,8 +14,11 @@ def is_for_lack_of_a_budget(finding):
 
 
 class ManifestTest(CommandTest):
+    def as_text(self, objects):
+        return "\n---\n".join(json.dumps(each, indent=1) for each in objects)
+
     def run_on(self, objects, *flags, status):
-        self.text = "\n---\n".join(json.dumps(each, indent=1) for each in objects)
+        self.text = self.as_text(objects)
         name = self.write(self.text, "input.yaml")
         return report_of(self.trawl("manifests", name, "--format", "json", *flags, status=status))
 

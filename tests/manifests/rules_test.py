@@ -362,6 +362,10 @@ class AutoscalerTest(ManifestTest):
         self.expect(objects(8), "rollout-stuck front always", "rollout-stuck back always", nodes=16)
         self.expect(objects(7), nodes=16)
 
+    def test_sizes_that_cannot_run_are_named(self):
+        [entry] = self.expect([rolling("web", 2, 0, 1, **apart("web")), autoscaler("web", 2, 8)])["not_checked"]
+        self.assertIn("allows it 4 replicas or more", entry["reason"])
+
     def test_the_floor_is_enforced(self):
         self.expect([deployment("web", **apart("web")), autoscaler("web", 4, 5)], "never-ready web always")
 
@@ -411,11 +415,23 @@ class SizeTest(ManifestTest):
         self.expect([deployment("web", 60, **apart("web"))], "never-ready web always", nodes=50)
         self.expect([rolling("web", 50, 1, 0, **apart("web"))], "rollout-stuck web always", nodes=50)
         self.expect([deployment("web", 40, **spread("web")), budget("web", maxUnavailable=1)],
-                    "drain-blocked web", "spread-skew web", nodes=10)
+                    "drain-blocked web always", "spread-skew web", nodes=10)
 
     def test_a_budget_that_lets_a_whole_node_go(self):
         self.expect([deployment("web", 200, **spread("web", **PER_REVISION)), budget("web", maxUnavailable="10%")],
                     nodes=50)
+
+    def test_two_constraints_under_an_autoscaler(self):
+        by_zone = spread("web", ZONE, **PER_REVISION)
+        by_node = spread("web", maxSkew=2, nodeTaintsPolicy="Honor", **PER_REVISION)
+        both = {key: by_zone[key] + by_node[key] for key in by_zone}
+        for pod, least, most in [({**by_zone, **apart("web")}, 3, 9), (both, 6, 40)]:
+            objects = [deployment("web", least, **pod), autoscaler("web", least, most)]
+            self.assertEqual(self.found(objects, "--rule", "rollout-stuck", "--nodes", "12", status=0), [])
+
+    def test_skew_one_pod_at_a_time(self):
+        self.expect([rolling("web", 20, 0, 1, **spread("web", ZONE))], nodes=12)
+        self.expect([rolling("web", 21, 0, 1, **spread("web", ZONE))], "spread-skew web", nodes=12)
 
     def test_a_crowd_under_one_quota(self):
         objects = [quota({"pods": "100"}), *(deployment(f"app-{index}") for index in range(150))]
@@ -425,6 +441,10 @@ class SizeTest(ManifestTest):
         objects = [deployment("web", 200), budget("web", maxUnavailable=1)]
         report = self.run_on(objects, "--rule", "drain-blocked", "--shortcuts", "off", status=3)
         self.assertIn("too large", report["not_checked"][0]["reason"])
+
+    def test_a_size_that_is_left_undecided_is_no_pass(self):
+        objects = [deployment("web", 1), autoscaler("web", 1, 4)]
+        self.run_on(objects, "--rule", "rollout-stuck", "--shortcuts", "off", "--max-states", "100", status=3)
 
     def test_a_budget_of_states_ends_alike_on_any_number_of_threads(self):
         objects = [deployment(f"app-{size}", size, **apart(f"app-{size}")) for size in (1, 2, 3, 4)]

@@ -131,6 +131,11 @@ bool rollout_finishes(const Scope& scope) {
   if (frees_a_place && a_healthy_place_is_free(scope)) {
     return true;
   }
+  if (frees_a_place && scope.judged().kind == Kind::Deployment) {
+    const Places places(scope, scope.subject);
+    return places.has_one({.own = scope.size() - 1, .has_no_old_pods = true}) &&
+           places.has_one({scope.size() - pace_of(scope.judged(), scope.size()).unavailable});
+  }
   const Count holding = scope.size() - (frees_a_place ? 1 : 0);
   return (frees_a_place || quotas_hold(scope, scope.subject, holding + 1)) &&
          Places(scope, scope.subject).has_one({holding});
@@ -234,6 +239,18 @@ bool volumes_follow_after_drains(const Scope& scope) {
                 .is_the_only_one_missing = is_one_size && kept.value_or(scope.size()) >= scope.size() - 1});
 }
 
+/// For a Deployment that replaces one pod at a time, and whose domains lack just one pod to be equal. A new
+/// pod may be placed before the old one has been deleted, but then it makes them equal, and any pod may go.
+bool is_one_short_of_even(const Scope& scope, const Spread& spread) {
+  const Workload& subject = scope.judged();
+  const Pace pace = pace_of(subject, scope.size());
+  const Count domains = std::ssize(
+      by_domain(*scope.problem, spread.term.topology, counted_nodes(scope, scope.subject, spread)));
+  return subject.kind == Kind::Deployment && scope.least[scope.subject] == scope.size() && pace.surge == 0 &&
+         pace.unavailable == 1 && spread.max_skew == 1 && domains > 0 &&
+         (scope.size() + Count{1}) % domains == 0;
+}
+
 /// Placing a pod never breaks a constraint; only deleting one that counts does.
 bool spread_is_kept(const Scope& scope, const Spread& spread) {
   const Workload& subject = scope.judged();
@@ -249,7 +266,8 @@ bool spread_is_kept(const Scope& scope, const Spread& spread) {
       (own.contains(std::nullopt) && is_per_node(scope.problem->topologies[spread.term.topology]));
   return selects_only(scope, spread.term, scope.subject) &&
          (spread.term.revisions == Revisions::Same || subject.strategy == Strategy::Recreate ||
-          scope.size() <= spread.max_skew || is_one_to_a_domain || successor_keeps(scope, spread));
+          scope.size() <= spread.max_skew || is_one_to_a_domain || successor_keeps(scope, spread) ||
+          is_one_short_of_even(scope, spread));
 }
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <functional>
 #include <numeric>
+#include <ranges>
 
 namespace trawl::cluster::scenarios {
 namespace {
@@ -65,6 +66,15 @@ Indices usable_nodes(const Scope& scope, std::size_t workload) {
     }
   }
   return nodes;
+}
+
+Indices counted_nodes(const Scope& scope, std::size_t workload, const Spread& spread) {
+  const Workload& own = scope.workload(workload);
+  Indices counted = scope.nodes;
+  std::erase_if(counted, [&](std::size_t node) {
+    return !placement::counts_for(spread, own.spread, own.fits[node], scope.problem->topologies, node);
+  });
+  return counted;
 }
 
 std::map<int, Indices> by_domain(const Problem& problem, std::optional<std::size_t> topology,
@@ -218,7 +228,7 @@ bool Places::has_one_despite_spread(const Region& all, const Standstill& standst
   for (const Spread& spread : workload_.spread) {
     free.closed += closed_by_spread(spread, all);
   }
-  return has_one_in(free) || fills_nodes_in_rounds(all) ||
+  return has_one_in(free) || fills_nodes_evenly(all) ||
          std::ranges::any_of(workload_.spread, [&](const Spread& spread) {
            return emptiest_domain_has_one(spread, all, standstill);
          });
@@ -227,7 +237,7 @@ bool Places::has_one_despite_spread(const Region& all, const Standstill& standst
 bool Places::emptiest_domain_has_one(const Spread& spread, const Region& all,
                                      const Standstill& standstill) const {
   const std::size_t topology = spread.term.topology;
-  Indices counted = counted_nodes(spread);
+  Indices counted = counted_nodes(scope_, index_, spread);
   if (spread.honors_taints) {
     std::erase(counted, standstill.cordoned);
   }
@@ -256,27 +266,42 @@ bool Places::emptiest_domain_has_one(const Spread& spread, const Region& all,
       return false;
     }
   }
-  Count inside = all.own;
-  if (selects(spread.term, index_) && spread.term.revisions != Revisions::Other) {
-    const bool overlooks_old =
-        spread.term.revisions == Revisions::Same && scope_.scenario == Scenario::Rollout;
-    inside = std::min(inside, fewest + (overlooks_old ? most_in_a_domain(spread) : 0));
+  const auto each_has_one_with = [&](Count inside) {
+    return std::ranges::all_of(open, [&](const auto& domain) {
+      Region region{domain.second, topology, std::min(inside, all.own), all.own, all.closed};
+      for (const Spread& other : workload_.spread) {
+        region.closed += &other == &spread ? 0 : closed_by_spread(other, region);
+      }
+      return has_one_in(region);
+    });
+  };
+  if (!selects(spread.term, index_) || spread.term.revisions == Revisions::Other) {
+    return each_has_one_with(all.own);
   }
-  return std::ranges::all_of(open, [&](const auto& domain) {
-    Region region{domain.second, topology, inside, all.own, all.closed};
-    for (const Spread& other : workload_.spread) {
-      region.closed += &other == &spread ? 0 : closed_by_spread(other, region);
-    }
-    return has_one_in(region);
-  });
+  const bool overlooks_old = spread.term.revisions == Revisions::Same &&
+                             scope_.scenario == Scenario::Rollout && !standstill.has_no_old_pods;
+  const Count old = overlooks_old ? most_in_a_domain(spread) : 0;
+  if (each_has_one_with(fewest + old)) {
+    return true;
+  }
+  if (!overlooks_old || lacks_domains || open.size() < domains.size() ||
+      !selects_only(scope_, spread.term, index_)) {
+    return false;
+  }
+  // Old pods may help to fill the emptiest domain. But each of the others must then be full too, or ahead by
+  // the skew, and that may take more pods than there are.
+  const auto numbers = std::views::iota(Count{0}, fewest + old + 1);
+  const Count full = *std::ranges::partition_point(numbers, each_has_one_with);
+  const Count elsewhere = std::min(full, std::max<Count>(full - old, 0) + spread.max_skew);
+  return all.own < full + (std::ssize(open) - 1) * elsewhere;
 }
 
-/// With a skew of 1 by node, pods that are only ever added fill the nodes in rounds. If the domains of the
-/// other constraint are equally large, the emptiest of them then has a node that this round has yet to fill.
-bool Places::fills_nodes_in_rounds(const Region& all) const {
+/// Pods that are only ever added keep within the skew by node. If the domains of the other constraint are
+/// equally large, the emptiest of them then cannot have all its nodes that far ahead of some node elsewhere.
+bool Places::fills_nodes_evenly(const Region& all) const {
   const std::vector<Spread>& both = workload_.spread;
   const auto is_by_node = [&](const Spread& spread) {
-    return spread.max_skew == 1 && is_per_node(problem_.topologies[spread.term.topology]);
+    return is_per_node(problem_.topologies[spread.term.topology]);
   };
   const auto only_grows_evenly = [&](const Spread& spread) {
     const std::map<int, Indices> domains = by_domain(problem_, spread.term.topology, all.nodes);
@@ -286,16 +311,18 @@ bool Places::fills_nodes_in_rounds(const Region& all) const {
     const bool only_grows = scope_.scenario == Scenario::Apply ||
                             (scope_.scenario == Scenario::Rollout && workload_.kind == Kind::Deployment &&
                              spread.term.revisions == Revisions::Same);
-    return only_grows && selects_only(scope_, spread.term, index_) && counted_nodes(spread) == all.nodes &&
-           std::ssize(domains) >= spread.min_domains && std::ranges::all_of(domains, is_equal);
+    return only_grows && selects_only(scope_, spread.term, index_) &&
+           counted_nodes(scope_, index_, spread) == all.nodes && std::ssize(domains) >= spread.min_domains &&
+           std::ranges::all_of(domains, is_equal);
   };
   if (both.size() != 2 || std::ranges::none_of(both, is_by_node) ||
       !std::ranges::all_of(both, only_grows_evenly)) {
     return false;
   }
-  const Count rounds = (scope_.most[index_] - 1) / std::ssize(all.nodes);
-  return has_one_on_each_node(all.nodes, scope_.scenario == Scenario::Apply ? rounds : 2 * rounds + 1,
-                              all.own);
+  const Count average = (scope_.most[index_] - 1) / std::ssize(all.nodes);
+  const Count old =
+      scope_.scenario == Scenario::Apply ? 0 : most_in_a_domain(*std::ranges::find_if(both, is_by_node));
+  return has_one_on_each_node(all.nodes, average + old, all.own);
 }
 
 bool Places::has_one_on_each_node(const Indices& nodes, Count own_inside, Count own) const {
@@ -350,14 +377,6 @@ Count Places::largest_domains(std::optional<std::size_t> topology, const Indices
   return std::accumulate(sizes.begin(), sizes.begin() + std::min(number, std::ssize(sizes)), Count{0});
 }
 
-Indices Places::counted_nodes(const Spread& spread) const {
-  Indices counted = scope_.nodes;
-  std::erase_if(counted, [&](std::size_t node) {
-    return !placement::counts_for(spread, workload_.spread, workload_.fits[node], problem_.topologies, node);
-  });
-  return counted;
-}
-
 /// Of `own` pods. While a new pod waits, fewer than all of the new ones have a node.
 Count Places::own_selected(const Term& term, Count own) const {
   if (!selects(term, index_) ||
@@ -378,7 +397,8 @@ Count Places::others_selected(const Term& term) const {
 /// When its last pod came, some domain had no more than an even share of the others.
 Count Places::most_in_a_domain(const Spread& spread) const {
   const Count size = scope_.most[index_];
-  const Count domains = std::ssize(by_domain(problem_, spread.term.topology, counted_nodes(spread)));
+  const Count domains =
+      std::ssize(by_domain(problem_, spread.term.topology, counted_nodes(scope_, index_, spread)));
   // A constraint that honours taints overlooks a cordoned node, and the pods on it.
   const bool may_overlook = spread.honors_taints && scope_.scenario == Scenario::Drain;
   const bool is_by_node = is_per_node(problem_.topologies[spread.term.topology]);

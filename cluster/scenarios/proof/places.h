@@ -20,6 +20,9 @@ Separations separations(const Scope& scope, std::size_t first, std::size_t secon
 /// The nodes that a pod of the workload can have when the cluster is empty, its requests aside.
 Indices usable_nodes(const Scope& scope, std::size_t workload);
 
+/// The nodes that are in the domains of one of the workload's constraints.
+Indices counted_nodes(const Scope& scope, std::size_t workload, const Spread& spread);
+
 /// Nodes by their domain. Those with none are under -1.
 std::map<int, Indices> by_domain(const Problem& problem, std::optional<std::size_t> topology,
                                  const Indices& nodes);
@@ -36,6 +39,8 @@ struct Standstill {
   bool holds_own_pod = false;
   /// Some node is being drained, and it may be any.
   bool lacks_a_node = false;
+  /// In a rollout, all those pods are new.
+  bool has_no_old_pods = false;
   /// No other pod of its workload has left its place.
   bool is_the_only_one_missing = false;
 };
@@ -71,14 +76,13 @@ class Places {
   [[nodiscard]] bool has_one_despite_spread(const Region& all, const Standstill& standstill) const;
   [[nodiscard]] bool emptiest_domain_has_one(const Spread& spread, const Region& all,
                                              const Standstill& standstill) const;
-  [[nodiscard]] bool fills_nodes_in_rounds(const Region& all) const;
+  [[nodiscard]] bool fills_nodes_evenly(const Region& all) const;
   [[nodiscard]] bool has_one_on_each_node(const Indices& nodes, Count own_inside, Count own) const;
   [[nodiscard]] bool has_one_in(const Region& region) const;
 
   [[nodiscard]] Count closed_by_spread(const Spread& spread, const Region& region) const;
   [[nodiscard]] Count largest_domains(std::optional<std::size_t> topology, const Indices& nodes,
                                       Count number) const;
-  [[nodiscard]] Indices counted_nodes(const Spread& spread) const;
   [[nodiscard]] Count own_selected(const Term& term, Count own) const;
   [[nodiscard]] Count others_selected(const Term& term) const;
   [[nodiscard]] Count most_in_a_domain(const Spread& spread) const;

@@ -27,12 +27,7 @@ Count places_on(const Scope& scope, std::size_t workload, std::size_t node) {
 
 /// While the minimum is 0, no domain gets more than maxSkew pods.
 Count most_that_spread(const Scope& scope, std::size_t index, const Spread& spread, const Indices& usable) {
-  const Workload& workload = scope.workload(index);
-  Indices counted = scope.nodes;
-  std::erase_if(counted, [&](std::size_t node) {
-    return !placement::counts_for(spread, workload.spread, workload.fits[node], scope.problem->topologies,
-                                  node);
-  });
+  const Indices counted = counted_nodes(scope, index, spread);
   const Count domains = std::ssize(by_domain(*scope.problem, spread.term.topology, counted));
   const Count open = std::ssize(by_domain(*scope.problem, spread.term.topology, usable));
   const bool is_held_at_zero = open < domains || domains < spread.min_domains;

@@ -106,6 +106,19 @@ Start start_of(const Run& run) {
   return start;
 }
 
+bool leaves_no_choice(const Run& run, const Scope& scope) {
+  const auto times = [&](Verb verb) { return std::ranges::count(run.facts, verb, &Fact::verb); };
+  const Workload& subject = scope.judged();
+  if (times(Verb::Binds) > 0 || subject.node || subject.kind == Kind::DaemonSet) {
+    return false;
+  }
+  // A pod that is still terminating keeps others out, but it may also draw them by affinity.
+  return scope.rule == Rule::RolloutStuck
+             ? times(Verb::Deletes) == 0
+             : scope.rule == Rule::DrainBlocked && scope.workloads.size() == 1 && subject.affinity.empty() &&
+                   times(Verb::Cordons) == 1 && times(Verb::Evicts) <= 1;
+}
+
 std::vector<Start> other_starts(const Scope& scope, const Start& found) {
   if (scope.scenario == Scenario::Apply || scope.workload(scope.subject).kind == Kind::DaemonSet ||
       scope.nodes.size() > most_dealt_nodes) {

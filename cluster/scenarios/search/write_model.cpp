@@ -68,8 +68,9 @@ class TableWriter {
   }
 
   /// `imports` are those that the rest of the model needs.
-  ScenarioModel write(const std::string& imports, bool is_for_library) {
+  ScenarioModel write(const std::string& imports, bool is_for_library, bool rounds_pace = true) {
     is_for_library_ = is_for_library;
+    rounds_pace_ = rounds_pace;
     ScenarioModel model;
     model.text = std::string(placement::filters_import) + import_line("tables", "Tables, Workload") +
                  imports + "\n" + input().component("Input") + filters(model.obstacles).component("Rules");
@@ -149,7 +150,13 @@ class TableWriter {
       row.number("surge", pace.surge).number("unavailable", pace.unavailable);
       return;
     }
-    // The library does its own rounding, which the tests hold ours against.
+    // Where a pace is given as it was written, the library does its own rounding, which tests hold ours
+    // against.
+    if (rounds_pace_) {
+      row.add("max_surge", amount_literal({static_cast<int>(pace.surge)}));
+      row.add("max_unavailable", amount_literal({static_cast<int>(pace.unavailable)}));
+      return;
+    }
     const auto literal = [](Amount amount) { return amount_literal({amount.value, amount.is_percent}); };
     row.add("max_surge", literal(workload.max_surge))
         .add("max_unavailable", literal(workload.max_unavailable));
@@ -274,6 +281,8 @@ class TableWriter {
   Indices kinds_;
   Indices examples_;
   bool is_for_library_ = false;
+  /// So that more models are equal.
+  bool rounds_pace_ = true;
 };
 
 /// The steps that come before any controller's, as members of the Scene's Haste.
@@ -326,7 +335,7 @@ ScenarioModel search_model(const Scope& scope, bool is_paced, const Start* start
   ScenarioModel model = TableWriter(scope, is_pinned)
                             .write(import_line("controllers", "AppController, RivalAutoscaler") +
                                        import_line("scene", "Scene") + import_line("search", "Search"),
-                                   true);
+                                   true, is_paced);
   Literal scene = on_the_tables("Scene").number("pods", pod_room(scope));
   if (is_pinned) {
     std::vector<std::string> nodes(static_cast<std::size_t>(pod_room(scope)), "none");
