@@ -105,7 +105,8 @@ def requesting(objects: list[Object], cpu: str) -> list[Object]:
 
 def autoscaled(least: int, most: int) -> list[Object]:
     target = {"apiVersion": "apps/v1", "kind": "Deployment", "name": "web"}
-    autoscaler = {"apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler", "metadata": {"name": "web"},
+    autoscaler = {"apiVersion": "autoscaling/v2", "kind": "HorizontalPodAutoscaler",
+                  "metadata": {"name": "web"},
                   "spec": {"scaleTargetRef": target, "minReplicas": least, "maxReplicas": most}}
     return [*spread_out(least, ZONE), autoscaler]
 
@@ -161,12 +162,14 @@ def manifests(tools: Tools, quick: bool) -> Table:
     if not quick:
         inputs.append(("an autoscaler of 6 to 40, spread by zone, on real nodes",
                        real_nodes(12) + requesting(autoscaled(6, 40), "500m"), 12))
-        inputs += [(f"{size} workloads on real nodes", real_nodes(nodes) + requesting(fleet(size), "100m"), nodes)
-                   for size, nodes in [(15, 30), (500, 100)]]
+        for size, nodes in [(15, 30), (500, 100)]:
+            crowd = real_nodes(nodes) + requesting(fleet(size), "100m")
+            inputs.append((f"{size} workloads on real nodes", crowd, nodes))
     for title, objects, nodes in inputs:
         run = check(tools, title, objects, nodes)
         counts: list[int | str] = [ABSENT, ABSENT]
         if run.report:
-            counts = [len(run.report["findings"]), sum(each["incomplete"] for each in run.report["not_checked"])]
+            undecided = sum(each["incomplete"] for each in run.report["not_checked"])
+            counts = [len(run.report["findings"]), undecided]
         table.add(title, nodes, cost(run), f"{run.measured.user_seconds:.2f} s", *counts)
     return table

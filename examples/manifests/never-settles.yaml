@@ -34,3 +34,12 @@ spec:
   scaleTargetRef: {apiVersion: apps/v1, kind: Deployment, name: queue}
   minReplicas: 3
   maxReplicas: 4
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: queue
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app: queue}

@@ -35,7 +35,8 @@ class ManifestTest(CommandTest):
             status = int(any(not finding.startswith(WARNINGS) for finding in findings))
             report = self.run_on(objects, "--nodes", str(nodes), status=status)
             if not in_full:
-                report["findings"] = [each for each in report["findings"] if not is_for_lack_of_a_budget(each)]
+                report["findings"] = [each for each in report["findings"]
+                                      if not is_for_lack_of_a_budget(each)]
             got = [f"{each['rule']} {each['name']} {each['when']}" for each in report["findings"]]
             self.assertEqual([text[:len(wanted)] for text,
                               wanted in zip(got, findings)] + got[len(findings):],
@@ -43,8 +44,9 @@ class ManifestTest(CommandTest):
             self.assertTrue(report["checked"])
             # A rule may be left out only for a workload that is shown to have no healthy state.
             excused = {each["name"] for each in report["findings"] if each["rule"] in NO_START}
-            self.assertEqual([entry for entry in report["not_checked"]
-                              if entry["incomplete"] or (entry.get("rule") and entry["name"] not in excused)], [])
+            skipped = [entry for entry in report["not_checked"]
+                       if entry["incomplete"] or (entry.get("rule") and entry["name"] not in excused)]
+            self.assertEqual(skipped, [])
             return report
         return None
 

@@ -108,7 +108,8 @@ class PlacementTest(ManifestTest):
         self.assertEqual([each["name"] for each in report["findings"]], ["web"])
         self.assertIn(("agent", "never-ready"),
                       [(each["name"], each.get("rule")) for each in report["not_checked"]])
-        crowd = [deployment("web", 4, priorityClassName="high", **host_port()), deployment("low", **host_port())]
+        crowd = [deployment("web", 4, priorityClassName="high", **host_port()),
+                 deployment("low", **host_port())]
         self.expect(crowd, "never-ready web always", "never-ready low")
 
     def test_priority_is_listed_where_it_could_matter(self):
@@ -199,15 +200,18 @@ class UpgradeTest(ManifestTest):
     def test_pods_on_different_nodes_still_need_a_budget(self):
         objects = [deployment("web", 2, **apart("web"))]
         [finding] = self.expect(objects, "outage web sometimes", in_full=True)["findings"]
-        self.assertEqual(finding["fix"], "with a PodDisruptionBudget of maxUnavailable: 1 over its pods this passes")
+        self.assertEqual(finding["fix"],
+                         "with a PodDisruptionBudget of maxUnavailable: 1 over its pods this passes")
         self.expect([*objects, budget("web", maxUnavailable=1)], in_full=True)
 
     def test_a_budget_that_lets_all_go(self):
-        [finding] = self.expect([deployment("web", 2), budget("web", maxUnavailable="51%")], "outage web")["findings"]
+        objects = [deployment("web", 2), budget("web", maxUnavailable="51%")]
+        [finding] = self.expect(objects, "outage web")["findings"]
         self.assertIn("maxUnavailable", self.blamed(finding))
 
     def test_a_budget_that_misses_the_pods_is_named(self):
-        report = self.expect([deployment("web", 2), budget("www", minAvailable=1)], "outage web", in_full=True)
+        objects = [deployment("web", 2), budget("www", minAvailable=1)]
+        report = self.expect(objects, "outage web", in_full=True)
         self.assertIn("PodDisruptionBudget www selects none of its pods", report["findings"][0]["message"])
 
     def test_a_job_that_cannot_run_beside_it_does_not_hide_a_drain(self):
@@ -313,7 +317,8 @@ class VolumeTest(ManifestTest):
                     "drain-blocked db always")
         self.expect([zonal_class(), stateful_set("db", 3, "disks"), budget("db", maxUnavailable=1)],
                     "drain-blocked db always")
-        self.expect([zonal_class(), stateful_set("db", 3, "disks", **apart("db")), budget("db", maxUnavailable=1)])
+        self.expect([zonal_class(), stateful_set("db", 3, "disks", **apart("db")),
+                     budget("db", maxUnavailable=1)])
 
     def test_claim_templates_that_bind_at_once(self):
         def objects(mode):
@@ -363,7 +368,8 @@ class AutoscalerTest(ManifestTest):
         self.expect(objects(7), nodes=16)
 
     def test_sizes_that_cannot_run_are_named(self):
-        [entry] = self.expect([rolling("web", 2, 0, 1, **apart("web")), autoscaler("web", 2, 8)])["not_checked"]
+        objects = [rolling("web", 2, 0, 1, **apart("web")), autoscaler("web", 2, 8)]
+        [entry] = self.expect(objects)["not_checked"]
         self.assertIn("allows it 4 replicas or more", entry["reason"])
 
     def test_the_floor_is_enforced(self):
@@ -411,15 +417,16 @@ class SizeTest(ManifestTest):
         self.expect([recreated("web", 12)], "outage web always")
 
     def test_failures_at_production_sizes(self):
-        self.expect([deployment("web", 200), budget("web", maxUnavailable=0)], "drain-blocked web always", nodes=50)
+        self.expect([deployment("web", 200), budget("web", maxUnavailable=0)], "drain-blocked web always",
+                    nodes=50)
         self.expect([deployment("web", 60, **apart("web"))], "never-ready web always", nodes=50)
         self.expect([rolling("web", 50, 1, 0, **apart("web"))], "rollout-stuck web always", nodes=50)
         self.expect([deployment("web", 40, **spread("web")), budget("web", maxUnavailable=1)],
                     "drain-blocked web always", "spread-skew web", nodes=10)
 
     def test_a_budget_that_lets_a_whole_node_go(self):
-        self.expect([deployment("web", 200, **spread("web", **PER_REVISION)), budget("web", maxUnavailable="10%")],
-                    nodes=50)
+        self.expect([deployment("web", 200, **spread("web", **PER_REVISION)),
+                     budget("web", maxUnavailable="10%")], nodes=50)
 
     def test_two_constraints_under_an_autoscaler(self):
         by_zone = spread("web", ZONE, **PER_REVISION)

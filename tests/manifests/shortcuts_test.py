@@ -1,8 +1,8 @@
 """On seeded random manifests, the shortcuts find what the plain search finds."""
 import random
 
-from manifests.builders import (ZONE, apart, autoscaler, beside, budget, claim, host_port, mounting, node, quota,
-                                requesting, rolling, spread)
+from manifests.builders import (ZONE, apart, autoscaler, beside, budget, claim, host_port, mounting, node,
+                                quota, requesting, rolling, spread)
 from manifests.case import ManifestTest
 from support import report_of, trawl
 
@@ -35,7 +35,7 @@ def random_objects(rng):
 class ShortcutsTest(ManifestTest):
     def findings(self, objects, shortcuts):
         name = self.write(self.as_text(objects), "input.yaml")
-        rules = [word for rule in ("never-ready", "rollout-stuck", "drain-blocked") for word in ("--rule", rule)]
+        rules = ["--rule", "never-ready", "--rule", "rollout-stuck", "--rule", "drain-blocked"]
         done = trawl("manifests", self.folder / name, *rules, "--shortcuts", shortcuts, "--format", "json")
         self.assertIn(done.returncode, (0, 1, 3), done.stderr)
         return {(each["rule"], each["name"]) for each in report_of(done)["findings"]}
