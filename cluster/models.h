@@ -9,6 +9,6 @@ namespace trawl::cluster {
 
 /// For `Settings::imports`. Their paths start below cluster/, as "placement/filters.trawl" does, so a model
 /// that imports them must have a path with no folder.
-const std::vector<model::SourcePtr>& model_files();
+const std::vector<SourcePtr>& model_files();
 
 }  // namespace trawl::cluster

@@ -3,12 +3,12 @@ file(GLOB_RECURSE paths RELATIVE ${FOLDER} ${FOLDER}/*.trawl)
 set(entries "")
 foreach(path IN LISTS paths)
   file(READ ${FOLDER}/${path} text)
-  string(APPEND entries "      model::make_source(\"${path}\", R\"trawl(${text})trawl\"),\n")
+  string(APPEND entries "      make_source(\"${path}\", R\"trawl(${text})trawl\"),\n")
 endforeach()
 file(WRITE ${OUTPUT} "#include \"cluster/models.h\"
 
-const std::vector<trawl::model::SourcePtr>& trawl::cluster::model_files() {
-  static const std::vector<model::SourcePtr> files = {
+const std::vector<trawl::SourcePtr>& trawl::cluster::model_files() {
+  static const std::vector<SourcePtr> files = {
 ${entries}  };
   return files;
 }

@@ -48,7 +48,7 @@ std::string comment_from(const Source& source, std::size_t line) {
 std::string trailing_comment(Span start, std::string_view line) {
   const std::string& text = start.source->text();
   start.end = static_cast<std::uint32_t>(line.data() + line.size() - text.data());
-  std::vector<model::Diagnostic> none;
+  std::vector<Diagnostic> none;
   const std::uint32_t code_end = syntax::tokenise(start, none).back().span.end;
   const std::string_view rest =
       without_indentation(std::string_view(text).substr(code_end, start.end - code_end));

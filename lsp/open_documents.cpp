@@ -15,7 +15,7 @@ namespace {
 
 /// The quoted paths that a text imports, found without parsing it.
 std::vector<syntax::Token> imports_of(const Source& source) {
-  std::vector<model::Diagnostic> ignored;
+  std::vector<Diagnostic> ignored;
   const auto tokens =
       syntax::tokenise({&source, 0, static_cast<std::uint32_t>(source.text().size())}, ignored);
   std::vector<syntax::Token> paths;
@@ -89,7 +89,7 @@ void OpenDocuments::set_text(const std::string& uri, std::string text) {
   const std::string path = path_of(uri);
   Document& document = documents_[path];
   document.uri = uri;
-  document.source = model::make_source(path, std::move(text));
+  document.source = make_source(path, std::move(text));
   document.is_outdated = true;
   outdate_importers();
 }

@@ -48,10 +48,3 @@ class InputError : public std::runtime_error {
 std::string did_you_mean(std::string_view name, const std::vector<std::string>& candidates);
 
 }  // namespace trawl
-
-// For the code that still looks for these in model/.
-namespace trawl::model {
-using trawl::Diagnostic;
-using trawl::did_you_mean;
-using trawl::InputError;
-}  // namespace trawl::model

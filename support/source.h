@@ -56,13 +56,3 @@ struct Span {
 };
 
 }  // namespace trawl
-
-// For the code that still looks for these in model/.
-namespace trawl::model {
-using trawl::character_length;
-using trawl::make_source;
-using trawl::printable;
-using trawl::Source;
-using trawl::SourcePtr;
-using trawl::Span;
-}  // namespace trawl::model

@@ -15,7 +15,7 @@
 namespace trawl::verify {
 
 struct CheckRequest {
-  model::SourcePtr source;
+  SourcePtr source;
   model::Settings settings;
   checker::SearchOptions search;
   model::TimeChoice time = model::TimeChoice::Automatic;

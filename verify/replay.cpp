@@ -141,10 +141,10 @@ class Replayer {
   bool has_result_ = false;
 };
 
-bool compiles(const model::SourcePtr& source, const model::Settings& settings) try {
+bool compiles(const SourcePtr& source, const model::Settings& settings) try {
   model::compile(source, settings);
   return true;
-} catch (const model::InputError&) {
+} catch (const InputError&) {
   return false;
 }
 
@@ -235,10 +235,10 @@ ReplayReport replay(const SavedTrace& stored, CheckRequest given) {
   inherit_definitions(saved, given, notices);
   std::optional<ReplayReport> report = replay_on(saved, given);
   if (!report) {
-    throw model::InputError({{},
-                             fmt::format("{} has no property '{}' that a trace could violate",
-                                         given.source->path(), saved.property),
-                             "the trace is a counterexample to a property of that name"});
+    throw InputError({{},
+                      fmt::format("{} has no property '{}' that a trace could violate", given.source->path(),
+                                  saved.property),
+                      "the trace is a counterexample to a property of that name"});
   }
   if (saved.run.steps.size() != stored.run.steps.size()) {
     notices.push_back(

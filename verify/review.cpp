@@ -90,7 +90,7 @@ ReviewReport review_variants(CheckRequest request) {
   return review;
 }
 
-ReviewReport review_files(CheckRequest request, const model::SourcePtr& other) {
+ReviewReport review_files(CheckRequest request, const SourcePtr& other) {
   request.search.regions = true;
   request.search.keep_going = true;
   // Both are compiled first, so that an error in the second does not wait for a search of the first.

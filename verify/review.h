@@ -53,6 +53,6 @@ struct ReviewReport {
 /// Every variant, or the one that the request names, against the first. Throws as `check` does.
 ReviewReport review_variants(CheckRequest request);
 /// `other` against the request's source, both with the request's settings.
-ReviewReport review_files(CheckRequest request, const model::SourcePtr& other);
+ReviewReport review_files(CheckRequest request, const SourcePtr& other);
 
 }  // namespace trawl::verify

@@ -62,7 +62,7 @@ void complete(const ir::Program& program, SavedValues& values) try {
                                    : checker::symbolic::random_assignments(program, 0, sampled_assignments);
 } catch (const checker::symbolic::Undecidable&) {
   values.is_complete = false;
-} catch (const model::InputError&) {
+} catch (const InputError&) {
   values.obstacle = "the assumptions rule out its symbolic values";
 }
 

@@ -16,7 +16,7 @@ struct SavedValues {
   bool is_complete = true;
   /// What rules them out.
   std::string obstacle;
-  model::Span obstacle_span;
+  Span obstacle_span;
   std::vector<std::string> notices;
 };
 

@@ -10,7 +10,7 @@ namespace trawl::verify {
 
 /// The model lacks actions or properties, so a pass would mean nothing. It may still be a good file to
 /// import.
-class NothingToCheck : public model::InputError {
+class NothingToCheck : public InputError {
  public:
   using InputError::InputError;
 };

@@ -161,12 +161,12 @@ std::vector<std::string> files_imported_by(const std::vector<std::string>& model
   for (const std::string& path : models) {
     try {
       const syntax::Files parsed(model::read_source(path));
-      for (const model::SourcePtr& source : parsed.imported_sources()) {
+      for (const SourcePtr& source : parsed.imported_sources()) {
         if (!source->is_library()) {
           files.push_back(source->path());
         }
       }
-    } catch (const model::InputError&) {
+    } catch (const InputError&) {
       continue;
     }
   }

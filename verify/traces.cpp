@@ -50,7 +50,7 @@ void attach_trace(const CheckRequest& request, const model::Model& model,
   }
   settings.properties.clear();
   settings.imports = model.program.imports;
-  std::erase_if(settings.imports, [](const model::SourcePtr& source) { return source->is_library(); });
+  std::erase_if(settings.imports, [](const SourcePtr& source) { return source->is_library(); });
   report.saved = {.source = request.source,
                   .settings = std::move(settings),
                   .values = trace.values,

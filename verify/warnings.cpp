@@ -55,7 +55,7 @@ void warn_of_faults(const model::Model& model, const checker::SearchResult& resu
     const auto is_its_own = [&](const ir::Premise& each) {
       return each.fault && program.faults[*each.fault] == fault;
     };
-    const model::Span& span = std::ranges::find_if(program.premises, is_its_own)->span;
+    const Span& span = std::ranges::find_if(program.premises, is_its_own)->span;
     warnings.push_back({"fault-never-injected",
                         fmt::format("fault {} has a budget, but no run injects it", fault),
                         span.in_library() ? program.source->path() : span.place()});

@@ -29,7 +29,7 @@ constexpr const char* start_afresh =
     "to start again, leave out --resume, and remove the file or give --checkpoint another";
 
 std::string in_words(const std::string& settings) {
-  return settings.empty() ? "no settings" : fmt::format("'{}'", model::printable(settings));
+  return settings.empty() ? "no settings" : fmt::format("'{}'", printable(settings));
 }
 
 /// Stores the saved states from the store's size up to `end`. Returns false if the watchdog stopped it.
@@ -66,7 +66,7 @@ bool load_up_to(std::uint64_t end, const Checkpoint& saved, const MappedFile& fi
 Checkpoints::Checkpoints(Options options, const ir::Program& program)
     : options_(std::move(options)),
       origin_{source_fingerprint(program), options_.settings},
-      name_(model::printable(options_.path)) {
+      name_(printable(options_.path)) {
   refuse_constraints(program, "--checkpoint");
   refuse_properties(program, "--checkpoint", "timed property",
                     [](const ir::Property& property) { return property.needs_monitor; });
@@ -78,7 +78,7 @@ Checkpoints::Checkpoints(Options options, const ir::Program& program)
 
 void Checkpoints::check_path() {
   const auto reject = [this](const std::string& reason, const char* hint = "") {
-    throw model::InputError({{}, fmt::format("cannot save a checkpoint to '{}': {}", name_, reason), hint});
+    throw InputError({{}, fmt::format("cannot save a checkpoint to '{}': {}", name_, reason), hint});
   };
   try {
     target_ = fs::weakly_canonical(options_.path);
@@ -184,7 +184,7 @@ void Checkpoints::set_aside_saved() {
   options_.notify(
       fmt::format("{} is from a release that compiles this model differently, so the search starts again; it "
                   "is kept as {}",
-                  name_, model::printable(kept)));
+                  name_, printable(kept)));
 }
 
 bool Checkpoints::load(StateSpace& space) {
@@ -284,7 +284,7 @@ void Checkpoints::write(StateSpace& space, const Position& position) {
 }
 
 void Checkpoints::refuse(const std::string& reason, const std::string& hint) const {
-  throw model::InputError({{}, fmt::format("cannot resume from '{}': {}", name_, reason), hint});
+  throw InputError({{}, fmt::format("cannot resume from '{}': {}", name_, reason), hint});
 }
 
 }  // namespace trawl::checker

@@ -68,7 +68,7 @@ void add_parameters(Fingerprint& print, const ir::Parameters& parameters) {
 
 std::uint64_t source_fingerprint(const ir::Program& program) {
   std::vector<std::uint64_t> files;
-  for (const model::SourcePtr& source : program.imports) {
+  for (const SourcePtr& source : program.imports) {
     if (!source->is_library()) {
       files.push_back(checksum(source->text()));
     }

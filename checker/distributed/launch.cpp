@@ -36,7 +36,7 @@ unsigned count_in(std::initializer_list<const char*> variables) {
 }
 
 [[noreturn]] void refuse(const std::string& reason) {
-  throw model::InputError({{}, "cannot share the search among MPI ranks: " + reason, go_alone});
+  throw InputError({{}, "cannot share the search among MPI ranks: " + reason, go_alone});
 }
 
 StartTransport load_plug_in() {

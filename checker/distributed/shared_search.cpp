@@ -243,9 +243,9 @@ void require_same_search(const SearchContext& context, Ranks& ranks) {
                             options.keep_going ? 1U : 0U, options.limits.states.value_or(0)});
   for (std::size_t rank = 1; rank < searches.size(); ++rank) {
     if (searches[rank] != searches.front()) {
-      throw model::InputError({{},
-                               fmt::format("rank {} was given another search than rank 0", rank),
-                               "every rank needs the same model, settings and release of Trawl"});
+      throw InputError({{},
+                        fmt::format("rank {} was given another search than rank 0", rank),
+                        "every rank needs the same model, settings and release of Trawl"});
     }
   }
 }

@@ -11,15 +11,14 @@ namespace trawl::checker {
 void refuse_constraints(const ir::Program& program, std::string_view way) {
   if (!program.unknowns.empty()) {
     const ir::Unknown& unknown = program.unknowns.front();
-    throw model::InputError(
-        {{},
-         fmt::format("{} does not cover symbolic values, such as '{}'", way, unknown.name),
-         fmt::format("fix each one, as with -D {}={}", unknown.name, unknown.lo)});
+    throw InputError({{},
+                      fmt::format("{} does not cover symbolic values, such as '{}'", way, unknown.name),
+                      fmt::format("fix each one, as with -D {}={}", unknown.name, unknown.lo)});
   }
   if (program.needs_constraints()) {
-    throw model::InputError({{},
-                             fmt::format("{} does not cover timers that need constraints", way),
-                             "choose a unit of time in which no duration exceeds 16"});
+    throw InputError({{},
+                      fmt::format("{} does not cover timers that need constraints", way),
+                      "choose a unit of time in which no duration exceeds 16"});
   }
 }
 
@@ -35,9 +34,8 @@ void refuse_properties(const ir::Program& program, std::string_view way, std::st
       flags += " --property " + property.name;
     }
   }
-  throw model::InputError({refused->span,
-                           fmt::format("{} does not cover the {} '{}'", way, kind, refused->name),
-                           "check the rest with" + (flags.empty() ? " --property no_errors" : flags)});
+  throw InputError({refused->span, fmt::format("{} does not cover the {} '{}'", way, kind, refused->name),
+                    "check the rest with" + (flags.empty() ? " --property no_errors" : flags)});
 }
 
 }  // namespace trawl::checker

@@ -35,7 +35,7 @@ bool is_near_miss(const ObjectName& written, const ObjectName& object) {
     return (written.kind == object.kind) != (written.name_space == object.name_space);
   }
   return written.kind == object.kind && written.name_space == object.name_space &&
-         !model::did_you_mean(written.name, {object.name}).empty();
+         !did_you_mean(written.name, {object.name}).empty();
 }
 
 template <typename Visit>
@@ -68,7 +68,7 @@ std::string hint_for_unknown(const std::string& rule) {
 void expect_only_keys(const Field& map, const std::vector<std::string>& keys) {
   for (const Field& field : map.fields()) {
     if (std::ranges::count(keys, field.key()) == 0) {
-      field.reject("is not a field of an ignore file", model::did_you_mean(field.key(), keys));
+      field.reject("is not a field of an ignore file", did_you_mean(field.key(), keys));
     }
   }
 }

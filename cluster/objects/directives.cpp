@@ -39,7 +39,7 @@ std::string directive_meant_by(std::string_view written) {
   const std::string plain = std::string(directive_prefix) + key.substr(end + 1);
   const auto is_near = [&](const std::string& known) {
     return key.starts_with(directive_prefix) &&
-           !model::did_you_mean(key.substr(end + 1), {known.substr(end + 1)}).empty();
+           !did_you_mean(key.substr(end + 1), {known.substr(end + 1)}).empty();
   };
   auto found = std::ranges::find(directive_keys(), plain);
   if (found == directive_keys().end()) {
@@ -150,7 +150,7 @@ void DirectiveReader::note_stray(const Field& field, const std::string& name) {
   try {
     field.reject("has no effect on this kind of object",
                  fmt::format("put {} in the metadata.annotations of the workload that it is about", name));
-  } catch (const model::InputError& error) {
+  } catch (const InputError& error) {
     strays_.emplace_back(setting, error);
   }
 }
@@ -158,7 +158,7 @@ void DirectiveReader::note_stray(const Field& field, const std::string& name) {
 void DirectiveReader::check_strays() const {
   for (const auto& [setting, error] : strays_) {
     if (!on_workloads_.contains(setting)) {
-      throw model::InputError(error);
+      throw InputError(error);
     }
   }
 }

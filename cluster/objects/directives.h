@@ -29,7 +29,7 @@ class DirectiveReader {
   void note_stray(const Field& field, const std::string& name);
 
   std::set<Setting> on_workloads_;
-  std::vector<std::pair<Setting, model::InputError>> strays_;
+  std::vector<std::pair<Setting, InputError>> strays_;
 };
 
 }  // namespace trawl::cluster

@@ -85,13 +85,13 @@ std::size_t digest_of(const yaml::Value& value) {
 
 }  // namespace
 
-Field::Field(const yaml::Value* value, model::Span span, std::string path, std::string key)
+Field::Field(const yaml::Value* value, Span span, std::string path, std::string key)
     : value_(value == nullptr || value->is_null() ? nullptr : value),
       span_(span),
       path_(std::move(path)),
       key_(std::move(key)) {}
 
-Field Field::child(const yaml::Value* value, model::Span span, std::string_view key) const {
+Field Field::child(const yaml::Value* value, Span span, std::string_view key) const {
   return {value, span, fmt::format("{}{}{:.100}", path_, path_.empty() ? "" : ".", key), std::string(key)};
 }
 
@@ -268,7 +268,7 @@ std::string Field::word(std::initializer_list<std::string_view> words) const {
   std::string result = name(*words.begin());
   if (!is_among(result, words)) {
     reject_type(fmt::format("one of {}", fmt::join(words, ", ")),
-                model::did_you_mean(result, std::vector<std::string>(words.begin(), words.end())));
+                did_you_mean(result, std::vector<std::string>(words.begin(), words.end())));
   }
   return result;
 }
@@ -281,8 +281,7 @@ Field Field::required() const {
 }
 
 void Field::reject(const std::string& problem, const std::string& hint) const {
-  throw model::InputError(
-      {span_, fmt::format("{} {}", path_.empty() ? "this document" : path_, problem), hint});
+  throw InputError({span_, fmt::format("{} {}", path_.empty() ? "this document" : path_, problem), hint});
 }
 
 void Field::expect(Kind kind, const char* wanted) const {

@@ -59,14 +59,14 @@ class Field {
   [[noreturn]] void reject(const std::string& problem, const std::string& hint = "") const;
 
  private:
-  Field(const yaml::Value* value, model::Span span, std::string path, std::string key);
+  Field(const yaml::Value* value, Span span, std::string path, std::string key);
 
-  [[nodiscard]] Field child(const yaml::Value* value, model::Span span, std::string_view key) const;
+  [[nodiscard]] Field child(const yaml::Value* value, Span span, std::string_view key) const;
   void expect(yaml::Value::Kind kind, const char* wanted) const;
   [[noreturn]] void reject_type(const std::string& wanted, const std::string& hint = "") const;
 
   const yaml::Value* value_;
-  model::Span span_;
+  Span span_;
   std::string path_;
   std::string key_;
 };

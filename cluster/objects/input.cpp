@@ -49,14 +49,14 @@ std::string with_plain_lines(std::string_view text) {
   return result;
 }
 
-void check_characters(const model::Source& source) {
+void check_characters(const Source& source) {
   const std::string_view text = source.text();
   for (std::uint32_t at = 0; at < text.size();) {
-    const std::size_t length = text[at] > 0 ? 1 : model::character_length(text.substr(at));
+    const std::size_t length = text[at] > 0 ? 1 : character_length(text.substr(at));
     if (length == 0 || text[at] == '\0') {
-      throw model::InputError({{&source, at, at + 1},
-                               "this is not text in UTF-8 or UTF-16 with a byte order mark",
-                               "save the file in the encoding UTF-8; unpack it first if it is an archive"});
+      throw InputError({{&source, at, at + 1},
+                        "this is not text in UTF-8 or UTF-16 with a byte order mark",
+                        "save the file in the encoding UTF-8; unpack it first if it is an archive"});
     }
     at += length;
   }
@@ -87,14 +87,14 @@ std::vector<InputFile> input_files(const std::vector<std::string>& paths) {
   return files;
 }
 
-model::SourcePtr read_text(const std::string& path) {
+SourcePtr read_text(const std::string& path) {
   const std::string name = path == "-" ? "<stdin>" : path;
   constexpr SizeLimit limit = {limits::file_bytes, "one file"};
   std::string text = path == "-" ? read_file(stdin, name, limit) : read_file(path, limit);
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     text = from_utf16(std::move(text));
   }
-  model::SourcePtr source = model::make_source(name, with_plain_lines(text));
+  SourcePtr source = make_source(name, with_plain_lines(text));
   check_characters(*source);
   return source;
 }

@@ -18,6 +18,6 @@ struct InputFile {
 std::vector<InputFile> input_files(const std::vector<std::string>& paths);
 
 /// The file, or standard input for "-", as valid UTF-8 with LF line ends. Throws InputError.
-model::SourcePtr read_text(const std::string& path);
+SourcePtr read_text(const std::string& path);
 
 }  // namespace trawl::cluster

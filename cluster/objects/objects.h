@@ -444,7 +444,7 @@ void for_each_list(SomeObjects& all, const Visit& visit) {
 }
 
 /// Reads files, folders and "-" for standard input. An object with no namespace is in `default`. Throws
-/// model::InputError.
+/// InputError.
 Objects read_objects(const std::vector<std::string>& paths);
 
 }  // namespace trawl::cluster

@@ -37,7 +37,7 @@ void note_unknown_field(Metadata& meta, const Field& field, const std::vector<st
       "topologyKey topologySpreadConstraints updateStrategy volumeClaimTemplates volumes cpu memory");
   const bool is_empty =
       (field.is_map() && field.fields().empty()) || (field.is_list() && field.items().empty());
-  const std::string guess = model::did_you_mean(field.key(), known);
+  const std::string guess = did_you_mean(field.key(), known);
   const bool is_misplaced = std::ranges::count(modelled, field.key()) != 0;
   const std::string reason = is_misplaced
                                  ? "it does not belong here; check the indentation"

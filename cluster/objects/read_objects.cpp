@@ -93,7 +93,7 @@ void check_spelling(const Field& field, const std::string& kind, const std::stri
       kinds.push_back(name);
     }
   }
-  const std::string guess = model::did_you_mean(kind, kinds);
+  const std::string guess = did_you_mean(kind, kinds);
   const bool is_word =
       std::ranges::all_of(kind, [](unsigned char letter) { return std::isalnum(letter) != 0; });
   if (!guess.empty() || (!is_word && !kinds.empty())) {
@@ -102,7 +102,7 @@ void check_spelling(const Field& field, const std::string& kind, const std::stri
 }
 
 /// Helm starts each document that it renders with `---` and `# Source: chart/templates/web.yaml`.
-void find_templates(const model::Source& source, std::vector<RenderedTemplate>& templates) {
+void find_templates(const Source& source, std::vector<RenderedTemplate>& templates) {
   constexpr std::string_view marker = "# Source: ";
   const auto last_line = static_cast<int>(source.line_of(source.text().size()));
   bool is_open = false;
@@ -126,7 +126,7 @@ void find_templates(const model::Source& source, std::vector<RenderedTemplate>& 
 
 /// What a command such as `helm template` leaves in a pipe, or after `>`, when it fails. In a folder, and in
 /// a file that was written by hand, it is ordinary to find no object.
-bool looks_like_failed_output(const InputFile& file, const model::Source& source) {
+bool looks_like_failed_output(const InputFile& file, const Source& source) {
   std::error_code is_missing;
   const bool is_pipe = file.path == "-" || !std::filesystem::is_regular_file(file.path, is_missing);
   return !file.is_from_folder && (is_pipe || source.text().find_first_not_of(" \t\n") == std::string::npos);
@@ -143,18 +143,17 @@ std::size_t digest_without_namespace(const Field& object) {
 
 class ObjectReader {
  public:
-  model::SourcePtr read(const InputFile& file, bool is_alone) {
-    model::SourcePtr source = read_text(file.path);
+  SourcePtr read(const InputFile& file, bool is_alone) {
+    SourcePtr source = read_text(file.path);
     notices_stranger_ = !file.is_from_folder;
     yaml::read_documents(
         *source, [this](const yaml::Value& document) { add_document(Field(document)); },
         [this](const yaml::Value& earlier, const yaml::Value& later) { note_repeat(earlier, later); });
     // Alone, it gets the report that nothing was checked.
     if (!std::exchange(has_met_object_, false) && !is_alone && looks_like_failed_output(file, *source)) {
-      throw model::InputError(
-          {{},
-           fmt::format("{} holds no Kubernetes object", source->path()),
-           "did the command that writes it fail? If it is meant to be empty, leave it out"});
+      throw InputError({{},
+                        fmt::format("{} holds no Kubernetes object", source->path()),
+                        "did the command that writes it fail? If it is meant to be empty, leave it out"});
     }
     find_templates(*source, objects_.templates);
     objects_.files.push_back(source->path());
@@ -340,7 +339,7 @@ class ObjectReader {
 }  // namespace
 
 Objects read_objects(const std::vector<std::string>& paths, const std::optional<std::string>& name_space,
-                     std::vector<model::SourcePtr>& sources) {
+                     std::vector<SourcePtr>& sources) {
   ObjectReader reader;
   for (const InputFile& file : input_files(paths)) {
     sources.push_back(reader.read(file, paths.size() == 1));
@@ -349,7 +348,7 @@ Objects read_objects(const std::vector<std::string>& paths, const std::optional<
 }
 
 Objects read_objects(const std::vector<std::string>& paths) {
-  std::vector<model::SourcePtr> sources;
+  std::vector<SourcePtr> sources;
   return read_objects(paths, "default", sources);
 }
 

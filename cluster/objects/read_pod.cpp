@@ -212,7 +212,7 @@ PodSpec read_pod(const Field& holder, Metadata& owner) {
   pod.runtime_class_place = spec["runtimeClassName"].place();
   try {
     pod.breaches = read_security_breaches(holder);
-  } catch (const model::InputError&) {
+  } catch (const InputError&) {
     pod.security_error = std::current_exception();
   }
   return pod;

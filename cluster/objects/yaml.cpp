@@ -19,10 +19,6 @@
 namespace trawl::cluster::yaml {
 namespace {
 
-using model::InputError;
-using model::Source;
-using model::Span;
-
 constexpr std::size_t nowhere = std::string_view::npos;
 constexpr std::string_view no_break_space = "\xC2\xA0";
 

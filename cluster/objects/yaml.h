@@ -22,7 +22,7 @@ struct Value {
   Kind kind = Kind::Scalar;
   /// A scalar without quotes, which may therefore be a number, a boolean or null.
   bool is_plain = false;
-  model::Span span;
+  Span span;
   std::string text;
   /// A map's are sorted by their keys, which are distinct scalars. A list's have no keys.
   std::vector<Entry> entries;
@@ -37,9 +37,9 @@ using TakeRepeat = std::function<void(const Value& earlier, const Value& later)>
 /// Calls `take` with each document, which lives only for that call. Throws InputError for bad syntax, an
 /// unrendered template, or input past the limits; and for a repeated key, unless there is a `repeated` to
 /// tell.
-void read_documents(const model::Source& source, const TakeDocument& take, const TakeRepeat& repeated = {});
+void read_documents(const Source& source, const TakeDocument& take, const TakeRepeat& repeated = {});
 
 /// What to say about `{{ }}` in a manifest.
-[[noreturn]] void reject_template(model::Span span);
+[[noreturn]] void reject_template(Span span);
 
 }  // namespace trawl::cluster::yaml

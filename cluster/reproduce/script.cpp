@@ -188,7 +188,7 @@ class Shape {
     const Words labels = stage_.cluster.is_default
                              ? Words{labels_of(stage_.cluster.nodes.front())}
                              : named([this](const Node& node) { return labels_of(node); });
-    return fmt::format("shape={}\nnode_count={}\nzone_count={}\n", shell_word(model::printable(words())),
+    return fmt::format("shape={}\nnode_count={}\nzone_count={}\n", shell_word(printable(words())),
                        stage_.cluster.nodes.size(), zone_count_) +
            array("node_labels", labels) +
            array("node_names", named([](const Node& node) { return node.meta.name; })) +
@@ -254,11 +254,11 @@ std::string script_for(const Finding& finding, const Objects& objects, const Man
   const Shape shape(stage);
   const StandIns stand_ins = stand_ins_for(stage);
   const auto scenario = static_cast<std::size_t>(finding.scenario);
-  const std::string title = model::printable(
-      fmt::format("{} ({}) for {} {}/{}", finding.rule, finding.always ? "always" : "sometimes",
-                  finding.workload.kind, finding.workload.name_space, finding.workload.name));
-  return fmt::format(usage, fmt::arg("title", title), fmt::arg("message", model::printable(finding.message)),
-                     fmt::arg("shape", model::printable(shape.words())),
+  const std::string title =
+      printable(fmt::format("{} ({}) for {} {}/{}", finding.rule, finding.always ? "always" : "sometimes",
+                            finding.workload.kind, finding.workload.name_space, finding.workload.name));
+  return fmt::format(usage, fmt::arg("title", title), fmt::arg("message", printable(finding.message)),
+                     fmt::arg("shape", printable(shape.words())),
                      fmt::arg("action", scenario_actions.at(scenario))) +
          fmt::format("title={}\nrule={}\nscenario={}\n", shell_word(title), shell_word(finding.rule),
                      shell_word(scenario_names.at(scenario))) +

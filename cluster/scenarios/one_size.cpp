@@ -189,11 +189,10 @@ void OneSize::keep(const Scope& scope, const std::string& suffix, const Scenario
   }
   std::string text = "// Written by `trawl manifests`.\n";
   for (std::size_t app = 0; app < scope.workloads.size(); ++app) {
-    text += fmt::format("// App {} is {}\n", app, model::printable(names_->workloads[scope.workloads[app]]));
+    text += fmt::format("// App {} is {}\n", app, printable(names_->workloads[scope.workloads[app]]));
   }
   for (std::size_t position = 0; position < scope.nodes.size(); ++position) {
-    text +=
-        fmt::format("// Node {} is {}\n", position, model::printable(names_->nodes[scope.nodes[position]]));
+    text += fmt::format("// Node {} is {}\n", position, printable(names_->nodes[scope.nodes[position]]));
   }
   models_.push_back({fmt::format("{}-{}{}", label_of(scope.rule), label_of(scope.scenario), suffix),
                      text + self_contained(model.text)});

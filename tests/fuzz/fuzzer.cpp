@@ -49,7 +49,7 @@ void read_model(const std::string& bytes) {
   if (format::formatted("model.trawl", formatted) != formatted) {
     throw std::logic_error("formatting twice differs from formatting once");
   }
-  verify::check({.source = model::make_source("model.trawl", bytes), .search = short_search()});
+  verify::check({.source = make_source("model.trawl", bytes), .search = short_search()});
 }
 
 void read_trace(const std::string& bytes) {
@@ -126,7 +126,7 @@ std::size_t LLVMFuzzerCustomMutator(char* data, std::size_t size, std::size_t ro
 int LLVMFuzzerTestOneInput(const char* data, std::size_t size) {
   try {
     trawl::fuzz::chosen_reader({data, size});
-  } catch (const trawl::model::InputError&) {
+  } catch (const trawl::InputError&) {
     return 0;
   }
   return 0;

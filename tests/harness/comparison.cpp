@@ -330,7 +330,7 @@ Comparison compare(const Model& model, const std::vector<Answer>& answers, std::
         examiner.disagree("engines",
                           fmt::format("it reports\n{}but the interpreter\n{}", spell(report), first));
       }
-    } catch (const trawl::model::InputError& error) {
+    } catch (const trawl::InputError& error) {
       examiner.disagree("input error", error.what());
     } catch (const std::exception& error) {
       examiner.disagree("internal error", error.what());

@@ -42,7 +42,7 @@ bool text_fits(const std::string& text, const std::vector<Point>& points) {
   for (const Point& point : points) {
     model += fmt::format(" && inside({}) == {}", spell(point, "{1}, "), point.inside);
   }
-  trawl::verify::CheckRequest request{.source = trawl::model::make_source("region.trawl", model)};
+  trawl::verify::CheckRequest request{.source = trawl::make_source("region.trawl", model)};
   request.search.engine = trawl::checker::EngineChoice::Interpreter;
   request.search.threads = 1;
   return trawl::verify::check(request).verdict == trawl::verify::Verdict::Holds;

@@ -95,7 +95,7 @@ std::vector<Setup> setups_for(const Model& model, std::size_t assignment_count, 
 
 trawl::verify::CheckRequest request_for(const Setup& setup, const Model& model, const std::string& text,
                                         const std::vector<naive::Answer>& answers) {
-  trawl::verify::CheckRequest request{.source = trawl::model::make_source("random.trawl", text),
+  trawl::verify::CheckRequest request{.source = trawl::make_source("random.trawl", text),
                                       .settings = {.variant = chosen_variant},
                                       .time = setup.time};
   if (model.fault_total.layers.contains(Layer::CommandLine)) {

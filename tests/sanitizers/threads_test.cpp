@@ -10,7 +10,7 @@ model::Model counters(int spare) {
       var cells: [0..6]Cell
       action raise(i: 0..6) when cells[i].count < 3 { cells[i].count += 1 }
       invariant unfinished: any(i in 0..6: cells[i].count < 3))";
-  return model::compile(model::make_source("counters.trawl", text));
+  return model::compile(make_source("counters.trawl", text));
 }
 
 SearchOptions on_four_threads() {

@@ -112,9 +112,9 @@ class Automaton::Builder {
     const Assignment values = constraints_.smallest(missing);
     const auto culprit =
         std::ranges::find_if(dropped, [&](const Branch& branch) { return branch.guard->contains(values); });
-    throw model::InputError({program_.sites[culprit->outcome.site].span,
-                             "the model has no initial state when " + describe(program_, values),
-                             "rule such values out with 'assume'"});
+    throw InputError({program_.sites[culprit->outcome.site].span,
+                      "the model has no initial state when " + describe(program_, values),
+                      "rule such values out with 'assume'"});
   }
 
   Transition edge_to(Bits state, ir::InstanceId instance, Effect effect) {

@@ -23,7 +23,7 @@ Union assumed_domain(const ir::Program& program, Constraints& constraints, const
            runner.evaluate(assumption.condition, {}, piece, program.blank_state.data())) {
         if (answer.truth == Truth::Failed) {
           const std::string values = describe(program, constraints.smallest({answer.where}));
-          throw model::InputError({assumption.span, "this assumption cannot be evaluated when " + values});
+          throw InputError({assumption.span, "this assumption cannot be evaluated when " + values});
         }
         if (answer.truth == Truth::True) {
           rest.push_back(answer.where);
@@ -34,9 +34,8 @@ Union assumed_domain(const ir::Program& program, Constraints& constraints, const
       }
     }
     if (rest.empty()) {
-      throw model::InputError({assumption.span,
-                               "no assignment of the symbolic values satisfies this assumption",
-                               "it contradicts their ranges, a setting or the assumptions before it"});
+      throw InputError({assumption.span, "no assignment of the symbolic values satisfies this assumption",
+                        "it contradicts their ranges, a setting or the assumptions before it"});
     }
     domain = std::move(rest);
   }

@@ -83,8 +83,7 @@ const std::vector<Branch>& Runner::initialise(const Constraint* within) {
 }
 
 void Runner::run_body(ir::FunctionId function, std::span<const std::int64_t> arguments,
-                      const Constraint* within, const ir::Word* state, const model::Span& span,
-                      bool keeps_dropped) {
+                      const Constraint* within, const ir::Word* state, const Span& span, bool keeps_dropped) {
   model::OutcomeCount outcomes(span);
   for_each_path(within, [&] {
     outcomes.add();

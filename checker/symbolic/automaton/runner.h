@@ -78,7 +78,7 @@ class Runner : private model::Host {
   template <class Run>
   void for_each_path(const Constraint* within, const Run& run);
   void run_body(ir::FunctionId function, std::span<const std::int64_t> arguments, const Constraint* within,
-                const ir::Word* state, const model::Span& span, bool keeps_dropped);
+                const ir::Word* state, const Span& span, bool keeps_dropped);
   [[nodiscard]] std::vector<std::uint32_t> premises_held() const;
   void collect_starts(Branch& branch);
   std::vector<std::optional<std::size_t>> translate_choices(ir::Arguments& choices) const;

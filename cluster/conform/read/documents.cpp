@@ -25,21 +25,21 @@ struct Documents {
   std::optional<std::size_t> cut_at;
 };
 
-[[noreturn]] void reject_at(const model::Source& source, std::size_t offset, const std::string& message,
+[[noreturn]] void reject_at(const Source& source, std::size_t offset, const std::string& message,
                             const std::string& hint) {
   const auto begin = static_cast<std::uint32_t>(offset);
-  throw model::InputError({{&source, begin, begin + 1}, message, hint});
+  throw InputError({{&source, begin, begin + 1}, message, hint});
 }
 
 /// A record that is cut short in the middle of a file would swallow those after it.
-void check_is_last(const model::Source& source, std::size_t start) {
+void check_is_last(const Source& source, std::size_t start) {
   if (source.text().find("\n{", start) != nowhere) {
     reject_at(source, start, "this record is damaged or cut short, and is not the last",
               "give each recording as a file of its own, or remove the record");
   }
 }
 
-Documents split_json(const model::Source& source) {
+Documents split_json(const Source& source) {
   const std::string_view text = source.text();
   Documents documents;
   std::size_t copied = 0;
@@ -100,11 +100,11 @@ std::optional<int> read_zone(std::istringstream& text) {
 
 std::optional<Place> read_recording(const std::string& path,
                                     const std::function<void(const yaml::Value&)>& take) {
-  const model::SourcePtr source = read_text(path);
+  const SourcePtr source = read_text(path);
   const std::string& text = source->text();
   Documents documents =
       starts_json(text, text.find_first_not_of(blanks)) ? split_json(*source) : trim_yaml(text);
-  yaml::read_documents(*model::make_source(source->path(), std::move(documents.text)), take);
+  yaml::read_documents(*make_source(source->path(), std::move(documents.text)), take);
   if (!documents.cut_at) {
     return std::nullopt;
   }

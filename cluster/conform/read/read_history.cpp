@@ -36,7 +36,7 @@ class HistoryReader {
   History finish() && {
     if (history_.records == 0) {
       const std::string files = fmt::format("{}", fmt::join(history_.files, ", "));
-      throw model::InputError({{}, fmt::format("there is no whole record in {}", files), forms_hint});
+      throw InputError({{}, fmt::format("there is no whole record in {}", files), forms_hint});
     }
     if (has_pod(requests_) && !has_pod(watched_)) {
       history_.form = Form::Audit;
@@ -69,9 +69,9 @@ class HistoryReader {
       return;
     }
     if (++history_.records > limits::records) {
-      throw model::InputError({{},
-                               fmt::format("the history is over the limit of {} records", limits::records),
-                               "record one namespace, or a shorter time"});
+      throw InputError({{},
+                        fmt::format("the history is over the limit of {} records", limits::records),
+                        "record one namespace, or a shorter time"});
     }
     if (member(&value, "verb") != nullptr) {
       add_snapshot(read_request(value, history_), requests_);
@@ -81,8 +81,8 @@ class HistoryReader {
       add_watch_event(value);
     } else {
       const bool is_object = member(&value, "kind") != nullptr;
-      const model::Span start{value.span.source, value.span.begin, value.span.begin + 1};
-      throw model::InputError(
+      const Span start{value.span.source, value.span.begin, value.span.begin + 1};
+      throw InputError(
           {start, is_object ? "this is an object, not a change to one" : "this is no record", forms_hint});
     }
   }

@@ -35,7 +35,7 @@ class Diagnosis {
   Diagnosis(const Timeline& timeline, const ConformOptions& options)
       : timeline_(timeline),
         options_(options),
-        source_(model::make_source("history.trawl", write_model(timeline))) {}
+        source_(make_source("history.trawl", write_model(timeline))) {}
 
   WorkloadReport run() && {
     report_ = {.name = timeline_.name, .events = timeline_.events.size(), .model = source_->text()};
@@ -254,7 +254,7 @@ class Diagnosis {
 
   const Timeline& timeline_;
   const ConformOptions& options_;
-  model::SourcePtr source_;
+  SourcePtr source_;
   std::map<std::string, std::shared_ptr<const model::Model>> models_;
   std::set<std::size_t> decided_early_;
   std::set<std::string> undecided_;

@@ -102,7 +102,7 @@ std::shared_ptr<const Outcome> Searches::once(const ScenarioModel& model,
 }
 
 Outcome Searches::check(const ScenarioModel& model, std::uint64_t states, bool may_compile) const {
-  verify::CheckRequest request{.source = model::make_source("scenario.trawl", model.text)};
+  verify::CheckRequest request{.source = make_source("scenario.trawl", model.text)};
   request.settings.imports = model_files();
   request.search.threads = 1;
   request.search.engine = may_compile ? checker::EngineChoice::Automatic : checker::EngineChoice::Interpreter;

@@ -381,7 +381,7 @@ void write_out(const std::filesystem::path& folder, const std::string& text, std
         (folder / line.substr(opening.size(), line.find('"', opening.size()) - opening.size()))
             .lexically_normal();
     if (written.insert(path.string()).second) {
-      const auto file = std::ranges::find(model_files(), path.string(), &model::Source::path);
+      const auto file = std::ranges::find(model_files(), path.string(), &Source::path);
       imported += "\n";
       write_out(path.parent_path(), (*file)->text(), written, imported);
     }

@@ -105,7 +105,7 @@ TEST_CASE("a search that is stopped twice and resumed ends as one that is not") 
 }
 
 TEST_CASE("the last save comes before the traces, and an interrupt gives those up") {
-  const model::Model model = model::compile(model::make_source("test.trawl", R"(
+  const model::Model model = model::compile(make_source("test.trawl", R"(
     var n: 0..99
     action up when n < 99 { n += 1 }
     invariant low: n < 5

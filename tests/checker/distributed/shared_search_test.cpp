@@ -80,7 +80,7 @@ TEST_CASE("every rank gets the result of one process") {
 }
 
 TEST_CASE("a stop on one rank stops them all, and nothing holds") {
-  const model::Model model = model::compile(model::make_source("test.trawl", R"(
+  const model::Model model = model::compile(make_source("test.trawl", R"(
     var count: [0..2]0..7
     action raise(i: 0..2) when count[i] < 7 { count[i] += 1 }
     invariant sane: count[0] <= 7
@@ -117,7 +117,7 @@ TEST_CASE("when a rank leaves early, the others hear of it and of why") {
 
 TEST_CASE("ranks agree on wide states that begin alike, in levels that take several rounds") {
   // Each state has one parent, so any that is lost or late changes the counts.
-  const model::Model model = model::compile(model::make_source("test.trawl", R"(
+  const model::Model model = model::compile(make_source("test.trawl", R"(
     var unused: [0..69]bool
     var x: 0..220
     var y: 0..220

@@ -43,7 +43,7 @@ inline const std::vector<CorpusModel>& corpus() {
             search(program, probe).stop == Stop::Exhausted) {
           found.push_back({path, std::move(model)});
         }
-      } catch (const model::InputError&) {
+      } catch (const InputError&) {
         continue;
       }
     }

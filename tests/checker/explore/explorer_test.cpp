@@ -11,7 +11,7 @@ namespace {
 
 SearchResult searched(const std::string& text, const SearchOptions& options = {.keep_going = true}) {
   const model::Model model =
-      model::compile(model::make_source("test.trawl", text), {}, {.time = model::TimeChoice::Ticks});
+      model::compile(make_source("test.trawl", text), {}, {.time = model::TimeChoice::Ticks});
   return search(model.program, options);
 }
 
@@ -68,7 +68,7 @@ TEST_CASE("an error in init has the choices that lead to it") {
   CHECK(result.states == 3);
   CHECK(result.errors.status == Status::Refuted);
   CHECK(result.errors.path.init_choices == ir::Arguments{3});
-  CHECK_THROWS_AS(searched("init { require false }"), model::InputError);
+  CHECK_THROWS_AS(searched("init { require false }"), InputError);
 }
 
 TEST_CASE("urgent actions hold the clock back, and units of time are merged") {

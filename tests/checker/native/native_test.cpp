@@ -42,7 +42,7 @@ Answer ask(Expander& expander, const ir::Program& program, const ir::Bits& state
 
 /// Compares the engines on the first states that the blank one leads to.
 void check_engines_agree(const std::string& text) {
-  const model::Model model = model::compile(model::make_source("test.trawl", text));
+  const model::Model model = model::compile(make_source("test.trawl", text));
   const ir::Program& program = model.program;
   const SearchOptions options;
   const Watchdog watchdog(options);

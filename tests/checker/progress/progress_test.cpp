@@ -106,7 +106,7 @@ class Replay {
 
 /// Searches a model whose properties are all of `progress`, and replays each counterexample.
 SearchResult searched(const std::string& text, SearchOptions options = {}) {
-  const model::Model model = model::compile(model::make_source("test.trawl", text));
+  const model::Model model = model::compile(make_source("test.trawl", text));
   options.engine = EngineChoice::Interpreter;
   options.keep_going = true;
   SearchResult result = search(model.program, options);

@@ -15,7 +15,7 @@
 namespace trawl::checker::symbolic::testing {
 
 inline ir::Program with_constraints(const std::string& text) {
-  return model::compile(model::make_source("test.trawl", text), {}, {.time = model::TimeChoice::Constraints})
+  return model::compile(make_source("test.trawl", text), {}, {.time = model::TimeChoice::Constraints})
       .program;
 }
 

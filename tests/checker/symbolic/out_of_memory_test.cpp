@@ -47,7 +47,7 @@ namespace trawl::checker {
 namespace {
 
 TEST_CASE("symbolic: wherever the memory runs out, what is violated does not hold") {
-  const model::Model model = model::compile(model::make_source("test.trawl", R"(
+  const model::Model model = model::compile(make_source("test.trawl", R"(
     symbolic last: 23..24
     var count: 0..24
     action raise when count < last { count += 1 }

@@ -154,7 +154,7 @@ TEST_CASE("symbolic: bad assumptions and missing initial states are input errors
   const auto message_for = [](const std::string& text) -> std::string {
     try {
       solve(with_constraints(text));
-    } catch (const model::InputError& error) {
+    } catch (const InputError& error) {
       return error.what();
     }
     return "";
