@@ -1,12 +1,12 @@
 find_package(doctest REQUIRED)
 
-add_library(trawl_test_main OBJECT main.cpp)
+add_library(trawl_test_main OBJECT unit/main.cpp)
 target_link_libraries(trawl_test_main PUBLIC doctest::doctest)
 target_compile_definitions(trawl_test_main PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS)
 
-# Builds tests/<folder>/*_test.cpp into one program, which runs from the project's root.
+# Builds tests/unit/<folder>/*_test.cpp into one program, which runs from the project's root.
 function(trawl_unit_tests folder)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS unit/${folder}/*_test.cpp)
   if(NOT sources)
     return()
   endif()
@@ -32,18 +32,17 @@ endfunction()
 trawl_program_test(models ${Python3_EXECUTABLE} tests/run_models.py)
 trawl_program_test(docs ${Python3_EXECUTABLE} tests/run_docs.py)
 trawl_program_test(examples $<TARGET_FILE:trawl> test examples)
-trawl_program_test(commands ${Python3_EXECUTABLE} -m unittest discover -s tests/cli -t tests -p *_test.py)
-trawl_program_test(manifests ${Python3_EXECUTABLE} -m unittest discover -s tests/manifests -t tests -p *_test.py)
-trawl_program_test(large_runs ${Python3_EXECUTABLE} -m unittest discover -s tests/large_runs -t tests -p *_test.py)
-trawl_program_test(hardening ${Python3_EXECUTABLE} -m unittest discover -s tests/hardening -t tests -p *_test.py)
-trawl_program_test(editing ${Python3_EXECUTABLE} -m unittest discover -s tests/editing -t tests -p *_test.py)
-trawl_program_test(conformance ${Python3_EXECUTABLE} -m unittest discover -s tests/conformance -t tests -p *_test.py)
-trawl_program_test(traces ${Python3_EXECUTABLE} -m unittest discover -s tests/traces -t tests -p *_test.py)
+file(GLOB packages CONFIGURE_DEPENDS commands/*/__init__.py conformance/__init__.py)
+foreach(package IN LISTS packages)
+  cmake_path(GET package PARENT_PATH folder)
+  cmake_path(GET folder FILENAME name)
+  trawl_program_test(${name} ${Python3_EXECUTABLE} -m unittest discover -s ${folder} -t tests -p *_test.py)
+endforeach()
 
 # See docs/internals/assertions.md.
 get_directory_property(tests TESTS)
 set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT TRAWL_SELF_CHECK=on)
 
-add_subdirectory(fuzz)
-add_subdirectory(harness)
+add_subdirectory(differential/harness)
 add_subdirectory(sanitizers)
+add_subdirectory(sanitizers/fuzz)

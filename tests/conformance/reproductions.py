@@ -10,7 +10,7 @@ from pathlib import Path
 from conformance.kubelets import ZONE, condition, node
 from support import ROOT, report_of, trawl
 
-CASES = ROOT / "tests/manifests/cases"
+CASES = ROOT / "tests/commands/manifests/cases"
 QUICK_CASES = ("anti-affinity-3-on-3.yaml", "outage-one-node.yaml")
 APPEARED = 1
 VERDICTS = ("APPEARED", "DID NOT APPEAR", "INCONCLUSIVE")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from conformance.api import Refused, has_condition
 from conformance.kubelets import workers
-from manifests.startup_cases import ADMISSION, BINDING, security_case
+from commands.manifests.startup_cases import ADMISSION, BINDING, security_case
 from support import report_of, trawl
 
 # The versions at which a control of the Pod Security Standards changed, and those just before.

@@ -1,5 +1,5 @@
 // Searches that give the sanitizers something to watch: growing tables, narrow and wide states, and limits.
-#include "tests/checker/explore/corpus.h"
+#include "tests/unit/checker/explore/corpus.h"
 
 namespace trawl::checker {
 namespace {

@@ -1,6 +1,6 @@
 // A rule that fails by waiting for ever fails in a state at rest. Each proof works out how many pods such a
-// state can have, and shows that one more would find a place. tests/cluster/shortcuts_test.cpp holds them
-// against the search.
+// state can have, and shows that one more would find a place. tests/unit/cluster/shortcuts_test.cpp holds
+// them against the search.
 #include "cluster/scenarios/proof/counting.h"
 
 #include <algorithm>

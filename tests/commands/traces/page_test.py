@@ -1,0 +1,136 @@
+"""The HTML page, in Chromium."""
+from commands.traces.case import LONG, LOOP, STALE_CACHE, TraceTest
+
+REPLICAS = """\
+module Operator() {
+  export symmetric Id[2]
+  component Client[id: Id] {
+    action write when Cache.Watch[id].synced && !wrote[id] { wrote[id] = true }
+  }
+  module Informer() {
+    export component Watch[id: Id] {
+      export var synced: bool
+      action sync when !synced { synced = true }
+    }
+  }
+  component Cache = Informer()
+  export var wrote: [Id]bool
+}
+component Backup = Operator()
+invariant one_writer: !all(id in Backup.Id: Backup.wrote[id])
+"""
+
+
+class PageTest(TraceTest):
+    def test_keys_and_buttons_step(self):
+        self.export(STALE_CACHE)
+        page = self.open_page()
+        for keys, step in [([], 0), (["ArrowLeft"], 0), (["ArrowRight", "ArrowDown", "j"], 3), (["k"], 2),
+                           (["End", "ArrowRight"], 5), (["Home"], 0), (["s"], 5)]:
+            page.press(*keys)
+            self.assertEqual(page.texts("#position"), [f"Step {step} of 5"], keys)
+        page.click("#previous")
+        self.assertEqual(page.texts("[aria-current] .action"), ["look"])
+        page.click(".row.step")
+        self.assertEqual(page.texts("[aria-current] .note"), ["grows the volume to 1"])
+        self.assertEqual(page.evaluate("location.hash"), "#1")
+        self.assertEqual(page.problems(), [])
+
+    def test_a_step_shows_its_changes_and_its_source(self):
+        self.export(STALE_CACHE)
+        page = self.open_page("#3")
+        self.assertEqual((page.texts("#state del"), page.texts("#state mark")), (["1"], ["2"]))
+        self.assertIn("action grow when", page.texts("#source .marked")[0])
+        self.assertEqual(page.texts("#source h3"), ["model.trawl:7"])
+
+    def test_a_read_is_stale_only_where_the_cache_is_behind(self):
+        self.export(STALE_CACHE)
+        page = self.open_page("#4")
+        self.assertEqual(page.texts(".mirrored .behind"), ["size: 1"])
+        self.assertEqual(page.texts(".read-stale, .callout"), [])
+        page.press("ArrowRight")
+        self.assertEqual(page.texts(".callout div"), ["volume.size is 1 in the cache, but really 2"])
+        self.assertEqual(len(page.texts(".read-stale")), 1)
+        self.assertEqual(page.texts(".has-stale .action"), ["bill"])
+
+    def test_a_step_that_writes_through_is_stale_unless_it_refreshed_first(self):
+        for refresh, stale in [("", ["admit"]), ("cache = used", [])]:
+            self.export(f"""var used: 0..2
+                component Admission[replica: 0..1] {{
+                  var cache: 0..2 mirrors used
+                  var done: bool
+                  action admit when !done {{
+                    {refresh}
+                    cache += 1
+                    used += 1
+                    done = true
+                  }}
+                }}
+                invariant within_quota: used <= 1""")
+            self.assertEqual(self.open_page().texts(".has-stale .action"), stale)
+
+    def test_a_note_can_declare_a_stale_read(self):
+        self.export('var n: 0..2\naction up { n += 1 }\n'
+                    'action ask when n == 0 {\n  n = 2\n  note "stale read: gets an old answer"\n}\n'
+                    'invariant low: n < 2')
+        page = self.open_page("#1")
+        self.assertEqual(page.texts(".has-stale .action, .callout div"), ["ask", "gets an old answer"])
+
+    def test_finding_a_fresh_identity_or_rank_reads_no_cache(self):
+        self.export("""symmetric Pod[3]
+            ordered Version[4]
+            struct Object { pod: ?Pod, version: Version }
+            var object: Object
+            var cache: Object mirrors object
+            var made: 0..2
+            var spare: ?Pod
+            action make when made < 2 {
+              object = Object(pod: fresh(Pod), version: fresh(Version))
+              made += 1
+            }
+            invariant few: made < 2""")
+        self.assertEqual(self.open_page().texts(".has-stale"), [])
+
+    def test_routine_steps_are_folded_until_asked_for(self):
+        self.export(STALE_CACHE)
+        page = self.open_page()
+        self.assertEqual(page.texts(".card .action"), ["grow", "grow", "look", "bill"])
+        self.assertEqual(page.texts(".unfold"), ["▸ 1 cache update"])
+        page.click(".unfold")
+        self.assertEqual(page.texts(".card .action"), ["grow", "deliver", "grow", "look", "bill"])
+        self.assertEqual(page.texts("[aria-current] .action"), ["deliver"])
+
+    def test_each_replica_has_one_lane_for_all_its_parts(self):
+        self.export(REPLICAS)
+        lanes = self.open_page().texts(".lane")
+        self.assertCountEqual(lanes, ["Backup", "Backup[Backup1]", "Backup[Backup2]"])
+
+    def test_the_loop_is_marked_and_the_clock_runs(self):
+        self.export(LOOP)
+        page = self.open_page()
+        self.assertEqual(page.texts(".loop-mark")[0], "From here it repeats for ever")
+        self.assertEqual(page.texts(".looping .action"), ["flip", "flip"])
+        self.assertEqual(page.texts("#clock:not([hidden])"), ["Clock 0"])
+        page.press("ArrowRight", "ArrowRight")
+        self.assertEqual(page.texts("#clock"), ["Clock 3"])
+
+    def test_the_theme_follows_the_system_until_it_is_switched(self):
+        self.export(LOOP)
+        paper = "getComputedStyle(document.body).backgroundColor"
+        dark = self.open_page(scheme="dark").evaluate(paper)
+        page = self.open_page(scheme="light")
+        self.assertNotEqual(page.evaluate(paper), dark)
+        page.press("t")
+        self.assertEqual(page.evaluate(paper), dark)
+
+    def test_a_step_in_a_long_trace_touches_only_two_rows(self):
+        self.export(LONG)
+        page = self.open_page("#998")
+        page.evaluate("window.touched = [];"
+                      "new MutationObserver((changes) => touched.push(...changes))"
+                      ".observe(byId('rows'), {subtree: true, childList: true, attributes: true})")
+        page.press("ArrowRight")
+        self.assertEqual(page.texts("#state mark"), ["999"])
+        self.assertEqual(page.evaluate("touched.length"), 2)
+        row = "document.querySelector('[aria-current]').getBoundingClientRect()"
+        self.assertTrue(page.evaluate(f"{row}.top > 0 && {row}.bottom < innerHeight"))

@@ -1,0 +1,137 @@
+// Threads stand in for the ranks here, so that hundreds of models take a moment. tests/commands/large_runs
+// has MPI.
+#include <array>
+#include <barrier>
+#include <cstdlib>
+#include <functional>
+#include <thread>
+
+#include "checker/distributed/ranks.h"
+#include "tests/unit/checker/explore/corpus.h"
+
+namespace trawl::checker {
+namespace {
+
+constexpr int rank_count = 3;
+
+std::barrier<> all_ranks(rank_count);
+std::array<const std::int64_t*, rank_count> posted_numbers;
+std::array<const std::uint64_t* const*, rank_count> posted_words;
+thread_local int own_rank = 0;
+
+void swap_numbers(const std::int64_t* sent, std::int64_t* received) {
+  posted_numbers.at(own_rank) = sent;
+  all_ranks.arrive_and_wait();
+  for (int rank = 0; rank < rank_count; ++rank) {
+    received[rank] = posted_numbers.at(rank)[own_rank];
+  }
+  all_ranks.arrive_and_wait();
+}
+
+void swap_words(const std::uint64_t* const* sent, const std::int64_t* /*sent_sizes*/, std::uint64_t* received,
+                const std::int64_t* received_sizes) {
+  posted_words.at(own_rank) = sent;
+  all_ranks.arrive_and_wait();
+  for (int rank = 0; rank < rank_count; ++rank) {
+    received = std::copy_n(posted_words.at(rank)[own_rank], received_sizes[rank], received);
+  }
+  all_ranks.arrive_and_wait();
+}
+
+void on_every_rank(const std::function<void(Ranks&)>& work) {
+  std::array<std::jthread, rank_count> threads;
+  for (int rank = 0; rank < rank_count; ++rank) {
+    threads.at(rank) = std::jthread([&work, rank] {
+      own_rank = rank;
+      Ranks ranks({rank, rank_count, swap_numbers, swap_words, [] {}, [](int) { std::abort(); }});
+      work(ranks);
+    });
+  }
+}
+
+std::array<SearchResult, rank_count> searched_together(
+    const ir::Program& program, const std::function<SearchOptions(std::size_t rank)>& options_of) {
+  std::array<SearchResult, rank_count> results;
+  on_every_rank([&](Ranks& ranks) {
+    SearchOptions options = options_of(ranks.own());
+    options.ranks = &ranks;
+    results.at(ranks.own()) = search(program, options);
+  });
+  return results;
+}
+
+TEST_CASE("every rank gets the result of one process") {
+  std::size_t compared = 0;
+  for (const CorpusModel& entry : corpus()) {
+    const ir::Program& program = entry.model.program;
+    if (std::ranges::count(program.properties, ir::PropertyKind::Progress, &ir::Property::kind) != 0) {
+      continue;
+    }
+    CAPTURE(entry.path);
+    for (const bool keep_going : {false, true}) {
+      const SearchResult alone = search(program, plain_options(keep_going));
+      for (const SearchResult& shared :
+           searched_together(program, [&](std::size_t) { return plain_options(keep_going); })) {
+        check_same_result(shared, alone);
+      }
+    }
+    ++compared;
+  }
+  CHECK(compared > 100);
+}
+
+TEST_CASE("a stop on one rank stops them all, and nothing holds") {
+  const model::Model model = model::compile(make_source("test.trawl", R"(
+    var count: [0..2]0..7
+    action raise(i: 0..2) when count[i] < 7 { count[i] += 1 }
+    invariant sane: count[0] <= 7
+  )"));
+  const std::atomic<bool> interrupt = true;
+  const auto options_of = [&](std::size_t rank) {
+    SearchOptions options = plain_options(true);
+    options.limits.interrupt = rank == 2 ? &interrupt : nullptr;
+    return options;
+  };
+  for (const SearchResult& result : searched_together(model.program, options_of)) {
+    CHECK(result.stop == Stop::Interrupted);
+    CHECK(result.findings[0].status == Status::Open);
+  }
+}
+
+TEST_CASE("when a rank leaves early, the others hear of it and of why") {
+  std::array<std::vector<std::string>, rank_count> heard;
+  on_every_rank([&](Ranks& ranks) {
+    std::string last_words = "no model";
+    try {
+      if (ranks.own() != 1) {
+        ranks.gather("searching");
+      }
+    } catch (const RankLeft&) {
+      last_words = "";
+    }
+    heard.at(ranks.own()) = ranks.leave(last_words);
+  });
+  for (const std::vector<std::string>& words : heard) {
+    CHECK(words == std::vector<std::string>{"", "no model", ""});
+  }
+}
+
+TEST_CASE("ranks agree on wide states that begin alike, in levels that take several rounds") {
+  // Each state has one parent, so any that is lost or late changes the counts.
+  const model::Model model = model::compile(make_source("test.trawl", R"(
+    var unused: [0..69]bool
+    var x: 0..220
+    var y: 0..220
+    action right when y == 0 && x < 220 { x += 1; unused[0] = false }
+    action up when x + y < 220 { y += 1 }
+  )"));
+  const SearchResult alone = search(model.program, plain_options(true));
+  REQUIRE(alone.states == 221 * 222 / 2);
+  for (const SearchResult& shared :
+       searched_together(model.program, [](std::size_t) { return plain_options(true); })) {
+    check_same_result(shared, alone);
+  }
+}
+
+}  // namespace
+}  // namespace trawl::checker
