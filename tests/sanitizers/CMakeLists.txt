@@ -9,7 +9,7 @@ file(GLOB explorer CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/checker/explore/*.cpp
 list(FILTER explorer EXCLUDE REGEX "/workers\\.cpp$")
 file(GLOB interpreter CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/model/base/*.cpp
      ${PROJECT_SOURCE_DIR}/model/interpreter/*.cpp)
-set(cases ${PROJECT_SOURCE_DIR}/tests/checker/store/state_store_test.cpp threads_test.cpp)
+set(cases ${PROJECT_SOURCE_DIR}/tests/unit/checker/store/state_store_test.cpp threads_test.cpp)
 
 # GCC 12's sanitizers cannot start where the kernel spreads addresses as widely as newer ones do.
 execute_process(COMMAND setarch -R true RESULT_VARIABLE setarch_fails OUTPUT_QUIET ERROR_QUIET)
