@@ -5,7 +5,7 @@ foreach(path IN LISTS paths)
   file(READ ${FOLDER}/${path} text)
   string(APPEND entries "      make_source(\"${path}\", R\"trawl(${text})trawl\"),\n")
 endforeach()
-file(WRITE ${OUTPUT} "#include \"cluster/models.h\"
+file(WRITE ${OUTPUT} "#include \"cluster/embedded/models.h\"
 
 const std::vector<trawl::SourcePtr>& trawl::cluster::model_files() {
   static const std::vector<SourcePtr> files = {

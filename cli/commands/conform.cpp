@@ -6,7 +6,7 @@
 
 #include "cli/commands/commands.h"
 #include "cli/files/trace_files.h"
-#include "cluster/models.h"
+#include "cluster/embedded/models.h"
 #include "counterexamples/export/export.h"
 #include "reports/commands/conform_report.h"
 #include "support/diagnostic.h"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cluster/manifests/report.h"
+#include "cluster/manifests/findings/report.h"
 #include "cluster/objects/objects.h"
 #include "support/source.h"
 #include "verify/verdict.h"

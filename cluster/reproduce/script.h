@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "cluster/manifests/report.h"
+#include "cluster/manifests/findings/report.h"
 
 namespace trawl::cluster::reproduce {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "cluster/manifests/nodes.h"
+#include "cluster/manifests/groups/nodes.h"
 
 namespace trawl::cluster::reproduce {
 

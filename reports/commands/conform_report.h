@@ -1,7 +1,7 @@
 // The report of `trawl conform`.
 #pragma once
 
-#include "cluster/conform/conform.h"
+#include "cluster/conform/search/conform.h"
 #include "counterexamples/narrate/trace.h"
 #include "reports/contents/report.h"
 

@@ -7,7 +7,7 @@
 #include <set>
 #include <sstream>
 
-#include "cluster/conform/limits.h"
+#include "cluster/conform/history/limits.h"
 #include "cluster/conform/read/documents.h"
 
 namespace trawl::cluster::conform {

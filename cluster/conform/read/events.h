@@ -2,7 +2,7 @@
 // rather than listed, similar ones are merged, and none tells of readiness or of a template.
 #pragma once
 
-#include "cluster/conform/history.h"
+#include "cluster/conform/history/history.h"
 #include "cluster/objects/field.h"
 
 namespace trawl::cluster::conform {

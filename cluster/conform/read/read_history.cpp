@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <set>
 
-#include "cluster/conform/limits.h"
+#include "cluster/conform/history/limits.h"
 #include "cluster/conform/read/documents.h"
 #include "cluster/conform/read/events.h"
 #include "cluster/conform/read/snapshot.h"

@@ -1,7 +1,7 @@
 // One version of one object, as a watch or an audit log shows it.
 #pragma once
 
-#include "cluster/conform/history.h"
+#include "cluster/conform/history/history.h"
 #include "cluster/objects/field.h"
 
 namespace trawl::cluster::conform {

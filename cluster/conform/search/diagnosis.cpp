@@ -10,7 +10,7 @@
 #include "cluster/conform/search/narrate.h"
 #include "cluster/conform/search/search.h"
 #include "cluster/conform/search/suspects.h"
-#include "cluster/models.h"
+#include "cluster/embedded/models.h"
 
 namespace trawl::cluster::conform {
 namespace {

@@ -1,7 +1,7 @@
 // Decides one timeline: first on a healthy cluster, and then with departures.
 #pragma once
 
-#include "cluster/conform/conform.h"
+#include "cluster/conform/search/conform.h"
 #include "cluster/conform/timeline/timeline.h"
 
 namespace trawl::cluster::conform {

@@ -1,7 +1,7 @@
 // Tells a run of a timeline's model with the history's own names.
 #pragma once
 
-#include "cluster/conform/conform.h"
+#include "cluster/conform/search/conform.h"
 #include "cluster/conform/timeline/timeline.h"
 #include "model/ir/path.h"
 

@@ -5,7 +5,7 @@
 #include <array>
 #include <charconv>
 
-#include "cluster/conform/limits.h"
+#include "cluster/conform/history/limits.h"
 #include "cluster/conform/timeline/draft.h"
 
 namespace trawl::cluster::conform {

@@ -2,9 +2,9 @@
 // cannot be worked out again, so a template is matched with the pods that have its fields.
 #include <algorithm>
 
-#include "cluster/conform/limits.h"
+#include "cluster/conform/history/limits.h"
 #include "cluster/conform/timeline/draft.h"
-#include "cluster/manifests/selection.h"
+#include "cluster/manifests/groups/selection.h"
 
 namespace trawl::cluster::conform {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <set>
 
-#include "cluster/conform/history.h"
+#include "cluster/conform/history/history.h"
 
 namespace trawl::cluster::conform {
 

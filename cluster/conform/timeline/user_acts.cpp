@@ -3,7 +3,7 @@
 
 #include <algorithm>
 
-#include "cluster/conform/limits.h"
+#include "cluster/conform/history/limits.h"
 #include "cluster/conform/timeline/draft.h"
 
 namespace trawl::cluster::conform {

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "cluster/manifests/group.h"
+#include "cluster/manifests/groups/group.h"
 #include "cluster/manifests/resolve/guesses.h"
 
 namespace trawl::cluster {

@@ -8,7 +8,7 @@
 #include <set>
 #include <stdexcept>
 
-#include "cluster/manifests/selection.h"
+#include "cluster/manifests/groups/selection.h"
 
 namespace trawl::cluster {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "cluster/manifests/nodes.h"
+#include "cluster/manifests/groups/nodes.h"
 #include "cluster/manifests/resolve/guesses.h"
 
 namespace trawl::cluster {

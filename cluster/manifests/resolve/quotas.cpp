@@ -7,7 +7,7 @@
 #include <map>
 #include <optional>
 
-#include "cluster/manifests/demand.h"
+#include "cluster/manifests/groups/demand.h"
 #include "cluster/manifests/resolve/hooks.h"
 #include "cluster/objects/quantity.h"
 

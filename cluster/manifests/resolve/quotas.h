@@ -4,8 +4,8 @@
 #include <map>
 #include <vector>
 
-#include "cluster/manifests/group.h"
-#include "cluster/manifests/nodes.h"
+#include "cluster/manifests/groups/group.h"
+#include "cluster/manifests/groups/nodes.h"
 
 namespace trawl::cluster {
 

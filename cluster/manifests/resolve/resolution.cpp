@@ -7,13 +7,13 @@
 #include <set>
 #include <stdexcept>
 
+#include "cluster/manifests/groups/scarce_resources.h"
+#include "cluster/manifests/groups/selection.h"
 #include "cluster/manifests/resolve/admission.h"
 #include "cluster/manifests/resolve/hooks.h"
 #include "cluster/manifests/resolve/pools.h"
 #include "cluster/manifests/resolve/quotas.h"
 #include "cluster/manifests/resolve/storage.h"
-#include "cluster/manifests/scarcity.h"
-#include "cluster/manifests/selection.h"
 
 namespace trawl::cluster {
 namespace {

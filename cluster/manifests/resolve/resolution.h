@@ -5,8 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "cluster/manifests/group.h"
-#include "cluster/manifests/nodes.h"
+#include "cluster/manifests/groups/group.h"
+#include "cluster/manifests/groups/nodes.h"
 #include "cluster/manifests/resolve/guesses.h"
 
 namespace trawl::cluster {

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "cluster/manifests/group.h"
+#include "cluster/manifests/groups/group.h"
 #include "cluster/manifests/resolve/guesses.h"
 
 namespace trawl::cluster {

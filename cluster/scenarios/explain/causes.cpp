@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "cluster/scenarios/allowances.h"
+#include "cluster/scenarios/question/allowances.h"
 
 namespace trawl::cluster::scenarios {
 namespace {

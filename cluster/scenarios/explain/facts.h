@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "cluster/scenarios/problem.h"
+#include "cluster/scenarios/question/problem.h"
 #include "counterexamples/narrate/trace.h"
 
 namespace trawl::cluster::scenarios {

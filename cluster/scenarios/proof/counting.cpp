@@ -5,8 +5,8 @@
 
 #include <algorithm>
 
-#include "cluster/scenarios/allowances.h"
 #include "cluster/scenarios/proof/places.h"
+#include "cluster/scenarios/question/allowances.h"
 
 namespace trawl::cluster::scenarios {
 namespace {

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "cluster/scenarios/allowances.h"
 #include "cluster/scenarios/proof/places.h"
+#include "cluster/scenarios/question/allowances.h"
 
 namespace trawl::cluster::scenarios {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "cluster/scenarios/question.h"
+#include "cluster/scenarios/question/question.h"
 
 namespace trawl::cluster::scenarios {
 

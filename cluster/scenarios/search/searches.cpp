@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "cluster/models.h"
+#include "cluster/embedded/models.h"
 #include "verify/check.h"
 
 namespace trawl::cluster::scenarios {

@@ -9,9 +9,9 @@
 #include <set>
 #include <sstream>
 
-#include "cluster/models.h"
+#include "cluster/embedded/models.h"
 #include "cluster/placement/filter_settings.h"
-#include "cluster/scenarios/allowances.h"
+#include "cluster/scenarios/question/allowances.h"
 #include "cluster/scenarios/reduce/twins.h"
 
 namespace trawl::cluster::scenarios {

@@ -13,7 +13,7 @@
 
 #include "checker/checkpoint/checkpoints.h"
 #include "checker/explore/state_space.h"
-#include "cluster/conform/history.h"
+#include "cluster/conform/history/history.h"
 #include "cluster/objects/read_objects.h"
 #include "counterexamples/saved/saved_file.h"
 #include "model/base/read_source.h"

@@ -5,7 +5,7 @@
 #include <array>
 #include <random>
 
-#include "cluster/scenarios/question.h"
+#include "cluster/scenarios/question/question.h"
 
 namespace trawl::cluster::scenarios {
 

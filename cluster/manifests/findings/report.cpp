@@ -1,0 +1,104 @@
+#include "cluster/manifests/findings/report.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cctype>
+#include <iterator>
+#include <set>
+#include <stdexcept>
+
+#include "cluster/manifests/findings/rules.h"
+#include "cluster/manifests/judge/trials.h"
+
+namespace trawl::cluster {
+namespace {
+
+/// Names come from the input, so they may hold anything.
+std::string file_name_of(std::string name, std::set<std::string>& used) {
+  constexpr std::size_t longest = 200;
+  name.resize(std::min(name.size(), longest));
+  for (char& letter : name) {
+    const auto code = static_cast<unsigned char>(letter);
+    letter = std::isalnum(code) != 0 ? static_cast<char>(std::tolower(code)) : '_';
+  }
+  std::string unique = name;
+  for (int copy = 2; !used.insert(unique).second; ++copy) {
+    unique = fmt::format("{}_{}", name, copy);
+  }
+  return unique + ".trawl";
+}
+
+std::vector<std::string> assumptions_for(const Objects& objects, const Cluster& cluster) {
+  std::vector<std::string> assumed = {
+      "Nothing runs in the cluster but the workloads that were checked, and it has no policy that the input "
+      "lacks."};
+  if (cluster.is_default) {
+    assumed.emplace_back("The nodes are alike: Linux on amd64, untainted, with ample room.");
+  }
+  if (cluster.is_default && cluster.description() != default_cluster(cluster.pool_size).description()) {
+    assumed.emplace_back(
+        "Workloads that ask for other nodes have a pool of them. Each keeps to its own, unless it is tied to "
+        "a workload of another.");
+  }
+  const auto has_claims = [](const Workload& workload) {
+    return !workload.pod.claims.empty() || !workload.claim_templates.empty();
+  };
+  if (std::ranges::any_of(objects.workloads, has_claims)) {
+    assumed.emplace_back(
+        "A default storage class that is not in the input makes disks that any node can attach, and the "
+        "input's volumes exist before its claims.");
+  }
+  const auto is_paced = [](const Workload& workload) {
+    return workload.kind == WorkloadKind::StatefulSet && workload.max_unavailable.text() != "1";
+  };
+  if (std::ranges::any_of(objects.workloads, is_paced)) {
+    assumed.emplace_back("The feature MaxUnavailableStatefulSet is on.");
+  }
+  std::ranges::move(scenarios::assumptions(), std::back_inserter(assumed));
+  return assumed;
+}
+
+void sort_by_place(std::vector<NotChecked>& entries, const std::vector<std::string>& files) {
+  std::map<std::string, std::size_t> order;
+  for (const std::string& file : files) {
+    order.emplace(file, order.size());
+  }
+  std::ranges::stable_sort(entries, {},
+                           [&](const NotChecked& entry) { return std::pair(order[entry.file], entry.line); });
+}
+
+}  // namespace
+
+ManifestReport check_manifests(const Objects& objects, const ManifestOptions& options) {
+  if (options.nodes < 1) {
+    throw std::invalid_argument("a cluster needs at least one node");
+  }
+  Outcome outcome = try_all(objects, rules_named(options.rules), options);
+
+  ManifestReport report;
+  report.cluster = outcome.cluster.description();
+  report.assumptions = assumptions_for(objects, outcome.cluster);
+  report.not_checked = std::move(outcome.omissions);
+  report.idle = std::move(outcome.idle);
+  for (const InputNotice& notice : objects.notices) {
+    report.notices.emplace_back().message = notice.message;
+    set_place(report.notices.back(), notice.place);
+  }
+
+  std::set<std::string> file_names;
+  for (auto& [position, judgement] : outcome.judgements) {
+    if (judgement.is_checked) {
+      report.checked.push_back(name_of(objects.workloads[position].meta));
+    }
+    std::ranges::move(judgement.findings, std::back_inserter(report.findings));
+    std::ranges::move(judgement.not_checked, std::back_inserter(report.not_checked));
+    for (EmittedModel& model : judgement.models) {
+      report.models.push_back({file_name_of(model.file_name, file_names), std::move(model.text)});
+    }
+  }
+  sort_by_place(report.not_checked, objects.files);
+  return report;
+}
+
+}  // namespace trawl::cluster

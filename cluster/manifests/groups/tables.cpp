@@ -1,0 +1,200 @@
+#include "cluster/manifests/groups/tables.h"
+
+#include <algorithm>
+#include <cstdint>
+#include <map>
+
+#include "cluster/manifests/groups/selection.h"
+
+namespace trawl::cluster {
+namespace {
+
+scenarios::Kind kind_of(WorkloadKind kind) {
+  using scenarios::Kind;
+  switch (kind) {
+    case WorkloadKind::Deployment:
+      return Kind::Deployment;
+    case WorkloadKind::ReplicaSet:
+    case WorkloadKind::ReplicationController:
+      return Kind::ReplicaSet;
+    case WorkloadKind::StatefulSet:
+      return Kind::StatefulSet;
+    case WorkloadKind::DaemonSet:
+      return Kind::DaemonSet;
+    case WorkloadKind::Job:
+    case WorkloadKind::CronJob:
+      return Kind::Job;
+    case WorkloadKind::Pod:
+      break;
+  }
+  return Kind::Pod;
+}
+
+scenarios::Strategy strategy_of(const Workload& workload) {
+  if (workload.paused) {
+    return scenarios::Strategy::None;
+  }
+  if (workload.strategy == Strategy::RollingUpdate) {
+    return scenarios::Strategy::RollingUpdate;
+  }
+  return workload.strategy == Strategy::Recreate ? scenarios::Strategy::Recreate : scenarios::Strategy::None;
+}
+
+scenarios::Amount amount_of(const IntOrPercent& amount) {
+  return {amount.value, amount.percent};
+}
+
+scenarios::Workload controller_of(const Member& member) {
+  const Workload& workload = member.workload;
+  scenarios::Workload row;
+  row.kind = kind_of(workload.kind);
+  row.replicas = workload.replicas;
+  row.strategy = strategy_of(workload);
+  row.max_surge = amount_of(workload.max_surge);
+  row.max_unavailable = amount_of(workload.max_unavailable);
+  row.is_parallel = workload.parallel;
+  row.partition = workload.partition;
+  if (row.kind == scenarios::Kind::Job) {
+    row.completions = workload.job.completions.value_or(0);
+    row.backoff_limit = workload.job.backoff_limit;
+    row.waits_for_termination = !workload.job.replaces_terminating;
+    row.runs_overlap = member.runs_overlap();
+  }
+  row.is_singleton = member.is_singleton;
+  row.has_no_grace = workload.pod.termination_grace_seconds == 0;
+  row.stage = member.stage;
+  row.meets_release = member.meets_release;
+  for (const Autoscaler& autoscaler : member.autoscalers) {
+    row.autoscalers.push_back({autoscaler.min_replicas, autoscaler.max_replicas});
+  }
+  return row;
+}
+
+class Tabulator {
+ public:
+  Tabulator(const Group& group, const Cluster& cluster)
+      : group_(group),
+        cluster_(cluster),
+        index_(templates_of(group.members)),
+        placement_(index_, cluster.nodes) {}
+
+  Tables run() && {
+    scenarios::Problem& problem = tables_.problem;
+    problem.nodes = cluster_.nodes.size();
+    for (const Node& node : cluster_.nodes) {
+      tables_.names.nodes.push_back(node.meta.name);
+    }
+    for (std::size_t member = 0; member < group_.members.size(); ++member) {
+      const Workload& workload = group_.members[member].workload;
+      tables_.names.workloads.push_back(workload.meta.name);
+      tables_.names.kinds.push_back(lower_case(workload.meta.kind));
+      tables_.names.first_ordinals.push_back(workload.first_ordinal);
+      problem.workloads.push_back(workload_row(member));
+      for (const Mount& mount : group_.members[member].mounts) {
+        add_mount(member, mount);
+      }
+    }
+    for (const DisruptionBudget& budget : group_.budgets) {
+      problem.budgets.push_back(budget_row(budget));
+    }
+    for (const QuotaLine& line : group_.quotas) {
+      problem.quotas.push_back(quota_row(line));
+    }
+    for (const std::string& resource : group_.scarce) {
+      problem.resources.push_back(placement_.resource(resource));
+    }
+    problem.topologies = placement_.topologies();
+    return std::move(tables_);
+  }
+
+ private:
+  scenarios::Workload workload_row(std::size_t member) {
+    const Workload& workload = group_.members[member].workload;
+    const PodSpec& pod = workload.pod;
+    scenarios::Workload row = controller_of(group_.members[member]);
+    if (!pod.node_name.empty()) {
+      row.node = cluster_.find(pod.node_name);
+    }
+    row.tolerates_cordon = tolerates(pod, cordon_taint());
+    row.tolerates_lost_node = tolerates(pod, unreachable_taint());
+    placement::Constraints constraints = placement_.constraints(member);
+    row.fits = std::move(constraints.fits);
+    row.port_clashes = std::move(constraints.port_clashes);
+    row.affinity = std::move(constraints.affinity);
+    row.anti_affinity = std::move(constraints.anti_affinity);
+    row.spread = std::move(constraints.spread);
+    return row;
+  }
+
+  void add_mount(std::size_t member, const Mount& mount) {
+    std::vector<scenarios::Claim>& claims = tables_.problem.claims;
+    if (!mount.is_per_ordinal) {
+      const std::string& name_space = group_.members[member].workload.meta.name_space;
+      const auto [entry, is_new] = claims_.emplace(std::pair(name_space, mount.claim), claims.size());
+      if (!is_new) {
+        claims[entry->second].workloads.push_back(member);
+        return;
+      }
+    }
+    scenarios::Claim& claim = claims.emplace_back();
+    claim.workloads = {member};
+    claim.access = mount.access;
+    claim.is_per_ordinal = mount.is_per_ordinal;
+    if (mount.reach) {
+      for (const Node& node : cluster_.nodes) {
+        claim.reachable.push_back(any_matches(*mount.reach, node));
+      }
+    }
+    if (cluster_.has_label(mount.topology_key)) {
+      claim.topology = placement_.topology(mount.topology_key);
+    }
+    tables_.mounts.push_back(mount);
+  }
+
+  [[nodiscard]] scenarios::Budget budget_row(const DisruptionBudget& budget) const {
+    const IntOrPercent amount =
+        budget.max_unavailable.value_or(budget.min_available.value_or(IntOrPercent{}));
+    std::vector<std::size_t> covered = index_.selected(budget);
+    // A Job upsets the budget only for as long as its pods exist.
+    std::erase_if(covered, [&](std::size_t index) {
+      return group_.members[index].is_job() && !group_.members[index].leaves_pods();
+    });
+    // A budget with neither amount expects no pods, and then allows no eviction.
+    return {std::move(covered), amount_of(amount), budget.max_unavailable || !budget.min_available};
+  }
+
+  [[nodiscard]] scenarios::Quota quota_row(const QuotaLine& line) const {
+    scenarios::Quota quota;
+    quota.counts_objects = line.counts_objects();
+    std::vector<std::size_t> refused;
+    for (const Member& member : group_.members) {
+      const auto found = line.charges.find(member.position);
+      const std::int64_t charge = found == line.charges.end() ? 0 : found->second;
+      if (charge > line.hard) {
+        refused.push_back(quota.charges.size());
+      }
+      quota.charges.push_back(charge > line.hard ? 0 : charge);
+    }
+    const bool charges_any = std::ranges::any_of(quota.charges, [](std::int64_t each) { return each > 0; });
+    quota.hard = charges_any ? line.hard / placement::divide_by_common_factor(quota.charges) : 0;
+    for (const std::size_t member : refused) {
+      quota.charges[member] = quota.hard + 1;
+    }
+    return quota;
+  }
+
+  const Group& group_;
+  const Cluster& cluster_;
+  PodIndex index_;
+  placement::Tabulator placement_;
+  Tables tables_;
+  std::map<std::pair<std::string, std::string>, std::size_t> claims_;
+};
+
+}  // namespace
+
+Tables tabulate(const Group& group, const Cluster& cluster) {
+  return Tabulator(group, cluster).run();
+}
+
+}  // namespace trawl::cluster

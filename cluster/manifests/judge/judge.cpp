@@ -1,0 +1,211 @@
+#include "cluster/manifests/judge/judge.h"
+
+#include <fmt/format.h>
+#include <oneapi/tbb/parallel_for.h>
+#include <oneapi/tbb/task_arena.h>
+
+#include <algorithm>
+
+#include "cluster/manifests/findings/rules.h"
+#include "cluster/manifests/groups/tables.h"
+#include "cluster/manifests/judge/blame.h"
+#include "cluster/manifests/judge/early_volumes.h"
+#include "cluster/manifests/judge/preemption.h"
+#include "cluster/manifests/judge/remedies.h"
+
+namespace trawl::cluster {
+namespace {
+
+using scenarios::Decision;
+using scenarios::Rule;
+using verify::Verdict;
+
+/// ", when Deployment api is autoscaled to 3".
+std::string autoscaling_clause(const Failure& failure) {
+  constexpr std::size_t most_named = 3;
+  const std::vector<scenarios::Resized>& resized = failure.decision.resized;
+  std::string clause;
+  for (std::size_t number = 0; number < std::min(resized.size(), most_named); ++number) {
+    clause += fmt::format(", when {} is autoscaled to {}",
+                          title_of(failure.group.members[resized[number].workload].workload.meta),
+                          resized[number].replicas);
+  }
+  return resized.size() > most_named
+             ? fmt::format("{}, and {} more likewise", clause, resized.size() - most_named)
+             : clause;
+}
+
+Finding finding_of(const Failure& failure) {
+  const RuleDescription& rule = description_of(failure.rule);
+  const Decision& decision = failure.decision;
+  Finding finding;
+  finding.rule = rule.name;
+  finding.workload = name_of(failure.workload().meta);
+  finding.severity = rule.is_warning ? Severity::Warning : Severity::Error;
+  finding.always = decision.is_always;
+  const Blame blamed = blame(failure);
+  finding.message = blamed.message + autoscaling_clause(failure);
+  set_place(finding, blamed.place);
+  finding.cluster = failure.cluster.description();
+  finding.trace = decision.trace;
+  finding.scenario = decision.scenario;
+  finding.replicas = decision.replicas;
+  for (const std::size_t other : decision.companions) {
+    finding.companions.push_back(name_of(failure.group.members[other].workload.meta));
+  }
+  for (const auto& [other, replicas] : decision.resized) {
+    finding.resized.emplace_back(name_of(failure.group.members[other].workload.meta), replicas);
+  }
+  return finding;
+}
+
+scenarios::DeciderOptions decider_options(const ManifestOptions& options) {
+  scenarios::DeciderOptions chosen{.interrupt = options.interrupt, .keeps_models = options.keep_models};
+  if (options.max_states != 0) {
+    chosen.states = options.max_states;
+  }
+  if (!options.shortcuts) {
+    chosen.shortcuts = scenarios::Shortcuts::none();
+  }
+  return chosen;
+}
+
+/// A remedy is only advice, so it is not worth a long search.
+scenarios::DeciderOptions remedy_options(const ManifestOptions& options) {
+  constexpr std::uint64_t lesser = 20;
+  scenarios::DeciderOptions chosen = decider_options(options);
+  chosen.states = chosen.states / lesser + 1;
+  chosen.keeps_models = false;
+  return chosen;
+}
+
+/// Threads may share one.
+class RuleRunner {
+ public:
+  RuleRunner(const Cluster& cluster, const std::vector<Rule>& rules, const ManifestOptions& options)
+      : cluster_(cluster),
+        rules_(rules),
+        decider_(decider_options(options)),
+        adviser_(remedy_options(options)) {}
+
+  [[nodiscard]] Judgement judge(const Group& group, const Tables& tables, std::size_t index) const {
+    const Member& member = group.members[index];
+    Judgement judgement;
+    judgement.position = member.position;
+    for (const Rule rule : rules_) {
+      if (const auto why = member.undecidable.find(rule); why != member.undecidable.end()) {
+        record({.reason = why->second}, member, rule, judgement);
+      } else if (const std::optional<Decision> decision =
+                     decider_.decide(tables.problem, tables.names, index, rule)) {
+        conclude({group, cluster_, tables, index, rule, *decision}, judgement);
+      }
+    }
+    if (judgement.not_checked.empty()) {
+      judgement.is_checked = true;
+    }
+    if (const std::optional<int> size = scenarios::least_unfit_size(tables.problem, index)) {
+      const Autoscaler& autoscaler = member.autoscalers.front();
+      judgement.not_checked.push_back(remark(
+          member.workload.meta,
+          fmt::format(
+              "{} allows it {} replicas or more, but so many cannot all run, so no rollout or drain was "
+              "judged at those sizes",
+              title_of(autoscaler.meta), *size),
+          autoscaler.max_place));
+    }
+    if (may_preempt(group, member)) {
+      judgement.not_checked.push_back(remark(
+          member.workload.meta, "priorityClassName is not modelled: no pod is taken to preempt another"));
+    }
+    return judgement;
+  }
+
+ private:
+  /// The decision of `failure` need not be a violation.
+  void conclude(const Failure& failure, Judgement& judgement) const {
+    const Verdict verdict = failure.decision.verdict;
+    record(failure.decision, failure.sufferer(), failure.rule, judgement);
+    if (verdict == Verdict::Violated && preemption_may_mend(failure, decider_)) {
+      record({.reason = "it fails unless its priority lets it preempt other pods"}, failure.sufferer(),
+             failure.rule, judgement);
+    } else if (verdict == Verdict::Violated) {
+      Finding& finding = judgement.findings.emplace_back(finding_of(failure));
+      finding.fix = find_fix(failure, adviser_);
+      finding.turns = find_turn(failure, adviser_);
+    } else if (verdict == Verdict::Holds &&
+               (failure.rule == Rule::NeverReady || failure.rule == Rule::VolumeConflict)) {
+      judge_early_volumes(failure.group, failure.member, failure.rule, judgement);
+    }
+  }
+
+  /// Notes all but a finding.
+  static void record(const Decision& decision, const Member& member, Rule rule, Judgement& judgement) {
+    const Metadata& meta = member.workload.meta;
+    if (decision.verdict == Verdict::Unknown) {
+      NotChecked& entry = judgement.not_checked.emplace_back(not_checked(meta, decision.reason));
+      entry.rule = description_of(rule).name;
+      entry.lacks_a_start = decision.lacks_a_start;
+    } else {
+      judgement.is_checked = true;
+    }
+    for (const scenarios::WrittenModel& model : decision.models) {
+      if (std::ranges::find(judgement.models, model.text, &EmittedModel::text) == judgement.models.end()) {
+        judgement.models.push_back(
+            {fmt::format("{}-{}-{}-{}", meta.name_space, meta.kind, meta.name, model.label), model.text});
+      }
+    }
+  }
+
+  /// For a rule that passes if volumes bind at first use.
+  void judge_early_volumes(const Group& group, std::size_t index, Rule rule, Judgement& judgement) const {
+    for (const Group& placed : early_placements(group, index, cluster_)) {
+      const Tables tables = tabulate(placed, cluster_);
+      Decision decision = decider_.decide(tables.problem, tables.names, index, rule).value();
+      record(decision, group.members[index], rule, judgement);
+      if (decision.verdict == Verdict::Violated) {
+        decision.is_always = false;
+        judgement.findings.push_back(finding_of({placed, cluster_, tables, index, rule, decision}));
+        judgement.findings.back().fix = "with volumeBindingMode: WaitForFirstConsumer this passes";
+      }
+      if (decision.verdict != Verdict::Holds) {
+        return;
+      }
+    }
+  }
+
+  const Cluster& cluster_;
+  const std::vector<Rule>& rules_;
+  scenarios::Decider decider_;
+  scenarios::Decider adviser_;
+};
+
+}  // namespace
+
+std::vector<Judgement> judge(const std::vector<Group>& groups, const Cluster& cluster,
+                             const std::vector<Rule>& rules, const ManifestOptions& options) {
+  std::vector<Tables> tables;
+  std::vector<std::pair<std::size_t, std::size_t>> members;
+  for (const Group& group : groups) {
+    for (std::size_t member = 0; member < group.members.size(); ++member) {
+      members.emplace_back(tables.size(), member);
+    }
+    tables.push_back(tabulate(group, cluster));
+  }
+  const RuleRunner runner(cluster, rules, options);
+  std::vector<Judgement> judgements(members.size());
+  constexpr unsigned most_threads = 1024;
+  const int cores = tbb::this_task_arena::max_concurrency();
+  tbb::task_arena arena(options.threads == 0
+                            ? cores
+                            : std::min(static_cast<int>(std::min(options.threads, most_threads)), cores));
+  arena.execute([&] {
+    tbb::parallel_for(std::size_t{0}, members.size(), [&](std::size_t number) {
+      const auto [group, member] = members[number];
+      judgements[number] = runner.judge(groups[group], tables[group], member);
+    });
+  });
+  std::ranges::sort(judgements, {}, &Judgement::position);
+  return judgements;
+}
+
+}  // namespace trawl::cluster

@@ -1,0 +1,328 @@
+#include "cluster/manifests/judge/remedies.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <functional>
+#include <limits>
+#include <set>
+#include <utility>
+
+#include "cluster/manifests/findings/rules.h"
+#include "cluster/scenarios/question/allowances.h"
+
+namespace trawl::cluster {
+namespace {
+
+using scenarios::Obstacle;
+using scenarios::Rule;
+using scenarios::Scenario;
+using verify::Verdict;
+
+struct Change {
+  /// Completes "... this passes".
+  std::string text;
+  /// Edits a copy of the group, and the member in it that suffers.
+  std::function<void(Group&, Member&)> apply;
+  /// Or else a copy of its problem, which costs far less where the group is large.
+  std::function<void(scenarios::Problem&)> edit{};
+};
+using Changes = std::vector<Change>;
+
+Change rolling(std::string text, IntOrPercent surge, IntOrPercent unavailable) {
+  return {std::move(text),
+          [surge = std::move(surge), unavailable = std::move(unavailable)](Group&, Member& member) {
+            member.workload.strategy = Strategy::RollingUpdate;
+            member.workload.max_surge = surge;
+            member.workload.max_unavailable = unavailable;
+          }};
+}
+
+Change recreating() {
+  return {"with strategy type: Recreate",
+          [](Group&, Member& member) { member.workload.strategy = Strategy::Recreate; }};
+}
+
+Changes for_stuck_rollout(const Workload& workload) {
+  if (workload.strategy != Strategy::RollingUpdate) {
+    return {};
+  }
+  const Change replacing = rolling("with maxSurge: 0 and maxUnavailable: 1", {0}, {1});
+  if (workload.kind == WorkloadKind::DaemonSet) {
+    return {replacing};
+  }
+  if (workload.kind != WorkloadKind::Deployment) {
+    return {};
+  }
+  return {rolling("with maxUnavailable: 1", workload.max_surge, {1}), replacing, recreating()};
+}
+
+Change one_at_a_time(const Group& group, std::size_t index) {
+  const DisruptionBudget& budget = group.budgets.at(index);
+  return {fmt::format("with maxUnavailable: 1{} in budget {}",
+                      budget.min_available ? " instead of minAvailable" : "", budget.meta.name),
+          [index](Group& changed, Member&) {
+            changed.budgets[index].min_available.reset();
+            changed.budgets[index].max_unavailable = IntOrPercent{1};
+          }};
+}
+
+Change resized(const Member& sufferer, int replicas) {
+  return {fmt::format("with {}: {}", sufferer.autoscalers.empty() ? "replicas" : "minReplicas", replicas),
+          [replicas](Group&, Member& member) {
+            member.workload.replicas = replicas;
+            for (Autoscaler& autoscaler : member.autoscalers) {
+              autoscaler.min_replicas = replicas;
+            }
+          }};
+}
+
+bool has_replicas(const Workload& workload) {
+  return workload.kind == WorkloadKind::Deployment || workload.kind == WorkloadKind::StatefulSet;
+}
+
+void add_for_budget(const Failure& failure, std::size_t index, Changes& changes) {
+  if (!has_replicas(failure.workload())) {
+    return;
+  }
+  const int larger = failure.decision.replicas + 1;
+  const auto allows = [&](const Autoscaler& autoscaler) { return autoscaler.max_replicas >= larger; };
+  const Member& member = failure.sufferer();
+  // Letting the only pod go would defeat the budget's purpose, so a second one is tried first.
+  const bool may_grow = !member.is_singleton && std::ranges::all_of(member.autoscalers, allows);
+  if (may_grow && larger == 2) {
+    changes.push_back(resized(member, larger));
+  }
+  changes.push_back(one_at_a_time(failure.group, index));
+}
+
+void add_for_autoscalers(const Member& sufferer, Changes& changes) {
+  if (sufferer.autoscalers.size() != 2) {
+    return;
+  }
+  changes.push_back({"without autoscaler " + sufferer.autoscalers.back().meta.name,
+                     [](Group&, Member& member) { member.autoscalers.pop_back(); }});
+}
+
+void add_for_quota(const Failure& failure, std::size_t index, Changes& changes) {
+  const QuotaLine& line = failure.group.quotas.at(index);
+  const auto charge = line.charges.find(failure.sufferer().position);
+  if (charge == line.charges.end() || std::ranges::binary_search(line.unset, charge->first)) {
+    return;
+  }
+  const std::int64_t each = charge->second;
+  const std::int64_t missing = std::max<std::int64_t>(failure.decision.replicas - line.hard / each, 1);
+  // A rollout may need room for one more.
+  for (const std::int64_t pods : {missing, missing + 1}) {
+    if (each > (std::numeric_limits<std::int64_t>::max() - line.hard) / pods) {
+      return;
+    }
+    changes.push_back(
+        {fmt::format("with room for {} more pod{} in ResourceQuota {}", pods, pods == 1 ? "" : "s",
+                     line.quota),
+         [index, more = pods * each](Group& group, Member&) { group.quotas[index].hard += more; }});
+  }
+}
+
+void add_for_claim(const Failure& failure, const Mount& held, Changes& changes) {
+  // Disks that are tied to a node or a zone cannot be shared.
+  if (held.is_per_ordinal || held.reach || !held.topology_key.empty()) {
+    return;
+  }
+  const auto share = [claim = held.claim, name_space = failure.workload().meta.name_space](Group& group,
+                                                                                           Member&) {
+    for (Member& member : group.members) {
+      for (Mount& mount : member.mounts) {
+        if (mount.claim == claim && member.workload.meta.name_space == name_space) {
+          mount.access = scenarios::Access::ManyNodes;
+        }
+      }
+    }
+  };
+  changes.push_back({fmt::format("with claim {} on ReadWriteMany storage", held.claim), share});
+}
+
+void add_for_cause(const Failure& failure, const scenarios::Cause& cause, Changes& changes) {
+  const std::size_t index = cause.index;
+  if (cause.obstacle == Obstacle::Budget) {
+    add_for_budget(failure, index, changes);
+  }
+  if (cause.obstacle == Obstacle::Autoscalers) {
+    add_for_autoscalers(failure.sufferer(), changes);
+  }
+  if (cause.obstacle == Obstacle::SeveralBudgets) {
+    changes.push_back(
+        {"without budget " + failure.group.budgets.at(index).meta.name, [index](Group& group, Member&) {
+           group.budgets.erase(group.budgets.begin() + static_cast<std::ptrdiff_t>(index));
+         }});
+  }
+  if (cause.obstacle == Obstacle::Quota) {
+    add_for_quota(failure, index, changes);
+  }
+  if (cause.obstacle == Obstacle::Claim) {
+    add_for_claim(failure, failure.tables.mounts.at(index), changes);
+  }
+  if (cause.obstacle == Obstacle::Spread &&
+      (!failure.cluster.is_default || failure.decision.scenario == Scenario::Drain)) {
+    changes.push_back({"with nodeTaintsPolicy: Honor", [index](Group&, Member& member) {
+                         member.workload.pod.spread.at(index).honor_taints = true;
+                       }});
+  }
+  if (cause.obstacle == Obstacle::Taint && !failure.workload().pod.node_name.empty()) {
+    changes.push_back(
+        {"without nodeName", [](Group&, Member& member) { member.workload.pod.node_name.clear(); }});
+  }
+}
+
+Changes for_overlapping_job(const Member& sufferer) {
+  std::vector<std::string> fields;
+  if (sufferer.runs_overlap()) {
+    fields.emplace_back("concurrencyPolicy: Forbid");
+  }
+  if (sufferer.workload.job.replaces_terminating) {
+    fields.emplace_back("podReplacementPolicy: Failed");
+  }
+  return {{fmt::format("with {}", fmt::join(fields, " and ")), [](Group&, Member& member) {
+             member.workload.job.concurrency_policy = "Forbid";
+             member.workload.job.replaces_terminating = false;
+           }}};
+}
+
+Changes for_overlap(const Workload& workload) {
+  Changes changes;
+  if (workload.pod.termination_grace_seconds == 0) {
+    changes.push_back({"with terminationGracePeriodSeconds: 30",
+                       [](Group&, Member& member) { member.workload.pod.termination_grace_seconds = 30; }});
+  }
+  if (workload.kind == WorkloadKind::Deployment) {
+    changes.push_back({"as a StatefulSet", [](Group& group, Member& member) {
+                         member.workload.kind = WorkloadKind::StatefulSet;
+                         rolling("", {0}, {1}).apply(group, member);
+                       }});
+  }
+  return changes;
+}
+
+Changes for_outage_in_drain(const Failure& failure) {
+  const scenarios::Indices covering = scenarios::budgets_over(failure.tables.problem, failure.member);
+  if (!covering.empty()) {
+    return {one_at_a_time(failure.group, covering.front())};
+  }
+  const auto add_budget = [member = failure.member](scenarios::Problem& problem) {
+    problem.budgets.push_back({.workloads = {member}, .amount = {1}, .is_max_unavailable = true});
+  };
+  return {{"with a PodDisruptionBudget of maxUnavailable: 1 over its pods", nullptr, add_budget}};
+}
+
+Changes for_outage(const Failure& failure) {
+  const Workload& workload = failure.workload();
+  if (failure.decision.scenario != Scenario::Rollout) {
+    return for_outage_in_drain(failure);
+  }
+  if (workload.strategy == Strategy::Recreate) {
+    return {rolling("with strategy type: RollingUpdate", {25, true}, {25, true})};
+  }
+  return {rolling("with maxUnavailable: 1", workload.max_surge, {1})};
+}
+
+Change per_revision() {
+  return {"with matchLabelKeys: [pod-template-hash]", [](Group&, Member& member) {
+            for (SpreadConstraint& spread : member.workload.pod.spread) {
+              spread.match_label_keys.emplace_back("pod-template-hash");
+            }
+          }};
+}
+
+/// The least intrusive first.
+Changes candidates(const Failure& failure) {
+  const Workload& workload = failure.workload();
+  if (failure.rule == Rule::SingletonOverlap) {
+    const bool is_of_job = failure.sufferer().is_job() && workload.pod.termination_grace_seconds > 0;
+    return is_of_job ? for_overlapping_job(failure.sufferer()) : for_overlap(workload);
+  }
+  if (failure.rule == Rule::Outage) {
+    return for_outage(failure);
+  }
+  if (failure.rule == Rule::SpreadSkew) {
+    return workload.kind == WorkloadKind::Deployment ? Changes{per_revision()} : Changes{};
+  }
+  Changes changes = failure.decision.scenario == Scenario::Rollout ? for_stuck_rollout(workload) : Changes{};
+  for (const scenarios::Cause& cause : failure.decision.causes) {
+    add_for_cause(failure, cause, changes);
+  }
+  return changes;
+}
+
+scenarios::Problem changed_by(const Change& change, const Failure& failure) {
+  if (change.edit) {
+    scenarios::Problem problem = failure.tables.problem;
+    change.edit(problem);
+    return problem;
+  }
+  Group group = failure.group;
+  change.apply(group, group.members[failure.member]);
+  return tabulate(group, failure.cluster).problem;
+}
+
+bool brings_no_error(const Failure& failure, const scenarios::Problem& changed,
+                     const scenarios::Decider& decider) {
+  return std::ranges::all_of(all_rules(), [&](Rule rule) {
+    if (description_of(rule).is_warning) {
+      return true;
+    }
+    const std::optional<Verdict> after = decider.verdict(changed, failure.member, rule);
+    if (!after || after == Verdict::Holds) {
+      return true;
+    }
+    const std::optional<Verdict> before = decider.verdict(failure.tables.problem, failure.member, rule);
+    return before == Verdict::Violated || before == after;
+  });
+}
+
+bool depends_on_nodes(const Failure& failure) {
+  if (description_of(failure.rule).is_warning || failure.workload().kind == WorkloadKind::DaemonSet) {
+    return false;
+  }
+  if (failure.cluster.nodes.size() == 1) {
+    return true;
+  }
+  return std::ranges::any_of(failure.decision.causes, [](const scenarios::Cause& cause) {
+    return cause.obstacle == Obstacle::AntiAffinity || cause.obstacle == Obstacle::OthersAntiAffinity ||
+           cause.obstacle == Obstacle::HostPort || cause.obstacle == Obstacle::Spread;
+  });
+}
+
+}  // namespace
+
+std::string find_fix(const Failure& failure, const scenarios::Decider& decider) {
+  for (const Change& change : candidates(failure)) {
+    const scenarios::Problem changed = changed_by(change, failure);
+    if (decider.verdict(changed, failure.member, failure.rule) == Verdict::Holds &&
+        brings_no_error(failure, changed, decider)) {
+      return change.text + " this passes";
+    }
+  }
+  return "";
+}
+
+std::string find_turn(const Failure& failure, const scenarios::Decider& decider) {
+  if (!failure.cluster.is_default || !depends_on_nodes(failure)) {
+    return "";
+  }
+  // The verdict turns just above the present size, or where each pod, or each and one more, has a node.
+  constexpr int most_nodes = 1000;
+  const int nodes = failure.cluster.pool_size;
+  const int pods = failure.decision.replicas;
+  for (const int size : std::set{nodes + 1, nodes + 2, pods, pods + 1}) {
+    if (size <= nodes || size > most_nodes) {
+      continue;
+    }
+    const Tables grown = tabulate(failure.group, failure.cluster.resized(size));
+    if (decider.verdict(grown.problem, failure.member, failure.rule) == Verdict::Holds) {
+      return fmt::format("passes with {} nodes", size);
+    }
+  }
+  return "";
+}
+
+}  // namespace trawl::cluster

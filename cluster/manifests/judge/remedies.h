@@ -1,0 +1,16 @@
+// Looks for a change under which a rule that fails would pass. Nothing is suggested that was not checked.
+#pragma once
+
+#include <string>
+
+#include "cluster/manifests/judge/blame.h"
+
+namespace trawl::cluster {
+
+/// "with maxUnavailable: 1 this passes", or empty. The change brings the workload no new error.
+std::string find_fix(const Failure& failure, const scenarios::Decider& decider);
+
+/// "passes with 4 nodes", or empty. Only the default cluster can grow.
+std::string find_turn(const Failure& failure, const scenarios::Decider& decider);
+
+}  // namespace trawl::cluster
