@@ -58,8 +58,8 @@ SearchResult search_explicitly(const ir::Program& program, const SearchOptions& 
 /// For a limit so tight that the search could not even keep its results.
 SearchResult out_of_memory(const ir::Program& program) {
   return {.stop = Stop::MemoryLimit,
-          .findings = std::vector<Finding>(program.properties.size()),
-          .built_ins = std::vector<Finding>(program.built_ins.size()),
+          .findings = std::vector<PropertyFinding>(program.properties.size()),
+          .built_ins = std::vector<PropertyFinding>(program.built_ins.size()),
           .cuts = std::vector<std::uint64_t>(program.sites.size()),
           .actions_ran = std::vector<bool>(program.actions.size()),
           .premises_held = std::vector<bool>(program.premises.size())};

@@ -11,10 +11,10 @@ namespace trawl::verify {
 
 void confirm_suspicions(const CheckRequest& request, const model::CompileOptions& options,
                         const ir::Program& program, checker::SearchResult& result) {
-  const auto confirm = [&](std::vector<checker::Finding>& findings,
+  const auto confirm = [&](std::vector<checker::PropertyFinding>& findings,
                            std::vector<ir::Property> ir::Program::* list) {
     for (std::size_t number = 0; number < findings.size(); ++number) {
-      checker::Finding& finding = findings[number];
+      checker::PropertyFinding& finding = findings[number];
       if (!finding.is_suspicion) {
         continue;
       }

@@ -5,22 +5,22 @@
 namespace trawl::verify {
 namespace {
 
-Change change_of(const PropertyReport* before, const PropertyReport* after) {
+VerdictChange change_of(const PropertyReport* before, const PropertyReport* after) {
   // A report leaves out the built-in properties that hold.
   if (after == nullptr) {
-    return before->kind == "built-in" ? Change::Fixed : Change::Removed;
+    return before->kind == "built-in" ? VerdictChange::Fixed : VerdictChange::Removed;
   }
   if (after->verdict == Verdict::Unknown) {
-    return Change::Unknown;
+    return VerdictChange::Unknown;
   }
   const bool holds = after->verdict == Verdict::Holds;
   if (before == nullptr || before->verdict == Verdict::Unknown) {
-    return holds ? Change::Holds : Change::Fails;
+    return holds ? VerdictChange::Holds : VerdictChange::Fails;
   }
   if (before->verdict == Verdict::Holds) {
-    return holds ? Change::StillHolds : Change::NewlyBroken;
+    return holds ? VerdictChange::StillHolds : VerdictChange::NewlyBroken;
   }
-  return holds ? Change::Fixed : Change::StillFailing;
+  return holds ? VerdictChange::Fixed : VerdictChange::StillFailing;
 }
 
 std::vector<PropertyChange> changes_between(const CheckReport& baseline, const CheckReport& report) {
@@ -76,7 +76,7 @@ ReviewReport review_variants(CheckRequest request) {
     variants.insert(variants.begin(), first);
   }
   ReviewReport review;
-  Outcome worst = Outcome::Met;
+  TestOutcome worst = TestOutcome::Met;
   for (const std::string& variant : variants) {
     request.settings.variant = variant;
     add_design(review, test_variant(request, variant), request);
@@ -84,9 +84,9 @@ ReviewReport review_variants(CheckRequest request) {
       worst = std::max(worst, review.designs.back().variant.outcome);
     }
   }
-  review.verdict = worst == Outcome::Met     ? Verdict::Holds
-                   : worst == Outcome::Unmet ? Verdict::Violated
-                                             : Verdict::Unknown;
+  review.verdict = worst == TestOutcome::Met     ? Verdict::Holds
+                   : worst == TestOutcome::Unmet ? Verdict::Violated
+                                                 : Verdict::Unknown;
   return review;
 }
 

@@ -10,7 +10,7 @@
 
 namespace trawl::verify {
 
-enum class Change : std::uint8_t {
+enum class VerdictChange : std::uint8_t {
   StillHolds,
   Fixed,
   StillFailing,
@@ -25,7 +25,7 @@ enum class Change : std::uint8_t {
 
 struct PropertyChange {
   std::string property;
-  Change change = Change::Unknown;
+  VerdictChange change = VerdictChange::Unknown;
 };
 
 struct OldTrace {

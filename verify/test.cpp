@@ -18,18 +18,18 @@ namespace {
 namespace fs = std::filesystem;
 
 struct ExpectationResult {
-  Outcome outcome = Outcome::Met;
+  TestOutcome outcome = TestOutcome::Met;
   std::string found;
 };
 
 ExpectationResult compare(const PropertyReport& property, bool expects_violation) {
   if (property.verdict == Verdict::Unknown) {
-    return {Outcome::Incomplete, "it is unknown: " + property.reason};
+    return {TestOutcome::Incomplete, "it is unknown: " + property.reason};
   }
   if ((property.verdict == Verdict::Violated) == expects_violation) {
     return {};
   }
-  return {Outcome::Unmet, expects_violation ? "it holds" : "it is violated"};
+  return {TestOutcome::Unmet, expects_violation ? "it holds" : "it is violated"};
 }
 
 class VariantTest {
@@ -66,7 +66,8 @@ class VariantTest {
       result = compare_region(property, expectation.region->condition);
     } else if (expectation.causes) {
       expected += fmt::format(" by {{{}}}", fmt::join(*expectation.causes, ", "));
-      result = result.outcome == Outcome::Met ? compare_causes(property.name, *expectation.causes) : result;
+      result =
+          result.outcome == TestOutcome::Met ? compare_causes(property.name, *expectation.causes) : result;
     }
     return {property.name, expected, result.outcome, result.found};
   }
@@ -79,31 +80,31 @@ class VariantTest {
       return compare(property, outcome.end != model::End::Done || outcome.value == 0);
     }
     if (!property.holds_when) {
-      return {Outcome::Incomplete, "the region in which it holds could not be decided"};
+      return {TestOutcome::Incomplete, "the region in which it holds could not be decided"};
     }
     const auto disagreement = checker::symbolic::find_disagreement(program, *property.holds_when, condition);
     if (!disagreement) {
       return {};
     }
-    return {Outcome::Unmet, fmt::format("it holds when {}, so it {} with {}", property.holds_when->text,
-                                        disagreement->in_region ? "also holds" : "is violated",
-                                        checker::symbolic::describe(program, disagreement->values))};
+    return {TestOutcome::Unmet, fmt::format("it holds when {}, so it {} with {}", property.holds_when->text,
+                                            disagreement->in_region ? "also holds" : "is violated",
+                                            checker::symbolic::describe(program, disagreement->values))};
   } catch (const checker::symbolic::Undecidable& undecidable) {
-    return {Outcome::Incomplete, undecidable.what()};
+    return {TestOutcome::Incomplete, undecidable.what()};
   }
 
   /// These faults must be enough, and each of them needed.
   ExpectationResult compare_causes(const std::string& property,
                                    const std::vector<std::string>& causes) const {
     ExpectationResult enough = compare_with_only(property, causes, true);
-    if (enough.outcome == Outcome::Unmet) {
+    if (enough.outcome == TestOutcome::Unmet) {
       enough.found = "it takes some other fault";
     }
-    for (std::size_t spared = 0; spared < causes.size() && enough.outcome == Outcome::Met; ++spared) {
+    for (std::size_t spared = 0; spared < causes.size() && enough.outcome == TestOutcome::Met; ++spared) {
       std::vector<std::string> others = causes;
       std::erase(others, causes[spared]);
       enough = compare_with_only(property, others, false);
-      if (enough.outcome == Outcome::Unmet) {
+      if (enough.outcome == TestOutcome::Unmet) {
         enough.found = fmt::format("it is violated without {} too", causes[spared]);
       }
     }
@@ -133,15 +134,15 @@ class VariantTest {
 
 }  // namespace
 
-std::size_t TestReport::count(Outcome outcome) const {
+std::size_t TestReport::count(TestOutcome outcome) const {
   return static_cast<std::size_t>(std::ranges::count(variants, outcome, &VariantReport::outcome));
 }
 
 Verdict TestReport::verdict() const {
   Conjunction whole;
   for (const VariantReport& variant : variants) {
-    whole.add(variant.outcome == Outcome::Unmet ? by_counterexample(true)
-                                                : by_proof(variant.outcome == Outcome::Met));
+    whole.add(variant.outcome == TestOutcome::Unmet ? by_counterexample(true)
+                                                    : by_proof(variant.outcome == TestOutcome::Met));
   }
   return both(whole.verdict(), by_proof(rejected.empty()));
 }

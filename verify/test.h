@@ -8,13 +8,13 @@
 
 namespace trawl::verify {
 
-enum class Outcome : std::uint8_t { Met, Incomplete, Unmet };
+enum class TestOutcome : std::uint8_t { Met, Incomplete, Unmet };
 
 struct ExpectationReport {
   std::string property;
   /// "holds", "violated", "violated by {crash}" or "holds when …".
   std::string expected;
-  Outcome outcome = Outcome::Met;
+  TestOutcome outcome = TestOutcome::Met;
   /// What was found instead, unless it is met.
   std::string found;
 };
@@ -26,7 +26,7 @@ struct VariantReport {
   /// One for each property of `check`.
   std::vector<ExpectationReport> expectations;
   /// The worst of them.
-  Outcome outcome = Outcome::Met;
+  TestOutcome outcome = TestOutcome::Met;
 };
 
 /// A model with an input error.
@@ -41,7 +41,7 @@ struct TestReport {
   /// The files that have nothing to check by themselves, and that others import.
   std::vector<std::string> skipped;
 
-  [[nodiscard]] std::size_t count(Outcome outcome) const;
+  [[nodiscard]] std::size_t count(TestOutcome outcome) const;
   /// Whether every expectation is met. A rejected model leaves that unknown.
   [[nodiscard]] Verdict verdict() const;
 };

@@ -111,7 +111,7 @@ class VerdictIssuer {
   [[nodiscard]] bool has_unallowed_cut() const { return !std::ranges::all_of(cuts_, &CutReport::allowed); }
 
   /// `property` counts on through the built-in ones, and is nothing for `no_errors`.
-  void judge(const checker::Finding& finding, std::optional<std::size_t> property,
+  void judge(const checker::PropertyFinding& finding, std::optional<std::size_t> property,
              PropertyReport& report) const {
     switch (finding.status) {
       case Status::Refuted:
@@ -151,7 +151,7 @@ class VerdictIssuer {
     }
   }
 
-  [[nodiscard]] std::string missing_witness(const checker::Finding& finding,
+  [[nodiscard]] std::string missing_witness(const checker::PropertyFinding& finding,
                                             const ir::Property& property) const {
     std::vector<std::string> given;
     for (std::size_t position = 0; position < finding.binding.size(); ++position) {
@@ -168,7 +168,7 @@ class VerdictIssuer {
                        fmt::join(given, ", "));
   }
 
-  void add_trace(const checker::Finding& finding, std::optional<std::size_t> property,
+  void add_trace(const checker::PropertyFinding& finding, std::optional<std::size_t> property,
                  PropertyReport& report) const {
     std::optional<model::Model> concrete;
     if (model_.program.needs_constraints()) {
@@ -194,8 +194,8 @@ CheckReport search_and_judge(const CheckRequest& request, const model::CompileOp
                              const model::Model& model, bool& gave_up) {
   checker::SearchResult result = checker::search(model.program, request.search);
   confirm_suspicions(request, options, model.program, result);
-  const auto has_doubt = [](const std::vector<checker::Finding>& findings) {
-    return std::ranges::count(findings, Status::Undecided, &checker::Finding::status) != 0;
+  const auto has_doubt = [](const std::vector<checker::PropertyFinding>& findings) {
+    return std::ranges::count(findings, Status::Undecided, &checker::PropertyFinding::status) != 0;
   };
   gave_up = result.stop == Stop::Undecidable || (model.program.needs_constraints() &&
                                                  (has_doubt(result.findings) || has_doubt(result.built_ins)));

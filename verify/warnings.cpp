@@ -20,7 +20,7 @@ void warn_of_partial_order(const ir::Program& program, const checker::SearchResu
         {"por-off", "partial-order reduction is off, because " + obstacle, program.source->path()});
     return;
   }
-  const auto warn_of_trace = [&](const checker::Finding& finding, const std::string& name,
+  const auto warn_of_trace = [&](const checker::PropertyFinding& finding, const std::string& name,
                                  std::string place) {
     if (finding.may_not_be_shortest) {
       warnings.push_back({"trace-not-shortest",

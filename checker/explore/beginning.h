@@ -23,7 +23,7 @@ struct InitRun {
   /// For each of `Program::premises`. Faults count as premises, and `init` can inject them.
   std::vector<std::uint8_t> premises_held;
   /// The first path that fails.
-  Finding error;
+  PropertyFinding error;
 };
 
 }  // namespace trawl::checker

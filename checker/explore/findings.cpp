@@ -16,7 +16,7 @@ struct Refutation {
   const ViolationSite* violation;
   /// Null for `no_errors`.
   const ir::Property* property;
-  Finding* finding;
+  PropertyFinding* finding;
 };
 
 ir::Move last_move(const SearchContext& context, const ViolationSite& violation, ir::InstanceId instance,
@@ -93,7 +93,8 @@ CutsMet cuts_met(const ir::Program& program, const std::vector<std::uint64_t>& c
   return met;
 }
 
-Finding reachability(const SearchContext& context, std::size_t property, const Tally& tally, bool exhausted) {
+PropertyFinding reachability(const SearchContext& context, std::size_t property, const Tally& tally,
+                             bool exhausted) {
   const std::optional<ir::Arguments> missing = first_without_witness(
       context.symmetry, context.program.properties[property].parameters, tally.witnessed[property]);
   if (!missing) {
@@ -112,7 +113,7 @@ void draw_findings(StateSpace& space, const Tally& tally, SearchResult& result) 
   const bool exhausted = result.stop == Stop::Exhausted;
   std::vector<Refutation> refutations;
   const auto decide = [&](const std::optional<ViolationSite>& violation, const ir::Property* property,
-                          Finding& finding) {
+                          PropertyFinding& finding) {
     if (violation) {
       refutations.push_back({&*violation, property, &finding});
     } else if (exhausted) {

@@ -48,7 +48,7 @@ struct Region {
 /// The cuts that the runs of one assignment meet.
 enum class CutsMet : std::uint8_t { None, Allowed, Unallowed };
 
-struct Finding {
+struct PropertyFinding {
   Status status = Status::Open;
   /// It ends in the state or with the step that breaks the property. For a model error it ends with the
   /// failing step, in the state where a property fails to evaluate, or with the `init_choices` that fail.
@@ -81,11 +81,11 @@ struct SearchResult {
   std::uint64_t states = 0;
   std::uint64_t depth = 0;
   /// One for each of `Program::properties`.
-  std::vector<Finding> findings;
+  std::vector<PropertyFinding> findings;
   /// One for each of `Program::built_ins`. A path ends in a state from which no run can recover.
-  std::vector<Finding> built_ins;
+  std::vector<PropertyFinding> built_ins;
   /// For `no_errors`.
-  Finding errors;
+  PropertyFinding errors;
   /// For each of `Program::sites`, how many paths were cut there.
   std::vector<std::uint64_t> cuts;
   /// For each of `Program::actions`, whether some path of some instance ended Done.

@@ -42,9 +42,9 @@ std::size_t length_of(const ir::Path& path) {
   return length;
 }
 
-std::vector<Finding*> findings_of(SearchResult& result) {
-  std::vector<Finding*> findings = {&result.errors};
-  for (Finding& finding : result.findings) {
+std::vector<PropertyFinding*> findings_of(SearchResult& result) {
+  std::vector<PropertyFinding*> findings = {&result.errors};
+  for (PropertyFinding& finding : result.findings) {
     findings.push_back(&finding);
   }
   return findings;
@@ -65,9 +65,9 @@ std::optional<SearchResult> search_unreduced(SearchContext& context, std::size_t
 
 /// A reduced search takes steps that have nothing to do with a violation on its way there.
 void shorten_traces(SearchContext& context, SearchResult& result) {
-  const std::vector<Finding*> findings = findings_of(result);
+  const std::vector<PropertyFinding*> findings = findings_of(result);
   std::optional<std::size_t> deepest;
-  for (Finding* finding : findings) {
+  for (PropertyFinding* finding : findings) {
     if (finding->status == Status::Refuted) {
       finding->may_not_be_shortest = true;
       deepest = std::max(deepest.value_or(0), length_of(finding->path));
@@ -82,7 +82,7 @@ void shorten_traces(SearchContext& context, SearchResult& result) {
   if (!unreduced) {
     return;
   }
-  const std::vector<Finding*> shortest = findings_of(*unreduced);
+  const std::vector<PropertyFinding*> shortest = findings_of(*unreduced);
   if (!context.options.keep_going && !context.options.regions && unreduced->stop != Stop::StateLimit) {
     // It may have met another violation first.
     result = std::move(*unreduced);

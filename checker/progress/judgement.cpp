@@ -108,7 +108,8 @@ std::vector<bool> edges_without_users(const StateGraph& states) {
 
 }  // namespace
 
-Finding judge_progress(StateGraph& states, const ir::Property& property, const ir::Arguments& binding) {
+PropertyFinding judge_progress(StateGraph& states, const ir::Property& property,
+                               const ir::Arguments& binding) {
   const properties::Valuation valuation =
       property.is_stops() ? suspects_of(states, property) : states.evaluate(property, binding);
   if (std::ranges::find(valuation.goal, false) == valuation.goal.end()) {

@@ -7,6 +7,7 @@ namespace trawl::checker::progress {
 
 /// Judges a `progress` property for one binding, whose identities the graph's space must pin. The finding is
 /// Refuted, Undecided, or NoCounterexample among the graph's states. May throw Stopped or std::bad_alloc.
-Finding judge_progress(StateGraph& states, const ir::Property& property, const ir::Arguments& binding);
+PropertyFinding judge_progress(StateGraph& states, const ir::Property& property,
+                               const ir::Arguments& binding);
 
 }  // namespace trawl::checker::progress

@@ -129,8 +129,8 @@ class ProgressSearch {
       if (is_refuted(property)) {
         continue;
       }
-      Finding finding = judge_progress(states, context_.program.properties[property], binding);
-      Finding& so_far = result_.findings[property];
+      PropertyFinding finding = judge_progress(states, context_.program.properties[property], binding);
+      PropertyFinding& so_far = result_.findings[property];
       if (finding.status == Status::Refuted || so_far.status != Status::Undecided) {
         so_far = std::move(finding);
       }

@@ -23,7 +23,7 @@ std::vector<RestQuestion> open_rest_questions(const ir::Program& program, Search
     }
   }
   for (std::size_t number = 0; number < program.properties.size(); ++number) {
-    Finding& finding = result.findings[number];
+    PropertyFinding& finding = result.findings[number];
     if (program.properties[number].kind == ir::PropertyKind::Final && finding.status != Status::Refuted &&
         any_ran(&ir::Action::is_periodic)) {
       finding = {};

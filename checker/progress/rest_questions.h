@@ -10,7 +10,7 @@ namespace trawl::checker {
 
 struct RestQuestion {
   const ir::Property* property = nullptr;
-  Finding* finding = nullptr;
+  PropertyFinding* finding = nullptr;
 };
 
 /// The built-in properties and, if a periodic action ran, each `final` that is not yet refuted. Leaves their

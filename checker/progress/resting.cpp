@@ -18,7 +18,7 @@ class RestChecker {
  public:
   explicit RestChecker(StateGraph& states) : states_(states), shape_(states.shape()) {}
 
-  void judge_time(Finding& finding) {
+  void judge_time(PropertyFinding& finding) {
     std::vector<bool> holds_time =
         where([](StateTraits traits) { return traits.holds_time && !traits.is_open_ended; });
     const Charge charge(states_.memory(), 3 * sizeof(Vertex) * shape_.vertex_count());
@@ -35,7 +35,7 @@ class RestChecker {
     refute(is_frozen, finding);
   }
 
-  void judge_coming_to_rest(Finding& finding) {
+  void judge_coming_to_rest(PropertyFinding& finding) {
     const Partition& closed = routines();
     std::vector<bool> is_trapped(shape_.vertex_count());
     for (std::size_t index = 0; index < closed.size(); ++index) {
@@ -46,7 +46,7 @@ class RestChecker {
     refute(is_trapped, finding);
   }
 
-  void judge_final(const ir::Property& property, Finding& finding, Finding& errors) {
+  void judge_final(const ir::Property& property, PropertyFinding& finding, PropertyFinding& errors) {
     std::vector<bool> is_false(shape_.vertex_count());
     std::vector<bool> fails(shape_.vertex_count());
     for (const Vertex vertex : routines().vertices) {
@@ -105,7 +105,7 @@ class RestChecker {
   }
 
   /// If some vertex is bad, refutes `finding` with a shortest run to one, and returns that vertex.
-  std::optional<Vertex> refute(const std::vector<bool>& is_bad, Finding& finding) {
+  std::optional<Vertex> refute(const std::vector<bool>& is_bad, PropertyFinding& finding) {
     if (std::ranges::find(is_bad, true) == is_bad.end()) {
       return std::nullopt;
     }
@@ -128,7 +128,7 @@ class RestChecker {
 
 }  // namespace
 
-void judge_resting(StateGraph& states, const std::vector<RestQuestion>& questions, Finding& errors) {
+void judge_resting(StateGraph& states, const std::vector<RestQuestion>& questions, PropertyFinding& errors) {
   RestChecker judge(states);
   for (const auto& [property, finding] : questions) {
     if (property->kind == ir::PropertyKind::NoTimelock) {

@@ -251,8 +251,8 @@ class PathWriter {
 
 }  // namespace
 
-Finding refutation(const SymbolicContext& context, const Symmetry& symmetry, const Sighting& sighting,
-                   const Assignment& values) {
+PropertyFinding refutation(const SymbolicContext& context, const Symmetry& symmetry, const Sighting& sighting,
+                           const Assignment& values) {
   RunTimeline timeline = timeline_to(sighting.node, values);
   if (sighting.passage != nullptr) {
     timeline.pass(*sighting.passage);
@@ -265,7 +265,7 @@ Finding refutation(const SymbolicContext& context, const Symmetry& symmetry, con
   for (const RunTimeline::Visit& visit : timeline.visits()) {
     writer.follow(visit);
   }
-  Finding finding{.status = Status::Refuted};
+  PropertyFinding finding{.status = Status::Refuted};
   if (sighting.remark->kind == RemarkKind::Violation) {
     finding.binding = writer.actual_binding(*sighting.remark);
   }

@@ -21,8 +21,8 @@ struct Sighting {
 
 /// Each of these takes an assignment that the last node has, and uses the shortest delays.
 /// The Refuted finding for a Violation or an Error.
-Finding refutation(const SymbolicContext& context, const Symmetry& symmetry, const Sighting& sighting,
-                   const Assignment& values);
+PropertyFinding refutation(const SymbolicContext& context, const Symmetry& symmetry, const Sighting& sighting,
+                           const Assignment& values);
 
 /// The run to `head` that then repeats `cycle`, or stands still if that is empty. The nodes of `cycle` are
 /// entered in turn, by their own `entry`, and the last is like `head`. Nothing here may be reduced by

@@ -81,7 +81,7 @@ class ProgressChecker {
         search_roughly();
       }
     }
-    Finding& finding = decision_.finding;
+    PropertyFinding& finding = decision_.finding;
     if (finding.status == Status::Open && space_.is_complete()) {
       finding.status = doubtful_.empty() ? Status::NoCounterexample : Status::Undecided;
       finding.reason = doubt_;
@@ -197,7 +197,7 @@ class ProgressChecker {
     if (!constraints_.add(failing, where)) {
       return;
     }
-    Finding& finding = decision_.finding;
+    PropertyFinding& finding = decision_.finding;
     const Assignment values = constraints_.smallest({where});
     if (finding.status != Status::Refuted || values < finding.path.values) {
       if (std::optional<ir::Path> path = lasso(context_, head, make_cycle(), values)) {

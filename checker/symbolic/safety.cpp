@@ -135,11 +135,12 @@ RegionFinding SafetyChecker::judge_reachable(std::size_t property) {
 }
 
 /// Keeps the binding and the assignment that meet the mildest cuts.
-void SafetyChecker::choose_unwitnessed(const ir::Arguments& binding, const Union& lacking, Finding& finding) {
+void SafetyChecker::choose_unwitnessed(const ir::Arguments& binding, const Union& lacking,
+                                       PropertyFinding& finding) {
   Constraints& constraints = context_.constraints;
   const Union within_bounds = constraints.subtract(lacking, meets_unallowed_cut_);
   const Union uncut = constraints.subtract(within_bounds, meets_allowed_cut_);
-  Finding candidate{.status = Status::Unwitnessed, .binding = binding};
+  PropertyFinding candidate{.status = Status::Unwitnessed, .binding = binding};
   if (!uncut.empty()) {
     candidate.values = constraints.smallest(uncut);
   } else if (!within_bounds.empty()) {

@@ -11,7 +11,7 @@ namespace trawl::checker::symbolic {
 
 /// A finding, and the assignments for which the property is known to fail.
 struct RegionFinding {
-  Finding finding;
+  PropertyFinding finding;
   Union failing;
   /// Whether it is known not to fail for any other, cuts aside.
   bool is_exact = false;
@@ -42,7 +42,7 @@ class SafetyChecker {
   void record(const Sighting& sighting);
   RegionFinding judge(const Failures& failures);
   RegionFinding judge_reachable(std::size_t property);
-  void choose_unwitnessed(const ir::Arguments& binding, const Union& lacking, Finding& finding);
+  void choose_unwitnessed(const ir::Arguments& binding, const Union& lacking, PropertyFinding& finding);
 
   ZoneSpace& space_;
   const SymbolicContext& context_;

@@ -181,7 +181,7 @@ class SymbolicSearch {
         *decision = without_cycle;
       } else if (decision->finding.status != Status::Refuted) {
         decision->finding = std::move(cycles.finding);
-        if (Finding& finding = decision->finding; finding.status == Status::Refuted) {
+        if (PropertyFinding& finding = decision->finding; finding.status == Status::Refuted) {
           finding.status = Status::Undecided;
           finding.is_suspicion = true;
           finding.reason =
@@ -212,7 +212,7 @@ class SymbolicSearch {
     }
   }
 
-  Finding conclude(RegionFinding& decision) {
+  PropertyFinding conclude(RegionFinding& decision) {
     if (options_.regions && !context_.domain.empty()) {
       attempt([&] {
         if (decision.is_exact || constraints_.covers(decision.failing, context_.domain)) {

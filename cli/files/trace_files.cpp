@@ -103,7 +103,7 @@ void keep_traces(const std::string& folder, const verify::TestReport& report) {
   for (const verify::VariantReport& variant : report.variants) {
     for (std::size_t number = 0; number < variant.expectations.size(); ++number) {
       const verify::PropertyReport& property = variant.check.properties[number];
-      if (variant.expectations[number].outcome != verify::Outcome::Unmet || !property.saved) {
+      if (variant.expectations[number].outcome != verify::TestOutcome::Unmet || !property.saved) {
         continue;
       }
       const std::string model = std::filesystem::path(variant.check.model).stem();

@@ -65,15 +65,15 @@ std::string hint_for_unknown(const std::string& rule) {
                      any_gap);
 }
 
-void expect_only_keys(const Field& map, const std::vector<std::string>& keys) {
-  for (const Field& field : map.fields()) {
+void expect_only_keys(const YamlField& map, const std::vector<std::string>& keys) {
+  for (const YamlField& field : map.fields()) {
     if (std::ranges::count(keys, field.key()) == 0) {
       field.reject("is not a field of an ignore file", did_you_mean(field.key(), keys));
     }
   }
 }
 
-std::string required_text(const Field& field) {
+std::string required_text(const YamlField& field) {
   std::string text = field.required().text();
   if (text.empty()) {
     field.reject("may not be empty");
@@ -81,7 +81,7 @@ std::string required_text(const Field& field) {
   return text;
 }
 
-Excuse read_excuse(const Field& entry) {
+Excuse read_excuse(const YamlField& entry) {
   expect_only_keys(entry, {"rule", "kind", "namespace", "name", "reason"});
   const std::string rule = required_text(entry["rule"]);
   if (const std::string hint = hint_for_unknown(rule); !hint.empty()) {
@@ -93,8 +93,8 @@ Excuse read_excuse(const Field& entry) {
           entry.place()};
 }
 
-void check_ignore_format(const Field& document) {
-  const Field format = document["format"];
+void check_ignore_format(const YamlField& document) {
+  const YamlField format = document["format"];
   if (!format) {
     format.reject("is missing, so this is not an ignore file", "one starts with 'format: 1'");
   }
@@ -124,7 +124,7 @@ std::vector<Excuse> read_ignore_file(const std::string& path) {
   std::vector<Excuse> excuses;
   bool has_document = false;
   yaml::read_documents(*source, [&](const yaml::Value& value) {
-    if (const Field document(value); document) {
+    if (const YamlField document(value); document) {
       has_document = true;
       check_ignore_format(document);
       expect_only_keys(document, {"format", "ignore"});

@@ -52,12 +52,12 @@ bool is_directive(std::string_view key) {
   return boost::istarts_with(key, directive_prefix) || !directive_meant_by(key).empty();
 }
 
-bool is_annotation_in(const Field& field, std::string_view holder) {
+bool is_annotation_in(const YamlField& field, std::string_view holder) {
   return field.path() == fmt::format("{}metadata.annotations.{}", holder, field.key());
 }
 
 /// The directive's proper name. Throws InputError unless the key is that, in any letter case.
-std::string checked_name(const Field& field) {
+std::string checked_name(const YamlField& field) {
   std::string name = directive_meant_by(field.key());
   if (name.empty()) {
     field.reject("is not an annotation that Trawl knows",
@@ -69,7 +69,7 @@ std::string checked_name(const Field& field) {
   return name;
 }
 
-bool read_switch(const Field& field) {
+bool read_switch(const YamlField& field) {
   static const std::map<std::string, bool> words = {{"true", true}, {"yes", true},    {"on", true},
                                                     {"1", true},    {"false", false}, {"no", false},
                                                     {"off", false}, {"0", false}};
@@ -80,7 +80,7 @@ bool read_switch(const Field& field) {
   return word->second;
 }
 
-std::vector<std::string> read_rule_names(const Field& field) {
+std::vector<std::string> read_rule_names(const YamlField& field) {
   std::vector<std::string> names;
   boost::split(names, boost::to_lower_copy(field.text()), boost::is_any_of(", \t\n"));
   std::erase(names, "");
@@ -92,10 +92,10 @@ std::vector<std::string> read_rule_names(const Field& field) {
 
 }  // namespace
 
-Directives DirectiveReader::read(const Field& object, bool is_workload) {
+Directives DirectiveReader::read(const YamlField& object, bool is_workload) {
   Directives directives;
   std::optional<bool> is_singleton;
-  for (const Field& field : object.find_all(is_directive)) {
+  for (const YamlField& field : object.find_all(is_directive)) {
     const bool is_placed_well = is_annotation_in(field, "") ||
                                 (is_workload && (is_annotation_in(field, "spec.template.") ||
                                                  is_annotation_in(field, "spec.jobTemplate.") ||
@@ -133,15 +133,15 @@ Directives DirectiveReader::read(const Field& object, bool is_workload) {
   return directives;
 }
 
-void DirectiveReader::note_strays(const Field& metadata) {
-  for (const Field& field : metadata.find_all(is_directive)) {
+void DirectiveReader::note_strays(const YamlField& metadata) {
+  for (const YamlField& field : metadata.find_all(is_directive)) {
     if (const std::string name = directive_meant_by(field.key()); !name.empty()) {
       note_stray(field, name);
     }
   }
 }
 
-void DirectiveReader::note_stray(const Field& field, const std::string& name) {
+void DirectiveReader::note_stray(const YamlField& field, const std::string& name) {
   const Setting setting{name, field.is_text() ? field.text() : ""};
   if (on_workloads_.contains(setting)) {
     return;

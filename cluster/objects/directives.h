@@ -15,9 +15,9 @@ namespace trawl::cluster {
 class DirectiveReader {
  public:
   /// A workload may also have them on its templates. Throws InputError.
-  Directives read(const Field& object, bool is_workload);
+  Directives read(const YamlField& object, bool is_workload);
   /// For the metadata of an object that Trawl skips.
-  void note_strays(const Field& metadata);
+  void note_strays(const YamlField& metadata);
   /// Throws InputError for one that has no effect where it is, unless a workload has it too: charts copy
   /// common annotations to every object.
   void check_strays() const;
@@ -26,7 +26,7 @@ class DirectiveReader {
   /// A directive's name and value.
   using Setting = std::pair<std::string, std::string>;
 
-  void note_stray(const Field& field, const std::string& name);
+  void note_stray(const YamlField& field, const std::string& name);
 
   std::set<Setting> on_workloads_;
   std::vector<std::pair<Setting, InputError>> strays_;

@@ -85,25 +85,25 @@ std::size_t digest_of(const yaml::Value& value) {
 
 }  // namespace
 
-Field::Field(const yaml::Value* value, Span span, std::string path, std::string key)
+Field::YamlField(const yaml::Value* value, Span span, std::string path, std::string key)
     : value_(value == nullptr || value->is_null() ? nullptr : value),
       span_(span),
       path_(std::move(path)),
       key_(std::move(key)) {}
 
-Field Field::child(const yaml::Value* value, Span span, std::string_view key) const {
+YamlField YamlField::child(const yaml::Value* value, Span span, std::string_view key) const {
   return {value, span, fmt::format("{}{}{:.100}", path_, path_.empty() ? "" : ".", key), std::string(key)};
 }
 
-bool Field::is_text() const {
+bool YamlField::is_text() const {
   return value_ != nullptr && value_->kind == Kind::Scalar && !number_in(*value_) && !is_boolean(*value_);
 }
 
-Place Field::place() const {
+Place YamlField::place() const {
   return {span_.source->path(), static_cast<int>(span_.line())};
 }
 
-Field Field::operator[](std::string_view key) const {
+YamlField YamlField::operator[](std::string_view key) const {
   expect(Kind::Map, "a map");
   if (value_ != nullptr) {
     const auto key_of = [](const yaml::Entry& entry) { return std::string_view(entry.key->text); };
@@ -115,9 +115,9 @@ Field Field::operator[](std::string_view key) const {
   return child(nullptr, span_, key);
 }
 
-std::vector<Field> Field::fields() const {
+std::vector<YamlField> YamlField::fields() const {
   expect(Kind::Map, "a map");
-  std::vector<Field> result;
+  std::vector<YamlField> result;
   if (value_ != nullptr) {
     for (const yaml::Entry& entry : value_->entries) {
       result.push_back(child(entry.value, entry.key->span, entry.key->text));
@@ -126,9 +126,9 @@ std::vector<Field> Field::fields() const {
   return result;
 }
 
-std::vector<Field> Field::items() const {
+std::vector<YamlField> YamlField::items() const {
   expect(Kind::List, "a list");
-  std::vector<Field> result;
+  std::vector<YamlField> result;
   for (std::size_t index = 0; value_ != nullptr && index < value_->entries.size(); ++index) {
     const yaml::Value* item = value_->entries[index].value;
     if (!item->is_null()) {
@@ -138,12 +138,12 @@ std::vector<Field> Field::items() const {
   return result;
 }
 
-std::vector<Field> Field::find_all(const std::function<bool(std::string_view)>& is_wanted) const {
-  std::vector<Field> found;
+std::vector<YamlField> YamlField::find_all(const std::function<bool(std::string_view)>& is_wanted) const {
+  std::vector<YamlField> found;
   if (value_ == nullptr || !holds_key(*value_, is_wanted)) {
     return found;
   }
-  for (const Field& part : is_map() ? fields() : items()) {
+  for (const YamlField& part : is_map() ? fields() : items()) {
     if (is_wanted(part.key())) {
       found.push_back(part);
     } else {
@@ -153,11 +153,11 @@ std::vector<Field> Field::find_all(const std::function<bool(std::string_view)>& 
   return found;
 }
 
-std::size_t Field::digest() const {
+std::size_t YamlField::digest() const {
   return value_ == nullptr ? 0 : digest_of(*value_);
 }
 
-std::string Field::text(std::string_view otherwise) const {
+std::string YamlField::text(std::string_view otherwise) const {
   expect(Kind::Scalar, "a string");
   if (value_ != nullptr && !is_text()) {
     reject_type("a string", "put it in quotes");
@@ -165,7 +165,7 @@ std::string Field::text(std::string_view otherwise) const {
   return value_ == nullptr || value_->text.empty() ? std::string(otherwise) : value_->text;
 }
 
-std::string Field::name(std::string_view otherwise) const {
+std::string YamlField::name(std::string_view otherwise) const {
   std::string result = text(otherwise);
   if (value_ != nullptr && result.find("{{") != std::string::npos) {
     yaml::reject_template(value_->span);
@@ -176,23 +176,23 @@ std::string Field::name(std::string_view otherwise) const {
   return result;
 }
 
-std::vector<std::string> Field::names() const {
+std::vector<std::string> YamlField::names() const {
   std::vector<std::string> result;
-  for (const Field& item : items()) {
+  for (const YamlField& item : items()) {
     result.push_back(item.name());
   }
   return result;
 }
 
-Labels Field::labels() const {
+Labels YamlField::labels() const {
   Labels result;
-  for (const Field& field : fields()) {
+  for (const YamlField& field : fields()) {
     result[field.key()] = field.name();
   }
   return result;
 }
 
-bool Field::flag() const {
+bool YamlField::flag() const {
   if (value_ == nullptr) {
     return false;
   }
@@ -207,7 +207,7 @@ bool Field::flag() const {
   return is_true;
 }
 
-std::int64_t Field::integer(std::int64_t otherwise) const {
+std::int64_t YamlField::integer(std::int64_t otherwise) const {
   if (value_ == nullptr) {
     return otherwise;
   }
@@ -219,7 +219,7 @@ std::int64_t Field::integer(std::int64_t otherwise) const {
   return static_cast<std::int64_t>(std::clamp(*number, -largest, largest));
 }
 
-int Field::count(int otherwise, int least) const {
+int YamlField::count(int otherwise, int least) const {
   const std::int64_t number = integer(otherwise);
   if (value_ != nullptr && (number < least || number > INT_MAX)) {
     reject_type(fmt::format("from {} to {}", least, INT_MAX));
@@ -227,7 +227,7 @@ int Field::count(int otherwise, int least) const {
   return static_cast<int>(number);
 }
 
-IntOrPercent Field::int_or_percent(const IntOrPercent& otherwise) const {
+IntOrPercent YamlField::int_or_percent(const IntOrPercent& otherwise) const {
   if (value_ == nullptr) {
     return {otherwise.value, otherwise.percent, place()};
   }
@@ -242,7 +242,7 @@ IntOrPercent Field::int_or_percent(const IntOrPercent& otherwise) const {
   return {*share, true, place()};
 }
 
-std::int64_t Field::quantity() const {
+std::int64_t YamlField::quantity() const {
   if (value_ == nullptr) {
     return 0;
   }
@@ -256,15 +256,15 @@ std::int64_t Field::quantity() const {
   return *amount;
 }
 
-Resources Field::resources() const {
+Resources YamlField::resources() const {
   Resources result;
-  for (const Field& field : fields()) {
+  for (const YamlField& field : fields()) {
     result[field.key()] = field.quantity();
   }
   return result;
 }
 
-std::string Field::word(std::initializer_list<std::string_view> words) const {
+std::string YamlField::word(std::initializer_list<std::string_view> words) const {
   std::string result = name(*words.begin());
   if (!is_among(result, words)) {
     reject_type(fmt::format("one of {}", fmt::join(words, ", ")),
@@ -273,24 +273,24 @@ std::string Field::word(std::initializer_list<std::string_view> words) const {
   return result;
 }
 
-Field Field::required() const {
+YamlField YamlField::required() const {
   if (value_ == nullptr) {
     reject("is missing");
   }
   return *this;
 }
 
-void Field::reject(const std::string& problem, const std::string& hint) const {
+void YamlField::reject(const std::string& problem, const std::string& hint) const {
   throw InputError({span_, fmt::format("{} {}", path_.empty() ? "this document" : path_, problem), hint});
 }
 
-void Field::expect(Kind kind, const char* wanted) const {
+void YamlField::expect(Kind kind, const char* wanted) const {
   if (value_ != nullptr && value_->kind != kind) {
     reject_type(wanted);
   }
 }
 
-void Field::reject_type(const std::string& wanted, const std::string& hint) const {
+void YamlField::reject_type(const std::string& wanted, const std::string& hint) const {
   if (value_->text.find("{{") != std::string::npos) {
     yaml::reject_template(value_->span);
   }

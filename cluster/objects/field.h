@@ -13,9 +13,9 @@ namespace trawl::cluster {
 
 /// A field may be absent, and null counts as absent. Reading one as the wrong type throws an InputError that
 /// names its path and line. It must not outlive its document.
-class Field {
+class YamlField {
  public:
-  explicit Field(const yaml::Value& document) : Field(&document, document.span, "", "") {}
+  explicit YamlField(const yaml::Value& document) : YamlField(&document, document.span, "", "") {}
 
   explicit operator bool() const { return value_ != nullptr; }
   [[nodiscard]] bool is_map() const { return value_ != nullptr && value_->kind == yaml::Value::Kind::Map; }
@@ -26,17 +26,17 @@ class Field {
   /// Of its key; for an absent field, of the nearest field around it.
   [[nodiscard]] Place place() const;
 
-  Field operator[](std::string_view key) const;
+  YamlField operator[](std::string_view key) const;
   /// Of a map, in the order of their keys.
-  [[nodiscard]] std::vector<Field> fields() const;
+  [[nodiscard]] std::vector<YamlField> fields() const;
   /// Of a list, without those that are null.
-  [[nodiscard]] std::vector<Field> items() const;
+  [[nodiscard]] std::vector<YamlField> items() const;
   /// The fields at any depth whose keys pass the test.
-  [[nodiscard]] std::vector<Field> find_all(const std::function<bool(std::string_view)>& is_wanted) const;
+  [[nodiscard]] std::vector<YamlField> find_all(const std::function<bool(std::string_view)>& is_wanted) const;
   /// Equal for values that differ only in layout, comments, quotes and the order of keys.
   [[nodiscard]] std::size_t digest() const;
   /// The same value, with paths that start from it.
-  [[nodiscard]] Field as_root() const { return {value_, span_, "", ""}; }
+  [[nodiscard]] YamlField as_root() const { return {value_, span_, "", ""}; }
 
   [[nodiscard]] std::string text(std::string_view otherwise = "") const;
   /// Text in which `{{` can only be a template that was not rendered.
@@ -54,14 +54,14 @@ class Field {
   [[nodiscard]] std::string word(std::initializer_list<std::string_view> words) const;
 
   /// Throws InputError for a field that is absent.
-  [[nodiscard]] Field required() const;
+  [[nodiscard]] YamlField required() const;
   /// `problem` follows the field's path in the message.
   [[noreturn]] void reject(const std::string& problem, const std::string& hint = "") const;
 
  private:
-  Field(const yaml::Value* value, Span span, std::string path, std::string key);
+  YamlField(const yaml::Value* value, Span span, std::string path, std::string key);
 
-  [[nodiscard]] Field child(const yaml::Value* value, Span span, std::string_view key) const;
+  [[nodiscard]] YamlField child(const yaml::Value* value, Span span, std::string_view key) const;
   void expect(yaml::Value::Kind kind, const char* wanted) const;
   [[noreturn]] void reject_type(const std::string& wanted, const std::string& hint = "") const;
 

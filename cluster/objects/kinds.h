@@ -11,40 +11,41 @@ struct UnusableObject {
 };
 
 /// Throws UnusableObject if a field that every whole object has is absent.
-Field expect_whole(const Field& field);
-void note_unmodelled(Metadata& meta, const Field& field, const std::string& reason,
+YamlField expect_whole(const YamlField& field);
+void note_unmodelled(Metadata& meta, const YamlField& field, const std::string& reason,
                      UnmodelledField::Weight weight = UnmodelledField::Weight::Doubtful);
 /// Notes each field of `map` that is not in `known`, a list with spaces between the names.
-void note_unknown_fields(Metadata& meta, const Field& map, std::string_view known);
+void note_unknown_fields(Metadata& meta, const YamlField& map, std::string_view known);
 
-Metadata read_metadata(const Field& object, const std::string& kind);
+Metadata read_metadata(const YamlField& object, const std::string& kind);
 /// A plain map of labels, such as `nodeSelector`.
-Selector read_label_map(const Field& map);
-std::optional<Selector> read_selector(const Field& selector);
-Requirement read_requirement(const Field& expression, std::string_view key_field = "key");
-std::optional<std::vector<NodeTerm>> read_node_terms(const Field& required);
-TaintEffect read_taint_effect(const Field& effect);
+Selector read_label_map(const YamlField& map);
+std::optional<Selector> read_selector(const YamlField& selector);
+Requirement read_requirement(const YamlField& expression, std::string_view key_field = "key");
+std::optional<std::vector<NodeTerm>> read_node_terms(const YamlField& required);
+TaintEffect read_taint_effect(const YamlField& effect);
 
-Toleration read_toleration(const Field& field, Metadata& owner);
+Toleration read_toleration(const YamlField& field, Metadata& owner);
 
 /// `holder` is a Pod or a template. What is not modelled is noted in `owner`.
-PodSpec read_pod(const Field& holder, Metadata& owner);
-std::vector<SecurityBreach> read_security_breaches(const Field& holder);
+PodSpec read_pod(const YamlField& holder, Metadata& owner);
+std::vector<SecurityBreach> read_security_breaches(const YamlField& holder);
 /// `holder` is the workload's template, or the Pod itself.
-std::optional<Refusal> find_overlong_name(const Field& object, const Field& holder, const Workload& workload);
+std::optional<Refusal> find_overlong_name(const YamlField& object, const YamlField& holder,
+                                          const Workload& workload);
 
 bool is_workload_kind(const std::string& kind);
-Workload read_workload(const Field& object, Metadata meta, const std::string& api_version);
-DisruptionBudget read_budget(const Field& object, Metadata meta, const std::string& api_version);
-Autoscaler read_autoscaler(const Field& object, Metadata meta);
-Autoscaler read_scaled_object(const Field& object, Metadata meta);
-Quota read_quota(const Field& object, Metadata meta);
-Claim read_claim(const Field& object, Metadata meta);
-Volume read_volume(const Field& object, Metadata meta);
-StorageClass read_storage_class(const Field& object, Metadata meta);
-Node read_node(const Field& object, Metadata meta);
-Namespace read_namespace(const Field& object, Metadata meta);
-LimitRange read_limit_range(const Field& object, Metadata meta);
-RuntimeClass read_runtime_class(const Field& object, Metadata meta);
+Workload read_workload(const YamlField& object, Metadata meta, const std::string& api_version);
+DisruptionBudget read_budget(const YamlField& object, Metadata meta, const std::string& api_version);
+Autoscaler read_autoscaler(const YamlField& object, Metadata meta);
+Autoscaler read_scaled_object(const YamlField& object, Metadata meta);
+Quota read_quota(const YamlField& object, Metadata meta);
+Claim read_claim(const YamlField& object, Metadata meta);
+Volume read_volume(const YamlField& object, Metadata meta);
+StorageClass read_storage_class(const YamlField& object, Metadata meta);
+Node read_node(const YamlField& object, Metadata meta);
+Namespace read_namespace(const YamlField& object, Metadata meta);
+LimitRange read_limit_range(const YamlField& object, Metadata meta);
+RuntimeClass read_runtime_class(const YamlField& object, Metadata meta);
 
 }  // namespace trawl::cluster

@@ -11,7 +11,7 @@ constexpr std::size_t subdomain_length = 253;
 /// A dash and ten characters: a revision's hash, or room for the time of a CronJob's run.
 constexpr std::size_t suffix_length = 11;
 
-std::optional<Refusal> unless_within(const Field& field, std::size_t limit, const std::string& title,
+std::optional<Refusal> unless_within(const YamlField& field, std::size_t limit, const std::string& title,
                                      const std::string& why = "") {
   const std::size_t length = field.is_text() ? field.text().size() : 0;
   if (length <= limit) {
@@ -22,7 +22,7 @@ std::optional<Refusal> unless_within(const Field& field, std::size_t limit, cons
                  field.place()};
 }
 
-std::optional<Refusal> overlong_job_name(const Field& name, const Field& spec, const JobSpec& job) {
+std::optional<Refusal> overlong_job_name(const YamlField& name, const YamlField& spec, const JobSpec& job) {
   if (spec["completionMode"].name() == "Indexed" && job.completions > 0) {
     return unless_within(name, label_length - 1 - std::to_string(*job.completions - 1).size(), "its name",
                          ", since each pod's host name is the name and an index");
@@ -33,8 +33,8 @@ std::optional<Refusal> overlong_job_name(const Field& name, const Field& spec, c
   return unless_within(name, label_length, "its name", ", since its pods' label job-name holds it");
 }
 
-std::optional<Refusal> overlong_own_name(const Field& object, const Workload& workload) {
-  const Field name = object["metadata"]["name"];
+std::optional<Refusal> overlong_own_name(const YamlField& object, const Workload& workload) {
+  const YamlField name = object["metadata"]["name"];
   switch (workload.kind) {
     case WorkloadKind::StatefulSet: {
       std::optional<Refusal> refusal = unless_within(
@@ -57,22 +57,23 @@ std::optional<Refusal> overlong_own_name(const Field& object, const Workload& wo
 }
 
 /// The other fields that become a label's value or a DNS label, each with its title.
-std::vector<std::pair<Field, std::string>> label_sized_fields(const Field& object, const Field& holder) {
-  const Field spec = holder["spec"];
-  std::vector<std::pair<Field, std::string>> fields = {{object["spec"]["serviceName"], "its serviceName"},
-                                                       {spec["hostname"], "its hostname"},
-                                                       {spec["subdomain"], "its subdomain"}};
-  for (const Field& labelled : {object, holder}) {
-    for (const Field& label : labelled["metadata"]["labels"].fields()) {
+std::vector<std::pair<YamlField, std::string>> label_sized_fields(const YamlField& object,
+                                                                  const YamlField& holder) {
+  const YamlField spec = holder["spec"];
+  std::vector<std::pair<YamlField, std::string>> fields = {{object["spec"]["serviceName"], "its serviceName"},
+                                                           {spec["hostname"], "its hostname"},
+                                                           {spec["subdomain"], "its subdomain"}};
+  for (const YamlField& labelled : {object, holder}) {
+    for (const YamlField& label : labelled["metadata"]["labels"].fields()) {
       fields.emplace_back(label, "the value of its label " + label.key());
     }
   }
-  for (const Field& list : {spec["containers"], spec["initContainers"], spec["volumes"]}) {
-    for (const Field& item : list.items()) {
+  for (const YamlField& list : {spec["containers"], spec["initContainers"], spec["volumes"]}) {
+    for (const YamlField& item : list.items()) {
       fields.emplace_back(item["name"], "a name among its " + list.key());
     }
   }
-  for (const Field& claim : object["spec"]["volumeClaimTemplates"].items()) {
+  for (const YamlField& claim : object["spec"]["volumeClaimTemplates"].items()) {
     fields.emplace_back(claim["metadata"]["name"], "the name of a claim template");
   }
   return fields;
@@ -80,7 +81,7 @@ std::vector<std::pair<Field, std::string>> label_sized_fields(const Field& objec
 
 }  // namespace
 
-std::optional<Refusal> find_overlong_name(const Field& object, const Field& holder,
+std::optional<Refusal> find_overlong_name(const YamlField& object, const YamlField& holder,
                                           const Workload& workload) {
   for (const auto& [field, title] : label_sized_fields(object, holder)) {
     if (std::optional<Refusal> refusal = unless_within(field, label_length, title)) {

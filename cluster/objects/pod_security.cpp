@@ -14,7 +14,7 @@ using AllowedSince = std::map<std::string, int>;
 
 class SecurityAudit {
  public:
-  explicit SecurityAudit(const Field& holder)
+  explicit SecurityAudit(const YamlField& holder)
       : annotations_(holder["metadata"]["annotations"]),
         spec_(holder["spec"]),
         pod_(spec_["securityContext"]) {}
@@ -26,11 +26,11 @@ class SecurityAudit {
     check_context(pod_);
     check_sysctls();
     check_annotations();
-    for (const Field& volume : spec_["volumes"].items()) {
+    for (const YamlField& volume : spec_["volumes"].items()) {
       check_volume(volume);
     }
     for (const char* list : {"initContainers", "containers", "ephemeralContainers"}) {
-      for (const Field& container : spec_[list].items()) {
+      for (const YamlField& container : spec_[list].items()) {
         check_baseline(container);
         check_restricted(container);
       }
@@ -42,17 +42,17 @@ class SecurityAudit {
   using enum SecurityLevel;
   static constexpr int never = INT32_MAX;
 
-  void add(SecurityLevel level, const Field& field, std::string what, int since = 0, int before = never) {
+  void add(SecurityLevel level, const YamlField& field, std::string what, int since = 0, int before = never) {
     breaches_.push_back({level, std::move(what), field.place(), since, before});
   }
 
-  void forbid_true(const Field& field) {
+  void forbid_true(const YamlField& field) {
     if (field.flag()) {
       add(Baseline, field, field.key() + ": true");
     }
   }
 
-  void allow_only(const Field& field, const char* title, const AllowedSince& allowed) {
+  void allow_only(const YamlField& field, const char* title, const AllowedSince& allowed) {
     const auto found = allowed.find(field.name());
     if (field && (found == allowed.end() || found->second > 0)) {
       add(Baseline, field, fmt::format("{} {}", title, field.name()), 0,
@@ -70,11 +70,11 @@ class SecurityAudit {
   }
 
   /// What the securityContext of a pod and that of a container have in common.
-  void check_context(const Field& context) {
+  void check_context(const YamlField& context) {
     forbid_true(context["windowsOptions"]["hostProcess"]);
     allow_only(context["appArmorProfile"]["type"], "appArmorProfile",
                {{"RuntimeDefault", 0}, {"Localhost", 0}});
-    const Field selinux = context["seLinuxOptions"];
+    const YamlField selinux = context["seLinuxOptions"];
     allow_only(selinux["type"], "the SELinux type",
                {{"", 0},
                 {"container_t", 0},
@@ -84,7 +84,7 @@ class SecurityAudit {
     allow_only(selinux["user"], "the SELinux user", {{"", 0}});
     allow_only(selinux["role"], "the SELinux role", {{"", 0}});
 
-    const Field seccomp = context["seccompProfile"]["type"];
+    const YamlField seccomp = context["seccompProfile"]["type"];
     if (seccomp && seccomp.name() != "RuntimeDefault" && seccomp.name() != "Localhost") {
       add(Baseline, seccomp, "seccompProfile " + seccomp.name(), 19);
     }
@@ -111,13 +111,13 @@ class SecurityAudit {
                                       {"net.ipv4.tcp_wmem", 32},
                                       {"net.ipv4.tcp_notsent_lowat", 37},
                                       {"net.ipv4.tcp_slow_start_after_idle", 37}};
-    for (const Field& sysctl : pod_["sysctls"].items()) {
+    for (const YamlField& sysctl : pod_["sysctls"].items()) {
       allow_only(sysctl["name"], "the sysctl", safe);
     }
   }
 
   void check_annotations() {
-    for (const Field& annotation : annotations_.fields()) {
+    for (const YamlField& annotation : annotations_.fields()) {
       const std::string& key = annotation.key();
       const bool is_apparmor = key.starts_with("container.apparmor.security.beta.kubernetes.io/");
       if (!is_apparmor && key != "seccomp.security.alpha.kubernetes.io/pod" &&
@@ -134,11 +134,11 @@ class SecurityAudit {
     }
   }
 
-  void check_volume(const Field& volume) {
+  void check_volume(const YamlField& volume) {
     static const std::set<std::string> allowed = {
         "configMap", "csi",  "downwardAPI",           "emptyDir",  "ephemeral",
         "image",     "name", "persistentVolumeClaim", "projected", "secret"};
-    for (const Field& source : volume.fields()) {
+    for (const YamlField& source : volume.fields()) {
       if (source.is_map() && !allowed.contains(source.key())) {
         add(source.key() == "hostPath" ? Baseline : Restricted, source,
             fmt::format("the {} volume {}", source.key(), volume["name"].name()));
@@ -146,30 +146,30 @@ class SecurityAudit {
     }
   }
 
-  void check_baseline(const Field& container) {
+  void check_baseline(const YamlField& container) {
     static const AllowedSince capabilities = {
         {"AUDIT_WRITE", 0}, {"CHOWN", 0},  {"DAC_OVERRIDE", 0},     {"FOWNER", 0},  {"FSETID", 0},
         {"KILL", 0},        {"MKNOD", 0},  {"NET_BIND_SERVICE", 0}, {"SETFCAP", 0}, {"SETGID", 0},
         {"SETPCAP", 0},     {"SETUID", 0}, {"SYS_CHROOT", 0}};
-    const Field context = container["securityContext"];
+    const YamlField context = container["securityContext"];
     check_context(context);
     forbid_true(context["privileged"]);
-    for (const Field& capability : context["capabilities"]["add"].items()) {
+    for (const YamlField& capability : context["capabilities"]["add"].items()) {
       allow_only(capability, "the capability", capabilities);
     }
-    if (const Field mount = context["procMount"]; mount.name("Default") != "Default") {
+    if (const YamlField mount = context["procMount"]; mount.name("Default") != "Default") {
       add(Baseline, mount, "procMount: " + mount.name(), 0, root_controls_end());
       add(Restricted, mount, "procMount: " + mount.name(), root_controls_end());
     }
-    for (const Field& port : container["ports"].items()) {
+    for (const YamlField& port : container["ports"].items()) {
       if (const int number = port["hostPort"].count(0); number != 0) {
         add(Baseline, port["hostPort"], fmt::format("hostPort: {}", number));
       }
     }
-    for (const Field& handler :
+    for (const YamlField& handler :
          {container["livenessProbe"], container["readinessProbe"], container["startupProbe"],
           container["lifecycle"]["postStart"], container["lifecycle"]["preStop"]}) {
-      for (const Field& host : {handler["httpGet"]["host"], handler["tcpSocket"]["host"]}) {
+      for (const YamlField& host : {handler["httpGet"]["host"], handler["tcpSocket"]["host"]}) {
         if (!host.name().empty()) {
           add(Baseline, host, "a host in " + handler.key(), 34);
         }
@@ -177,8 +177,8 @@ class SecurityAudit {
     }
   }
 
-  void check_restricted(const Field& container) {
-    const Field context = container["securityContext"];
+  void check_restricted(const YamlField& container) {
+    const YamlField context = container["securityContext"];
     const auto lacks = [&](const char* key, const char* setting, int since, int before) {
       add(Restricted, context[key], fmt::format("container {} without {}", container["name"].name(), setting),
           since, before);
@@ -189,7 +189,7 @@ class SecurityAudit {
     if (std::ranges::count(context["capabilities"]["drop"].names(), "ALL") == 0) {
       lacks("capabilities", "capabilities.drop: [ALL]", 22, linux_controls_end());
     }
-    for (const Field& capability : context["capabilities"]["add"].items()) {
+    for (const YamlField& capability : context["capabilities"]["add"].items()) {
       if (capability.name() != "NET_BIND_SERVICE") {
         add(Restricted, capability, "the capability " + capability.name(), 22, linux_controls_end());
       }
@@ -202,15 +202,15 @@ class SecurityAudit {
     }
   }
 
-  Field annotations_;
-  Field spec_;
-  Field pod_;
+  YamlField annotations_;
+  YamlField spec_;
+  YamlField pod_;
   std::vector<SecurityBreach> breaches_;
 };
 
 }  // namespace
 
-std::vector<SecurityBreach> read_security_breaches(const Field& holder) {
+std::vector<SecurityBreach> read_security_breaches(const YamlField& holder) {
   return SecurityAudit(holder).run();
 }
 

@@ -6,7 +6,7 @@
 namespace trawl::cluster {
 namespace {
 
-int read_standards_version(const Field& label) {
+int read_standards_version(const YamlField& label) {
   constexpr int latest = INT32_MAX - 1;
   constexpr std::string_view prefix = "v1.";
   const std::string text = label.name("latest");
@@ -24,9 +24,9 @@ int read_standards_version(const Field& label) {
 
 }  // namespace
 
-Namespace read_namespace(const Field& object, Metadata meta) {
+Namespace read_namespace(const YamlField& object, Metadata meta) {
   using enum SecurityLevel;
-  const Field labels = object["metadata"]["labels"];
+  const YamlField labels = object["metadata"]["labels"];
   const std::string level =
       labels["pod-security.kubernetes.io/enforce"].word({"privileged", "baseline", "restricted"});
   const SecurityLevel unless_restricted = level == "baseline" ? Baseline : Privileged;
@@ -34,13 +34,13 @@ Namespace read_namespace(const Field& object, Metadata meta) {
           read_standards_version(labels["pod-security.kubernetes.io/enforce-version"])};
 }
 
-LimitRange read_limit_range(const Field& object, Metadata meta) {
-  const Field spec = expect_whole(object["spec"]);
+LimitRange read_limit_range(const YamlField& object, Metadata meta) {
+  const YamlField spec = expect_whole(object["spec"]);
   note_unknown_fields(meta, spec, "limits");
   LimitRange range{std::move(meta)};
-  for (const Field& field : spec["limits"].items()) {
+  for (const YamlField& field : spec["limits"].items()) {
     note_unknown_fields(range.meta, field, "type min max maxLimitRequestRatio default defaultRequest");
-    const Field type = field["type"].required();
+    const YamlField type = field["type"].required();
     // A type with a prefix belongs to some extension.
     if (type.name().find('/') != std::string::npos) {
       continue;
@@ -61,11 +61,11 @@ LimitRange read_limit_range(const Field& object, Metadata meta) {
   return range;
 }
 
-RuntimeClass read_runtime_class(const Field& object, Metadata meta) {
+RuntimeClass read_runtime_class(const YamlField& object, Metadata meta) {
   RuntimeClass runtime{.meta = std::move(meta),
                        .overhead = object["overhead"]["podFixed"].resources(),
                        .node_selector = read_label_map(object["scheduling"]["nodeSelector"])};
-  for (const Field& toleration : object["scheduling"]["tolerations"].items()) {
+  for (const YamlField& toleration : object["scheduling"]["tolerations"].items()) {
     runtime.tolerations.push_back(read_toleration(toleration, runtime.meta));
   }
   return runtime;

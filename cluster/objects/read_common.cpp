@@ -9,9 +9,9 @@
 namespace trawl::cluster {
 namespace {
 
-Selector read_expressions(const Field& list) {
+Selector read_expressions(const YamlField& list) {
   Selector selector{.place = list.place()};
-  for (const Field& expression : list.items()) {
+  for (const YamlField& expression : list.items()) {
     selector.requirements.push_back(read_requirement(expression));
   }
   return selector;
@@ -27,7 +27,7 @@ std::vector<std::string> words_of(std::string_view text) {
 }
 
 /// The API server drops a field that it does not know, so one matters only if it was meant as another.
-void note_unknown_field(Metadata& meta, const Field& field, const std::vector<std::string>& known) {
+void note_unknown_field(Metadata& meta, const YamlField& field, const std::vector<std::string>& known) {
   static const std::vector<std::string> modelled = words_of(
       "affinity containers hostNetwork hostPort initContainers labelSelector limits matchExpressions "
       "matchLabels "
@@ -48,7 +48,7 @@ void note_unknown_field(Metadata& meta, const Field& field, const std::vector<st
 
 }  // namespace
 
-Field expect_whole(const Field& field) {
+YamlField expect_whole(const YamlField& field) {
   if (!field) {
     throw UnusableObject{fmt::format(
         "it has no {}, so it is a patch fragment or a base that has yet to be built", field.path())};
@@ -56,14 +56,14 @@ Field expect_whole(const Field& field) {
   return field;
 }
 
-void note_unmodelled(Metadata& meta, const Field& field, const std::string& reason,
+void note_unmodelled(Metadata& meta, const YamlField& field, const std::string& reason,
                      UnmodelledField::Weight weight) {
   meta.unmodelled.push_back({field.path(), reason, field.place(), weight});
 }
 
-void note_unknown_fields(Metadata& meta, const Field& map, std::string_view known) {
+void note_unknown_fields(Metadata& meta, const YamlField& map, std::string_view known) {
   const std::vector<std::string> names = words_of(known);
-  for (const Field& field : map.fields()) {
+  for (const YamlField& field : map.fields()) {
     if (field.key().starts_with('$')) {
       throw UnusableObject{fmt::format("{} makes it a patch fragment", field.path())};
     }
@@ -74,8 +74,8 @@ void note_unknown_fields(Metadata& meta, const Field& map, std::string_view know
   }
 }
 
-Metadata read_metadata(const Field& object, const std::string& kind) {
-  const Field metadata = object["metadata"];
+Metadata read_metadata(const YamlField& object, const std::string& kind) {
+  const YamlField metadata = object["metadata"];
   const bool is_cluster_wide = kind == "Node" || kind == "PersistentVolume" || kind == "StorageClass" ||
                                kind == "Namespace" || kind == "RuntimeClass" || kind == "CSIDriver";
   Metadata meta{.kind = kind,
@@ -84,10 +84,10 @@ Metadata read_metadata(const Field& object, const std::string& kind) {
                 .labels = metadata["labels"].labels(),
                 .place = object["kind"].place(),
                 .omits_namespace = !is_cluster_wide && metadata["namespace"].name().empty()};
-  for (const Field& annotation : metadata["annotations"].fields()) {
+  for (const YamlField& annotation : metadata["annotations"].fields()) {
     meta.annotations[annotation.key()] = annotation.text();
   }
-  for (const Field& owner : metadata["ownerReferences"].items()) {
+  for (const YamlField& owner : metadata["ownerReferences"].items()) {
     if (owner["controller"].flag()) {
       meta.owner_kind = owner["kind"].name();
       meta.owner_name = owner["name"].name();
@@ -96,20 +96,20 @@ Metadata read_metadata(const Field& object, const std::string& kind) {
   return meta;
 }
 
-Selector read_label_map(const Field& map) {
+Selector read_label_map(const YamlField& map) {
   Selector selector{.place = map.place()};
-  for (const Field& label : map.fields()) {
+  for (const YamlField& label : map.fields()) {
     selector.requirements.push_back({label.key(), Requirement::Operator::In, {label.name()}, label.place()});
   }
   return selector;
 }
 
-std::optional<Selector> read_selector(const Field& selector) {
+std::optional<Selector> read_selector(const YamlField& selector) {
   if (!selector) {
     return std::nullopt;
   }
   // Ignoring such a field would leave a selector that matches every pod.
-  for (const Field& field : selector.fields()) {
+  for (const YamlField& field : selector.fields()) {
     if (field.key().starts_with('$')) {
       throw UnusableObject{fmt::format("{} makes it a patch fragment", field.path())};
     }
@@ -124,7 +124,7 @@ std::optional<Selector> read_selector(const Field& selector) {
   return result;
 }
 
-Requirement read_requirement(const Field& expression, std::string_view key_field) {
+Requirement read_requirement(const YamlField& expression, std::string_view key_field) {
   using enum Requirement::Operator;
   static const std::map<std::string, Requirement::Operator> operators = {
       {"In", In},      {"NotIn", NotIn}, {"Exists", Exists}, {"DoesNotExist", DoesNotExist},
@@ -135,12 +135,12 @@ Requirement read_requirement(const Field& expression, std::string_view key_field
           expression.place()};
 }
 
-std::optional<std::vector<NodeTerm>> read_node_terms(const Field& required) {
+std::optional<std::vector<NodeTerm>> read_node_terms(const YamlField& required) {
   if (!required) {
     return std::nullopt;
   }
   std::vector<NodeTerm> terms;
-  for (const Field& term : required["nodeSelectorTerms"].items()) {
+  for (const YamlField& term : required["nodeSelectorTerms"].items()) {
     terms.push_back({read_expressions(term["matchExpressions"]), read_expressions(term["matchFields"])});
   }
   if (terms.empty()) {
@@ -149,7 +149,7 @@ std::optional<std::vector<NodeTerm>> read_node_terms(const Field& required) {
   return terms;
 }
 
-TaintEffect read_taint_effect(const Field& effect) {
+TaintEffect read_taint_effect(const YamlField& effect) {
   const std::string word = effect.required().word({"NoSchedule", "PreferNoSchedule", "NoExecute"});
   if (word == "NoSchedule") {
     return TaintEffect::NoSchedule;

@@ -59,9 +59,9 @@ std::string custom_group(const std::string& api_version) {
 }
 
 /// Whether an object of another kind is a workload: an Argo Rollout, say, or a ScaledJob of KEDA.
-bool makes_pods(const Field& object) {
+bool makes_pods(const YamlField& object) {
   const auto has = [&](std::initializer_list<std::string_view> path) {
-    Field field = object["spec"];
+    YamlField field = object["spec"];
     for (const std::string_view key : path) {
       if (!field.is_map()) {
         return false;
@@ -75,7 +75,7 @@ bool makes_pods(const Field& object) {
 }
 
 /// The first field by which a kustomization changes more than names and images.
-std::optional<Field> kustomize_change(const Field& object) {
+std::optional<YamlField> kustomize_change(const YamlField& object) {
   const bool is_kustomization = object["apiVersion"].text().starts_with("kustomize.config.k8s.io/");
   for (const char* key : {"replicas", "patches", "patchesJson6902", "patchesStrategicMerge", "helmCharts"}) {
     if (is_kustomization && object[key].is_list() && !object[key].items().empty()) {
@@ -86,7 +86,7 @@ std::optional<Field> kustomize_change(const Field& object) {
 }
 
 /// A misspelt Deployment must not pass as one more kind that is skipped.
-void check_spelling(const Field& field, const std::string& kind, const std::string& api_version) {
+void check_spelling(const YamlField& field, const std::string& kind, const std::string& api_version) {
   std::vector<std::string> kinds;
   for (const auto& [name, versions] : known_kinds()) {
     if (std::ranges::count(versions.served, api_version) != 0 && !kind.ends_with("List")) {
@@ -132,10 +132,10 @@ bool looks_like_failed_output(const InputFile& file, const Source& source) {
   return !file.is_from_folder && (is_pipe || source.text().find_first_not_of(" \t\n") == std::string::npos);
 }
 
-std::size_t digest_without_namespace(const Field& object) {
+std::size_t digest_without_namespace(const YamlField& object) {
   std::size_t digest =
       (object["metadata"]["labels"].digest() * 3) + object["metadata"]["annotations"].digest();
-  for (const Field& field : object.fields()) {
+  for (const YamlField& field : object.fields()) {
     digest = (digest * 31) + (field.key() == "metadata" ? 0 : field.digest());
   }
   return digest;
@@ -147,7 +147,7 @@ class ObjectReader {
     SourcePtr source = read_text(file.path);
     notices_stranger_ = !file.is_from_folder;
     yaml::read_documents(
-        *source, [this](const yaml::Value& document) { add_document(Field(document)); },
+        *source, [this](const yaml::Value& document) { add_document(YamlField(document)); },
         [this](const yaml::Value& earlier, const yaml::Value& later) { note_repeat(earlier, later); });
     // Alone, it gets the report that nothing was checked.
     if (!std::exchange(has_met_object_, false) && !is_alone && looks_like_failed_output(file, *source)) {
@@ -173,24 +173,24 @@ class ObjectReader {
       return;
     }
     objects_.notices.push_back(
-        {Field(earlier).place(),
+        {YamlField(earlier).place(),
          fmt::format("the key '{:.80}' is given again on line {}, and kubectl takes that value{}",
                      earlier.text, later.span.line(),
                      repeats_ == most_notices ? "; further repeats are not listed" : "")});
   }
 
-  void add_document(const Field& document) {
+  void add_document(const YamlField& document) {
     if (!document.is_list()) {
       add(document, "", "");
       return;
     }
-    for (const Field& item : document.items()) {
+    for (const YamlField& item : document.items()) {
       add(item.as_root(), "", "");
     }
   }
 
   /// The items of a typed list, such as DeploymentList, take their kind and version from it.
-  void add(const Field& object, const std::string& listed_kind, const std::string& listed_version) {
+  void add(const YamlField& object, const std::string& listed_kind, const std::string& listed_version) {
     if (!object) {
       return;
     }
@@ -203,7 +203,7 @@ class ObjectReader {
     const std::string api_version = object["apiVersion"].name(listed_version);
     if (kind == "List" || (kind.ends_with("List") && object["items"].is_list())) {
       const std::string item_kind = kind.substr(0, kind.size() - std::string_view("List").size());
-      for (const Field& item : object["items"].items()) {
+      for (const YamlField& item : object["items"].items()) {
         add(item.as_root(), item_kind, item_kind.empty() ? "" : api_version);
       }
     } else if (const std::string group = custom_group(api_version);
@@ -217,9 +217,9 @@ class ObjectReader {
     }
   }
 
-  void add_other(const Field& object, const std::string& kind) {
-    const Field metadata = object["metadata"];
-    if (const std::optional<Field> change = kustomize_change(object)) {
+  void add_other(const YamlField& object, const std::string& kind) {
+    const YamlField metadata = object["metadata"];
+    if (const std::optional<YamlField> change = kustomize_change(object)) {
       objects_.unusable.push_back(
           {{.kind = kind, .name = change->place().file, .place = change->place()},
            fmt::format("its '{}' is not applied; pipe in the output of 'kustomize build'", change->key())});
@@ -241,7 +241,7 @@ class ObjectReader {
   }
 
   /// Folders hold values.yaml and the like, which deserve no notice. Another file gets one at most.
-  void skip_stranger(const Field& document) {
+  void skip_stranger(const YamlField& document) {
     if (document.is_map() && document["metadata"] && (document["apiVersion"] || document["spec"])) {
       document["kind"].reject(document["kind"] ? "must be a string" : "is missing",
                               "every object needs an apiVersion and a kind");
@@ -252,7 +252,7 @@ class ObjectReader {
     }
   }
 
-  void add_known(const Field& object, const std::string& kind, const std::string& api_version) {
+  void add_known(const YamlField& object, const std::string& kind, const std::string& api_version) {
     Metadata meta = read_metadata(object, kind);
     if (!object["metadata"]["name"] && !meta.name.empty()) {
       const int use = ++generated_[{kind, meta.name_space, meta.name}];
@@ -275,7 +275,7 @@ class ObjectReader {
     }
   }
 
-  void check_version(const Field& object, const Metadata& meta, const std::string& api_version) {
+  void check_version(const YamlField& object, const Metadata& meta, const std::string& api_version) {
     const Versions& versions = known_kinds().at(meta.kind);
     const std::string& current = versions.served.front();
     if (api_version.empty()) {
@@ -292,7 +292,7 @@ class ObjectReader {
     }
   }
 
-  void add_typed(const Field& object, const Metadata& meta, const std::string& api_version) {
+  void add_typed(const YamlField& object, const Metadata& meta, const std::string& api_version) {
     if (is_workload_kind(meta.kind)) {
       objects_.workloads.push_back(read_workload(object, meta, api_version));
     } else if (meta.kind == "PodDisruptionBudget") {
@@ -310,7 +310,7 @@ class ObjectReader {
     } else if (meta.kind == "StorageClass") {
       objects_.storage_classes.push_back(read_storage_class(object, meta));
     } else if (meta.kind == "CSIDriver") {
-      const Field attaches = object["spec"]["attachRequired"];
+      const YamlField attaches = object["spec"]["attachRequired"];
       objects_.drivers.push_back({meta, !attaches || attaches.flag()});
     } else if (meta.kind == "Namespace") {
       objects_.namespaces.push_back(read_namespace(object, meta));

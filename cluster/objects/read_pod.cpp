@@ -23,10 +23,10 @@ constexpr std::string_view container_fields =
     "resizePolicy resources restartPolicy restartPolicyRules securityContext startupProbe stdin stdinOnce "
     "terminationMessagePath terminationMessagePolicy tty volumeDevices volumeMounts workingDir";
 
-std::vector<PodAffinityTerm> read_affinity_terms(const Field& affinity, Metadata& owner) {
+std::vector<PodAffinityTerm> read_affinity_terms(const YamlField& affinity, Metadata& owner) {
   note_unknown_fields(owner, affinity, affinity_fields);
   std::vector<PodAffinityTerm> terms;
-  for (const Field& term : affinity[required_terms].items()) {
+  for (const YamlField& term : affinity[required_terms].items()) {
     note_unknown_fields(
         owner, term,
         "labelSelector topologyKey namespaces namespaceSelector matchLabelKeys mismatchLabelKeys");
@@ -41,7 +41,7 @@ std::vector<PodAffinityTerm> read_affinity_terms(const Field& affinity, Metadata
   return terms;
 }
 
-void read_affinity(const Field& affinity, PodSpec& pod, Metadata& owner) {
+void read_affinity(const YamlField& affinity, PodSpec& pod, Metadata& owner) {
   note_unknown_fields(owner, affinity, "nodeAffinity podAffinity podAntiAffinity");
   note_unknown_fields(owner, affinity["nodeAffinity"], affinity_fields);
   pod.node_affinity = read_node_terms(affinity["nodeAffinity"][required_terms]);
@@ -50,7 +50,7 @@ void read_affinity(const Field& affinity, PodSpec& pod, Metadata& owner) {
   pod.anti_affinity = read_affinity_terms(affinity["podAntiAffinity"], owner);
 }
 
-void read_spread(const Field& constraint, PodSpec& pod, Metadata& owner) {
+void read_spread(const YamlField& constraint, PodSpec& pod, Metadata& owner) {
   if (constraint["whenUnsatisfiable"].word({"DoNotSchedule", "ScheduleAnyway"}) == "ScheduleAnyway") {
     return;
   }
@@ -68,10 +68,10 @@ void read_spread(const Field& constraint, PodSpec& pod, Metadata& owner) {
        .place = constraint.place()});
 }
 
-void read_ports(const Field& container, PodSpec& pod) {
-  for (const Field& port : container["ports"].items()) {
+void read_ports(const YamlField& container, PodSpec& pod) {
+  for (const YamlField& port : container["ports"].items()) {
     const bool is_implied = pod.host_network && port["hostPort"].count(0) == 0;
-    const Field number = port[is_implied ? "containerPort" : "hostPort"];
+    const YamlField number = port[is_implied ? "containerPort" : "hostPort"];
     if (number.count(0) != 0) {
       const std::string address = port["hostIP"].name();
       pod.host_ports.push_back({number.count(0), port["protocol"].word({"TCP", "UDP", "SCTP"}),
@@ -80,8 +80,8 @@ void read_ports(const Field& container, PodSpec& pod) {
   }
 }
 
-void read_container(const Field& field, Container::Role role, PodSpec& pod, Metadata& owner) {
-  const Field resources = field["resources"];
+void read_container(const YamlField& field, Container::Role role, PodSpec& pod, Metadata& owner) {
+  const YamlField resources = field["resources"];
   note_unknown_fields(owner, field, container_fields);
   note_unknown_fields(owner, resources, "requests limits claims");
   Container container{.name = field["name"].name(),
@@ -97,15 +97,15 @@ void read_container(const Field& field, Container::Role role, PodSpec& pod, Meta
   expect_whole(field["image"]);
 }
 
-void read_containers(const Field& spec, PodSpec& pod, Metadata& owner) {
+void read_containers(const YamlField& spec, PodSpec& pod, Metadata& owner) {
   using enum Container::Role;
-  for (const Field& container : expect_whole(spec["containers"]).items()) {
+  for (const YamlField& container : expect_whole(spec["containers"]).items()) {
     read_container(container, Main, pod, owner);
   }
   if (pod.containers.empty()) {
     throw UnusableObject{"it has no containers, so it is a patch fragment"};
   }
-  for (const Field& container : spec["initContainers"].items()) {
+  for (const YamlField& container : spec["initContainers"].items()) {
     read_container(container, container["restartPolicy"].name() == "Always" ? Sidecar : Init, pod, owner);
   }
   pod.own_requests = spec["resources"]["requests"].resources();
@@ -117,11 +117,11 @@ void read_containers(const Field& spec, PodSpec& pod, Metadata& owner) {
   pod.resources_place = (sized == pod.containers.end() ? pod.containers.front() : *sized).resources_place;
 }
 
-void read_pod_volume(const Field& volume, PodSpec& pod, Metadata& owner) {
-  if (const Field claim = volume["persistentVolumeClaim"]) {
+void read_pod_volume(const YamlField& volume, PodSpec& pod, Metadata& owner) {
+  if (const YamlField claim = volume["persistentVolumeClaim"]) {
     pod.claims.push_back({expect_whole(claim["claimName"]).name(), claim["claimName"].place()});
   }
-  if (const Field claim = volume["ephemeral"]["volumeClaimTemplate"]) {
+  if (const YamlField claim = volume["ephemeral"]["volumeClaimTemplate"]) {
     Metadata meta = read_metadata(claim, "PersistentVolumeClaim");
     meta.name_space = owner.name_space;
     meta.name = volume["name"].name();
@@ -137,7 +137,7 @@ void read_pod_volume(const Field& volume, PodSpec& pod, Metadata& owner) {
   }
 }
 
-void note_unmodelled_scheduling(const Field& spec, Metadata& owner) {
+void note_unmodelled_scheduling(const YamlField& spec, Metadata& owner) {
   using enum UnmodelledField::Weight;
   if (spec["schedulerName"].name("default-scheduler") != "default-scheduler") {
     note_unmodelled(owner, spec["schedulerName"], "only the default scheduler's rules are known", Decisive);
@@ -162,7 +162,7 @@ void note_unmodelled_scheduling(const Field& spec, Metadata& owner) {
 
 }  // namespace
 
-Toleration read_toleration(const Field& field, Metadata& owner) {
+Toleration read_toleration(const YamlField& field, Metadata& owner) {
   const std::string comparison = field["operator"].word({"Equal", "Exists", "Gt", "Lt"});
   if (comparison == "Gt" || comparison == "Lt") {
     note_unmodelled(owner, field["operator"], "it compares numbers", UnmodelledField::Weight::Decisive);
@@ -174,14 +174,14 @@ Toleration read_toleration(const Field& field, Metadata& owner) {
   if (!field["effect"].name().empty()) {
     toleration.effect = read_taint_effect(field["effect"]);
   }
-  if (const Field seconds = field["tolerationSeconds"]) {
+  if (const YamlField seconds = field["tolerationSeconds"]) {
     toleration.seconds = seconds.integer(0);
   }
   return toleration;
 }
 
-PodSpec read_pod(const Field& holder, Metadata& owner) {
-  const Field spec = expect_whole(holder["spec"]);
+PodSpec read_pod(const YamlField& holder, Metadata& owner) {
+  const YamlField spec = expect_whole(holder["spec"]);
   note_unknown_fields(owner, spec, pod_fields);
   note_unmodelled_scheduling(spec, owner);
   PodSpec pod;
@@ -198,13 +198,13 @@ PodSpec read_pod(const Field& holder, Metadata& owner) {
       spec["terminationGracePeriodSeconds"].integer(pod.termination_grace_seconds);
   pod.has_deadline = spec["activeDeadlineSeconds"].integer(-1) >= 0;
   read_affinity(spec["affinity"], pod, owner);
-  for (const Field& toleration : spec["tolerations"].items()) {
+  for (const YamlField& toleration : spec["tolerations"].items()) {
     pod.tolerations.push_back(read_toleration(toleration, owner));
   }
-  for (const Field& constraint : spec["topologySpreadConstraints"].items()) {
+  for (const YamlField& constraint : spec["topologySpreadConstraints"].items()) {
     read_spread(constraint, pod, owner);
   }
-  for (const Field& volume : spec["volumes"].items()) {
+  for (const YamlField& volume : spec["volumes"].items()) {
     read_pod_volume(volume, pod, owner);
   }
   read_containers(spec, pod, owner);

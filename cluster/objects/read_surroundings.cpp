@@ -7,14 +7,14 @@
 namespace trawl::cluster {
 namespace {
 
-std::vector<AccessMode> read_access_modes(const Field& list) {
+std::vector<AccessMode> read_access_modes(const YamlField& list) {
   static const std::map<std::string, AccessMode> by_name = {
       {"ReadWriteOnce", AccessMode::ReadWriteOnce},
       {"ReadWriteOncePod", AccessMode::ReadWriteOncePod},
       {"ReadOnlyMany", AccessMode::ReadOnlyMany},
       {"ReadWriteMany", AccessMode::ReadWriteMany}};
   std::vector<AccessMode> modes;
-  for (const Field& mode : expect_whole(list).items()) {
+  for (const YamlField& mode : expect_whole(list).items()) {
     modes.push_back(
         by_name.at(mode.word({"ReadWriteOnce", "ReadWriteOncePod", "ReadOnlyMany", "ReadWriteMany"})));
   }
@@ -25,7 +25,7 @@ std::vector<AccessMode> read_access_modes(const Field& list) {
 }
 
 /// The old annotation still wins over the field.
-std::optional<std::string> read_class_name(const Field& spec, const Metadata& meta) {
+std::optional<std::string> read_class_name(const YamlField& spec, const Metadata& meta) {
   const auto annotation = meta.annotations.find("volume.beta.kubernetes.io/storage-class");
   if (annotation != meta.annotations.end()) {
     return annotation->second;
@@ -33,7 +33,7 @@ std::optional<std::string> read_class_name(const Field& spec, const Metadata& me
   return spec["storageClassName"] ? std::optional(spec["storageClassName"].name()) : std::nullopt;
 }
 
-std::optional<IntOrPercent> read_allowance(const Field& field) {
+std::optional<IntOrPercent> read_allowance(const YamlField& field) {
   if (!field) {
     return std::nullopt;
   }
@@ -46,8 +46,8 @@ std::optional<IntOrPercent> read_allowance(const Field& field) {
 
 }  // namespace
 
-DisruptionBudget read_budget(const Field& object, Metadata meta, const std::string& api_version) {
-  const Field spec = expect_whole(object["spec"]);
+DisruptionBudget read_budget(const YamlField& object, Metadata meta, const std::string& api_version) {
+  const YamlField spec = expect_whole(object["spec"]);
   note_unknown_fields(meta, spec, "minAvailable maxUnavailable selector unhealthyPodEvictionPolicy");
   DisruptionBudget budget{.meta = std::move(meta),
                           .selector = read_selector(spec["selector"]),
@@ -68,8 +68,8 @@ DisruptionBudget read_budget(const Field& object, Metadata meta, const std::stri
   return budget;
 }
 
-Autoscaler read_autoscaler(const Field& object, Metadata meta) {
-  const Field spec = expect_whole(object["spec"]);
+Autoscaler read_autoscaler(const YamlField& object, Metadata meta) {
+  const YamlField spec = expect_whole(object["spec"]);
   note_unknown_fields(
       meta, spec, "scaleTargetRef minReplicas maxReplicas metrics behavior targetCPUUtilizationPercentage");
   const int least = spec["minReplicas"].count(1);
@@ -82,9 +82,9 @@ Autoscaler read_autoscaler(const Field& object, Metadata meta) {
           .max_place = spec["maxReplicas"].place()};
 }
 
-Autoscaler read_scaled_object(const Field& object, Metadata meta) {
+Autoscaler read_scaled_object(const YamlField& object, Metadata meta) {
   constexpr int usual_maximum = 100;
-  const Field spec = expect_whole(object["spec"]);
+  const YamlField spec = expect_whole(object["spec"]);
   note_unknown_fields(meta, spec,
                       "scaleTargetRef pollingInterval initialCooldownPeriod cooldownPeriod idleReplicaCount "
                       "minReplicaCount maxReplicaCount advanced triggers fallback");
@@ -97,7 +97,7 @@ Autoscaler read_scaled_object(const Field& object, Metadata meta) {
                     .min_place = spec["minReplicaCount"].place(),
                     .max_replicas = spec["maxReplicaCount"].count(std::max(least, usual_maximum), least),
                     .max_place = spec["maxReplicaCount"].place()};
-  if (const Field paused = object["metadata"]["annotations"]["autoscaling.keda.sh/paused-replicas"]) {
+  if (const YamlField paused = object["metadata"]["annotations"]["autoscaling.keda.sh/paused-replicas"]) {
     const std::string text = paused.text();
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), scaler.min_replicas);
     if (error != std::errc() || end != text.data() + text.size() || scaler.min_replicas < 0) {
@@ -109,24 +109,24 @@ Autoscaler read_scaled_object(const Field& object, Metadata meta) {
   return scaler;
 }
 
-Quota read_quota(const Field& object, Metadata meta) {
-  const Field spec = expect_whole(object["spec"]);
+Quota read_quota(const YamlField& object, Metadata meta) {
+  const YamlField spec = expect_whole(object["spec"]);
   note_unknown_fields(meta, spec, "hard scopes scopeSelector");
   Quota quota{.meta = std::move(meta), .hard = spec["hard"].resources()};
-  for (const Field& limit : spec["hard"].fields()) {
+  for (const YamlField& limit : spec["hard"].fields()) {
     quota.hard_places[limit.key()] = limit.place();
   }
-  for (const Field& scope : spec["scopes"].items()) {
+  for (const YamlField& scope : spec["scopes"].items()) {
     quota.scopes.push_back({scope.name(), Requirement::Operator::Exists, {}, scope.place()});
   }
-  for (const Field& expression : spec["scopeSelector"]["matchExpressions"].items()) {
+  for (const YamlField& expression : spec["scopeSelector"]["matchExpressions"].items()) {
     quota.scopes.push_back(read_requirement(expression, "scopeName"));
   }
   return quota;
 }
 
-Claim read_claim(const Field& object, Metadata meta) {
-  const Field spec = expect_whole(object["spec"]);
+Claim read_claim(const YamlField& object, Metadata meta) {
+  const YamlField spec = expect_whole(object["spec"]);
   note_unknown_fields(meta, spec,
                       "accessModes selector resources volumeName storageClassName volumeMode dataSource "
                       "dataSourceRef volumeAttributesClassName");
@@ -144,8 +144,8 @@ Claim read_claim(const Field& object, Metadata meta) {
           .is_bound = spec["volumeName"] && object["status"]["phase"].text() == "Bound"};
 }
 
-Volume read_volume(const Field& object, Metadata meta) {
-  const Field spec = expect_whole(object["spec"]);
+Volume read_volume(const YamlField& object, Metadata meta) {
+  const YamlField spec = expect_whole(object["spec"]);
   std::string storage_class = read_class_name(spec, meta).value_or("");
   Volume volume{.meta = std::move(meta),
                 .access_modes = read_access_modes(spec["accessModes"]),
@@ -158,7 +158,7 @@ Volume read_volume(const Field& object, Metadata meta) {
                 .claim_name = spec["claimRef"]["name"].name(),
                 .names_claim_uid = !spec["claimRef"]["uid"].name().empty(),
                 .driver = spec["csi"]["driver"].name()};
-  for (const Field& field : spec.fields()) {
+  for (const YamlField& field : spec.fields()) {
     if (field.is_map() && field.key() != "capacity" && field.key() != "claimRef" &&
         field.key() != "nodeAffinity") {
       volume.source = field.key();
@@ -167,9 +167,9 @@ Volume read_volume(const Field& object, Metadata meta) {
   return volume;
 }
 
-StorageClass read_storage_class(const Field& object, Metadata meta) {
-  const Field annotations = object["metadata"]["annotations"];
-  const Field mode = object["volumeBindingMode"];
+StorageClass read_storage_class(const YamlField& object, Metadata meta) {
+  const YamlField annotations = object["metadata"]["annotations"];
+  const YamlField mode = object["volumeBindingMode"];
   StorageClass storage_class{
       .meta = std::move(meta),
       .provisioner = expect_whole(object["provisioner"]).name(),
@@ -178,12 +178,12 @@ StorageClass read_storage_class(const Field& object, Metadata meta) {
       .is_default = annotations["storageclass.kubernetes.io/is-default-class"].text() == "true" ||
                     annotations["storageclass.beta.kubernetes.io/is-default-class"].text() == "true",
       .disk_type = object["parameters"]["type"].is_text() ? object["parameters"]["type"].text() : ""};
-  for (const Field& parameter : object["parameters"].fields()) {
+  for (const YamlField& parameter : object["parameters"].fields()) {
     storage_class.is_zone_redundant |= parameter.is_text() && parameter.text().ends_with("_ZRS");
   }
-  for (const Field& term : object["allowedTopologies"].items()) {
+  for (const YamlField& term : object["allowedTopologies"].items()) {
     Selector& topology = storage_class.allowed_topologies.emplace_back(Selector{.place = term.place()});
-    for (const Field& label : term["matchLabelExpressions"].items()) {
+    for (const YamlField& label : term["matchLabelExpressions"].items()) {
       topology.requirements.push_back({label["key"].required().name(), Requirement::Operator::In,
                                        label["values"].names(), label.place()});
     }
@@ -191,16 +191,16 @@ StorageClass read_storage_class(const Field& object, Metadata meta) {
   return storage_class;
 }
 
-Node read_node(const Field& object, Metadata meta) {
+Node read_node(const YamlField& object, Metadata meta) {
   constexpr std::int64_t kubelet_pod_limit = 110'000;
   // The kubelet gives every node this label, even where a trimmed file leaves it out.
   meta.labels.emplace("kubernetes.io/hostname", meta.name);
-  const Field status = object["status"];
+  const YamlField status = object["status"];
   Node node{.meta = std::move(meta),
             .unschedulable = object["spec"]["unschedulable"].flag(),
             .allocatable = status[status["allocatable"] ? "allocatable" : "capacity"].resources()};
   node.allocatable.emplace("pods", kubelet_pod_limit);
-  for (const Field& taint : object["spec"]["taints"].items()) {
+  for (const YamlField& taint : object["spec"]["taints"].items()) {
     node.taints.push_back({taint["key"].required().name(), taint["value"].name(),
                            read_taint_effect(taint["effect"]), taint.place()});
   }

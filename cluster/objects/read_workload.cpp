@@ -6,15 +6,15 @@
 namespace trawl::cluster {
 namespace {
 
-void read_replicas(const Field& spec, Workload& workload) {
+void read_replicas(const YamlField& spec, Workload& workload) {
   workload.replicas = spec["replicas"].count(1);
   workload.replicas_given = static_cast<bool>(spec["replicas"]);
   workload.replicas_place = spec["replicas"].place();
 }
 
 /// The oldest API versions, and ReplicationController, take a missing selector from the template's labels.
-void read_selected_pods(const Field& spec, Workload& workload, const std::string& api_version) {
-  const Field selector = spec["selector"];
+void read_selected_pods(const YamlField& spec, Workload& workload, const std::string& api_version) {
+  const YamlField selector = spec["selector"];
   workload.pod = read_pod(expect_whole(spec["template"]), workload.meta);
   if (api_version == "v1" && !selector.fields().empty()) {
     workload.selector = read_label_map(selector);
@@ -31,14 +31,15 @@ void read_selected_pods(const Field& spec, Workload& workload, const std::string
   }
 }
 
-void read_strategy_type(const Field& strategy, Workload& workload, const char* other_word, Strategy other) {
+void read_strategy_type(const YamlField& strategy, Workload& workload, const char* other_word,
+                        Strategy other) {
   note_unknown_fields(workload.meta, strategy, "type rollingUpdate");
   const bool is_rolling = strategy["type"].word({"RollingUpdate", other_word}) == "RollingUpdate";
   workload.strategy = is_rolling ? Strategy::RollingUpdate : other;
   workload.strategy_place = strategy["type"].place();
 }
 
-IntOrPercent read_max_unavailable(const Field& field, const IntOrPercent& otherwise) {
+IntOrPercent read_max_unavailable(const YamlField& field, const IntOrPercent& otherwise) {
   IntOrPercent amount = field.int_or_percent(otherwise);
   if (amount.percent && amount.value > 100) {
     field.reject("may not be over 100%");
@@ -46,12 +47,12 @@ IntOrPercent read_max_unavailable(const Field& field, const IntOrPercent& otherw
   return amount;
 }
 
-void read_pace(const Field& strategy, Workload& workload, const IntOrPercent& surge,
+void read_pace(const YamlField& strategy, Workload& workload, const IntOrPercent& surge,
                const IntOrPercent& unavailable) {
   if (workload.strategy != Strategy::RollingUpdate) {
     return;
   }
-  const Field pace = strategy["rollingUpdate"];
+  const YamlField pace = strategy["rollingUpdate"];
   note_unknown_fields(workload.meta, pace, "maxSurge maxUnavailable");
   workload.max_surge = pace["maxSurge"].int_or_percent(surge);
   workload.max_unavailable = read_max_unavailable(pace["maxUnavailable"], unavailable);
@@ -61,7 +62,7 @@ void read_pace(const Field& strategy, Workload& workload, const IntOrPercent& su
   }
 }
 
-void read_deployment(const Field& spec, Workload& workload) {
+void read_deployment(const YamlField& spec, Workload& workload) {
   note_unknown_fields(workload.meta, spec,
                       "replicas selector template strategy minReadySeconds revisionHistoryLimit paused "
                       "progressDeadlineSeconds rollbackTo");
@@ -71,7 +72,7 @@ void read_deployment(const Field& spec, Workload& workload) {
   workload.kept_revisions = spec["revisionHistoryLimit"].count(workload.kept_revisions);
 }
 
-void read_daemon_set(const Field& spec, Workload& workload) {
+void read_daemon_set(const YamlField& spec, Workload& workload) {
   note_unknown_fields(
       workload.meta, spec,
       "selector template updateStrategy minReadySeconds revisionHistoryLimit templateGeneration");
@@ -82,13 +83,13 @@ void read_daemon_set(const Field& spec, Workload& workload) {
   }
 }
 
-void read_stateful_set(const Field& spec, Workload& workload) {
+void read_stateful_set(const YamlField& spec, Workload& workload) {
   note_unknown_fields(
       workload.meta, spec,
       "replicas selector template volumeClaimTemplates serviceName podManagementPolicy "
       "updateStrategy revisionHistoryLimit minReadySeconds persistentVolumeClaimRetentionPolicy ordinals");
   read_strategy_type(spec["updateStrategy"], workload, "OnDelete", Strategy::OnDelete);
-  const Field pace = spec["updateStrategy"]["rollingUpdate"];
+  const YamlField pace = spec["updateStrategy"]["rollingUpdate"];
   note_unknown_fields(workload.meta, pace, "partition maxUnavailable");
   workload.partition = pace["partition"].count(0);
   workload.max_unavailable = read_max_unavailable(pace["maxUnavailable"], {1});
@@ -101,7 +102,7 @@ void read_stateful_set(const Field& spec, Workload& workload) {
   }
   workload.parallel = spec["podManagementPolicy"].word({"OrderedReady", "Parallel"}) == "Parallel";
   workload.first_ordinal = spec["ordinals"]["start"].count(0);
-  for (const Field& claim : spec["volumeClaimTemplates"].items()) {
+  for (const YamlField& claim : spec["volumeClaimTemplates"].items()) {
     Metadata meta = read_metadata(claim, "PersistentVolumeClaim");
     meta.name_space = workload.meta.name_space;
     workload.claim_templates.push_back(read_claim(claim, std::move(meta)));
@@ -109,10 +110,10 @@ void read_stateful_set(const Field& spec, Workload& workload) {
 }
 
 /// The controller puts a claim template in place of the pod's volume of the same name.
-void drop_shadowed_claims(const Field& spec, Workload& workload) {
+void drop_shadowed_claims(const YamlField& spec, Workload& workload) {
   std::vector<ClaimUse> kept;
   auto use = workload.pod.claims.begin();
-  for (const Field& volume : spec["template"]["spec"]["volumes"].items()) {
+  for (const YamlField& volume : spec["template"]["spec"]["volumes"].items()) {
     if (!volume["persistentVolumeClaim"]) {
       continue;
     }
@@ -126,7 +127,7 @@ void drop_shadowed_claims(const Field& spec, Workload& workload) {
   workload.pod.claims = std::move(kept);
 }
 
-void read_job(const Field& spec, Workload& workload) {
+void read_job(const YamlField& spec, Workload& workload) {
   note_unknown_fields(
       workload.meta, spec,
       "parallelism completions activeDeadlineSeconds podFailurePolicy successPolicy backoffLimit "
@@ -139,11 +140,11 @@ void read_job(const Field& spec, Workload& workload) {
   }
   job.backoff_limit =
       spec["backoffLimit"].count(spec["backoffLimitPerIndex"] ? INT32_MAX : job.backoff_limit);
-  const Field replacement = spec["podReplacementPolicy"];
+  const YamlField replacement = spec["podReplacementPolicy"];
   job.replaces_terminating =
       replacement.word({"TerminatingOrFailed", "Failed"}) != "Failed" && !spec["podFailurePolicy"];
   job.replacement_place = replacement.place();
-  if (const Field deadline = spec["activeDeadlineSeconds"]) {
+  if (const YamlField deadline = spec["activeDeadlineSeconds"]) {
     job.deadline_seconds = deadline.integer(0);
   }
   job.has_ending_policy = spec["podFailurePolicy"] || spec["successPolicy"] || spec["maxFailedIndexes"];
@@ -160,7 +161,7 @@ void read_job(const Field& spec, Workload& workload) {
   workload.pod = read_pod(expect_whole(spec["template"]), workload.meta);
 }
 
-void read_cron_job(const Field& spec, Workload& workload) {
+void read_cron_job(const YamlField& spec, Workload& workload) {
   note_unknown_fields(workload.meta, spec,
                       "schedule timeZone startingDeadlineSeconds concurrencyPolicy suspend jobTemplate "
                       "successfulJobsHistoryLimit failedJobsHistoryLimit");
@@ -174,8 +175,8 @@ void read_cron_job(const Field& spec, Workload& workload) {
   workload.job.concurrency_place = spec["concurrencyPolicy"].place();
 }
 
-bool is_over(const Field& object) {
-  const auto ends_job = [](const Field& condition) {
+bool is_over(const YamlField& object) {
+  const auto ends_job = [](const YamlField& condition) {
     const std::string type = condition["type"].text();
     return (type == "Complete" || type == "Failed") && condition["status"].text() == "True";
   };
@@ -203,9 +204,9 @@ bool is_workload_kind(const std::string& kind) {
   return workload_kinds().contains(kind);
 }
 
-Workload read_workload(const Field& object, Metadata meta, const std::string& api_version) {
+Workload read_workload(const YamlField& object, Metadata meta, const std::string& api_version) {
   using enum WorkloadKind;
-  const Field spec = expect_whole(object["spec"]);
+  const YamlField spec = expect_whole(object["spec"]);
   Workload workload;
   workload.kind = workload_kinds().at(meta.kind);
   workload.meta = std::move(meta);

@@ -77,7 +77,7 @@ class RuleLister {
   }
 
   void add_rules_of(std::size_t owner) {
-    const Constraints& own = tables_.templates[owner];
+    const NodeDemands& own = tables_.templates[owner];
     if (!own.port_clashes.empty()) {
       add({{RuleKind::HostPort, owner},
            shapes_that([&](const Shape& shape) { return shape.owner == owner; }),
@@ -98,7 +98,7 @@ class RuleLister {
   }
 
   /// Numbered from 1 in the order of the kinds, so that they fit the model's table.
-  [[nodiscard]] std::vector<int> domains_of(const Constraints& own, const Term& term,
+  [[nodiscard]] std::vector<int> domains_of(const NodeDemands& own, const PlacementTerm& term,
                                             const Spread* spread) const {
     std::map<int, int> numbers;
     std::vector<int> domains;
@@ -112,7 +112,7 @@ class RuleLister {
   }
 
   /// A term that tells its own revisions apart becomes a rule for each of them.
-  void add_term(const RuleSource& source, const Term& term, const Spread* spread = nullptr) {
+  void add_term(const RuleSource& source, const PlacementTerm& term, const Spread* spread = nullptr) {
     const Indices owners = shapes_that([&](const Shape& shape) { return shape.owner == source.owner; });
     for (const std::size_t owner : owners) {
       const Indices selected = shapes_that([&](const Shape& shape) {

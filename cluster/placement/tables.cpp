@@ -8,10 +8,10 @@
 
 namespace trawl::cluster::placement {
 
-Constraints Tabulator::constraints(std::size_t owner) {
+NodeDemands Tabulator::constraints(std::size_t owner) {
   const PodTemplate& given = pods_.templates()[owner];
   const PodSpec& pod = *given.pod;
-  Constraints row{.port_clashes = pods_.port_clashes(owner)};
+  NodeDemands row{.port_clashes = pods_.port_clashes(owner)};
   for (const Node& node : nodes_) {
     row.fits.push_back(fit_of(pod, given.kind, node));
   }
@@ -60,7 +60,7 @@ std::size_t Tabulator::topology(const std::string& key) {
   return entry->second;
 }
 
-Term Tabulator::term_row(std::size_t owner, const PodAffinityTerm& term) {
+PlacementTerm Tabulator::term_row(std::size_t owner, const PodAffinityTerm& term) {
   return {topology(term.topology_key), pods_.selected(owner, term),
           revisions_of(pods_.templates()[owner], term)};
 }

@@ -24,17 +24,17 @@ struct Resource {
 };
 
 /// A required term of pod affinity or anti-affinity, or the selector of a spread constraint.
-struct Term {
+struct PlacementTerm {
   std::size_t topology = 0;
   /// The templates whose pods it selects, ascending.
   std::vector<std::size_t> workloads;
   Revisions revisions = Revisions::All;
-  bool operator==(const Term&) const = default;
+  bool operator==(const PlacementTerm&) const = default;
 };
 
 /// A DoNotSchedule constraint.
 struct Spread {
-  Term term;
+  PlacementTerm term;
   int max_skew = 1;
   int min_domains = 1;
   /// nodeAffinityPolicy and nodeTaintsPolicy.
@@ -44,20 +44,20 @@ struct Spread {
 };
 
 /// What the pods of one template ask of a node.
-struct Constraints {
+struct NodeDemands {
   /// For each node.
   std::vector<Fit> fits;
   /// The templates with which it shares a host port, ascending: itself too, if it has one.
   std::vector<std::size_t> port_clashes;
   /// The scheduler counts a pod towards affinity only if it matches every term, so all select the same.
-  std::vector<Term> affinity;
-  std::vector<Term> anti_affinity;
+  std::vector<PlacementTerm> affinity;
+  std::vector<PlacementTerm> anti_affinity;
   std::vector<Spread> spread;
-  bool operator==(const Constraints&) const = default;
+  bool operator==(const NodeDemands&) const = default;
 };
 
 struct Tables {
-  std::vector<Constraints> templates;
+  std::vector<NodeDemands> templates;
   std::vector<Topology> topologies;
   std::vector<Resource> resources;
 };
@@ -67,7 +67,7 @@ class Tabulator {
  public:
   Tabulator(const PodIndex& pods, const std::vector<Node>& nodes) : pods_(pods), nodes_(nodes) {}
 
-  Constraints constraints(std::size_t owner);
+  NodeDemands constraints(std::size_t owner);
   /// In the largest unit that divides every request, so that problems which differ only in scale are equal.
   [[nodiscard]] Resource resource(const std::string& name) const;
   /// The index of the key's topology, which is added if it is new.
@@ -75,7 +75,7 @@ class Tabulator {
   [[nodiscard]] const std::vector<Topology>& topologies() const { return topologies_; }
 
  private:
-  Term term_row(std::size_t owner, const PodAffinityTerm& term);
+  PlacementTerm term_row(std::size_t owner, const PodAffinityTerm& term);
 
   const PodIndex& pods_;
   const std::vector<Node>& nodes_;

@@ -140,9 +140,9 @@ std::string workload_variables(const Stage& stage) {
 }
 
 /// The cluster that the script needs, as variables and in words.
-class Shape {
+class NeededCluster {
  public:
-  explicit Shape(const Stage& stage) : stage_(stage), keys_(stage.node_label_keys()) {
+  explicit NeededCluster(const Stage& stage) : stage_(stage), keys_(stage.node_label_keys()) {
     for (const Claim* claim : stage.all_claims()) {
       if (const Storage storage = stage.storage_of(*claim);
           !storage.is_static && binding_mode_ != "Immediate") {
@@ -251,7 +251,7 @@ class Shape {
 
 std::string script_for(const Finding& finding, const Objects& objects, const ManifestOptions& options) {
   const Stage stage = stage_for(finding, objects, options);
-  const Shape shape(stage);
+  const NeededCluster shape(stage);
   const StandIns stand_ins = stand_ins_for(stage);
   const auto scenario = static_cast<std::size_t>(finding.scenario);
   const std::string title =

@@ -15,10 +15,10 @@ bool is_lone(const ir::Type& type) {
   return type.kind == TypeKind::Range && type.lo == 0 && type.hi == 0;
 }
 
-class Comparison {
+class StateDifference {
  public:
-  Comparison(const ir::Bits& before, IdentityNames& names_before, const ir::Bits& after,
-             IdentityNames& names_after)
+  StateDifference(const ir::Bits& before, IdentityNames& names_before, const ir::Bits& after,
+                  IdentityNames& names_after)
       : before_(before.data()),
         after_(after.data()),
         old_(names_before.formatter()),
@@ -157,7 +157,7 @@ void NoteCollector::note(const ir::Note& note) {
 std::vector<Change> changes_between(const ir::Program& program, const ir::Bits& before,
                                     IdentityNames& names_before, const ir::Bits& after,
                                     IdentityNames& names_after) {
-  Comparison comparison(before, names_before, after, names_after);
+  StateDifference comparison(before, names_before, after, names_after);
   for (const ir::Variable& variable : program.variables) {
     if (variable.is_shown) {
       comparison.compare(variable);

@@ -12,9 +12,9 @@
 namespace trawl::reports {
 namespace {
 
-using verify::Change;
 using verify::Fate;
 using verify::Verdict;
+using verify::VerdictChange;
 
 /// What goes after a verdict: why it is so, and for which symbolic values it would hold.
 std::string qualification(const verify::PropertyReport& property) {
@@ -31,7 +31,7 @@ const char* fate_name(Fate fate) {
   return names.at(static_cast<std::size_t>(fate));
 }
 
-const char* change_name(Change change) {
+const char* change_name(VerdictChange change) {
   constexpr std::array names = {"still holds", "fixed",    "still failing", "newly broken",
                                 "holds",       "violated", "unknown",       "removed"};
   return names.at(static_cast<std::size_t>(change));
@@ -40,8 +40,9 @@ const char* change_name(Change change) {
 /// "2 fixed, 1 newly broken".
 std::string design_summary(const verify::Design& design) {
   std::vector<std::string> parts;
-  for (const Change change : {Change::Fixed, Change::StillFailing, Change::NewlyBroken, Change::Fails,
-                              Change::Unknown, Change::Removed}) {
+  for (const VerdictChange change :
+       {VerdictChange::Fixed, VerdictChange::StillFailing, VerdictChange::NewlyBroken, VerdictChange::Fails,
+        VerdictChange::Unknown, VerdictChange::Removed}) {
     if (const auto count = std::ranges::count(design.changes, change, &verify::PropertyChange::change)) {
       parts.push_back(fmt::format("{} {}", count, change_name(change)));
     }

@@ -155,12 +155,12 @@ Grade grade_within(Grade section, Grade property) {
 }
 
 /// The grade of an outcome, and its public name.
-std::pair<Grade, const char*> graded(verify::Outcome outcome) {
-  if (outcome == verify::Outcome::Incomplete) {
+std::pair<Grade, const char*> graded(verify::TestOutcome outcome) {
+  if (outcome == verify::TestOutcome::Incomplete) {
     return {Grade::Incomplete, "incomplete"};
   }
-  return outcome == verify::Outcome::Met ? std::pair(Grade::Passed, "met")
-                                         : std::pair(Grade::Failed, "unmet");
+  return outcome == verify::TestOutcome::Met ? std::pair(Grade::Passed, "met")
+                                             : std::pair(Grade::Failed, "unmet");
 }
 
 /// A model's error is known only by its trace, so the message for code scanning says what it is.

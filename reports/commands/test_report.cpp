@@ -50,10 +50,12 @@ std::string test_conclusion(const verify::TestReport& test) {
   };
   const bool is_fault_free = test.verdict() == verify::Verdict::Holds &&
                              std::ranges::all_of(test.variants, has_no_faults, &verify::VariantReport::check);
-  return fmt::format(
-      "{} passed, {} failed{}{}{}{}", test.count(verify::Outcome::Met), test.count(verify::Outcome::Unmet),
-      if_any(test.count(verify::Outcome::Incomplete), "incomplete"), if_any(test.skipped.size(), "skipped"),
-      if_any(test.rejected.size(), "rejected as bad input"), is_fault_free ? ", with no faults" : "");
+  return fmt::format("{} passed, {} failed{}{}{}{}", test.count(verify::TestOutcome::Met),
+                     test.count(verify::TestOutcome::Unmet),
+                     if_any(test.count(verify::TestOutcome::Incomplete), "incomplete"),
+                     if_any(test.skipped.size(), "skipped"),
+                     if_any(test.rejected.size(), "rejected as bad input"),
+                     is_fault_free ? ", with no faults" : "");
 }
 
 }  // namespace

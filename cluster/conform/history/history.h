@@ -26,7 +26,7 @@ struct Window {
 };
 
 /// Who changed a pod, as far as the record tells.
-enum class Actor : std::uint8_t {
+enum class PodWriter : std::uint8_t {
   Unknown,
   /// The controller of its workload.
   Controller,
@@ -123,7 +123,7 @@ enum class FactKind : std::uint8_t {
   BudgetDeleted,
 };
 
-struct Fact {
+struct RecordedFact {
   FactKind kind = FactKind::PodCreated;
   Place place;
   Window window;
@@ -131,7 +131,7 @@ struct Fact {
   std::optional<std::size_t> stream;
   /// In an audit log, the resourceVersion that the write made.
   std::optional<std::int64_t> version;
-  Actor actor = Actor::Unknown;
+  PodWriter actor = PodWriter::Unknown;
   ObjectName object;
   /// In the history's pods, workloads, nodes or budgets, as the kind says. Events give a set none.
   std::optional<std::size_t> index;
@@ -152,7 +152,7 @@ struct History {
   std::vector<std::string> files;
   /// How many watch events, requests or Events were read.
   std::size_t records = 0;
-  std::vector<Fact> facts;
+  std::vector<RecordedFact> facts;
   std::vector<Pod> pods;
   std::vector<WorkloadVersion> workloads;
   std::vector<NodeVersion> nodes;

@@ -10,13 +10,18 @@ namespace {
 
 /// Without a service account for each controller, the controller manager is one user, as is an administrator
 /// whose credentials it was lent. Then the user agent still ends with the controller's name.
-Actor actor_of(const Field& entry) {
-  static const std::vector<std::pair<std::string_view, Actor>> controllers = {
-      {"replicaset-controller", Actor::Controller},  {"replication-controller", Actor::Controller},
-      {"statefulset-controller", Actor::Controller}, {"daemon-set-controller", Actor::Controller},
-      {"job-controller", Actor::Controller},         {"generic-garbage-collector", Actor::GarbageCollector},
-      {"node-controller", Actor::TaintManager},      {"taint-eviction-controller", Actor::TaintManager},
-      {"pod-garbage-collector", Actor::Outsider},    {"namespace-controller", Actor::Outsider}};
+PodWriter actor_of(const YamlField& entry) {
+  static const std::vector<std::pair<std::string_view, PodWriter>> controllers = {
+      {"replicaset-controller", PodWriter::Controller},
+      {"replication-controller", PodWriter::Controller},
+      {"statefulset-controller", PodWriter::Controller},
+      {"daemon-set-controller", PodWriter::Controller},
+      {"job-controller", PodWriter::Controller},
+      {"generic-garbage-collector", PodWriter::GarbageCollector},
+      {"node-controller", PodWriter::TaintManager},
+      {"taint-eviction-controller", PodWriter::TaintManager},
+      {"pod-garbage-collector", PodWriter::Outsider},
+      {"namespace-controller", PodWriter::Outsider}};
   const std::string user = entry["user"]["username"].text();
   const std::string agent = entry["userAgent"].text();
   for (const auto& [name, actor] : controllers) {
@@ -25,7 +30,7 @@ Actor actor_of(const Field& entry) {
     }
   }
   const bool is_manager = user == "system:kube-controller-manager" || agent.starts_with("kube-controller-");
-  return is_manager || user.empty() ? Actor::Unknown : Actor::Outsider;
+  return is_manager || user.empty() ? PodWriter::Unknown : PodWriter::Outsider;
 }
 
 std::string kind_of(const std::string& resource) {
@@ -47,7 +52,7 @@ std::string kind_of(const std::string& resource) {
 }
 
 /// Empty for a write that took effect.
-std::string why_useless(const Field& entry) {
+std::string why_useless(const YamlField& entry) {
   constexpr int first_error = 300;
   const std::string verb = entry["verb"].text();
   const std::string resource = entry["objectRef"]["resource"].text();
@@ -70,8 +75,8 @@ std::string why_useless(const Field& entry) {
   return is_dry ? "dry runs" : "";
 }
 
-Field body(const Field& entry, std::string_view which) {
-  const Field object = entry[which];
+YamlField body(const YamlField& entry, std::string_view which) {
+  const YamlField object = entry[which];
   if (!object) {
     object.reject(
         "is missing, so the log does not say what was written",
@@ -81,23 +86,23 @@ Field body(const Field& entry, std::string_view which) {
 }
 
 std::optional<Snapshot> snapshot_of(const yaml::Value& value, History& history) {
-  const Field entry(value);
-  const Field target = entry["objectRef"];
+  const YamlField entry(value);
+  const YamlField target = entry["objectRef"];
   const std::string verb = entry["verb"].text();
   const std::string part = target["subresource"].text();
   Snapshot named{
       .object = {kind_of(target["resource"].text()), target["namespace"].text(), target["name"].text()}};
   if (part == "binding") {
-    named.change = Change::Bound;
+    named.change = SnapshotKind::Bound;
     named.state.node = body(entry, "requestObject")["target"]["name"].required().text();
     return named;
   }
   if (part == "eviction") {
-    named.change = Change::Evicted;
+    named.change = SnapshotKind::Evicted;
     return named;
   }
   if (part == "scale") {
-    named.change = Change::Scaled;
+    named.change = SnapshotKind::Scaled;
     named.replicas = body(entry, "responseObject")["spec"]["replicas"].count(0);
     return named;
   }
@@ -110,7 +115,7 @@ std::optional<Snapshot> snapshot_of(const yaml::Value& value, History& history) 
   // The garbage collector orphans a pod with a client that asks for metadata only.
   if (is_pod && verb == "patch" && entry["responseObject"]["kind"].text() == "PartialObjectMetadata") {
     const Metadata meta = read_metadata(entry["responseObject"], "Pod");
-    named.change = Change::Relabelled;
+    named.change = SnapshotKind::Relabelled;
     named.uid = entry["responseObject"]["metadata"]["uid"].text();
     named.allegiance = {meta.labels, meta.owner_kind, meta.owner_name};
     return named;
@@ -121,14 +126,14 @@ std::optional<Snapshot> snapshot_of(const yaml::Value& value, History& history) 
     return std::nullopt;
   }
   if (!is_pod && entry["responseObject"]["kind"].text("Status") == "Status") {
-    named.change = Change::Deleted;
+    named.change = SnapshotKind::Deleted;
     return named;
   }
   (void)body(entry, "responseObject");
-  const Change change = verb == "create" ? Change::Added : Change::Modified;
+  const SnapshotKind change = verb == "create" ? SnapshotKind::Added : SnapshotKind::Modified;
   std::optional<Snapshot> snapshot = read_snapshot(*member(&value, "responseObject"), change, history);
   if (snapshot && verb == "delete" && (!is_pod || !snapshot->is_deleting)) {
-    snapshot->change = Change::Deleted;
+    snapshot->change = SnapshotKind::Deleted;
   }
   return snapshot;
 }
@@ -137,7 +142,7 @@ std::optional<Snapshot> snapshot_of(const yaml::Value& value, History& history) 
 
 std::optional<Snapshot> read_request(const yaml::Value& value, History& history) {
   constexpr int forbidden = 403;
-  const Field entry(value);
+  const YamlField entry(value);
   if (const std::string reason = why_useless(entry); !reason.empty()) {
     history.has_quota = history.has_quota || entry["responseStatus"]["code"].integer(0) == forbidden;
     ++history.ignored[reason];
@@ -148,7 +153,7 @@ std::optional<Snapshot> read_request(const yaml::Value& value, History& history)
     return std::nullopt;
   }
   snapshot->place = entry.place();
-  snapshot->actor = snapshot->change == Change::Evicted ? Actor::Eviction : actor_of(entry);
+  snapshot->actor = snapshot->change == SnapshotKind::Evicted ? PodWriter::Eviction : actor_of(entry);
   snapshot->window.opens = read_time(entry["requestReceivedTimestamp"].required()).value_or(0);
   snapshot->window.closes = std::max(read_time(entry["stageTimestamp"]).value_or(0), snapshot->window.opens);
   return snapshot;

@@ -74,7 +74,7 @@ class Differ {
       if (snapshot.object.kind != "Pod") {
         continue;
       }
-      const bool is_added = snapshot.change == Change::Added;
+      const bool is_added = snapshot.change == SnapshotKind::Added;
       const Stream first{.has_list = is_added && history_.form == Form::Watch};
       Stream& stream = streams_.emplace(snapshot.stream, first).first->second;
       stream.is_past_list = stream.is_past_list || !is_added;
@@ -91,23 +91,26 @@ class Differ {
       return false;
     }
     const auto [entry, is_new] = first_streams_.emplace(
-        std::tuple(snapshot.object, *snapshot.version, snapshot.change == Change::Deleted), snapshot.stream);
+        std::tuple(snapshot.object, *snapshot.version, snapshot.change == SnapshotKind::Deleted),
+        snapshot.stream);
     return !is_new && entry->second != snapshot.stream;
   }
 
-  Fact& add(FactKind kind, const Snapshot& snapshot, std::optional<std::size_t> index = std::nullopt) {
+  RecordedFact& add(FactKind kind, const Snapshot& snapshot,
+                    std::optional<std::size_t> index = std::nullopt) {
     return history_.facts.emplace_back(
-        Fact{.kind = kind,
-             .place = snapshot.place,
-             .window = snapshot.window,
-             .stream = snapshot.stream,
-             .version = history_.form == Form::Audit ? snapshot.version : std::nullopt,
-             .object = snapshot.object,
-             .index = index});
+        RecordedFact{.kind = kind,
+                     .place = snapshot.place,
+                     .window = snapshot.window,
+                     .stream = snapshot.stream,
+                     .version = history_.form == Form::Audit ? snapshot.version : std::nullopt,
+                     .object = snapshot.object,
+                     .index = index});
   }
 
-  Fact& add(FactKind kind, const Snapshot& snapshot, const Known& pod, Actor actor = Actor::Unknown) {
-    Fact& fact = add(kind, snapshot, pod.index);
+  RecordedFact& add(FactKind kind, const Snapshot& snapshot, const Known& pod,
+                    PodWriter actor = PodWriter::Unknown) {
+    RecordedFact& fact = add(kind, snapshot, pod.index);
     fact.state = pod.state;
     fact.actor = actor;
     return fact;
@@ -124,7 +127,7 @@ class Differ {
       return found == by_uid_.end() ? nullptr : &pods_[found->second];
     }
     const auto found = by_name_.find(snapshot.object);
-    if (found == by_name_.end() || (snapshot.change == Change::Added && pods_[found->second].is_gone)) {
+    if (found == by_name_.end() || (snapshot.change == SnapshotKind::Added && pods_[found->second].is_gone)) {
       return nullptr;
     }
     return &pods_[found->second];
@@ -137,7 +140,7 @@ class Differ {
     known.allegiance = allegiance_of(pod);
     const std::vector<Snapshot> reports = take_unmet_reports(snapshot);
     const Stream& stream = streams_.at(snapshot.stream);
-    const bool is_added = snapshot.change == Change::Added;
+    const bool is_added = snapshot.change == SnapshotKind::Added;
     if (is_added ? stream.list_end >= position : !stream.has_list) {
       known.state = is_added ? snapshot.state : state_before(snapshot, reports);
       pod.initial = known.state;
@@ -171,7 +174,7 @@ class Differ {
     std::for_each(reports.begin(), later, [&](const Snapshot& report) { add_report(report, pod); });
     if (!eviction.empty()) {
       pod.state.is_deleting = true;
-      add(FactKind::PodDeleted, snapshot, pod, Actor::Eviction).window = eviction.mapped();
+      add(FactKind::PodDeleted, snapshot, pod, PodWriter::Eviction).window = eviction.mapped();
     }
     std::for_each(later, reports.end(), [&](const Snapshot& report) { add_report(report, pod); });
   }
@@ -197,7 +200,7 @@ class Differ {
     Known& pod = found == nullptr ? meet_pod(snapshot, position) : *found;
     // Requests that overlap may be logged in the other order, and a restarted watch lists again.
     const bool may_be_old =
-        history_.form == Form::Audit || (snapshot.change == Change::Added && !pod.is_gone);
+        history_.form == Form::Audit || (snapshot.change == SnapshotKind::Added && !pod.is_gone);
     if (may_be_old && snapshot.version && snapshot.version < pod.version) {
       return;
     }
@@ -221,20 +224,20 @@ class Differ {
 
   void add_request(const Snapshot& snapshot, Known* pod) {
     if (pod == nullptr) {
-      if (snapshot.change == Change::Evicted) {
+      if (snapshot.change == SnapshotKind::Evicted) {
         unmet_evictions_.emplace(snapshot.object, snapshot.window);
-      } else if (snapshot.change == Change::Reported) {
+      } else if (snapshot.change == SnapshotKind::Reported) {
         unmet_reports_[snapshot.object].push_back(snapshot);
       }
-    } else if (snapshot.change == Change::Reported) {
+    } else if (snapshot.change == SnapshotKind::Reported) {
       add_report(snapshot, *pod);
-    } else if (snapshot.change == Change::Relabelled) {
+    } else if (snapshot.change == SnapshotKind::Relabelled) {
       add_allegiance(snapshot, snapshot.allegiance, *pod);
-    } else if (snapshot.change == Change::Bound) {
+    } else if (snapshot.change == SnapshotKind::Bound) {
       add_binding(snapshot, *pod);
     } else if (!pod->state.is_deleting) {
       pod->state.is_deleting = true;
-      add(FactKind::PodDeleted, snapshot, *pod, Actor::Eviction);
+      add(FactKind::PodDeleted, snapshot, *pod, PodWriter::Eviction);
     }
   }
 
@@ -265,7 +268,7 @@ class Differ {
 
   void add_allegiance(const Snapshot& snapshot, const Allegiance& allegiance, Known& pod) {
     if (std::exchange(pod.allegiance, allegiance) != allegiance && !pod.state.is_stopped) {
-      add(FactKind::PodRelabelled, snapshot, pod, Actor::Outsider).allegiance = allegiance;
+      add(FactKind::PodRelabelled, snapshot, pod, PodWriter::Outsider).allegiance = allegiance;
     }
   }
 
@@ -279,12 +282,12 @@ class Differ {
     pod.state.phase = state.phase;
     pod.state.is_ready = state.is_ready;
     if (!pod.state.is_stopped || pod.state.is_tracked) {
-      add(FactKind::PodReported, snapshot, pod, is_collected ? Actor::Outsider : Actor::Unknown);
+      add(FactKind::PodReported, snapshot, pod, is_collected ? PodWriter::Outsider : PodWriter::Unknown);
     }
   }
 
   void add_ending(const Snapshot& snapshot, Known& pod) {
-    const bool goes = snapshot.change == Change::Deleted;
+    const bool goes = snapshot.change == SnapshotKind::Deleted;
     const bool is_deleting = goes || snapshot.state.is_deleting;
     // Once a pod has lost its owner, only a user has reason to delete it.
     const bool is_orphan = snapshot.pod && snapshot.pod->owner_name.empty();
@@ -293,7 +296,7 @@ class Differ {
     }
     if (is_deleting && !pod.state.is_deleting) {
       pod.state.is_deleting = true;
-      add(FactKind::PodDeleted, snapshot, pod, is_orphan ? Actor::Outsider : snapshot.actor);
+      add(FactKind::PodDeleted, snapshot, pod, is_orphan ? PodWriter::Outsider : snapshot.actor);
     } else if (!is_deleting && pod.state.is_deleting && history_.form == Form::Watch) {
       corrupt(snapshot, pod, "stops terminating");
     }
@@ -316,7 +319,7 @@ class Differ {
 
   void add_other(Snapshot& snapshot) {
     const std::string& kind = snapshot.object.kind;
-    const bool goes = snapshot.change == Change::Deleted;
+    const bool goes = snapshot.change == SnapshotKind::Deleted;
     if (kind == "Node") {
       add_node(snapshot);
     } else if (kind == "PodDisruptionBudget") {
@@ -331,14 +334,14 @@ class Differ {
   }
 
   void add_node(Snapshot& snapshot) {
-    if (snapshot.change == Change::Reported) {
+    if (snapshot.change == SnapshotKind::Reported) {
       const auto last = latest_nodes_.find(snapshot.object);
       if (last == latest_nodes_.end() || !snapshot.new_readiness) {
         return;
       }
       snapshot.node = {history_.nodes[last->second].node, *snapshot.new_readiness};
     }
-    const bool goes = snapshot.change == Change::Deleted;
+    const bool goes = snapshot.change == SnapshotKind::Deleted;
     if (goes) {
       latest_nodes_.erase(snapshot.object);
     } else if (snapshot.node) {
@@ -351,7 +354,7 @@ class Differ {
   template <typename Version>
   void add_version(const Snapshot& snapshot, FactKind kind, std::optional<Version>& version,
                    std::vector<Version>& versions) {
-    Fact& fact = add(kind, snapshot);
+    RecordedFact& fact = add(kind, snapshot);
     fact.is_initial = seen_.insert(snapshot.object).second;
     if (version) {
       fact.index = versions.size();
@@ -362,7 +365,7 @@ class Differ {
   void add_workload(Snapshot& snapshot) {
     const auto last = latest_.find(snapshot.object);
     const bool is_known = last != latest_.end();
-    if (snapshot.change == Change::Scaled && is_known) {
+    if (snapshot.change == SnapshotKind::Scaled && is_known) {
       snapshot.workload = history_.workloads[last->second];
       snapshot.workload->workload.replicas = snapshot.replicas;
     }
@@ -370,18 +373,18 @@ class Differ {
     const WorkloadVersion* before = is_known ? &history_.workloads[last->second] : nullptr;
     const WorkloadVersion* either = version != nullptr ? version : before;
     const bool is_set = either != nullptr && either->workload.meta.owner_kind == "Deployment";
-    if (snapshot.change == Change::Deleted || snapshot.is_deleting) {
+    if (snapshot.change == SnapshotKind::Deleted || snapshot.is_deleting) {
       if (deleted_.insert(snapshot.object).second) {
         add(is_set ? FactKind::SetDeleted : FactKind::WorkloadDeleted, snapshot);
       }
       return;
     }
-    const bool is_back = snapshot.change == Change::Added && deleted_.erase(snapshot.object) != 0;
+    const bool is_back = snapshot.change == SnapshotKind::Added && deleted_.erase(snapshot.object) != 0;
     if (version == nullptr || deleted_.contains(snapshot.object) || is_overtaken(snapshot) ||
         (before != nullptr && !is_back && is_same(*before, *version))) {
       return;
     }
-    Fact& fact =
+    RecordedFact& fact =
         add(is_set ? FactKind::SetSized : FactKind::WorkloadChanged, snapshot, history_.workloads.size());
     fact.size = version->workload.replicas;
     fact.is_initial = !is_known && !version->is_new;

@@ -120,7 +120,7 @@ const yaml::Value* member(const yaml::Value* map, std::string_view key) {
   return found == map->entries.end() || found->value->is_null() ? nullptr : found->value;
 }
 
-std::optional<std::int64_t> read_time(const Field& field) {
+std::optional<std::int64_t> read_time(const YamlField& field) {
   if (!field) {
     return std::nullopt;
   }

@@ -19,6 +19,6 @@ std::optional<Place> read_recording(const std::string& path,
 const yaml::Value* member(const yaml::Value* map, std::string_view key);
 
 /// Microseconds since 1970, or nothing for an absent field. Throws InputError unless it is in RFC 3339.
-std::optional<std::int64_t> read_time(const Field& field);
+std::optional<std::int64_t> read_time(const YamlField& field);
 
 }  // namespace trawl::cluster::conform

@@ -21,7 +21,7 @@ constexpr std::int64_t kubelet_delay = 4 * second;
 /// A component drops its Events about an object after so many.
 constexpr int spam_burst = 25;
 
-Field either(const Field& preferred, const Field& other) {
+YamlField either(const YamlField& preferred, const YamlField& other) {
   return preferred ? preferred : other;
 }
 
@@ -66,7 +66,7 @@ bool is_job_ending(const std::string& reason) {
 struct Deed {
   Place place;
   Window window;
-  Actor actor = Actor::Unknown;
+  PodWriter actor = PodWriter::Unknown;
   std::string node;
   std::optional<int> from;
   int to = 0;
@@ -92,7 +92,7 @@ class Reporter {
  public:
   explicit Reporter(History& history) : history_(history) {}
 
-  void take(Report report) {
+  void take(RecordedEvent report) {
     const bool is_merged = report.message.starts_with(merged_mark);
     if (is_merged) {
       report.message.erase(0, merged_mark.size());
@@ -126,7 +126,7 @@ class Reporter {
 
  private:
   /// Only the first and the last time of a repeated Event are known.
-  void repeat(const Report& report, Deed deed, std::vector<Deed>& deeds) const {
+  void repeat(const RecordedEvent& report, Deed deed, std::vector<Deed>& deeds) const {
     deed.place = report.place;
     deed.uid = report.subject_uid;
     const int count = std::min(report.count, static_cast<int>(limits::pods) + 1);
@@ -140,11 +140,11 @@ class Reporter {
     }
   }
 
-  Life& life_of(const Report& report, const std::string& name) {
+  Life& life_of(const RecordedEvent& report, const std::string& name) {
     return lives_[{"Pod", report.subject.name_space, name}];
   }
 
-  bool take_deed(const Report& report, const std::vector<std::string>& words) {
+  bool take_deed(const RecordedEvent& report, const std::vector<std::string>& words) {
     if (report.subject.kind == "Pod") {
       return take_pod_deed(report, words);
     }
@@ -162,12 +162,12 @@ class Reporter {
     }
     Life& life = life_of(report, pod);
     life.owner = report.subject;
-    repeat(report, {.actor = Actor::Controller},
+    repeat(report, {.actor = PodWriter::Controller},
            report.reason == "SuccessfulCreate" ? life.creations : life.deletions);
     return true;
   }
 
-  bool take_pod_deed(const Report& report, const std::vector<std::string>& words) {
+  bool take_pod_deed(const RecordedEvent& report, const std::vector<std::string>& words) {
     Life& life = life_of(report, report.subject.name);
     const std::string node = word_after(words, "to");
     if (report.reason == "Scheduled" && !node.empty()) {
@@ -178,16 +178,16 @@ class Reporter {
       repeat(report, {}, life.deletions);
     } else if (report.reason == "Preempted" ||
                (report.reason == "TaintManagerEviction" && report.message.starts_with("Marking"))) {
-      repeat(report, {.actor = Actor::Outsider}, life.deletions);
+      repeat(report, {.actor = PodWriter::Outsider}, life.deletions);
     } else {
       return false;
     }
     return true;
   }
 
-  Fact& add(FactKind kind, const ObjectName& name, const Deed& deed) {
-    return history_.facts.emplace_back(
-        Fact{.kind = kind, .place = deed.place, .window = deed.window, .actor = deed.actor, .object = name});
+  RecordedFact& add(FactKind kind, const ObjectName& name, const Deed& deed) {
+    return history_.facts.emplace_back(RecordedFact{
+        .kind = kind, .place = deed.place, .window = deed.window, .actor = deed.actor, .object = name});
   }
 
   /// Within a second, the size that each change starts from tells the order.
@@ -196,7 +196,7 @@ class Reporter {
     int size = sizes.front().from.value_or(0);
     const std::string deployment = set.name.substr(0, set.name.rfind('-'));
     if (size != 0 && std::ranges::count(history_.with_gaps, deployment) == 0) {
-      Fact& first = add(FactKind::SetSized, set, {.place = sizes.front().place});
+      RecordedFact& first = add(FactKind::SetSized, set, {.place = sizes.front().place});
       first.size = size;
       first.is_initial = true;
     }
@@ -235,14 +235,14 @@ class Reporter {
           creation_before(number == 0 ? life.refusal.value_or(life.bindings[0]) : life.bindings[number]));
     }
     for (Deed& creation : life.creations) {
-      creation.actor = Actor::Controller;
+      creation.actor = PodWriter::Controller;
     }
   }
 
   /// Takes the deletion of the pod that had the name until `end`. Several components may tell of one.
   static std::optional<Deed> take_deletion(Life& life, std::int64_t start, std::int64_t end) {
     std::optional<Deed> taken;
-    for (const Actor actor : {Actor::Controller, Actor::Outsider, Actor::Unknown}) {
+    for (const PodWriter actor : {PodWriter::Controller, PodWriter::Outsider, PodWriter::Unknown}) {
       const auto found = std::ranges::find_if(life.deletions, [&](const Deed& deed) {
         return deed.actor == actor && deed.window.closes >= start && deed.window.opens <= end;
       });
@@ -282,7 +282,7 @@ class Reporter {
       }
       add(FactKind::PodCreated, name, creation).index = pod;
       if (number < life.bindings.size()) {
-        Fact& binding = add(FactKind::PodBound, name, life.bindings[number]);
+        RecordedFact& binding = add(FactKind::PodBound, name, life.bindings[number]);
         binding.index = pod;
         binding.state.node = life.bindings[number].node;
       }
@@ -296,7 +296,7 @@ class Reporter {
     if (life.deletions.empty()) {
       return false;
     }
-    const auto deletions = std::ranges::count(life.deletions, Actor::Controller, &Deed::actor);
+    const auto deletions = std::ranges::count(life.deletions, PodWriter::Controller, &Deed::actor);
     const std::int64_t deleted = life.deletions.front().window.closes;
     const std::int64_t created = life.creations.front().window.closes;
     // Within one second, only a UID tells a pod that is replaced from one that comes and goes.
@@ -311,7 +311,7 @@ class Reporter {
   /// A generated name is never used again.
   void add_second_binding(const ObjectName& name, const Life& life, std::size_t number) {
     if (number < life.bindings.size() && life.bindings[number].node != life.bindings.front().node) {
-      Fact& fact = add(FactKind::PodCorrupted, name, life.bindings[number]);
+      RecordedFact& fact = add(FactKind::PodCorrupted, name, life.bindings[number]);
       fact.index = history_.pods.size() - 1;
       fact.oddity =
           fmt::format("moves from {} to {}", life.bindings.front().node, life.bindings[number].node);
@@ -347,13 +347,13 @@ class Reporter {
 
 }  // namespace
 
-Report read_report(const Field& event) {
-  const Field subject = either(event["regarding"], event["involvedObject"]).required();
-  const Field first = either(either(event["firstTimestamp"], event["deprecatedFirstTimestamp"]),
-                             either(event["eventTime"], event["metadata"]["creationTimestamp"]));
-  const Field last = either(either(event["series"]["lastObservedTime"], event["lastTimestamp"]),
-                            either(event["deprecatedLastTimestamp"], first));
-  const Field count = either(event["series"]["count"], either(event["count"], event["deprecatedCount"]));
+RecordedEvent read_report(const YamlField& event) {
+  const YamlField subject = either(event["regarding"], event["involvedObject"]).required();
+  const YamlField first = either(either(event["firstTimestamp"], event["deprecatedFirstTimestamp"]),
+                                 either(event["eventTime"], event["metadata"]["creationTimestamp"]));
+  const YamlField last = either(either(event["series"]["lastObservedTime"], event["lastTimestamp"]),
+                                either(event["deprecatedLastTimestamp"], first));
+  const YamlField count = either(event["series"]["count"], either(event["count"], event["deprecatedCount"]));
   const std::string name_space = subject["namespace"].text(event["metadata"]["namespace"].text("default"));
   return {.place = event.place(),
           .name = event["metadata"]["name"].text(),
@@ -366,9 +366,9 @@ Report read_report(const Field& event) {
           .count = std::max(count.count(1), 1)};
 }
 
-void add_reports(std::vector<Report> reports, History& history) {
+void add_reports(std::vector<RecordedEvent> reports, History& history) {
   std::map<std::tuple<ObjectName, std::string, std::string, std::string>, std::size_t> last_versions;
-  const auto key_of = [](const Report& report) {
+  const auto key_of = [](const RecordedEvent& report) {
     const bool is_merged = report.message.starts_with(merged_mark);
     return std::tuple(report.subject, report.name, report.reason, is_merged ? "" : report.message);
   };

@@ -7,7 +7,7 @@
 
 namespace trawl::cluster::conform {
 
-struct Report {
+struct RecordedEvent {
   Place place;
   /// The Event's own name, whose ending tells when it was first made.
   std::string name;
@@ -21,9 +21,9 @@ struct Report {
 };
 
 /// Of either API group. Throws InputError.
-Report read_report(const Field& event);
+RecordedEvent read_report(const YamlField& event);
 
 /// Of several versions of one Event, the last counts.
-void add_reports(std::vector<Report> reports, History& history);
+void add_reports(std::vector<RecordedEvent> reports, History& history);
 
 }  // namespace trawl::cluster::conform

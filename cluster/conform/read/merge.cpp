@@ -24,7 +24,7 @@ bool share_a_counter(const std::vector<Snapshot>& snapshots) {
 /// The list with which a watch opens is in the order of names.
 void sort_first_list(std::vector<Snapshot*>& stream) {
   const auto end =
-      std::ranges::find_if(stream, [](const Snapshot* each) { return each->change != Change::Added; });
+      std::ranges::find_if(stream, [](const Snapshot* each) { return each->change != SnapshotKind::Added; });
   std::ranges::stable_sort(stream.begin(), end, {}, [](const Snapshot* each) { return each->version; });
 }
 

@@ -64,7 +64,7 @@ class HistoryReader {
       }
       return;
     }
-    const Field record(value);
+    const YamlField record(value);
     if (value.is_null() || (record.is_map() && record["kind"].text().ends_with("List"))) {
       return;
     }
@@ -98,9 +98,10 @@ class HistoryReader {
   }
 
   void add_watch_event(const yaml::Value& value) {
-    static const std::map<std::string, Change> changes = {
-        {"ADDED", Change::Added}, {"MODIFIED", Change::Modified}, {"DELETED", Change::Deleted}};
-    const Field record(value);
+    static const std::map<std::string, SnapshotKind> changes = {{"ADDED", SnapshotKind::Added},
+                                                                {"MODIFIED", SnapshotKind::Modified},
+                                                                {"DELETED", SnapshotKind::Deleted}};
+    const YamlField record(value);
     const std::string type =
         record["type"].required().word({"ADDED", "MODIFIED", "DELETED", "BOOKMARK", "ERROR"});
     const yaml::Value& object = *member(&value, "object");
@@ -109,17 +110,17 @@ class HistoryReader {
     } else if (type == "BOOKMARK") {
       ++history_.ignored["bookmarks"];
     } else if (is_event(&object)) {
-      reports_.push_back(read_report(Field(object)));
+      reports_.push_back(read_report(YamlField(object)));
     } else if (const yaml::Value* items = member(&object, "items")) {
       for (const yaml::Entry& item : items->entries) {
-        add_watched(*item.value, changes.at(type), Field(*item.value).place());
+        add_watched(*item.value, changes.at(type), YamlField(*item.value).place());
       }
     } else {
       add_watched(object, changes.at(type), record.place());
     }
   }
 
-  void add_watched(const yaml::Value& object, Change change, const Place& place) {
+  void add_watched(const yaml::Value& object, SnapshotKind change, const Place& place) {
     std::optional<Snapshot> snapshot = read_snapshot(object, change, history_);
     if (snapshot) {
       const std::tuple watch(history_.files.size(), snapshot->object.kind, snapshot->object.name_space);
@@ -132,7 +133,7 @@ class HistoryReader {
   History history_;
   std::vector<Snapshot> watched_;
   std::vector<Snapshot> requests_;
-  std::vector<Report> reports_;
+  std::vector<RecordedEvent> reports_;
   /// By file, kind and namespace.
   std::map<std::tuple<std::size_t, std::string, std::string>, std::size_t> streams_;
 };

@@ -39,8 +39,8 @@ Fingerprint fingerprint_of(const yaml::Value* pod) {
   return prints;
 }
 
-std::optional<Field> condition(const Field& object, std::string_view type) {
-  for (const Field& each : object["status"]["conditions"].items()) {
+std::optional<YamlField> condition(const YamlField& object, std::string_view type) {
+  for (const YamlField& each : object["status"]["conditions"].items()) {
     if (each["type"].text() == type) {
       return each;
     }
@@ -48,12 +48,12 @@ std::optional<Field> condition(const Field& object, std::string_view type) {
   return std::nullopt;
 }
 
-std::string condition_status(const Field& object, std::string_view type, std::string_view otherwise) {
-  const std::optional<Field> found = condition(object, type);
+std::string condition_status(const YamlField& object, std::string_view type, std::string_view otherwise) {
+  const std::optional<YamlField> found = condition(object, type);
   return found ? (*found)["status"].text() : std::string(otherwise);
 }
 
-Phase phase_of(const Field& object) {
+Phase phase_of(const YamlField& object) {
   static const std::map<std::string, Phase> phases = {{"Running", Phase::Running},
                                                       {"Succeeded", Phase::Succeeded},
                                                       {"Failed", Phase::Failed},
@@ -62,8 +62,8 @@ Phase phase_of(const Field& object) {
   return phases.at(object["status"]["phase"].word({"Pending", "Running", "Succeeded", "Failed", "Unknown"}));
 }
 
-PodState state_of(const Field& object) {
-  const Field metadata = object["metadata"];
+PodState state_of(const YamlField& object) {
+  const YamlField metadata = object["metadata"];
   PodState state;
   state.node = object["spec"]["nodeName"].text();
   state.phase = phase_of(object);
@@ -75,19 +75,19 @@ PodState state_of(const Field& object) {
 }
 
 /// Whoever is about to remove a pod says so in a condition first.
-Actor disruptor_of(const Field& object) {
-  const std::optional<Field> target = condition(object, "DisruptionTarget");
+PodWriter disruptor_of(const YamlField& object) {
+  const std::optional<YamlField> target = condition(object, "DisruptionTarget");
   if (!target || (*target)["status"].text() != "True") {
-    return Actor::Unknown;
+    return PodWriter::Unknown;
   }
   const std::string reason = (*target)["reason"].text();
   if (reason == "EvictionByEvictionAPI") {
-    return Actor::Eviction;
+    return PodWriter::Eviction;
   }
   if (reason == "TerminationByKubelet") {
-    return Actor::Unknown;
+    return PodWriter::Unknown;
   }
-  return reason == "DeletionByTaintManager" ? Actor::TaintManager : Actor::Outsider;
+  return reason == "DeletionByTaintManager" ? PodWriter::TaintManager : PodWriter::Outsider;
 }
 
 std::string pinned_node(const PodSpec& spec) {
@@ -102,7 +102,7 @@ std::string pinned_node(const PodSpec& spec) {
 }
 
 void read_pod_into(const yaml::Value& value, Metadata meta, Snapshot& snapshot) {
-  const Field object(value);
+  const YamlField object(value);
   Pod& pod = snapshot.pod.emplace();
   pod.name_space = meta.name_space;
   pod.name = meta.name;
@@ -123,8 +123,8 @@ void read_pod_into(const yaml::Value& value, Metadata meta, Snapshot& snapshot) 
 }
 
 void read_workload_into(const yaml::Value& value, Metadata meta, Snapshot& snapshot) {
-  const Field object(value);
-  const Field status = object["status"];
+  const YamlField object(value);
+  const YamlField status = object["status"];
   const bool is_seen = status["observedGeneration"] || status["startTime"] || status["conditions"];
   const std::string version = meta.kind == "ReplicationController" ? "v1" : "apps/v1";
   snapshot.workload = {read_workload(object, std::move(meta), version),
@@ -132,17 +132,17 @@ void read_workload_into(const yaml::Value& value, Metadata meta, Snapshot& snaps
                        !is_seen && object["metadata"]["generation"].integer(1) == 1};
 }
 
-void note_job_ending(const Field& job, const ObjectName& name, History& history) {
+void note_job_ending(const YamlField& job, const ObjectName& name, History& history) {
   for (const char* type : {"FailureTarget", "Failed", "SuccessCriteriaMet", "Complete"}) {
-    if (const std::optional<Field> found = condition(job, type);
+    if (const std::optional<YamlField> found = condition(job, type);
         found && (*found)["status"].text() == "True") {
       history.job_endings[name].insert((*found)["reason"].text());
     }
   }
 }
 
-std::optional<std::int64_t> version_of(const Field& object) {
-  const Field field = object["metadata"]["resourceVersion"];
+std::optional<std::int64_t> version_of(const YamlField& object) {
+  const YamlField field = object["metadata"]["resourceVersion"];
   if (field && !field.is_text()) {
     return field.integer(0);
   }
@@ -153,7 +153,7 @@ std::optional<std::int64_t> version_of(const Field& object) {
 }
 
 /// Keeps what bears on where and whether pods can be made.
-void keep_surroundings(const Field& object, Metadata meta, History& history) {
+void keep_surroundings(const YamlField& object, Metadata meta, History& history) {
   const ObjectName name{meta.kind, meta.name_space, meta.name};
   ++history.ignored[fmt::format("changes of kind {}", meta.kind)];
   if (meta.kind == "PersistentVolumeClaim") {
@@ -165,29 +165,29 @@ void keep_surroundings(const Field& object, Metadata meta, History& history) {
   }
 }
 
-bool is_custom(const Field& object) {
+bool is_custom(const YamlField& object) {
   const std::string version = object["apiVersion"].text();
   return version.substr(0, version.find('/')).find('.') != std::string::npos;
 }
 
 }  // namespace
 
-void read_status_change(const Field& request, Snapshot& snapshot) {
-  snapshot.change = Change::Reported;
+void read_status_change(const YamlField& request, Snapshot& snapshot) {
+  snapshot.change = SnapshotKind::Reported;
   snapshot.uid = request["metadata"]["uid"].text();
   if (snapshot.object.kind == "Pod" && request["status"]["phase"]) {
     snapshot.new_phase = phase_of(request);
   }
   // A patch has only the fields of a condition that change.
-  if (const std::optional<Field> ready = condition(request, "Ready"); ready && (*ready)["status"]) {
+  if (const std::optional<YamlField> ready = condition(request, "Ready"); ready && (*ready)["status"]) {
     snapshot.new_readiness = (*ready)["status"].text();
   }
 }
 
-std::optional<Snapshot> read_snapshot(const yaml::Value& value, Change change, History& history) {
+std::optional<Snapshot> read_snapshot(const yaml::Value& value, SnapshotKind change, History& history) {
   static const std::set<std::string> workloads = {"Deployment", "ReplicaSet", "StatefulSet",
                                                   "DaemonSet",  "Job",        "ReplicationController"};
-  const Field object(value);
+  const YamlField object(value);
   const std::string kind = object["kind"].required().text();
   if (is_custom(object)) {
     ++history.ignored[fmt::format("changes of kind {}", kind)];

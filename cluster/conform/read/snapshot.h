@@ -7,17 +7,26 @@
 namespace trawl::cluster::conform {
 
 /// The last five are requests that an audit log shows without the object.
-enum class Change : std::uint8_t { Added, Modified, Deleted, Bound, Evicted, Scaled, Reported, Relabelled };
+enum class SnapshotKind : std::uint8_t {
+  Added,
+  Modified,
+  Deleted,
+  Bound,
+  Evicted,
+  Scaled,
+  Reported,
+  Relabelled
+};
 
 struct Snapshot {
-  Change change = Change::Modified;
+  SnapshotKind change = SnapshotKind::Modified;
   Place place;
   ObjectName object;
   std::string uid;
   std::optional<std::int64_t> version;
   Window window;
   std::optional<std::size_t> stream;
-  Actor actor = Actor::Unknown;
+  PodWriter actor = PodWriter::Unknown;
   bool is_deleting = false;
   /// Of a pod: nothing has been done to it since its creation.
   bool is_untouched = false;
@@ -37,10 +46,10 @@ struct Snapshot {
 
 /// Nothing for an object whose changes are not followed, which `history` then counts or keeps. Throws
 /// InputError.
-std::optional<Snapshot> read_snapshot(const yaml::Value& value, Change change, History& history);
+std::optional<Snapshot> read_snapshot(const yaml::Value& value, SnapshotKind change, History& history);
 
 /// Reads the body of a request that updates or patches the status of a pod or a Node.
-void read_status_change(const Field& request, Snapshot& snapshot);
+void read_status_change(const YamlField& request, Snapshot& snapshot);
 
 /// Nothing for a request that changed nothing. Throws InputError.
 std::optional<Snapshot> read_request(const yaml::Value& value, History& history);

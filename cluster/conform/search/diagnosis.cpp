@@ -23,7 +23,7 @@ constexpr std::size_t long_history = 100;
 using Suspects = std::vector<Suspect>;
 
 /// An attempt, with the model in which it was made.
-struct Trial {
+struct ModelAttempt {
   Attempt attempt;
   std::shared_ptr<const model::Model> model;
 
@@ -39,7 +39,7 @@ class Diagnosis {
 
   WorkloadReport run() && {
     report_ = {.name = timeline_.name, .events = timeline_.events.size(), .model = source_->text()};
-    const Trial healthy = find({}, 0, options_.max_states);
+    const ModelAttempt healthy = find({}, 0, options_.max_states);
     Story story = narrate(healthy.model->program, healthy.attempt.path, timeline_);
     report_.run = std::move(story.run);
     report_.assumptions = std::move(story.assumptions);
@@ -120,8 +120,8 @@ class Diagnosis {
     return decided_early_.size() > known;
   }
 
-  Trial attempt(const Suspects& departures, Tactics tactics) {
-    Trial trial{.model = model_of(departures, tactics.is_cached)};
+  ModelAttempt attempt(const Suspects& departures, Tactics tactics) {
+    ModelAttempt trial{.model = model_of(departures, tactics.is_cached)};
     tactics.deadline = options_.deadline;
     tactics.interrupt = options_.interrupt;
     tactics.has_rivals =
@@ -134,7 +134,7 @@ class Diagnosis {
     return trial;
   }
 
-  Trial find(const Suspects& departures, int faults, std::uint64_t budget) {
+  ModelAttempt find(const Suspects& departures, int faults, std::uint64_t budget) {
     const bool needs_cache = std::ranges::any_of(departures, &Suspect::needs_cache);
     const bool has_controller = timeline_.workload.kind != WorkloadKind::Pod;
     // Where readiness is unseen and the order loose, a stale view is one of the orders.
@@ -145,29 +145,29 @@ class Diagnosis {
     const std::uint64_t small =
         std::min(budget, (timeline_.shows_status ? budget / first_try_share : budget / 4) +
                              10 * timeline_.events.size());
-    Trial first = attempt(departures, {.is_cached = needs_cache,
-                                       .most_faults = faults,
-                                       .starts_pods_early = true,
-                                       .max_states = needs_cache ? budget : small});
+    ModelAttempt first = attempt(departures, {.is_cached = needs_cache,
+                                              .most_faults = faults,
+                                              .starts_pods_early = true,
+                                              .max_states = needs_cache ? budget : small});
     const bool is_same_model = is_cached == needs_cache;
     if (first.explains() || first.attempt.is_final ||
         (is_same_model && (first.attempt.ending == Ending::Exhausted || needs_cache))) {
       return first;
     }
-    const Trial second =
+    const ModelAttempt second =
         attempt(departures, {.is_cached = is_cached, .most_faults = faults, .max_states = budget});
     return second.attempt.ending == Ending::Stopped && first.attempt.shown > second.attempt.shown
-               ? Trial{{.ending = Ending::Stopped,
-                        .reason = second.attempt.reason,
-                        .path = first.attempt.path,
-                        .shown = first.attempt.shown,
-                        .next = first.attempt.next},
-                       first.model}
+               ? ModelAttempt{{.ending = Ending::Stopped,
+                               .reason = second.attempt.reason,
+                               .path = first.attempt.path,
+                               .shown = first.attempt.shown,
+                               .next = first.attempt.next},
+                              first.model}
                : second;
   }
 
   /// With as few faults as the budget lets it find.
-  Trial find_fewest(const Suspects& departures) {
+  ModelAttempt find_fewest(const Suspects& departures) {
     // The states of a long history are larger, and slower to make.
     const std::uint64_t budget =
         options_.max_states / departure_share / (timeline_.events.size() > long_history ? 2 : 1);
@@ -175,14 +175,14 @@ class Diagnosis {
     for (const Suspect& departure : departures) {
       least += static_cast<int>(departure.faults.size());
     }
-    Trial best = find(departures, least, budget);
+    ModelAttempt best = find(departures, least, budget);
     const bool is_lost = best.attempt.ending == Ending::Stopped && best.attempt.shown <= report_.shown;
     if (best.explains() || least == 0 || (is_lost && timeline_.events.size() > long_history)) {
       return best;
     }
     best = find(departures, most_faults, budget);
     while (best.explains() && best.attempt.faults > least + 1) {
-      Trial fewer = find(departures, best.attempt.faults - 1, budget);
+      ModelAttempt fewer = find(departures, best.attempt.faults - 1, budget);
       if (!fewer.explains()) {
         break;
       }
@@ -191,7 +191,7 @@ class Diagnosis {
     return best;
   }
 
-  void add_cause(const Suspects& departures, const Trial& trial) {
+  void add_cause(const Suspects& departures, const ModelAttempt& trial) {
     Story story = narrate(trial.model->program, trial.attempt.path, timeline_);
     Cause cause{.run = std::move(story.run)};
     for (const Suspect& departure : departures) {
@@ -222,7 +222,7 @@ class Diagnosis {
       }
       Suspects departures = given;
       departures.push_back(suspect);
-      Trial trial = find_fewest(departures);
+      ModelAttempt trial = find_fewest(departures);
       if (trial.explains()) {
         explaining.insert(suspect.name);
         add_cause(departures, trial);

@@ -194,7 +194,7 @@ class RunNarrator {
   void tell_event(const Event& event, const ir::Action& action, Step& step) {
     step.notes.push_back(event.text);
     step.place = place_of(event.place);
-    if (action.name == "play" && event.actor != Actor::Eviction) {
+    if (action.name == "play" && event.actor != PodWriter::Eviction) {
       step.instance = "given";
     } else if (action.name == "by_hand" && step.faults.empty()) {
       story_.assumptions.push_back({event.place, event.text + " by a user"});

@@ -49,11 +49,11 @@ struct Visit {
 };
 
 /// A state is expanded in stages, each only once the search has come back to it.
-enum class Stage : std::uint8_t { Events, HiddenSteps, LastResorts };
+enum class ExpansionStage : std::uint8_t { Events, HiddenSteps, LastResorts };
 
 struct Task {
   const Visit* visit = nullptr;
-  Stage stage = Stage::Events;
+  ExpansionStage stage = ExpansionStage::Events;
   int cost = 0;
   std::size_t serial = 0;
 
@@ -118,9 +118,9 @@ class Search {
     while (!tasks_.empty() && best_->shown < timeline_.events.size() && !attempt_.is_final && has_budget()) {
       const Task task = tasks_.top();
       tasks_.pop();
-      if (task.stage == Stage::Events) {
+      if (task.stage == ExpansionStage::Events) {
         try_events(*task.visit);
-      } else if (task.stage == Stage::HiddenSteps) {
+      } else if (task.stage == ExpansionStage::HiddenSteps) {
         try_hidden_steps(*task.visit);
       } else {
         try_last_resorts(*task.visit);
@@ -293,7 +293,7 @@ class Search {
     if (best_ == nullptr || shown > best_->shown) {
       best_ = &visit;
     }
-    tasks_.push({&visit, Stage::Events, total, ++serial_});
+    tasks_.push({&visit, ExpansionStage::Events, total, ++serial_});
   }
 
   void add_steps(const Visit& visit, const Instances& instances, int cost) {
@@ -311,7 +311,7 @@ class Search {
     // The library's DaemonSet reads Nodes live.
     const bool is_watched =
         event.what == What::NodeChanged && timeline_.workload.kind == WorkloadKind::DaemonSet;
-    return timeline_.is_for_controller(event) || event.actor == Actor::GarbageCollector || is_watched;
+    return timeline_.is_for_controller(event) || event.actor == PodWriter::GarbageCollector || is_watched;
   }
 
   void try_events(const Visit& visit) {
@@ -329,10 +329,10 @@ class Search {
     const bool is_answered =
         needs_controller && try_requests(visit) && open.size() == 1 && !tactics_.has_rivals;
     if (!tactics_.is_cached || !timeline_.shows_status || (needs_controller && !is_answered)) {
-      tasks_.push({&visit, Stage::HiddenSteps, visit.cost + 1, ++serial_});
+      tasks_.push({&visit, ExpansionStage::HiddenSteps, visit.cost + 1, ++serial_});
     }
     if (!tactics_.is_cached || !tactics_.decided_early.empty() || visit.cost <= guess_cost) {
-      tasks_.push({&visit, Stage::LastResorts, visit.cost + last_resort_cost, ++serial_});
+      tasks_.push({&visit, ExpansionStage::LastResorts, visit.cost + last_resort_cost, ++serial_});
     }
   }
 
@@ -398,7 +398,7 @@ class Search {
     Instances helpers;
     if (event.what == What::Bound) {
       helpers = processes_.pods[event.object].bindings;
-    } else if (event.what == What::Reported && event.actor != Actor::Outsider) {
+    } else if (event.what == What::Reported && event.actor != PodWriter::Outsider) {
       helpers = processes_.pods[event.object].reports;
     } else if (event.what == What::Stopped) {
       helpers = processes_.pods[event.object].stops;

@@ -72,7 +72,7 @@ std::vector<Suspect> suspects_for(const Timeline& timeline, const std::vector<st
                         .faults = {"deleted_by_hand"}});
   }
   if (any_is([](const Event& event) {
-        return event.what == What::Created && event.actor != Actor::Controller;
+        return event.what == What::Created && event.actor != PodWriter::Controller;
       })) {
     suspects.push_back({.name = "created_by_hand",
                         .text = "somebody creates a pod by hand, in the workload's name",

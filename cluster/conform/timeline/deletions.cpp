@@ -75,7 +75,7 @@ std::vector<const DisruptionBudget*> budgets_at(const Draft& draft, const Window
       budgets[budget.meta.name] = &budget;
     }
   }
-  for (const Fact& fact : draft.history.facts) {
+  for (const RecordedFact& fact : draft.history.facts) {
     const bool is_budget = fact.kind == FactKind::BudgetChanged || fact.kind == FactKind::BudgetDeleted;
     if (!is_budget || fact.object.name_space != name_space) {
       continue;
@@ -129,7 +129,7 @@ void apply_budget(Draft& draft, Event& eviction) {
 }
 
 bool has_lost_its_set(const Draft& draft, const Event& deletion) {
-  return std::ranges::any_of(draft.facts_of(FactKind::SetDeleted), [&](const Fact* fact) {
+  return std::ranges::any_of(draft.facts_of(FactKind::SetDeleted), [&](const RecordedFact* fact) {
     const auto revision = draft.revision_of_hash.find(hash_of_set(fact->object.name));
     return fact->window.opens <= deletion.window.closes && revision != draft.revision_of_hash.end() &&
            revision->second == draft.timeline.pods[deletion.object].revision;
@@ -186,13 +186,14 @@ void judge_deletions(Draft& draft) {
       continue;
     }
     const std::optional<std::size_t> node = timeline.pods[event.object].node;
-    const bool may_be_garbage = event.actor == Actor::Unknown || event.actor == Actor::GarbageCollector;
-    if (event.actor == Actor::Eviction) {
+    const bool may_be_garbage =
+        event.actor == PodWriter::Unknown || event.actor == PodWriter::GarbageCollector;
+    if (event.actor == PodWriter::Eviction) {
       apply_budget(draft, event);
-    } else if ((event.actor == Actor::TaintManager && !(node && timeline.nodes[*node].is_watched)) ||
+    } else if ((event.actor == PodWriter::TaintManager && !(node && timeline.nodes[*node].is_watched)) ||
                (may_be_garbage && !shows_its_end && has_lost_its_set(draft, event))) {
-      event.actor = Actor::Outsider;
-    } else if (event.actor == Actor::Unknown) {
+      event.actor = PodWriter::Outsider;
+    } else if (event.actor == PodWriter::Unknown) {
       event.may_be_manual = may_be_manual(timeline, event);
     }
   }

@@ -27,17 +27,17 @@ struct Draft {
   bool began_earlier = false;
 
   [[nodiscard]] bool is_kind(WorkloadKind kind) const { return timeline.workload.kind == kind; }
-  [[nodiscard]] bool is_at_start(const Fact& fact) const { return fact.window.closes <= start_ends; }
-  [[nodiscard]] std::vector<const Fact*> facts_of(FactKind kind) const;
+  [[nodiscard]] bool is_at_start(const RecordedFact& fact) const { return fact.window.closes <= start_ends; }
+  [[nodiscard]] std::vector<const RecordedFact*> facts_of(FactKind kind) const;
   /// Whether one of the workload's pods has certainly changed by then.
-  [[nodiscard]] bool has_begun_by(const Fact& fact) const;
+  [[nodiscard]] bool has_begun_by(const RecordedFact& fact) const;
   /// Adds the node if it is new.
   std::size_t node_number(const std::string& name);
   /// Returns its number.
-  std::size_t add_app(const Shape& shape);
+  std::size_t add_app(const RevisionShape& shape);
   /// Throws std::length_error if there are too many, and leaves the workload unchecked.
   void check_limit(std::size_t count, std::size_t limit, std::string_view things);
-  Event& add_event(What what, std::size_t object, const Fact& fact, std::string text);
+  Event& add_event(What what, std::size_t object, const RecordedFact& fact, std::string text);
 };
 
 // In this order.
@@ -54,9 +54,9 @@ void order_events(Timeline& timeline);
 
 /// Adds a pod and its events. Those of a neighbour are taken as given.
 void add_pod(Draft& draft, std::size_t index, std::size_t app, std::optional<std::size_t> revision);
-void add_pod_event(Draft& draft, const Fact& fact);
+void add_pod_event(Draft& draft, const RecordedFact& fact);
 
 /// Whether the rules of one of the workload's revisions select pods of this shape, or its rules select them.
-bool bears_on(const Draft& draft, const Shape& other);
+bool bears_on(const Draft& draft, const RevisionShape& other);
 
 }  // namespace trawl::cluster::conform

@@ -87,7 +87,7 @@ void link_twins(Timeline& timeline) {
       twins;
   for (std::size_t number = 0; number < events.size(); ++number) {
     const Event& event = events[number];
-    if (event.what == What::Created && event.actor == Actor::Controller) {
+    if (event.what == What::Created && event.actor == PodWriter::Controller) {
       twins[{event.window.opens, event.window.closes, timeline.pods[event.object].revision}].push_back(
           number);
     }

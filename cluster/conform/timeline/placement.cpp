@@ -13,14 +13,15 @@ namespace {
 /// What a PodIndex of these shapes refers to.
 class ShapeIndex {
  public:
-  ShapeIndex(const Draft& draft, const std::vector<const Shape*>& shapes) : pods_(templates(draft, shapes)) {}
+  ShapeIndex(const Draft& draft, const std::vector<const RevisionShape*>& shapes)
+      : pods_(templates(draft, shapes)) {}
 
   [[nodiscard]] const PodIndex& pods() const { return pods_; }
 
  private:
-  std::vector<PodTemplate> templates(const Draft& draft, const std::vector<const Shape*>& shapes) {
+  std::vector<PodTemplate> templates(const Draft& draft, const std::vector<const RevisionShape*>& shapes) {
     std::vector<PodTemplate> found;
-    for (const Shape* shape : shapes) {
+    for (const RevisionShape* shape : shapes) {
       Labels& labels = namespaces_[shape->name_space];
       const std::vector<Namespace>& all = draft.manifests.namespaces;
       const auto given =
@@ -45,8 +46,8 @@ bool is_known_everywhere(const Timeline& timeline, const std::string& key) {
 /// An eviction from a node that is not watched suggests a cordon or a taint which the history lacks.
 bool may_hide_taints(const Timeline& timeline) {
   return std::ranges::any_of(timeline.events, [&](const Event& event) {
-    const bool is_evicted = event.what == What::Deleted && event.actor != Actor::Controller &&
-                            (event.actor != Actor::Unknown || !timeline.shows_status);
+    const bool is_evicted = event.what == What::Deleted && event.actor != PodWriter::Controller &&
+                            (event.actor != PodWriter::Unknown || !timeline.shows_status);
     const std::optional<std::size_t> node = is_evicted ? timeline.pods[event.object].node : std::nullopt;
     return node && !timeline.nodes[*node].is_watched;
   });
@@ -55,7 +56,7 @@ bool may_hide_taints(const Timeline& timeline) {
 void drop_unknowable_rules(Timeline& timeline) {
   const bool has_hidden_taints = may_hide_taints(timeline);
   const auto is_unknown = [&](const auto& rule) { return !is_known_everywhere(timeline, rule.topology_key); };
-  for (Shape& shape : timeline.shapes) {
+  for (RevisionShape& shape : timeline.shapes) {
     std::erase_if(shape.spec.affinity, is_unknown);
     std::erase_if(shape.spec.anti_affinity, is_unknown);
     std::erase_if(shape.spec.spread, [&](const SpreadConstraint& spread) {
@@ -92,9 +93,9 @@ std::vector<const NodeView*> number_kinds(Timeline& timeline) {
 
 }  // namespace
 
-bool bears_on(const Draft& draft, const Shape& other) {
+bool bears_on(const Draft& draft, const RevisionShape& other) {
   const std::size_t revisions = draft.timeline.revisions;
-  std::vector<const Shape*> shapes;
+  std::vector<const RevisionShape*> shapes;
   for (std::size_t revision = 0; revision < revisions; ++revision) {
     shapes.push_back(&draft.timeline.shapes[revision]);
   }
@@ -107,17 +108,17 @@ bool bears_on(const Draft& draft, const Shape& other) {
     return !found.empty() && found.back() == revisions;
   };
   for (std::size_t revision = 0; revision < revisions; ++revision) {
-    const placement::Constraints own = tabulator.constraints(revision);
+    const placement::NodeDemands own = tabulator.constraints(revision);
     if (has_other(own.port_clashes) ||
-        std::ranges::any_of(own.affinity, has_other, &placement::Term::workloads) ||
-        std::ranges::any_of(own.anti_affinity, has_other, &placement::Term::workloads) ||
+        std::ranges::any_of(own.affinity, has_other, &placement::PlacementTerm::workloads) ||
+        std::ranges::any_of(own.anti_affinity, has_other, &placement::PlacementTerm::workloads) ||
         std::ranges::any_of(own.spread,
                             [&](const auto& spread) { return has_other(spread.term.workloads); })) {
       return true;
     }
   }
   return std::ranges::any_of(tabulator.constraints(revisions).anti_affinity,
-                             [&](const placement::Term& term) {
+                             [&](const placement::PlacementTerm& term) {
                                return !term.workloads.empty() && term.workloads.front() < revisions;
                              });
 }
@@ -138,23 +139,23 @@ void add_placement(Draft& draft) {
       node.allocatable.emplace(resource, largest_quantity);
     }
   }
-  std::vector<const Shape*> shapes;
-  for (const Shape& shape : timeline.shapes) {
+  std::vector<const RevisionShape*> shapes;
+  for (const RevisionShape& shape : timeline.shapes) {
     shapes.push_back(&shape);
   }
   const ShapeIndex index(draft, shapes);
   placement::Tabulator tabulator(index.pods(), nodes);
   std::size_t rules = 1 + timeline.scarce.size();
   for (std::size_t shape = 0; shape < shapes.size(); ++shape) {
-    placement::Constraints row = tabulator.constraints(shape);
+    placement::NodeDemands row = tabulator.constraints(shape);
     const bool is_own = shape < timeline.revisions;
     for (std::size_t kind = 0; kind < kinds.size(); ++kind) {
       row.fits[kind] = is_own && kinds[kind]->exists ? kinds[kind]->fits[shape] : Fit{false, false};
     }
     // The pods that attract it may be in no history, as those of another namespace are not.
-    std::erase_if(row.affinity, [](const placement::Term& term) { return term.workloads.empty(); });
+    std::erase_if(row.affinity, [](const placement::PlacementTerm& term) { return term.workloads.empty(); });
     if (!is_own) {
-      std::erase_if(row.anti_affinity, [&](const placement::Term& term) {
+      std::erase_if(row.anti_affinity, [&](const placement::PlacementTerm& term) {
         return term.workloads.empty() || term.workloads.front() >= timeline.revisions;
       });
       row = {.fits = row.fits, .anti_affinity = row.anti_affinity};

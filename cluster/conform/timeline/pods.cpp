@@ -28,7 +28,7 @@ std::string status_text(const PodState& state) {
   return fmt::format("is {}", phases.at(static_cast<std::size_t>(state.phase)));
 }
 
-std::pair<What, std::string> meaning_of(const Fact& fact) {
+std::pair<What, std::string> meaning_of(const RecordedFact& fact) {
   switch (fact.kind) {
     case FactKind::PodCreated:
       return {What::Created, "is created"};
@@ -37,7 +37,7 @@ std::pair<What, std::string> meaning_of(const Fact& fact) {
     case FactKind::PodReported:
       return {What::Reported, status_text(fact.state)};
     case FactKind::PodDeleted:
-      return {What::Deleted, fact.actor == Actor::Eviction ? "is evicted" : "is deleted"};
+      return {What::Deleted, fact.actor == PodWriter::Eviction ? "is evicted" : "is deleted"};
     case FactKind::PodStopped:
       return {What::Stopped, fact.state.is_tracked ? "has stopped" : "is gone"};
     case FactKind::PodReleased:
@@ -111,20 +111,20 @@ bool is_own(const Draft& draft, std::size_t index, const Allegiance& pod) {
   return pod.owner_name == owner && draft.subject.workload.selector.matches(pod.labels);
 }
 
-Shape shape_of_pod(const Draft& draft, std::size_t index) {
+RevisionShape shape_of_pod(const Draft& draft, std::size_t index) {
   const Pod& pod = draft.history.pods[index];
   return {pod.name_space, pod.spec.value_or(PodSpec())};
 }
 
 /// A pod that is not the workload's becomes an app of its own, with the labels that it now has.
-void add_relabelling(Draft& draft, const Fact& fact, std::size_t number) {
+void add_relabelling(Draft& draft, const RecordedFact& fact, std::size_t number) {
   const std::size_t index = fact.index.value_or(0);
   const std::size_t before = draft.apps[number];
-  Shape shape = shape_of_pod(draft, index);
+  RevisionShape shape = shape_of_pod(draft, index);
   shape.spec.labels = fact.allegiance.labels;
   // Once the workload is deleted, an owner of its name is another workload.
   const bool is_over = std::ranges::any_of(draft.facts_of(FactKind::WorkloadDeleted),
-                                           [&](const Fact* deletion) { return deletion < &fact; });
+                                           [&](const RecordedFact* deletion) { return deletion < &fact; });
   const bool joins = is_own(draft, index, fact.allegiance) && (before == 0 || !is_over);
   const auto& shapes = draft.timeline.shapes;
   if (before == 0
@@ -166,7 +166,7 @@ void add_pod(Draft& draft, std::size_t index, std::size_t app, std::optional<std
   draft.timeline.pods.push_back(std::move(added));
 }
 
-void add_pod_event(Draft& draft, const Fact& fact) {
+void add_pod_event(Draft& draft, const RecordedFact& fact) {
   const auto number = draft.pod_numbers.find(fact.index.value_or(0));
   if (!fact.is_about_pod() || fact.is_initial || number == draft.pod_numbers.end()) {
     return;
@@ -187,10 +187,10 @@ void add_pod_event(Draft& draft, const Fact& fact) {
   event.is_ready = fact.state.is_ready;
   const std::size_t app = draft.apps[number->second];
   const bool is_uncontrolled = app != 0 || draft.is_kind(WorkloadKind::Pod);
-  const bool keeps_actor = app == 0 && fact.actor == Actor::Eviction;
+  const bool keeps_actor = app == 0 && fact.actor == PodWriter::Eviction;
   if (is_uncontrolled && !keeps_actor &&
       (what == What::Created || what == What::Deleted || what == What::Released)) {
-    event.actor = Actor::Outsider;
+    event.actor = PodWriter::Outsider;
   }
 }
 
@@ -203,7 +203,7 @@ void add_pods(Draft& draft) {
     add_pod(draft, index, app, is_known ? std::optional(revision->second) : std::nullopt);
     draft.began_earlier = draft.began_earlier || draft.history.pods[index].initial;
   }
-  for (const Fact* fact : draft.subject.facts) {
+  for (const RecordedFact* fact : draft.subject.facts) {
     add_pod_event(draft, *fact);
   }
   for (TimelinePod& pod : draft.timeline.pods) {

@@ -27,7 +27,7 @@ std::vector<Hash> hashes_of(const Draft& draft) {
     hash.first_seen = std::min(hash.first_seen, time);
     return hash;
   };
-  for (const Fact* fact : draft.facts_of(FactKind::SetSized)) {
+  for (const RecordedFact* fact : draft.facts_of(FactKind::SetSized)) {
     Hash& hash = note(hash_of_set(fact->object.name), fact->window.closes);
     hash.since = fact->is_initial ? "" : hash.since;
     hash.fingerprint = fact->index ? &draft.history.workloads[*fact->index].fingerprint : nullptr;
@@ -43,7 +43,7 @@ std::vector<Hash> hashes_of(const Draft& draft) {
     hash.spec = hash.spec == nullptr && pod.spec ? &*pod.spec : hash.spec;
     hash.since = pod.initial ? std::max(hash.since.value_or(""), pod.created_at) : hash.since;
   }
-  for (const Fact* fact : draft.facts_of(FactKind::PodCreated)) {
+  for (const RecordedFact* fact : draft.facts_of(FactKind::PodCreated)) {
     note(draft.subject.pods.at(fact->index.value_or(0)).value_or(""), fact->window.closes);
   }
   std::ranges::stable_sort(
@@ -112,7 +112,7 @@ void number_revisions(Draft& draft) {
   }
   std::vector<const WorkloadVersion*> templates;
   std::map<std::size_t, std::size_t> template_of_version;
-  for (const Fact* fact : draft.facts_of(FactKind::WorkloadChanged)) {
+  for (const RecordedFact* fact : draft.facts_of(FactKind::WorkloadChanged)) {
     const WorkloadVersion& version = draft.history.workloads[fact->index.value_or(0)];
     const auto known = std::ranges::find(templates, version.fingerprint, &WorkloadVersion::fingerprint);
     template_of_version[fact->index.value_or(0)] = static_cast<std::size_t>(known - templates.begin());

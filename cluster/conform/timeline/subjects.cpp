@@ -12,9 +12,9 @@ std::string without_ending(const std::string& name) {
   return name.substr(0, name.rfind('-'));
 }
 
-class Dealer {
+class SubjectSorter {
  public:
-  Dealer(const History& history, const Objects& manifests) : history_(history), manifests_(manifests) {
+  SubjectSorter(const History& history, const Objects& manifests) : history_(history), manifests_(manifests) {
     for (const WorkloadVersion& version : history.workloads) {
       const Metadata& meta = version.workload.meta;
       if (meta.owner_kind != "Deployment") {
@@ -26,8 +26,8 @@ class Dealer {
   std::vector<Subject> deal(std::map<std::string, std::size_t>& ignored) && {
     // For each pod, every subject that has had it, and all the facts so far.
     std::vector<std::set<std::size_t>> holders(history_.pods.size());
-    std::vector<std::vector<const Fact*>> lives(history_.pods.size());
-    for (const Fact& fact : history_.facts) {
+    std::vector<std::vector<const RecordedFact*>> lives(history_.pods.size());
+    for (const RecordedFact& fact : history_.facts) {
       if (!fact.is_about_pod()) {
         deal_other(fact);
         continue;
@@ -119,7 +119,7 @@ class Dealer {
   }
 
   /// The adopter's model has the pod all along, at first as another app's.
-  void deal_adoption(const Fact& fact, const std::vector<const Fact*>& earlier,
+  void deal_adoption(const RecordedFact& fact, const std::vector<const RecordedFact*>& earlier,
                      std::set<std::size_t>& holders) {
     const Allegiance& now = fact.allegiance;
     const std::optional<std::size_t> adopter =
@@ -139,7 +139,7 @@ class Dealer {
     std::ranges::sort(subject.facts);
   }
 
-  void deal_other(const Fact& fact) {
+  void deal_other(const RecordedFact& fact) {
     ObjectName name = fact.object;
     if (fact.kind == FactKind::SetSized || fact.kind == FactKind::SetDeleted) {
       name = {"Deployment", name.name_space, without_ending(name.name)};
@@ -167,7 +167,7 @@ class Dealer {
 
 std::vector<Subject> find_subjects(const History& history, const Objects& manifests,
                                    std::map<std::string, std::size_t>& ignored) {
-  return Dealer(history, manifests).deal(ignored);
+  return SubjectSorter(history, manifests).deal(ignored);
 }
 
 bool applies_in(const Metadata& manifest, const std::string& name_space) {

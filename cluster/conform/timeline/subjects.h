@@ -15,7 +15,7 @@ struct Subject {
   /// Indices into the history's pods, each with the hash of its template if that is known.
   std::map<std::size_t, std::optional<std::string>> pods;
   /// About it, its ReplicaSets and its pods, in the history's order.
-  std::vector<const Fact*> facts;
+  std::vector<const RecordedFact*> facts;
   /// Those of its pods that were not its own at first.
   std::set<std::size_t> adopted{};
 };

@@ -22,12 +22,12 @@ std::map<std::string, const Node*> known_nodes(const Draft& draft) {
   return nodes;
 }
 
-Shape shape_of(const Subject& subject, const Pod& pod) {
+RevisionShape shape_of(const Subject& subject, const Pod& pod) {
   return {pod.name_space, pod.spec.value_or(subject.workload.pod)};
 }
 
-bool ever_bears_on(const Draft& draft, Shape shape, const Subject& owner, std::size_t index) {
-  return bears_on(draft, shape) || std::ranges::any_of(owner.facts, [&](const Fact* fact) {
+bool ever_bears_on(const Draft& draft, RevisionShape shape, const Subject& owner, std::size_t index) {
+  return bears_on(draft, shape) || std::ranges::any_of(owner.facts, [&](const RecordedFact* fact) {
            if (fact->kind != FactKind::PodRelabelled || fact->index != index) {
              return false;
            }
@@ -39,7 +39,7 @@ bool ever_bears_on(const Draft& draft, Shape shape, const Subject& owner, std::s
 /// Where each of the history's pods is, or comes to be.
 std::map<std::size_t, std::string> homes_of(const History& history) {
   std::map<std::size_t, std::string> homes;
-  for (const Fact& fact : history.facts) {
+  for (const RecordedFact& fact : history.facts) {
     if (fact.is_about_pod() && !fact.state.node.empty()) {
       homes.emplace(fact.index.value_or(0), fact.state.node);
     }
@@ -51,7 +51,7 @@ std::map<std::size_t, std::string> homes_of(const History& history) {
 std::set<std::string> find_crowded(Draft& draft, const std::map<std::size_t, std::string>& homes) {
   const std::map<std::string, const Node*> nodes = known_nodes(draft);
   std::set<std::string> resources = {"pods"};
-  for (const Shape& shape : draft.timeline.shapes) {
+  for (const RevisionShape& shape : draft.timeline.shapes) {
     for (const auto& [resource, amount] : shape.spec.requests) {
       resources.insert(resource);
     }
@@ -125,7 +125,7 @@ NodeView view_of(const Timeline& timeline, const Node& node, const std::string& 
       }
     }
   };
-  for (const Shape& shape : timeline.shapes) {
+  for (const RevisionShape& shape : timeline.shapes) {
     keep(shape.spec.affinity);
     keep(shape.spec.anti_affinity);
     keep(shape.spec.spread);
@@ -181,10 +181,10 @@ bool hosts_old_pod(const Timeline& timeline, std::size_t node) {
                              [&](const TimelinePod& pod) { return pod.initial && pod.node == node; });
 }
 
-void follow_node(Draft& draft, std::size_t number, const std::vector<const Fact*>& facts) {
+void follow_node(Draft& draft, std::size_t number, const std::vector<const RecordedFact*>& facts) {
   Timeline& timeline = draft.timeline;
   NodeView view{.exists = false};
-  for (const Fact* fact : facts) {
+  for (const RecordedFact* fact : facts) {
     NodeView next{.exists = false};
     if (fact->kind == FactKind::NodeChanged && fact->index) {
       const NodeVersion& version = draft.history.nodes[*fact->index];
@@ -206,7 +206,7 @@ void follow_node(Draft& draft, std::size_t number, const std::vector<const Fact*
       const std::string text = fmt::format("Node {} {}", fact->object.name, change_text(view, next));
       Event& event = draft.add_event(What::NodeChanged, number, *fact, text);
       event.view = next;
-      event.actor = Actor::Outsider;
+      event.actor = PodWriter::Outsider;
     }
     view = next;
   }
@@ -222,9 +222,9 @@ void infer_joining(Draft& draft, std::size_t number) {
       })) {
     return;
   }
-  const Fact joining{.place = use->place,
-                     .window = {use->window.opens - 1, use->window.opens - 1},
-                     .actor = Actor::Outsider};
+  const RecordedFact joining{.place = use->place,
+                             .window = {use->window.opens - 1, use->window.opens - 1},
+                             .actor = PodWriter::Outsider};
   TimelineNode& node = timeline.nodes[number];
   draft.add_event(What::NodeChanged, number, joining, fmt::format("Node {} joins", node.name)).view =
       node.initial;
@@ -260,7 +260,7 @@ void add_neighbours(Draft& draft) {
       if (draft.subject.pods.contains(index) || other.adopted.contains(index) || !homes.contains(index)) {
         continue;
       }
-      const Shape shape = shape_of(other, draft.history.pods[index]);
+      const RevisionShape shape = shape_of(other, draft.history.pods[index]);
       if (!crowded.contains(homes.at(index)) && !ever_bears_on(draft, shape, other, index)) {
         continue;
       }
@@ -270,7 +270,7 @@ void add_neighbours(Draft& draft) {
       add_pod(draft, index, apps.at(hash), 0);
       added.insert(index);
     }
-    for (const Fact* fact : other.facts) {
+    for (const RecordedFact* fact : other.facts) {
       if (fact->is_about_pod() && added.contains(fact->index.value_or(0))) {
         add_pod_event(draft, *fact);
       }
@@ -281,8 +281,8 @@ void add_neighbours(Draft& draft) {
 void add_nodes(Draft& draft) {
   Timeline& timeline = draft.timeline;
   const std::map<std::string, const Node*> known = known_nodes(draft);
-  std::map<std::string, std::vector<const Fact*>> facts;
-  for (const Fact& fact : draft.history.facts) {
+  std::map<std::string, std::vector<const RecordedFact*>> facts;
+  for (const RecordedFact& fact : draft.history.facts) {
     if (fact.kind == FactKind::NodeChanged || fact.kind == FactKind::NodeDeleted) {
       facts[fact.object.name].push_back(&fact);
     }

@@ -41,7 +41,7 @@ bool Timeline::is_for_controller(const Event& event) const {
   }
   const bool is_request =
       event.what == What::Created || event.what == What::Deleted || event.what == What::Released;
-  return is_request && (event.actor == Actor::Unknown || event.actor == Actor::Controller);
+  return is_request && (event.actor == PodWriter::Unknown || event.actor == PodWriter::Controller);
 }
 
 bool Timeline::needs_feature_gate() const {
@@ -63,14 +63,14 @@ int Timeline::most_replicas() const {
   return most;
 }
 
-std::vector<const Fact*> Draft::facts_of(FactKind kind) const {
-  std::vector<const Fact*> facts = subject.facts;
-  std::erase_if(facts, [&](const Fact* fact) { return fact->kind != kind; });
+std::vector<const RecordedFact*> Draft::facts_of(FactKind kind) const {
+  std::vector<const RecordedFact*> facts = subject.facts;
+  std::erase_if(facts, [&](const RecordedFact* fact) { return fact->kind != kind; });
   return facts;
 }
 
-bool Draft::has_begun_by(const Fact& fact) const {
-  return std::ranges::any_of(subject.facts, [&](const Fact* other) {
+bool Draft::has_begun_by(const RecordedFact& fact) const {
+  return std::ranges::any_of(subject.facts, [&](const RecordedFact* other) {
     return other->is_about_pod() && !other->is_initial && other->window.closes < fact.window.opens;
   });
 }
@@ -84,7 +84,7 @@ std::size_t Draft::node_number(const std::string& name) {
   return timeline.nodes.size() - 1;
 }
 
-std::size_t Draft::add_app(const Shape& shape) {
+std::size_t Draft::add_app(const RevisionShape& shape) {
   timeline.shapes.push_back(shape);
   return timeline.shapes.size() - timeline.revisions;
 }
@@ -97,7 +97,7 @@ void Draft::check_limit(std::size_t count, std::size_t limit, std::string_view t
   }
 }
 
-Event& Draft::add_event(What what, std::size_t object, const Fact& fact, std::string text) {
+Event& Draft::add_event(What what, std::size_t object, const RecordedFact& fact, std::string text) {
   return timeline.events.emplace_back(Event{.what = what,
                                             .actor = fact.actor,
                                             .window = fact.window,
@@ -119,7 +119,7 @@ Timeline make_timeline(const Subject& subject, const std::vector<Subject>& subje
   }
   timeline.shows_status = history.form != Form::Events;
   timeline.has_refusals = history.has_quota || !manifests.quotas.empty();
-  for (const Fact* fact : subject.facts) {
+  for (const RecordedFact* fact : subject.facts) {
     if (fact->is_about_pod() && fact->is_initial && fact->window.closes != Window::dusk) {
       draft.start_ends = std::max(draft.start_ends.value_or(Window::dawn), fact->window.closes);
     }

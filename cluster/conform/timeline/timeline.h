@@ -52,7 +52,7 @@ struct TimelineNode {
 };
 
 /// What the pods of one revision, or of one neighbour, have in common.
-struct Shape {
+struct RevisionShape {
   std::string name_space;
   PodSpec spec;
 };
@@ -94,7 +94,7 @@ enum class What : std::uint8_t {
 
 struct Event {
   What what = What::Created;
-  Actor actor = Actor::Unknown;
+  PodWriter actor = PodWriter::Unknown;
   Window window;
   std::optional<std::size_t> stream;
   std::optional<std::int64_t> version;
@@ -130,7 +130,7 @@ struct Timeline {
   Workload workload;
   std::size_t revisions = 1;
   /// One for each revision, and then one for each neighbouring app.
-  std::vector<Shape> shapes;
+  std::vector<RevisionShape> shapes;
   std::vector<TimelinePod> pods;
   std::vector<TimelineNode> nodes;
   /// Those of which a node may run short.

@@ -45,12 +45,12 @@ std::size_t first_revision(const Timeline& timeline) {
 }
 
 /// The library holds a workload's settings constant, so its events end where one changes that matters.
-void choose_settings(Draft& draft, const std::vector<const Fact*>& changes) {
-  const auto version_of = [&](const Fact* fact) -> const WorkloadVersion& {
+void choose_settings(Draft& draft, const std::vector<const RecordedFact*>& changes) {
+  const auto version_of = [&](const RecordedFact* fact) -> const WorkloadVersion& {
     return draft.history.workloads[fact->index.value_or(0)];
   };
   const bool is_job = draft.is_kind(WorkloadKind::Job);
-  auto from = std::ranges::find_if(changes, [&](const Fact* fact) {
+  auto from = std::ranges::find_if(changes, [&](const RecordedFact* fact) {
     return is_job ? !version_of(fact).workload.job.suspended
                   : version_of(fact).fingerprint != version_of(changes.front()).fingerprint;
   });
@@ -59,7 +59,7 @@ void choose_settings(Draft& draft, const std::vector<const Fact*>& changes) {
   const WorkloadKind kind = draft.timeline.workload.kind;
   draft.timeline.workload = version_of(*from).workload;
   draft.timeline.workload.kind = kind;
-  const auto other = std::find_if(from, changes.end(), [&](const Fact* fact) {
+  const auto other = std::find_if(from, changes.end(), [&](const RecordedFact* fact) {
     return settings_of(version_of(fact).workload) != settings_of(draft.timeline.workload);
   });
   if (other != changes.end() && settings_matter) {
@@ -69,9 +69,9 @@ void choose_settings(Draft& draft, const std::vector<const Fact*>& changes) {
   }
 }
 
-void add_shown_acts(Draft& draft, const std::vector<const Fact*>& changes) {
+void add_shown_acts(Draft& draft, const std::vector<const RecordedFact*>& changes) {
   Timeline& timeline = draft.timeline;
-  for (const Fact* fact : changes) {
+  for (const RecordedFact* fact : changes) {
     const Workload& workload = draft.history.workloads[fact->index.value_or(0)].workload;
     const bool is_first = fact == changes.front();
     DesiredState desired{.replicas = workload.replicas,
@@ -188,9 +188,9 @@ void allow_counts(Timeline& timeline, int least, int most) {
 }
 
 /// A Deployment writes its own count on its ReplicaSets. Events leave that out.
-void infer_counts(Draft& draft, const std::vector<const Fact*>& sizes) {
+void infer_counts(Draft& draft, const std::vector<const RecordedFact*>& sizes) {
   Timeline& timeline = draft.timeline;
-  for (const Fact* fact : sizes) {
+  for (const RecordedFact* fact : sizes) {
     const Labels none;
     const Labels& notes =
         fact->index ? draft.history.workloads[*fact->index].workload.meta.annotations : none;
@@ -215,9 +215,9 @@ void infer_counts(Draft& draft, const std::vector<const Fact*>& sizes) {
 }
 
 /// Sizes are judged only if all of them are there.
-bool shows_all_sizes(const Draft& draft, const std::vector<const Fact*>& sizes) {
+bool shows_all_sizes(const Draft& draft, const std::vector<const RecordedFact*>& sizes) {
   std::set<std::string> hashes;
-  for (const Fact* fact : sizes) {
+  for (const RecordedFact* fact : sizes) {
     if (fact->is_initial && (draft.history.form == Form::Audit || draft.has_begun_by(*fact))) {
       return false;
     }
@@ -228,10 +228,10 @@ bool shows_all_sizes(const Draft& draft, const std::vector<const Fact*>& sizes) 
                              [&](const auto& pod) { return hashes.contains(pod.second.value_or("")); });
 }
 
-void add_sizes(Draft& draft, const std::vector<const Fact*>& facts) {
+void add_sizes(Draft& draft, const std::vector<const RecordedFact*>& facts) {
   Timeline& timeline = draft.timeline;
   std::vector<int> sizes = timeline.sizes;
-  for (const Fact* fact : facts) {
+  for (const RecordedFact* fact : facts) {
     const std::size_t revision = draft.revision_of_hash.at(hash_of_set(fact->object.name));
     if (fact->is_initial || draft.is_at_start(*fact)) {
       const bool is_known = timeline.shows_sizes || !timeline.shows_status;
@@ -248,8 +248,8 @@ void add_sizes(Draft& draft, const std::vector<const Fact*>& facts) {
 
 void add_user_acts(Draft& draft) {
   Timeline& timeline = draft.timeline;
-  const std::vector<const Fact*> changes = draft.facts_of(FactKind::WorkloadChanged);
-  const std::vector<const Fact*> sizes = draft.facts_of(FactKind::SetSized);
+  const std::vector<const RecordedFact*> changes = draft.facts_of(FactKind::WorkloadChanged);
+  const std::vector<const RecordedFact*> sizes = draft.facts_of(FactKind::SetSized);
   timeline.start = {.replicas = timeline.workload.replicas, .revision = first_revision(timeline)};
   timeline.sizes.resize(timeline.revisions);
   timeline.shows_spec = !changes.empty();
@@ -268,7 +268,7 @@ void add_user_acts(Draft& draft) {
     }
     infer_deletion(draft);
   }
-  for (const Fact* fact : draft.facts_of(FactKind::WorkloadDeleted)) {
+  for (const RecordedFact* fact : draft.facts_of(FactKind::WorkloadDeleted)) {
     DesiredState desired = latest_desired(timeline);
     desired.exists = false;
     add_act(timeline, desired, fact->window, fact->place, false);

@@ -70,15 +70,15 @@ scenarios::Workload controller_of(const Member& member) {
   return row;
 }
 
-class Tabulator {
+class ProblemBuilder {
  public:
-  Tabulator(const Group& group, const Cluster& cluster)
+  ProblemBuilder(const Group& group, const Cluster& cluster)
       : group_(group),
         cluster_(cluster),
         index_(templates_of(group.members)),
         placement_(index_, cluster.nodes) {}
 
-  Tables run() && {
+  TabulatedGroup run() && {
     scenarios::Problem& problem = tables_.problem;
     problem.nodes = cluster_.nodes.size();
     for (const Node& node : cluster_.nodes) {
@@ -117,7 +117,7 @@ class Tabulator {
     }
     row.tolerates_cordon = tolerates(pod, cordon_taint());
     row.tolerates_lost_node = tolerates(pod, unreachable_taint());
-    placement::Constraints constraints = placement_.constraints(member);
+    placement::NodeDemands constraints = placement_.constraints(member);
     row.fits = std::move(constraints.fits);
     row.port_clashes = std::move(constraints.port_clashes);
     row.affinity = std::move(constraints.affinity);
@@ -187,14 +187,14 @@ class Tabulator {
   const Cluster& cluster_;
   PodIndex index_;
   placement::Tabulator placement_;
-  Tables tables_;
+  TabulatedGroup tables_;
   std::map<std::pair<std::string, std::string>, std::size_t> claims_;
 };
 
 }  // namespace
 
-Tables tabulate(const Group& group, const Cluster& cluster) {
-  return Tabulator(group, cluster).run();
+TabulatedGroup tabulate(const Group& group, const Cluster& cluster) {
+  return ProblemBuilder(group, cluster).run();
 }
 
 }  // namespace trawl::cluster

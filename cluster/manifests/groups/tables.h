@@ -9,13 +9,13 @@
 namespace trawl::cluster {
 
 /// The problem's workloads, budgets, quotas and resources are in the order of the group's.
-struct Tables {
+struct TabulatedGroup {
   scenarios::Problem problem;
   scenarios::Names names;
   /// For each of the problem's claims.
   std::vector<Mount> mounts;
 };
 
-Tables tabulate(const Group& group, const Cluster& cluster);
+TabulatedGroup tabulate(const Group& group, const Cluster& cluster);
 
 }  // namespace trawl::cluster

@@ -142,7 +142,7 @@ Blame taken_port(const PodSpec& pod) {
           port.place};
 }
 
-Blame explain(const Failure& failure, const scenarios::Cause& cause) {
+Blame explain(const Failure& failure, const scenarios::Blockage& cause) {
   const PodSpec& pod = failure.workload().pod;
   const Group& group = failure.group;
   switch (cause.obstacle) {
@@ -258,7 +258,7 @@ Blame outage(const Failure& failure) {
 
 Blame skew(const Failure& failure) {
   const auto& causes = failure.decision.causes;
-  const auto cause = std::ranges::find(causes, Obstacle::Spread, &scenarios::Cause::obstacle);
+  const auto cause = std::ranges::find(causes, Obstacle::Spread, &scenarios::Blockage::obstacle);
   const SpreadConstraint& spread = failure.workload().pod.spread.at(cause == causes.end() ? 0 : cause->index);
   return {fmt::format("maxSkew: {} on {} is enforced only when a pod is placed, and counts pods that then go",
                       spread.max_skew, spread.topology_key),

@@ -13,7 +13,7 @@ namespace trawl::cluster {
 struct Failure {
   const Group& group;
   const Cluster& cluster;
-  const Tables& tables;
+  const TabulatedGroup& tables;
   std::size_t member = 0;
   scenarios::Rule rule = scenarios::Rule::NeverReady;
   const scenarios::Decision& decision;

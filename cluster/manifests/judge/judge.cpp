@@ -88,7 +88,7 @@ class RuleRunner {
         decider_(decider_options(options)),
         adviser_(remedy_options(options)) {}
 
-  [[nodiscard]] Judgement judge(const Group& group, const Tables& tables, std::size_t index) const {
+  [[nodiscard]] Judgement judge(const Group& group, const TabulatedGroup& tables, std::size_t index) const {
     const Member& member = group.members[index];
     Judgement judgement;
     judgement.position = member.position;
@@ -159,7 +159,7 @@ class RuleRunner {
   /// For a rule that passes if volumes bind at first use.
   void judge_early_volumes(const Group& group, std::size_t index, Rule rule, Judgement& judgement) const {
     for (const Group& placed : early_placements(group, index, cluster_)) {
-      const Tables tables = tabulate(placed, cluster_);
+      const TabulatedGroup tables = tabulate(placed, cluster_);
       Decision decision = decider_.decide(tables.problem, tables.names, index, rule).value();
       record(decision, group.members[index], rule, judgement);
       if (decision.verdict == Verdict::Violated) {
@@ -183,7 +183,7 @@ class RuleRunner {
 
 std::vector<Judgement> judge(const std::vector<Group>& groups, const Cluster& cluster,
                              const std::vector<Rule>& rules, const ManifestOptions& options) {
-  std::vector<Tables> tables;
+  std::vector<TabulatedGroup> tables;
   std::vector<std::pair<std::size_t, std::size_t>> members;
   for (const Group& group : groups) {
     for (std::size_t member = 0; member < group.members.size(); ++member) {

@@ -15,7 +15,7 @@ bool is_rival(const Group& group, const PodSpec& pod, const PodSpec& theirs) {
   return is_contested && !pod.priority_class.empty() && theirs.priority_class != pod.priority_class;
 }
 
-bool is_another_pod(const scenarios::Cause& cause) {
+bool is_another_pod(const scenarios::Blockage& cause) {
   return cause.obstacle == Obstacle::Resource || cause.obstacle == Obstacle::HostPort ||
          cause.obstacle == Obstacle::AntiAffinity || cause.obstacle == Obstacle::OthersAntiAffinity;
 }

@@ -19,7 +19,7 @@ using scenarios::Rule;
 using scenarios::Scenario;
 using verify::Verdict;
 
-struct Change {
+struct ProposedEdit {
   /// Completes "... this passes".
   std::string text;
   /// Edits a copy of the group, and the member in it that suffers.
@@ -27,9 +27,9 @@ struct Change {
   /// Or else a copy of its problem, which costs far less where the group is large.
   std::function<void(scenarios::Problem&)> edit{};
 };
-using Changes = std::vector<Change>;
+using Changes = std::vector<ProposedEdit>;
 
-Change rolling(std::string text, IntOrPercent surge, IntOrPercent unavailable) {
+ProposedEdit rolling(std::string text, IntOrPercent surge, IntOrPercent unavailable) {
   return {std::move(text),
           [surge = std::move(surge), unavailable = std::move(unavailable)](Group&, Member& member) {
             member.workload.strategy = Strategy::RollingUpdate;
@@ -38,7 +38,7 @@ Change rolling(std::string text, IntOrPercent surge, IntOrPercent unavailable) {
           }};
 }
 
-Change recreating() {
+ProposedEdit recreating() {
   return {"with strategy type: Recreate",
           [](Group&, Member& member) { member.workload.strategy = Strategy::Recreate; }};
 }
@@ -47,7 +47,7 @@ Changes for_stuck_rollout(const Workload& workload) {
   if (workload.strategy != Strategy::RollingUpdate) {
     return {};
   }
-  const Change replacing = rolling("with maxSurge: 0 and maxUnavailable: 1", {0}, {1});
+  const ProposedEdit replacing = rolling("with maxSurge: 0 and maxUnavailable: 1", {0}, {1});
   if (workload.kind == WorkloadKind::DaemonSet) {
     return {replacing};
   }
@@ -57,7 +57,7 @@ Changes for_stuck_rollout(const Workload& workload) {
   return {rolling("with maxUnavailable: 1", workload.max_surge, {1}), replacing, recreating()};
 }
 
-Change one_at_a_time(const Group& group, std::size_t index) {
+ProposedEdit one_at_a_time(const Group& group, std::size_t index) {
   const DisruptionBudget& budget = group.budgets.at(index);
   return {fmt::format("with maxUnavailable: 1{} in budget {}",
                       budget.min_available ? " instead of minAvailable" : "", budget.meta.name),
@@ -67,7 +67,7 @@ Change one_at_a_time(const Group& group, std::size_t index) {
           }};
 }
 
-Change resized(const Member& sufferer, int replicas) {
+ProposedEdit resized(const Member& sufferer, int replicas) {
   return {fmt::format("with {}: {}", sufferer.autoscalers.empty() ? "replicas" : "minReplicas", replicas),
           [replicas](Group&, Member& member) {
             member.workload.replicas = replicas;
@@ -142,7 +142,7 @@ void add_for_claim(const Failure& failure, const Mount& held, Changes& changes) 
   changes.push_back({fmt::format("with claim {} on ReadWriteMany storage", held.claim), share});
 }
 
-void add_for_cause(const Failure& failure, const scenarios::Cause& cause, Changes& changes) {
+void add_for_cause(const Failure& failure, const scenarios::Blockage& cause, Changes& changes) {
   const std::size_t index = cause.index;
   if (cause.obstacle == Obstacle::Budget) {
     add_for_budget(failure, index, changes);
@@ -225,7 +225,7 @@ Changes for_outage(const Failure& failure) {
   return {rolling("with maxUnavailable: 1", workload.max_surge, {1})};
 }
 
-Change per_revision() {
+ProposedEdit per_revision() {
   return {"with matchLabelKeys: [pod-template-hash]", [](Group&, Member& member) {
             for (SpreadConstraint& spread : member.workload.pod.spread) {
               spread.match_label_keys.emplace_back("pod-template-hash");
@@ -247,13 +247,13 @@ Changes candidates(const Failure& failure) {
     return workload.kind == WorkloadKind::Deployment ? Changes{per_revision()} : Changes{};
   }
   Changes changes = failure.decision.scenario == Scenario::Rollout ? for_stuck_rollout(workload) : Changes{};
-  for (const scenarios::Cause& cause : failure.decision.causes) {
+  for (const scenarios::Blockage& cause : failure.decision.causes) {
     add_for_cause(failure, cause, changes);
   }
   return changes;
 }
 
-scenarios::Problem changed_by(const Change& change, const Failure& failure) {
+scenarios::Problem changed_by(const ProposedEdit& change, const Failure& failure) {
   if (change.edit) {
     scenarios::Problem problem = failure.tables.problem;
     change.edit(problem);
@@ -286,7 +286,7 @@ bool depends_on_nodes(const Failure& failure) {
   if (failure.cluster.nodes.size() == 1) {
     return true;
   }
-  return std::ranges::any_of(failure.decision.causes, [](const scenarios::Cause& cause) {
+  return std::ranges::any_of(failure.decision.causes, [](const scenarios::Blockage& cause) {
     return cause.obstacle == Obstacle::AntiAffinity || cause.obstacle == Obstacle::OthersAntiAffinity ||
            cause.obstacle == Obstacle::HostPort || cause.obstacle == Obstacle::Spread;
   });
@@ -295,7 +295,7 @@ bool depends_on_nodes(const Failure& failure) {
 }  // namespace
 
 std::string find_fix(const Failure& failure, const scenarios::Decider& decider) {
-  for (const Change& change : candidates(failure)) {
+  for (const ProposedEdit& change : candidates(failure)) {
     const scenarios::Problem changed = changed_by(change, failure);
     if (decider.verdict(changed, failure.member, failure.rule) == Verdict::Holds &&
         brings_no_error(failure, changed, decider)) {
@@ -317,7 +317,7 @@ std::string find_turn(const Failure& failure, const scenarios::Decider& decider)
     if (size <= nodes || size > most_nodes) {
       continue;
     }
-    const Tables grown = tabulate(failure.group, failure.cluster.resized(size));
+    const TabulatedGroup grown = tabulate(failure.group, failure.cluster.resized(size));
     if (decider.verdict(grown.problem, failure.member, failure.rule) == Verdict::Holds) {
       return fmt::format("passes with {} nodes", size);
     }

@@ -158,7 +158,7 @@ void add_omissions(const std::vector<NotChecked>& more, std::vector<NotChecked>&
 }
 
 /// Reports name each object as the first trial does, in `default`.
-void restore_namespace(Outcome& outcome, const Objects& moved) {
+void restore_namespace(TrialsResult& outcome, const Objects& moved) {
   std::set<ObjectName> unnamed;
   const auto collect = [&](const auto& list) {
     for (const auto& object : list) {
@@ -190,9 +190,9 @@ class TrialRunner {
   TrialRunner(const std::vector<Rule>& rules, const ManifestOptions& options)
       : rules_(rules), options_(options) {}
 
-  Outcome in_each_namespace(const Objects& objects) {
+  TrialsResult in_each_namespace(const Objects& objects) {
     has_more_trials_ = !objects.possible_namespaces.empty();
-    Outcome outcome = with_each_guess(objects);
+    TrialsResult outcome = with_each_guess(objects);
     if (objects.possible_namespaces.empty()) {
       return outcome;
     }
@@ -206,7 +206,7 @@ class TrialRunner {
       if (!moved) {
         continue;
       }
-      Outcome other = with_each_guess(*moved);
+      TrialsResult other = with_each_guess(*moved);
       restore_namespace(other, *moved);
       add_omissions(other.omissions, outcome.omissions);
       for (auto& [position, judgement] : other.judgements) {
@@ -230,10 +230,10 @@ class TrialRunner {
     std::vector<Judgement> judgements;
   };
 
-  Outcome with_each_guess(const Objects& objects) {
+  TrialsResult with_each_guess(const Objects& objects) {
     Guesses first;
     std::vector<Positions> groups;
-    Outcome outcome = once(objects, first, groups);
+    TrialsResult outcome = once(objects, first, groups);
     const std::vector<Puzzle> puzzles = puzzles_of(first, groups, objects.workloads.size());
 
     std::map<std::size_t, std::vector<Trial>> trials;
@@ -249,7 +249,7 @@ class TrialRunner {
         break;
       }
       Guesses guesses(std::move(choices));
-      const Outcome other = combination == 0 ? outcome : once(objects, guesses, groups);
+      const TrialsResult other = combination == 0 ? outcome : once(objects, guesses, groups);
       add_omissions(other.omissions, outcome.omissions);
       for (const auto& [puzzle, supposition] : suppositions) {
         for (const std::size_t position : puzzle->workloads) {
@@ -285,10 +285,10 @@ class TrialRunner {
   }
 
   /// Sets `positions` to those of each group.
-  Outcome once(const Objects& objects, Guesses& guesses, std::vector<Positions>& positions) {
+  TrialsResult once(const Objects& objects, Guesses& guesses, std::vector<Positions>& positions) {
     Resolution resolution = resolve(objects, options_, guesses);
     has_more_trials_ |= !guesses.asked().empty();
-    Outcome outcome{
+    TrialsResult outcome{
         std::move(resolution.cluster), {}, std::move(resolution.omissions), std::move(resolution.idle)};
     positions.clear();
     std::vector<Group> groups =
@@ -303,7 +303,8 @@ class TrialRunner {
     return outcome;
   }
 
-  void judge_groups(std::vector<Group> groups, const std::vector<Positions>& positions, Outcome& outcome) {
+  void judge_groups(std::vector<Group> groups, const std::vector<Positions>& positions,
+                    TrialsResult& outcome) {
     std::vector<Group> fresh;
     std::vector<std::pair<const Positions*, Memory>> to_remember;
     for (std::size_t index = 0; index < groups.size(); ++index) {
@@ -345,7 +346,7 @@ class TrialRunner {
   }
 
   /// Only the namespace can differ.
-  static void recall(const Memory& memory, const Group& group, Outcome& outcome) {
+  static void recall(const Memory& memory, const Group& group, TrialsResult& outcome) {
     for (std::size_t index = 0; index < group.members.size(); ++index) {
       const ObjectName name = name_of(group.members[index].workload.meta);
       Judgement& judgement = outcome.judgements[group.members[index].position] = memory.judgements[index];
@@ -358,7 +359,7 @@ class TrialRunner {
     }
   }
 
-  void add_refusal(const Member& member, Outcome& outcome) const {
+  void add_refusal(const Member& member, TrialsResult& outcome) const {
     Judgement& judgement = outcome.judgements[member.position];
     judgement.position = member.position;
     const Finding finding = finding_for_refusal(member, outcome.cluster);
@@ -383,7 +384,7 @@ class TrialRunner {
 
 }  // namespace
 
-Outcome try_all(const Objects& objects, const std::vector<Rule>& rules, const ManifestOptions& options) {
+TrialsResult try_all(const Objects& objects, const std::vector<Rule>& rules, const ManifestOptions& options) {
   return TrialRunner(rules, options).in_each_namespace(objects);
 }
 

@@ -11,7 +11,7 @@
 
 namespace trawl::cluster {
 
-struct Outcome {
+struct TrialsResult {
   /// As in the first trial.
   Cluster cluster;
   /// By the position of the workload. One that could not be judged at all is among the omissions instead.
@@ -20,7 +20,7 @@ struct Outcome {
   std::map<std::string, int> idle;
 };
 
-Outcome try_all(const Objects& objects, const std::vector<scenarios::Rule>& rules,
-                const ManifestOptions& options);
+TrialsResult try_all(const Objects& objects, const std::vector<scenarios::Rule>& rules,
+                     const ManifestOptions& options);
 
 }  // namespace trawl::cluster

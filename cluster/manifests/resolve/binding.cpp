@@ -43,9 +43,9 @@ Refusal pending(const Claim& claim, const std::string& why, const Place& place, 
           place, is_certain};
 }
 
-class Binder {
+class ClaimBinder {
  public:
-  Binder(const std::vector<ClaimRequest>& requests, const Objects& objects)
+  ClaimBinder(const std::vector<ClaimRequest>& requests, const Objects& objects)
       : requests_(requests), objects_(objects) {
     for (const Claim& claim : objects.claims) {
       if (!claim.volume_name.empty()) {
@@ -325,7 +325,7 @@ class Binder {
 
 std::vector<Binding> bind_claims(const std::vector<ClaimRequest>& requests, const Objects& objects,
                                  bool shortcuts) {
-  return Binder(requests, objects).run(shortcuts);
+  return ClaimBinder(requests, objects).run(shortcuts);
 }
 
 std::optional<std::int64_t> ordinal_of(const std::string& name, const Claim& pattern, const Workload& owner) {

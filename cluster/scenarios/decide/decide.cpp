@@ -55,7 +55,7 @@ class AllSizes {
     if (++ranges_ > most_ranges) {
       return too_many_sizes();
     }
-    const Scope scope = scope_at(sizes);
+    const ModelScope scope = scope_at(sizes);
     if (options_.shortcuts.counting) {
       if (question_.scenario != Scenario::Apply && cannot_be_healthy(scope)) {
         return without_a_start(scope);
@@ -101,7 +101,7 @@ class AllSizes {
     return for_both(std::move(smaller), within(sizes, false));
   }
 
-  Decision at_one_size(const Scope& scope) {
+  Decision at_one_size(const ModelScope& scope) {
     if (++models_ > most_models) {
       ranges_ = most_ranges;
       return too_many_sizes();
@@ -112,7 +112,7 @@ class AllSizes {
     return decision;
   }
 
-  [[nodiscard]] Scope scope_at(const std::vector<Sizes>& sizes) const {
+  [[nodiscard]] ModelScope scope_at(const std::vector<Sizes>& sizes) const {
     return options_.shortcuts.scoping ? scope_of(question_, sizes) : whole_problem(question_, sizes);
   }
 
@@ -195,7 +195,7 @@ std::optional<int> least_unfit_size(const Problem& problem, std::size_t workload
     return std::nullopt;
   }
   const Question question{&problem, workload, Rule::RolloutStuck, Scenario::Rollout};
-  Scope scope = scope_of(question, starting_sizes(question));
+  ModelScope scope = scope_of(question, starting_sizes(question));
   const auto may_fit = [&](Count size) {
     scope.least[workload] = static_cast<int>(size);
     return !cannot_be_healthy(scope);

@@ -61,10 +61,10 @@ enum class Obstacle : std::uint8_t {
   Autoscalers,
 };
 
-struct Cause {
+struct Blockage {
   Obstacle obstacle = Obstacle::NoNode;
   std::size_t index = 0;
-  bool operator==(const Cause&) const = default;
+  bool operator==(const Blockage&) const = default;
 };
 
 /// Another workload, at a size that its autoscaler may choose.
@@ -99,7 +99,7 @@ struct Decision {
   std::vector<Resized> resized;
   /// What stands in the way at the end of the trace, the most telling first. Empty if the strategy alone is
   /// to blame.
-  std::vector<Cause> causes;
+  std::vector<Blockage> causes;
   /// Each step has an `action`, an `instance` and one note. `failure.summary` says how it ends.
   counterexamples::Trace trace;
 };

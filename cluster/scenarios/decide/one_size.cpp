@@ -22,12 +22,12 @@ constexpr Count most_pods_graded = 8;
 constexpr std::size_t most_nodes_graded = 8;
 constexpr std::size_t most_nodes_searched_first = 4;
 
-std::shared_ptr<const Outcome> undecided_outcome(std::string reason) {
-  return std::make_shared<const Outcome>(Outcome{.reason = std::move(reason)});
+std::shared_ptr<const ModelAnswer> undecided_outcome(std::string reason) {
+  return std::make_shared<const ModelAnswer>(ModelAnswer{.reason = std::move(reason)});
 }
 
 /// Whether a pass without the bystanders is a pass with them.
-bool bystanders_cannot_break(const Scope& scope) {
+bool bystanders_cannot_break(const ModelScope& scope) {
   if (scope.scenario == Scenario::Apply) {
     return false;
   }
@@ -38,9 +38,9 @@ bool bystanders_cannot_break(const Scope& scope) {
 
 }  // namespace
 
-Decision OneSize::decide(const Scope& scope, bool may_search) {
+Decision OneSize::decide(const ModelScope& scope, bool may_search) {
   if (options_.shortcuts.scoping) {
-    const Scope core = without_bystanders(scope);
+    const ModelScope core = without_bystanders(scope);
     const bool is_exact = scope.scenario != Scenario::Apply && scope.resources.empty();
     // A small scope is searched whole, so that its trace shows who takes the room.
     if (core.workloads.size() < scope.workloads.size() && (is_exact || scope.pods() > most_pods_graded)) {
@@ -54,8 +54,8 @@ Decision OneSize::decide(const Scope& scope, bool may_search) {
   return decision_from(look_at(scope, may_search), scope);
 }
 
-OneSize::Evidence OneSize::look_at(const Scope& whole, bool may_search) {
-  const Scope scope = options_.shortcuts.twins ? without_spare_twins(whole) : whole;
+OneSize::Evidence OneSize::look_at(const ModelScope& whole, bool may_search) {
+  const ModelScope scope = options_.shortcuts.twins ? without_spare_twins(whole) : whole;
   // Skew shows only at the end of a rollout, which is the last place that a search looks.
   const bool searches_first = scope.pods() <= options_.pods_searched_first &&
                               scope.nodes.size() <= most_nodes_searched_first &&
@@ -73,13 +73,13 @@ OneSize::Evidence OneSize::look_at(const Scope& whole, bool may_search) {
   return searched;
 }
 
-OneSize::Evidence OneSize::search(const Scope& scope) {
+OneSize::Evidence OneSize::search(const ModelScope& scope) {
   if (std::optional<std::string> reason = why_too_large(scope)) {
     return {scope, {}, undecided_outcome(std::move(*reason))};
   }
   const ScenarioModel model = write_search(scope, options_.shortcuts.pacing);
   keep(scope, "", model);
-  std::shared_ptr<const Outcome> outcome = searches_.search(scope, model);
+  std::shared_ptr<const ModelAnswer> outcome = searches_.search(scope, model);
   if (outcome->verdict == Verdict::Unknown && !outcome->lacks_a_start) {
     outcome = undecided_outcome(
         fmt::format("the search of its {} is incomplete: {}", label_of(scope.scenario), outcome->reason));
@@ -87,13 +87,13 @@ OneSize::Evidence OneSize::search(const Scope& scope) {
   return {scope, model.obstacles, std::move(outcome)};
 }
 
-std::optional<OneSize::Evidence> OneSize::failing_run(const Scope& scope) {
-  const std::optional<Scope> playable = options_.shortcuts.runs ? for_runs(scope) : std::nullopt;
+std::optional<OneSize::Evidence> OneSize::failing_run(const ModelScope& scope) {
+  const std::optional<ModelScope> playable = options_.shortcuts.runs ? for_runs(scope) : std::nullopt;
   if (!playable) {
     return std::nullopt;
   }
   const ScenarioModel model = write_runs(*playable);
-  std::shared_ptr<const Outcome> outcome = searches_.follow_runs(model);
+  std::shared_ptr<const ModelAnswer> outcome = searches_.follow_runs(model);
   if (outcome->verdict != Verdict::Violated) {
     return std::nullopt;
   }
@@ -101,7 +101,7 @@ std::optional<OneSize::Evidence> OneSize::failing_run(const Scope& scope) {
   return Evidence{*playable, model.obstacles, std::move(outcome)};
 }
 
-Decision OneSize::decision_from(Evidence evidence, const Scope& whole) {
+Decision OneSize::decision_from(Evidence evidence, const ModelScope& whole) {
   if (evidence.outcome->lacks_a_start) {
     return without_a_start(whole);
   }
@@ -137,7 +137,7 @@ Decision OneSize::decision_from(Evidence evidence, const Scope& whole) {
 
 /// Whether there is a start from which every run fails. The evidence then becomes a run from that start.
 bool OneSize::find_certain_start(Evidence& evidence) {
-  const Scope& scope = evidence.scope;
+  const ModelScope& scope = evidence.scope;
   if (options_.shortcuts.counting && leaves_no_choice(evidence.outcome->run, scope)) {
     return true;
   }
@@ -173,17 +173,17 @@ bool OneSize::find_certain_start(Evidence& evidence) {
   return true;
 }
 
-void OneSize::keep_model_of(const Scope& scope) {
+void OneSize::keep_model_of(const ModelScope& scope) {
   if (!options_.keeps_models) {
     return;
   }
-  const Scope smaller = without_spare_twins(scope);
+  const ModelScope smaller = without_spare_twins(scope);
   if (!why_too_large(smaller)) {
     keep(smaller, "", write_search(smaller, options_.shortcuts.pacing));
   }
 }
 
-void OneSize::keep(const Scope& scope, const std::string& suffix, const ScenarioModel& model) {
+void OneSize::keep(const ModelScope& scope, const std::string& suffix, const ScenarioModel& model) {
   if (!options_.keeps_models || names_ == nullptr) {
     return;
   }
@@ -198,7 +198,7 @@ void OneSize::keep(const Scope& scope, const std::string& suffix, const Scenario
                      text + self_contained(model.text)});
 }
 
-Decision without_a_start(const Scope& scope) {
+Decision without_a_start(const ModelScope& scope) {
   return {.reason = scope.workloads.size() == 1
                         ? "it has no healthy state"
                         : "it has no healthy state beside the workloads that affect it",

@@ -12,26 +12,26 @@ class OneSize {
       : options_(options), searches_(searches), names_(names) {}
 
   /// Without `may_search` it only follows runs, which costs little.
-  Decision decide(const Scope& scope, bool may_search);
+  Decision decide(const ModelScope& scope, bool may_search);
 
   /// Keeps the model whose search would show what has been proved otherwise, unless it is too large.
-  void keep_model_of(const Scope& scope);
+  void keep_model_of(const ModelScope& scope);
   std::vector<WrittenModel> take_models() { return std::exchange(models_, {}); }
 
  private:
   /// A model of a scope, and what it says.
   struct Evidence {
-    Scope scope;
-    std::vector<Cause> obstacles;
-    std::shared_ptr<const Outcome> outcome;
+    ModelScope scope;
+    std::vector<Blockage> obstacles;
+    std::shared_ptr<const ModelAnswer> outcome;
   };
 
-  Evidence look_at(const Scope& whole, bool may_search);
-  Evidence search(const Scope& scope);
-  std::optional<Evidence> failing_run(const Scope& scope);
-  Decision decision_from(Evidence evidence, const Scope& whole);
+  Evidence look_at(const ModelScope& whole, bool may_search);
+  Evidence search(const ModelScope& scope);
+  std::optional<Evidence> failing_run(const ModelScope& scope);
+  Decision decision_from(Evidence evidence, const ModelScope& whole);
   bool find_certain_start(Evidence& evidence);
-  void keep(const Scope& scope, const std::string& suffix, const ScenarioModel& model);
+  void keep(const ModelScope& scope, const std::string& suffix, const ScenarioModel& model);
 
   const DeciderOptions& options_;
   Searches& searches_;
@@ -40,6 +40,6 @@ class OneSize {
 };
 
 /// That the scenario has no healthy state to start from.
-Decision without_a_start(const Scope& scope);
+Decision without_a_start(const ModelScope& scope);
 
 }  // namespace trawl::cluster::scenarios

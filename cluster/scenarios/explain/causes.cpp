@@ -7,7 +7,7 @@
 namespace trawl::cluster::scenarios {
 namespace {
 
-Cause cause_of_rejection(const Scope& scope, std::size_t node) {
+Blockage cause_of_rejection(const ModelScope& scope, std::size_t node) {
   const Workload& workload = scope.judged();
   if (!may_go(workload, node)) {
     return {workload.fits[node].is_expelled ? Obstacle::Taint : Obstacle::NoNode};
@@ -25,8 +25,8 @@ Cause cause_of_rejection(const Scope& scope, std::size_t node) {
 }
 
 /// Why a pod of the subject was last rejected or expelled, if one was.
-std::optional<Cause> cause_of_removal(const Run& run, const Scope& scope) {
-  std::optional<Cause> cause;
+std::optional<Blockage> cause_of_removal(const Run& run, const ModelScope& scope) {
+  std::optional<Blockage> cause;
   for (const Fact& fact : run.facts) {
     if (fact.kind != ObjectKind::Pod || scope.workloads[fact.app] != scope.subject) {
       continue;
@@ -34,13 +34,13 @@ std::optional<Cause> cause_of_removal(const Run& run, const Scope& scope) {
     if (fact.verb == Verb::Rejects) {
       cause = cause_of_rejection(scope, scope.nodes[fact.node.value()]);
     } else if (fact.who == Actor::TaintController && scope.scenario == Scenario::Apply) {
-      cause = Cause{Obstacle::Taint};
+      cause = Blockage{Obstacle::Taint};
     }
   }
   return cause;
 }
 
-bool is_telling(Cause cause, Rule rule) {
+bool is_telling(Blockage cause, Rule rule) {
   switch (rule) {
     case Rule::VolumeConflict:
       return cause.obstacle == Obstacle::Claim;
@@ -53,21 +53,22 @@ bool is_telling(Cause cause, Rule rule) {
 
 }  // namespace
 
-std::vector<Cause> causes_of(const Run& run, const Scope& scope, const std::vector<Cause>& obstacles) {
+std::vector<Blockage> causes_of(const Run& run, const ModelScope& scope,
+                                const std::vector<Blockage>& obstacles) {
   if (scope.rule == Rule::NeverSettles && healthy_sizes(scope.judged()).is_empty()) {
     return {{Obstacle::Autoscalers}};
   }
-  std::vector<Cause> causes;
+  std::vector<Blockage> causes;
   if (scope.rule == Rule::DrainBlocked) {
     const Indices covering = budgets_over(*scope.problem, scope.subject);
-    causes.push_back(covering.size() == 1 ? Cause{Obstacle::Budget, covering.at(0)}
-                                          : Cause{Obstacle::SeveralBudgets, covering.at(1)});
+    causes.push_back(covering.size() == 1 ? Blockage{Obstacle::Budget, covering.at(0)}
+                                          : Blockage{Obstacle::SeveralBudgets, covering.at(1)});
   }
-  if (const std::optional<Cause> removal = cause_of_removal(run, scope)) {
+  if (const std::optional<Blockage> removal = cause_of_removal(run, scope)) {
     causes.push_back(*removal);
   }
   for (const std::size_t number : run.obstacles) {
-    const Cause cause = obstacles.at(number);
+    const Blockage cause = obstacles.at(number);
     if (is_telling(cause, scope.rule) && std::ranges::find(causes, cause) == causes.end()) {
       causes.push_back(cause);
     }

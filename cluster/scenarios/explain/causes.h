@@ -7,6 +7,7 @@
 namespace trawl::cluster::scenarios {
 
 /// The most telling first. `obstacles` are those of the run's model, by their numbers.
-std::vector<Cause> causes_of(const Run& run, const Scope& scope, const std::vector<Cause>& obstacles);
+std::vector<Blockage> causes_of(const Run& run, const ModelScope& scope,
+                                const std::vector<Blockage>& obstacles);
 
 }  // namespace trawl::cluster::scenarios

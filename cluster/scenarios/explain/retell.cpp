@@ -80,9 +80,9 @@ std::string_view reason_of(const Fact& fact) {
   }
 }
 
-class Narrator {
+class RunReteller {
  public:
-  Narrator(const Scope& scope, const Names& names, const std::vector<Cause>& causes)
+  RunReteller(const ModelScope& scope, const Names& names, const std::vector<Blockage>& causes)
       : scope_(scope), names_(names), causes_(causes) {}
 
   counterexamples::Trace tell(const Run& run) && {
@@ -331,7 +331,7 @@ class Narrator {
   void tell_refusals() {
     std::vector<std::string_view> complaints;
     bool is_over_quota = false;
-    for (const Cause& cause : causes_) {
+    for (const Blockage& cause : causes_) {
       const std::optional<std::string_view> complaint = complaint_about(cause.obstacle);
       if (complaint && std::ranges::find(complaints, *complaint) == complaints.end()) {
         complaints.push_back(*complaint);
@@ -389,9 +389,9 @@ class Narrator {
     return fmt::format("{} goes on like this for ever", subject);
   }
 
-  const Scope& scope_;
+  const ModelScope& scope_;
   const Names& names_;
-  const std::vector<Cause>& causes_;
+  const std::vector<Blockage>& causes_;
   counterexamples::Trace trace_;
   /// By the model's names.
   std::map<std::string, Pod> pods_;
@@ -401,9 +401,9 @@ class Narrator {
 
 }  // namespace
 
-counterexamples::Trace retell(const Run& run, const Scope& scope, const Names& names,
-                              const std::vector<Cause>& causes) {
-  return Narrator(scope, names, causes).tell(run);
+counterexamples::Trace retell(const Run& run, const ModelScope& scope, const Names& names,
+                              const std::vector<Blockage>& causes) {
+  return RunReteller(scope, names, causes).tell(run);
 }
 
 }  // namespace trawl::cluster::scenarios

@@ -6,7 +6,7 @@
 
 namespace trawl::cluster::scenarios {
 
-counterexamples::Trace retell(const Run& run, const Scope& scope, const Names& names,
-                              const std::vector<Cause>& causes);
+counterexamples::Trace retell(const Run& run, const ModelScope& scope, const Names& names,
+                              const std::vector<Blockage>& causes);
 
 }  // namespace trawl::cluster::scenarios

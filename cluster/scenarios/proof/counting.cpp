@@ -12,7 +12,7 @@ namespace trawl::cluster::scenarios {
 namespace {
 
 /// Whether the quotas hold every workload at its largest, with so many pods of `workload`.
-bool quotas_hold(const Scope& scope, std::size_t workload, Count pods) {
+bool quotas_hold(const ModelScope& scope, std::size_t workload, Count pods) {
   return std::ranges::all_of(scope.quotas, [&](std::size_t number) {
     const std::vector<std::int64_t>& charges = scope.problem->quotas[number].charges;
     auto left = static_cast<long double>(scope.hard[number]);
@@ -23,10 +23,10 @@ bool quotas_hold(const Scope& scope, std::size_t workload, Count pods) {
   });
 }
 
-bool becomes_ready(const Scope& scope, std::size_t index);
+bool becomes_ready(const ModelScope& scope, std::size_t index);
 
 /// For a workload that must be near the pods of others. Those may be in any of their domains.
-bool follows_its_targets(const Scope& scope, std::size_t index) {
+bool follows_its_targets(const ModelScope& scope, std::size_t index) {
   const Workload& workload = scope.workload(index);
   const Term& term = workload.affinity.front();
   Indices targets = term.workloads;
@@ -52,13 +52,13 @@ bool follows_its_targets(const Scope& scope, std::size_t index) {
       freed.workloads[index].fits[node].is_selected =
           workload.fits[node].is_selected && freed.topologies[term.topology].domains[node] == domain.first;
     }
-    Scope confined = scope;
+    ModelScope confined = scope;
     confined.problem = &freed;
     return becomes_ready(confined, index);
   });
 }
 
-bool becomes_ready(const Scope& scope, std::size_t index) {
+bool becomes_ready(const ModelScope& scope, std::size_t index) {
   const Workload& workload = scope.workload(index);
   if (std::ranges::any_of(workload.fits, &Fit::is_expelled_later) && workload.kind != Kind::Job) {
     return false;
@@ -76,7 +76,7 @@ bool becomes_ready(const Scope& scope, std::size_t index) {
          Places(scope, index).has_one({pods - 1});
 }
 
-bool is_tied_in(const Scope& scope, std::size_t topology) {
+bool is_tied_in(const ModelScope& scope, std::size_t topology) {
   return std::ranges::any_of(scope.claims, [&](std::size_t number) {
     const Claim& claim = scope.problem->claims[number];
     return claim.is_per_ordinal && claim.topology == topology && contains(claim.workloads, scope.subject);
@@ -85,7 +85,7 @@ bool is_tied_in(const Scope& scope, std::size_t topology) {
 
 /// For a StatefulSet that replaces one pod at a time. With a skew of 1 the successor must fill the emptiest
 /// domain, and with a volume that is tied it must go back. Either way the spread is as even as it was.
-bool successor_keeps(const Scope& scope, const Spread& spread) {
+bool successor_keeps(const ModelScope& scope, const Spread& spread) {
   return scope.judged().kind == Kind::StatefulSet && pace_of(scope.judged(), scope.size()).unavailable == 1 &&
          spread.term.revisions == Revisions::All && selects_only(scope, spread.term, scope.subject) &&
          (spread.max_skew == 1 || is_tied_in(scope, spread.term.topology));
@@ -93,7 +93,7 @@ bool successor_keeps(const Scope& scope, const Spread& spread) {
 
 /// The other workloads stay where they were when all was healthy, and the subject had as many places as it
 /// needs. So while fewer of its pods hold a node, one of those places is free, however full the cluster is.
-bool a_healthy_place_is_free(const Scope& scope) {
+bool a_healthy_place_is_free(const ModelScope& scope) {
   const Workload& subject = scope.judged();
   // Pods that keep each other out of two kinds of domain could take one place in each.
   Separations own = separations(scope, scope.subject, scope.subject, false);
@@ -126,7 +126,7 @@ bool a_healthy_place_is_free(const Scope& scope) {
 }
 
 /// At rest, the controller has taken down all the old pods that it may, and a new one is waiting.
-bool rollout_finishes(const Scope& scope) {
+bool rollout_finishes(const ModelScope& scope) {
   const bool frees_a_place = pace_of(scope.judged(), scope.least[scope.subject]).unavailable > 0;
   if (frees_a_place && a_healthy_place_is_free(scope)) {
     return true;
@@ -142,7 +142,7 @@ bool rollout_finishes(const Scope& scope) {
 }
 
 /// Whether a pod of the workload finds a node, whichever node of the subject's is being drained.
-bool has_one_in_any_drain(const Scope& scope, std::size_t index, Standstill standstill) {
+bool has_one_in_any_drain(const ModelScope& scope, std::size_t index, Standstill standstill) {
   const Places places(scope, index);
   Standstill anywhere = standstill;
   anywhere.lacks_a_node = true;
@@ -155,7 +155,7 @@ bool has_one_in_any_drain(const Scope& scope, std::size_t index, Standstill stan
 }
 
 /// Each drain starts with every pod on a node, and the budget lets all the pods of one node go at once.
-bool a_whole_node_may_go(const Scope& scope, const Indices& covered, Count allowed) {
+bool a_whole_node_may_go(const ModelScope& scope, const Indices& covered, Count allowed) {
   for (const std::size_t index : covered) {
     const Workload& workload = scope.workload(index);
     const Places places(scope, index);
@@ -170,7 +170,7 @@ bool a_whole_node_may_go(const Scope& scope, const Indices& covered, Count allow
 }
 
 /// A drain is blocked only while as many pods are missing as the budget allows.
-bool drains_finish(const Scope& scope) {
+bool drains_finish(const ModelScope& scope) {
   const Problem& problem = *scope.problem;
   const std::optional<Count> fewest = desired_healthy(problem, scope.subject, scope.least);
   const std::optional<Count> most = desired_healthy(problem, scope.subject, scope.most);
@@ -206,7 +206,7 @@ bool drains_finish(const Scope& scope) {
 }
 
 /// How many ready pods of the subject its budget keeps, at least. Nothing if it lets none go.
-std::optional<Count> kept_by_budget(const Scope& scope) {
+std::optional<Count> kept_by_budget(const ModelScope& scope) {
   std::vector<int> worst = scope.most;
   worst[scope.subject] = std::max(scope.least[scope.subject], 2);
   std::optional<Count> kept = desired_healthy(*scope.problem, scope.subject, worst);
@@ -220,7 +220,7 @@ std::optional<Count> kept_by_budget(const Scope& scope) {
   return kept;
 }
 
-bool keeps_a_pod_ready(const Scope& scope) {
+bool keeps_a_pod_ready(const ModelScope& scope) {
   if (scope.size() < 2) {
     return true;
   }
@@ -231,7 +231,7 @@ bool keeps_a_pod_ready(const Scope& scope) {
   return scope.judged().partition > 0 || pace_of(scope.judged(), smallest).unavailable < smallest;
 }
 
-bool volumes_follow_after_drains(const Scope& scope) {
+bool volumes_follow_after_drains(const ModelScope& scope) {
   const std::optional<Count> kept = kept_by_budget(scope);
   const bool is_one_size = scope.least[scope.subject] == scope.size();
   return Places(scope, scope.subject)
@@ -241,7 +241,7 @@ bool volumes_follow_after_drains(const Scope& scope) {
 
 /// For a Deployment that replaces one pod at a time, and whose domains lack just one pod to be equal. A new
 /// pod may be placed before the old one has been deleted, but then it makes them equal, and any pod may go.
-bool is_one_short_of_even(const Scope& scope, const Spread& spread) {
+bool is_one_short_of_even(const ModelScope& scope, const Spread& spread) {
   const Workload& subject = scope.judged();
   const Pace pace = pace_of(subject, scope.size());
   const Count domains = std::ssize(
@@ -252,7 +252,7 @@ bool is_one_short_of_even(const Scope& scope, const Spread& spread) {
 }
 
 /// Placing a pod never breaks a constraint; only deleting one that counts does.
-bool spread_is_kept(const Scope& scope, const Spread& spread) {
+bool spread_is_kept(const ModelScope& scope, const Spread& spread) {
   const Workload& subject = scope.judged();
   if (subject.node) {
     return false;
@@ -272,7 +272,7 @@ bool spread_is_kept(const Scope& scope, const Spread& spread) {
 
 }  // namespace
 
-bool follows_from_counting(const Scope& scope) {
+bool follows_from_counting(const ModelScope& scope) {
   const Workload& subject = scope.judged();
   switch (scope.rule) {
     case Rule::NeverReady:
@@ -302,7 +302,7 @@ bool follows_from_counting(const Scope& scope) {
   return !healthy_sizes(subject).is_empty() && becomes_ready(scope, scope.subject);
 }
 
-bool replacements_find_nodes(const Scope& scope) {
+bool replacements_find_nodes(const ModelScope& scope) {
   return has_one_in_any_drain(scope, scope.subject, {.own = scope.size() - 1, .holds_own_pod = true});
 }
 

@@ -25,7 +25,7 @@ bool labels_each(const Problem& problem, std::optional<std::size_t> topology, co
 
 }  // namespace
 
-Separations separations(const Scope& scope, std::size_t first, std::size_t second, bool must_be_sure) {
+Separations separations(const ModelScope& scope, std::size_t first, std::size_t second, bool must_be_sure) {
   Separations found;
   if (std::ranges::binary_search(scope.workload(first).port_clashes, second)) {
     found.insert(std::nullopt);
@@ -45,7 +45,7 @@ Separations separations(const Scope& scope, std::size_t first, std::size_t secon
   return found;
 }
 
-Indices usable_nodes(const Scope& scope, std::size_t workload) {
+Indices usable_nodes(const ModelScope& scope, std::size_t workload) {
   const Problem& problem = *scope.problem;
   const Workload& own = scope.workload(workload);
   Indices nodes = scope.nodes;
@@ -68,7 +68,7 @@ Indices usable_nodes(const Scope& scope, std::size_t workload) {
   return nodes;
 }
 
-Indices counted_nodes(const Scope& scope, std::size_t workload, const Spread& spread) {
+Indices counted_nodes(const ModelScope& scope, std::size_t workload, const Spread& spread) {
   const Workload& own = scope.workload(workload);
   Indices counted = scope.nodes;
   std::erase_if(counted, [&](std::size_t node) {
@@ -87,13 +87,13 @@ std::map<int, Indices> by_domain(const Problem& problem, std::optional<std::size
   return domains;
 }
 
-bool selects_only(const Scope& scope, const Term& term, std::size_t workload) {
+bool selects_only(const ModelScope& scope, const Term& term, std::size_t workload) {
   const auto is_foreign = [&](std::size_t other) { return other != workload && scope.most[other] > 0; };
   return selects(term, workload) && term.revisions != Revisions::Other &&
          std::ranges::none_of(term.workloads, is_foreign);
 }
 
-Places::Places(const Scope& scope, std::size_t workload)
+Places::Places(const ModelScope& scope, std::size_t workload)
     : scope_(scope),
       problem_(*scope.problem),
       index_(workload),

@@ -15,20 +15,20 @@ using Separations = std::set<std::optional<std::size_t>>;
 
 /// The topologies in a domain of which a pod of one workload keeps out a pod of the other. With
 /// `must_be_sure`, only those in which it does so whatever their revisions.
-Separations separations(const Scope& scope, std::size_t first, std::size_t second, bool must_be_sure);
+Separations separations(const ModelScope& scope, std::size_t first, std::size_t second, bool must_be_sure);
 
 /// The nodes that a pod of the workload can have when the cluster is empty, its requests aside.
-Indices usable_nodes(const Scope& scope, std::size_t workload);
+Indices usable_nodes(const ModelScope& scope, std::size_t workload);
 
 /// The nodes that are in the domains of one of the workload's constraints.
-Indices counted_nodes(const Scope& scope, std::size_t workload, const Spread& spread);
+Indices counted_nodes(const ModelScope& scope, std::size_t workload, const Spread& spread);
 
 /// Nodes by their domain. Those with none are under -1.
 std::map<int, Indices> by_domain(const Problem& problem, std::optional<std::size_t> topology,
                                  const Indices& nodes);
 
 /// Whether it selects the workload's pods and no other pods of the scope.
-bool selects_only(const Scope& scope, const Term& term, std::size_t workload);
+bool selects_only(const ModelScope& scope, const Term& term, std::size_t workload);
 
 /// What is known of the state in which the pod waits.
 struct Standstill {
@@ -48,7 +48,7 @@ struct Standstill {
 class Places {
  public:
   /// The scope must outlive it.
-  Places(const Scope& scope, std::size_t workload);
+  Places(const ModelScope& scope, std::size_t workload);
 
   /// Whether the pod is sure to be bound and to start. False says nothing.
   [[nodiscard]] bool has_one(const Standstill& standstill) const;
@@ -87,7 +87,7 @@ class Places {
   [[nodiscard]] Count others_selected(const Term& term) const;
   [[nodiscard]] Count most_in_a_domain(const Spread& spread) const;
 
-  const Scope& scope_;
+  const ModelScope& scope_;
   const Problem& problem_;
   std::size_t index_;
   const Workload& workload_;

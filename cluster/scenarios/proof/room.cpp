@@ -21,7 +21,7 @@ struct Need {
   long double filling = 1;
 };
 
-Need need_of(const Scope& scope, const Resource& resource, std::size_t workload, const Indices& nodes,
+Need need_of(const ModelScope& scope, const Resource& resource, std::size_t workload, const Indices& nodes,
              const std::vector<Neighbour>& neighbours) {
   Need need{&resource, static_cast<long double>(resource.requests[workload]),
             std::vector<long double>(resource.allocatable.begin(), resource.allocatable.end())};
@@ -42,7 +42,7 @@ Need need_of(const Scope& scope, const Resource& resource, std::size_t workload,
 
 }  // namespace
 
-Room::Room(const Scope& scope, std::size_t workload, const Indices& nodes,
+Room::Room(const ModelScope& scope, std::size_t workload, const Indices& nodes,
            const std::vector<Neighbour>& neighbours) {
   std::vector<Need> needs;
   for (const std::size_t index : scope.resources) {

@@ -21,7 +21,7 @@ struct Neighbour {
 class Room {
  public:
   /// For the pods of `workload` on `nodes`. A DaemonSet among the neighbours has a pod on each of its nodes.
-  Room(const Scope& scope, std::size_t workload, const Indices& nodes,
+  Room(const ModelScope& scope, std::size_t workload, const Indices& nodes,
        const std::vector<Neighbour>& neighbours);
 
   /// Whether it fits there beside the DaemonSets' pods.

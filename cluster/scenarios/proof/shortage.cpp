@@ -14,7 +14,7 @@ constexpr Count unlimited = std::numeric_limits<int>::max();
 /// Pods are given as a number for each of the problem's workloads.
 using Pods = std::vector<int>;
 
-Count places_on(const Scope& scope, std::size_t workload, std::size_t node) {
+Count places_on(const ModelScope& scope, std::size_t workload, std::size_t node) {
   Count places = unlimited;
   for (const std::size_t index : scope.resources) {
     const Resource& resource = scope.problem->resources[index];
@@ -26,7 +26,8 @@ Count places_on(const Scope& scope, std::size_t workload, std::size_t node) {
 }
 
 /// While the minimum is 0, no domain gets more than maxSkew pods.
-Count most_that_spread(const Scope& scope, std::size_t index, const Spread& spread, const Indices& usable) {
+Count most_that_spread(const ModelScope& scope, std::size_t index, const Spread& spread,
+                       const Indices& usable) {
   const Indices counted = counted_nodes(scope, index, spread);
   const Count domains = std::ssize(by_domain(*scope.problem, spread.term.topology, counted));
   const Count open = std::ssize(by_domain(*scope.problem, spread.term.topology, usable));
@@ -35,7 +36,7 @@ Count most_that_spread(const Scope& scope, std::size_t index, const Spread& spre
 }
 
 /// With the cluster to itself. With `mixes_revisions`, the pods may be of two.
-Count most_alone(const Scope& scope, std::size_t index, bool mixes_revisions) {
+Count most_alone(const ModelScope& scope, std::size_t index, bool mixes_revisions) {
   const Workload& workload = scope.workload(index);
   Indices usable = usable_nodes(scope, index);
   std::erase_if(usable, [&](std::size_t node) { return places_on(scope, index, node) <= 0; });
@@ -59,7 +60,7 @@ Count most_alone(const Scope& scope, std::size_t index, bool mixes_revisions) {
 }
 
 /// Whether the workload, and those that keep out both it and each other, need more domains than there are.
-bool lacks_domains(const Scope& scope, std::size_t index, const Pods& pods) {
+bool lacks_domains(const ModelScope& scope, std::size_t index, const Pods& pods) {
   for (const std::optional<std::size_t> topology : separations(scope, index, index, true)) {
     Indices clique{index};
     for (const std::size_t other : scope.workloads) {
@@ -84,7 +85,7 @@ bool lacks_domains(const Scope& scope, std::size_t index, const Pods& pods) {
   return false;
 }
 
-bool exceeds_a_total(const Scope& scope, const Pods& pods) {
+bool exceeds_a_total(const ModelScope& scope, const Pods& pods) {
   const auto exceeds = [&](const std::vector<std::int64_t>& each, long double limit) {
     for (const std::size_t index : scope.workloads) {
       limit -= static_cast<long double>(each[index]) * pods[index];
@@ -105,14 +106,14 @@ bool exceeds_a_total(const Scope& scope, const Pods& pods) {
   return std::ranges::any_of(scope.quotas, runs_out) || std::ranges::any_of(scope.resources, runs_short);
 }
 
-bool cannot_all_run(const Scope& scope, const Pods& pods, bool mixes_revisions) {
+bool cannot_all_run(const ModelScope& scope, const Pods& pods, bool mixes_revisions) {
   return pods[scope.subject] > most_alone(scope, scope.subject, mixes_revisions) ||
          lacks_domains(scope, scope.subject, pods) || exceeds_a_total(scope, pods);
 }
 
 }  // namespace
 
-bool cannot_be_healthy(const Scope& scope) {
+bool cannot_be_healthy(const ModelScope& scope) {
   // An autoscaler may allow a neighbour more pods than it can ever have.
   const auto has_outgrown_the_cluster = [&](std::size_t index) {
     return !scope.workload(index).autoscalers.empty() &&
@@ -123,7 +124,7 @@ bool cannot_be_healthy(const Scope& scope) {
          std::ranges::any_of(scope.workloads, has_outgrown_the_cluster);
 }
 
-bool is_certain_to_fail(const Scope& scope) {
+bool is_certain_to_fail(const ModelScope& scope) {
   const Workload& subject = scope.judged();
   switch (scope.rule) {
     case Rule::NeverReady: {

@@ -6,10 +6,10 @@
 namespace trawl::cluster::scenarios {
 
 /// Whether none of the scope's sizes has a healthy state. False says nothing, here and below.
-bool cannot_be_healthy(const Scope& scope);
+bool cannot_be_healthy(const ModelScope& scope);
 
 /// For a scope of one size in which the rule is known to fail: whether, from some start, it does in every
 /// run.
-bool is_certain_to_fail(const Scope& scope);
+bool is_certain_to_fail(const ModelScope& scope);
 
 }  // namespace trawl::cluster::scenarios

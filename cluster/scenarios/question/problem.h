@@ -14,9 +14,9 @@ namespace trawl::cluster::scenarios {
 using cluster::Fit;
 using cluster::Revisions;
 using placement::is_per_node;
+using placement::PlacementTerm;
 using placement::Resource;
 using placement::Spread;
-using placement::Term;
 using placement::Topology;
 
 using Indices = std::vector<std::size_t>;
@@ -87,8 +87,8 @@ struct Workload {
   bool tolerates_lost_node = false;
   /// The workloads with which it shares a host port, ascending: itself too, if it has one.
   std::vector<std::size_t> port_clashes;
-  std::vector<Term> affinity;
-  std::vector<Term> anti_affinity;
+  std::vector<PlacementTerm> affinity;
+  std::vector<PlacementTerm> anti_affinity;
   std::vector<Spread> spread;
   bool operator==(const Workload&) const = default;
 };

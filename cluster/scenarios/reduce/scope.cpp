@@ -16,8 +16,8 @@ Indices all_below(std::size_t count) {
   return indices;
 }
 
-Scope empty_scope(const Question& question, const std::vector<Sizes>& sizes) {
-  Scope scope{question};
+ModelScope empty_scope(const Question& question, const std::vector<Sizes>& sizes) {
+  ModelScope scope{question};
   for (const Sizes& each : sizes) {
     scope.least.push_back(each.least);
     scope.most.push_back(each.most);
@@ -29,7 +29,7 @@ Scope empty_scope(const Question& question, const std::vector<Sizes>& sizes) {
   return scope;
 }
 
-bool may_run_out(const Scope& scope, std::size_t quota, const Indices& users) {
+bool may_run_out(const ModelScope& scope, std::size_t quota, const Indices& users) {
   Demand demand = 0;
   for (const std::size_t index : users) {
     demand += static_cast<Demand>(scope.problem->quotas[quota].charges[index]) * scope.peak(index);
@@ -38,7 +38,7 @@ bool may_run_out(const Scope& scope, std::size_t quota, const Indices& users) {
 }
 
 /// Whether the smallest node is too small for all the pods that could be on one node.
-bool may_run_short(const Scope& scope, const Resource& resource, const Indices& users) {
+bool may_run_short(const ModelScope& scope, const Resource& resource, const Indices& users) {
   Demand demand = 0;
   for (const std::size_t index : users) {
     const bool is_per_node = scope.workload(index).kind == Kind::DaemonSet && scope.most[index] > 0;
@@ -52,7 +52,7 @@ bool may_run_short(const Scope& scope, const Resource& resource, const Indices& 
 class Growth {
  public:
   /// With `follows_limits` it also takes in the quotas and resources that may run out, and their users.
-  Growth(Scope& scope, bool follows_limits)
+  Growth(ModelScope& scope, bool follows_limits)
       : scope_(scope),
         problem_(*scope.problem),
         follows_limits_(follows_limits),
@@ -184,7 +184,7 @@ class Growth {
     }
   }
 
-  Scope& scope_;
+  ModelScope& scope_;
   const Problem& problem_;
   bool follows_limits_;
   std::vector<bool> is_included_;
@@ -193,7 +193,7 @@ class Growth {
   std::vector<bool> is_resource_weighed_;
 };
 
-void place_after_its_targets(const Scope& scope, std::size_t index, std::vector<bool>& is_due,
+void place_after_its_targets(const ModelScope& scope, std::size_t index, std::vector<bool>& is_due,
                              Indices& order) {
   if (!is_due[index]) {
     return;
@@ -208,7 +208,7 @@ void place_after_its_targets(const Scope& scope, std::size_t index, std::vector<
 }
 
 /// Those with no choice of node come first, and each after those that it must be near.
-void sort_for_placing(Scope& scope) {
+void sort_for_placing(ModelScope& scope) {
   std::vector<bool> is_due(scope.most.size());
   for (const std::size_t index : scope.workloads) {
     is_due[index] = true;
@@ -224,7 +224,7 @@ void sort_for_placing(Scope& scope) {
 }
 
 /// As if they had been applied first, and had got what they could.
-std::int64_t left_by(const Indices& bystanders, const Scope& scope, std::size_t quota) {
+std::int64_t left_by(const Indices& bystanders, const ModelScope& scope, std::size_t quota) {
   std::int64_t left = scope.hard[quota];
   for (const std::size_t index : bystanders) {
     const std::int64_t charge = scope.problem->quotas[quota].charges[index];
@@ -235,7 +235,7 @@ std::int64_t left_by(const Indices& bystanders, const Scope& scope, std::size_t 
 
 }  // namespace
 
-Count Scope::pods() const {
+Count ModelScope::pods() const {
   Count total = 0;
   for (const std::size_t index : workloads) {
     total += most[index];
@@ -243,24 +243,24 @@ Count Scope::pods() const {
   return total;
 }
 
-bool Scope::pods_compete() const {
+bool ModelScope::pods_compete() const {
   return !resources.empty() || !claims.empty() || any_workload([](const Workload& each) {
     return !each.port_clashes.empty() || !each.affinity.empty() || !each.anti_affinity.empty();
   });
 }
 
-bool Scope::has_spread() const {
+bool ModelScope::has_spread() const {
   return any_workload([](const Workload& each) { return !each.spread.empty(); });
 }
 
-Count Scope::peak(std::size_t index) const {
+Count ModelScope::peak(std::size_t index) const {
   const bool is_replaced = scenario == Scenario::Apply ? may_lose_pods(workload(index))
                                                        : index == subject || scenario == Scenario::Drain;
   return Count{most[index]} * (is_replaced ? 2 : 1);
 }
 
-Scope whole_problem(const Question& question, const std::vector<Sizes>& sizes) {
-  Scope scope = empty_scope(question, sizes);
+ModelScope whole_problem(const Question& question, const std::vector<Sizes>& sizes) {
+  ModelScope scope = empty_scope(question, sizes);
   scope.workloads = all_below(sizes.size());
   std::erase_if(scope.workloads, [&](std::size_t index) { return sizes[index].most == 0; });
   scope.resources = all_below(question.problem->resources.size());
@@ -270,16 +270,16 @@ Scope whole_problem(const Question& question, const std::vector<Sizes>& sizes) {
   return scope;
 }
 
-Scope scope_of(const Question& question, const std::vector<Sizes>& sizes) {
-  Scope scope = empty_scope(question, sizes);
+ModelScope scope_of(const Question& question, const std::vector<Sizes>& sizes) {
+  ModelScope scope = empty_scope(question, sizes);
   Growth(scope, true).run();
   sort_for_placing(scope);
   return scope;
 }
 
-Scope without_bystanders(const Scope& scope) {
+ModelScope without_bystanders(const ModelScope& scope) {
   assert(scope.least[scope.subject] == scope.size());
-  Scope core = scope;
+  ModelScope core = scope;
   core.workloads.clear();
   core.claims.clear();
   Growth(core, false).run();

@@ -9,7 +9,7 @@
 namespace trawl::cluster::scenarios {
 
 /// Its lists index the problem. A model numbers things by their positions in them.
-struct Scope : Question {
+struct ModelScope : Question {
   /// For each of the problem's workloads. A model needs the two to be equal.
   std::vector<int> least;
   std::vector<int> most;
@@ -44,14 +44,14 @@ struct Scope : Question {
 };
 
 /// Leaves nothing out.
-Scope whole_problem(const Question& question, const std::vector<Sizes>& sizes);
+ModelScope whole_problem(const Question& question, const std::vector<Sizes>& sizes);
 
 /// Grows a scope from its subject until nothing outside can affect it. A limit is left out only if it holds
 /// every pod that there can be at once.
-Scope scope_of(const Question& question, const std::vector<Sizes>& sizes);
+ModelScope scope_of(const Question& question, const std::vector<Sizes>& sizes);
 
 /// Leaves out the bystanders: the workloads that only share quotas and the nodes' room with the rest. They
 /// keep what they hold of quotas, and take no room. The scope must be of one size.
-Scope without_bystanders(const Scope& scope);
+ModelScope without_bystanders(const ModelScope& scope);
 
 }  // namespace trawl::cluster::scenarios

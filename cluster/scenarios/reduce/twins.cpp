@@ -6,7 +6,7 @@
 namespace trawl::cluster::scenarios {
 namespace {
 
-std::set<std::size_t> topologies_in_use(const Scope& scope) {
+std::set<std::size_t> topologies_in_use(const ModelScope& scope) {
   std::set<std::size_t> used;
   for (const std::size_t index : scope.workloads) {
     for (const Term& term : scope.workload(index).affinity) {
@@ -28,7 +28,7 @@ std::set<std::size_t> topologies_in_use(const Scope& scope) {
 }
 
 /// All that a model can know of the node, but for its domains.
-std::vector<std::int64_t> traits_of(const Scope& scope, std::size_t node) {
+std::vector<std::int64_t> traits_of(const ModelScope& scope, std::size_t node) {
   const Problem& problem = *scope.problem;
   std::vector<std::int64_t> traits;
   for (const std::size_t index : scope.workloads) {
@@ -48,7 +48,7 @@ std::vector<std::int64_t> traits_of(const Scope& scope, std::size_t node) {
 }
 
 /// How many nodes of one kind can stand for any number of them, if some number can.
-std::optional<Count> enough_twins(const Scope& scope) {
+std::optional<Count> enough_twins(const ModelScope& scope) {
   const bool pods_interact = scope.pods_compete() || scope.has_spread();
   // A DaemonSet has a pod on every node, and with each further drain pods can reach a new placement.
   if (scope.any_workload([](const Workload& each) { return each.kind == Kind::DaemonSet; }) ||
@@ -69,7 +69,7 @@ std::optional<Count> enough_twins(const Scope& scope) {
 
 }  // namespace
 
-Indices first_twins(const Scope& scope) {
+Indices first_twins(const ModelScope& scope) {
   std::vector<std::pair<const Topology*, bool>> topologies;
   for (const std::size_t index : topologies_in_use(scope)) {
     topologies.emplace_back(&scope.problem->topologies[index], is_per_node(scope.problem->topologies[index]));
@@ -87,7 +87,7 @@ Indices first_twins(const Scope& scope) {
   return twins;
 }
 
-Scope without_spare_twins(Scope scope) {
+ModelScope without_spare_twins(ModelScope scope) {
   const std::optional<Count> enough = enough_twins(scope);
   if (!enough) {
     return scope;

@@ -27,7 +27,7 @@ constexpr std::uint64_t interpreted_states = 10'000;
 
 /// The work for each state grows with the cube of the pods: there are more steps, and each has more outcomes
 /// to tell apart.
-std::uint64_t scaled_budget(std::uint64_t states, const Scope& scope) {
+std::uint64_t scaled_budget(std::uint64_t states, const ModelScope& scope) {
   const double share = std::min(static_cast<double>(cheap_pods) / static_cast<double>(pod_room(scope)), 1.0);
   return std::max<std::uint64_t>(
       static_cast<std::uint64_t>(static_cast<double>(states) * share * share * share), 1);
@@ -35,7 +35,7 @@ std::uint64_t scaled_budget(std::uint64_t states, const Scope& scope) {
 
 }  // namespace
 
-std::optional<std::string> why_too_large(const Scope& scope) {
+std::optional<std::string> why_too_large(const ModelScope& scope) {
   const Count pods = pod_room(scope);
   const Count nodes = std::ssize(scope.nodes);
   if (pods <= most_pods_searched && nodes <= most_nodes_searched &&
@@ -46,7 +46,7 @@ std::optional<std::string> why_too_large(const Scope& scope) {
                      label_of(scope.scenario), pods, nodes, nodes == 1 ? "" : "s");
 }
 
-std::optional<Scope> for_runs(Scope scope) {
+std::optional<ModelScope> for_runs(ModelScope scope) {
   const auto is_job = [&](std::size_t index) { return scope.workload(index).kind == Kind::Job; };
   const auto is_out_of_reach = [&](const Workload& each) {
     const auto needs_a_job = [&](const Term& term) { return std::ranges::any_of(term.workloads, is_job); };
@@ -67,26 +67,26 @@ std::optional<Scope> for_runs(Scope scope) {
   return scope;
 }
 
-std::shared_ptr<const Outcome> Searches::search(const Scope& scope, const ScenarioModel& model) {
+std::shared_ptr<const ModelAnswer> Searches::search(const ModelScope& scope, const ScenarioModel& model) {
   return once(model, [&] {
     const std::uint64_t budget = scaled_budget(options_.states, scope);
-    Outcome outcome = check(model, std::min(budget, interpreted_states), false);
+    ModelAnswer outcome = check(model, std::min(budget, interpreted_states), false);
     const bool is_settled = outcome.verdict != Verdict::Unknown || outcome.lacks_a_start;
     return is_settled || budget <= interpreted_states ? outcome : check(model, budget, true);
   });
 }
 
-std::shared_ptr<const Outcome> Searches::follow_runs(const ScenarioModel& model) {
+std::shared_ptr<const ModelAnswer> Searches::follow_runs(const ScenarioModel& model) {
   return once(model, [&] {
-    Outcome outcome = check(model, options_.states, false);
+    ModelAnswer outcome = check(model, options_.states, false);
     outcome.verdict = verify::by_counterexample(outcome.verdict == Verdict::Violated);
     return outcome;
   });
 }
 
-std::shared_ptr<const Outcome> Searches::once(const ScenarioModel& model,
-                                              const std::function<Outcome()>& work) {
-  std::packaged_task task([&] { return std::make_shared<const Outcome>(work()); });
+std::shared_ptr<const ModelAnswer> Searches::once(const ScenarioModel& model,
+                                                  const std::function<ModelAnswer()>& work) {
+  std::packaged_task task([&] { return std::make_shared<const ModelAnswer>(work()); });
   std::shared_future result = task.get_future().share();
   bool is_new = true;
   if (options_.shortcuts.sharing) {
@@ -101,7 +101,7 @@ std::shared_ptr<const Outcome> Searches::once(const ScenarioModel& model,
   return result.get();
 }
 
-Outcome Searches::check(const ScenarioModel& model, std::uint64_t states, bool may_compile) const {
+ModelAnswer Searches::check(const ScenarioModel& model, std::uint64_t states, bool may_compile) const {
   verify::CheckRequest request{.source = make_source("scenario.trawl", model.text)};
   request.settings.imports = model_files();
   request.search.threads = 1;

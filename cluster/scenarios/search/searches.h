@@ -14,7 +14,7 @@
 namespace trawl::cluster::scenarios {
 
 /// What a model says of its property.
-struct Outcome {
+struct ModelAnswer {
   verify::Verdict verdict = verify::Verdict::Unknown;
   /// Why it is unknown.
   std::string reason;
@@ -25,10 +25,10 @@ struct Outcome {
 };
 
 /// Why no search of the scope is even begun, if none is.
-std::optional<std::string> why_too_large(const Scope& scope);
+std::optional<std::string> why_too_large(const ModelScope& scope);
 
 /// The scope as models/runs.trawl can play it out, if it can.
-std::optional<Scope> for_runs(Scope scope);
+std::optional<ModelScope> for_runs(ModelScope scope);
 
 /// Each search has one thread, so an outcome depends on its model alone. That holds where the budget ends a
 /// search too, which on several threads would depend on their timing. Threads may share one of these.
@@ -37,17 +37,18 @@ class Searches {
   explicit Searches(const DeciderOptions& options) : options_(options) {}
 
   /// For the models of `write_search` and `write_search_for_escape`.
-  std::shared_ptr<const Outcome> search(const Scope& scope, const ScenarioModel& model);
+  std::shared_ptr<const ModelAnswer> search(const ModelScope& scope, const ScenarioModel& model);
   /// For that of `write_runs`. It never holds.
-  std::shared_ptr<const Outcome> follow_runs(const ScenarioModel& model);
+  std::shared_ptr<const ModelAnswer> follow_runs(const ScenarioModel& model);
 
  private:
-  std::shared_ptr<const Outcome> once(const ScenarioModel& model, const std::function<Outcome()>& work);
-  [[nodiscard]] Outcome check(const ScenarioModel& model, std::uint64_t states, bool may_compile) const;
+  std::shared_ptr<const ModelAnswer> once(const ScenarioModel& model,
+                                          const std::function<ModelAnswer()>& work);
+  [[nodiscard]] ModelAnswer check(const ScenarioModel& model, std::uint64_t states, bool may_compile) const;
 
   DeciderOptions options_;
   std::mutex mutex_;
-  std::unordered_map<std::string, std::shared_future<std::shared_ptr<const Outcome>>> outcomes_;
+  std::unordered_map<std::string, std::shared_future<std::shared_ptr<const ModelAnswer>>> outcomes_;
 };
 
 }  // namespace trawl::cluster::scenarios

@@ -10,9 +10,9 @@ namespace {
 constexpr std::size_t most_starts = 12;
 constexpr std::size_t most_dealt_nodes = 8;
 
-class Dealer {
+class StartPlacer {
  public:
-  Dealer(const Scope& scope, const Start& found)
+  StartPlacer(const ModelScope& scope, const Start& found)
       : scope_(scope), found_(found), twins_(first_twins(scope)), counts_(scope.nodes.size()) {
     for (auto index = scope.workloads.begin(); *index != scope.subject; ++index) {
       first_pod_ += scope.most[*index];
@@ -78,7 +78,7 @@ class Dealer {
     }
   }
 
-  const Scope& scope_;
+  const ModelScope& scope_;
   const Start& found_;
   Indices twins_;
   /// The subject's pods on each node.
@@ -106,7 +106,7 @@ Start start_of(const Run& run) {
   return start;
 }
 
-bool leaves_no_choice(const Run& run, const Scope& scope) {
+bool leaves_no_choice(const Run& run, const ModelScope& scope) {
   const auto times = [&](Verb verb) { return std::ranges::count(run.facts, verb, &Fact::verb); };
   const Workload& subject = scope.judged();
   if (times(Verb::Binds) > 0 || subject.node || subject.kind == Kind::DaemonSet) {
@@ -119,12 +119,12 @@ bool leaves_no_choice(const Run& run, const Scope& scope) {
                    times(Verb::Cordons) == 1 && times(Verb::Evicts) <= 1;
 }
 
-std::vector<Start> other_starts(const Scope& scope, const Start& found) {
+std::vector<Start> other_starts(const ModelScope& scope, const Start& found) {
   if (scope.scenario == Scenario::Apply || scope.workload(scope.subject).kind == Kind::DaemonSet ||
       scope.nodes.size() > most_dealt_nodes) {
     return {};
   }
-  return Dealer(scope, found).run();
+  return StartPlacer(scope, found).run();
 }
 
 }  // namespace trawl::cluster::scenarios

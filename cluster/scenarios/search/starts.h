@@ -12,10 +12,10 @@ namespace trawl::cluster::scenarios {
 Start start_of(const Run& run);
 
 /// Whether every run from the same start ends as this one does, since no pod ever has a node to go to.
-bool leaves_no_choice(const Run& run, const Scope& scope);
+bool leaves_no_choice(const Run& run, const ModelScope& scope);
 
 /// A few starts like `found`, with the subject's pods, or the victim, on other nodes. Of those that differ
 /// only by twin nodes there is one. Some may break a constraint, and so never be reached.
-std::vector<Start> other_starts(const Scope& scope, const Start& found);
+std::vector<Start> other_starts(const ModelScope& scope, const Start& found);
 
 }  // namespace trawl::cluster::scenarios

@@ -55,7 +55,7 @@ std::string positions_that(const Indices& items, const Test& test) {
 class TableWriter {
  public:
   /// With `numbers_nodes`, each node is a kind of its own, which is its position.
-  TableWriter(const Scope& scope, bool numbers_nodes) : scope_(scope), problem_(*scope.problem) {
+  TableWriter(const ModelScope& scope, bool numbers_nodes) : scope_(scope), problem_(*scope.problem) {
     const Indices twins = first_twins(scope);
     for (std::size_t position = 0; position < twins.size(); ++position) {
       if (numbers_nodes || twins[position] == position) {
@@ -230,9 +230,9 @@ class TableWriter {
     });
   }
 
-  [[nodiscard]] Literal filters(std::vector<Cause>& obstacles) const {
+  [[nodiscard]] Literal filters(std::vector<Blockage>& obstacles) const {
     placement::Tables tables{
-        std::vector<placement::Constraints>(problem_.workloads.size()), problem_.topologies, {}};
+        std::vector<placement::NodeDemands>(problem_.workloads.size()), problem_.topologies, {}};
     std::vector<placement::Shape> shapes;
     for (const std::size_t index : scope_.workloads) {
       const Workload& each = scope_.workload(index);
@@ -256,7 +256,7 @@ class TableWriter {
     return filters;
   }
 
-  [[nodiscard]] Cause cause_of(const placement::RuleSource& source) const {
+  [[nodiscard]] Blockage cause_of(const placement::RuleSource& source) const {
     switch (source.kind) {
       case placement::RuleKind::Room:
         return {Obstacle::Resource, scope_.resources[source.index]};
@@ -265,8 +265,8 @@ class TableWriter {
       case placement::RuleKind::Affinity:
         return {Obstacle::Affinity, source.index};
       case placement::RuleKind::AntiAffinity:
-        return source.owner == scope_.subject ? Cause{Obstacle::AntiAffinity, source.index}
-                                              : Cause{Obstacle::OthersAntiAffinity, source.owner};
+        return source.owner == scope_.subject ? Blockage{Obstacle::AntiAffinity, source.index}
+                                              : Blockage{Obstacle::OthersAntiAffinity, source.owner};
       case placement::RuleKind::Spread:
         return {Obstacle::Spread, source.index};
       case placement::RuleKind::NodeSelection:
@@ -275,7 +275,7 @@ class TableWriter {
     return {Obstacle::NoNode};
   }
 
-  const Scope& scope_;
+  const ModelScope& scope_;
   const Problem& problem_;
   /// For each of the scope's nodes; and for each kind, a node of the problem.
   Indices kinds_;
@@ -286,7 +286,7 @@ class TableWriter {
 };
 
 /// The steps that come before any controller's, as members of the Scene's Haste.
-const char* hastened_steps(const Scope& scope) {
+const char* hastened_steps(const ModelScope& scope) {
   const bool is_placed_freely = !scope.pods_compete() && !scope.has_spread();
   if (scope.scenario == Scenario::Apply) {
     // To create a pod later is to schedule it later, unless a quota goes by the one order and nodes by the
@@ -301,7 +301,7 @@ const char* hastened_steps(const Scope& scope) {
 }
 
 /// Room, ports and anti-affinity allow the same placements whichever workload comes first.
-bool is_placed_alike_in_any_order(const Scope& scope) {
+bool is_placed_alike_in_any_order(const ModelScope& scope) {
   return std::ranges::none_of(scope.workloads, [&](std::size_t index) {
     const auto selects_others = [&](const Term& term) {
       return std::ranges::any_of(term.workloads, [&](std::size_t other) { return other != index; });
@@ -312,7 +312,7 @@ bool is_placed_alike_in_any_order(const Scope& scope) {
   });
 }
 
-std::string rival_autoscalers(const Scope& scope, const std::string& subject) {
+std::string rival_autoscalers(const ModelScope& scope, const std::string& subject) {
   std::string text;
   const std::vector<Autoscaler>& autoscalers = scope.judged().autoscalers;
   for (std::size_t number = 0; healthy_sizes(scope.judged()).is_empty() && number < autoscalers.size();
@@ -330,7 +330,7 @@ Literal on_the_tables(std::string_view module) {
   return Literal(module).add("input", "Input").add("filters", "Rules");
 }
 
-ScenarioModel search_model(const Scope& scope, bool is_paced, const Start* start, bool asks_always) {
+ScenarioModel search_model(const ModelScope& scope, bool is_paced, const Start* start, bool asks_always) {
   const bool is_pinned = start != nullptr && scope.scenario != Scenario::Apply;
   ScenarioModel model = TableWriter(scope, is_pinned)
                             .write(import_line("controllers", "AppController, RivalAutoscaler") +
@@ -391,22 +391,22 @@ void write_out(const std::filesystem::path& folder, const std::string& text, std
 
 }  // namespace
 
-ScenarioModel write_search(const Scope& scope, bool is_paced, const Start* start) {
+ScenarioModel write_search(const ModelScope& scope, bool is_paced, const Start* start) {
   return search_model(scope, is_paced, start, false);
 }
 
-ScenarioModel write_search_for_escape(const Scope& scope, bool is_paced, const Start& start) {
+ScenarioModel write_search_for_escape(const ModelScope& scope, bool is_paced, const Start& start) {
   return search_model(scope, is_paced, &start, true);
 }
 
-ScenarioModel write_runs(const Scope& scope) {
+ScenarioModel write_runs(const ModelScope& scope) {
   ScenarioModel model = TableWriter(scope, false).write(import_line("runs", "Runs"), false);
   model.text += on_the_tables("Runs").component("World");
   model.property = "World.rule";
   return model;
 }
 
-Count pod_room(const Scope& scope) {
+Count pod_room(const ModelScope& scope) {
   Count room = 0;
   for (const std::size_t index : scope.workloads) {
     const Workload& workload = scope.workload(index);

@@ -24,18 +24,18 @@ struct ScenarioModel {
   /// A `reachable` that holds if the scenario has a start. Empty if the model cannot tell.
   std::string start_property;
   /// By their numbers in the model.
-  std::vector<Cause> obstacles;
+  std::vector<Blockage> obstacles;
 };
 
 /// Every run, from any start or from one. With `is_paced`, steps whose order no rule observes have one order.
-ScenarioModel write_search(const Scope& scope, bool is_paced, const Start* start = nullptr);
+ScenarioModel write_search(const ModelScope& scope, bool is_paced, const Start* start = nullptr);
 /// Its property holds if every run from the start breaks the rule.
-ScenarioModel write_search_for_escape(const Scope& scope, bool is_paced, const Start& start);
+ScenarioModel write_search_for_escape(const ModelScope& scope, bool is_paced, const Start& start);
 /// A few runs.
-ScenarioModel write_runs(const Scope& scope);
+ScenarioModel write_runs(const ModelScope& scope);
 
 /// How many pods a search must have room for.
-Count pod_room(const Scope& scope);
+Count pod_room(const ModelScope& scope);
 
 /// The model with the modules that it imports written out, so that it can be checked anywhere.
 std::string self_contained(const std::string& text);

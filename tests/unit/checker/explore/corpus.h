@@ -52,7 +52,7 @@ inline const std::vector<CorpusModel>& corpus() {
   return models;
 }
 
-inline void check_same_finding(const Finding& found, const Finding& wanted) {
+inline void check_same_finding(const PropertyFinding& found, const PropertyFinding& wanted) {
   CHECK(found.status == wanted.status);
   CHECK(found.binding == wanted.binding);
   CHECK(found.path.init_choices == wanted.path.init_choices);

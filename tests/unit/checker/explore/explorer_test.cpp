@@ -15,7 +15,7 @@ SearchResult searched(const std::string& text, const SearchOptions& options = {.
   return search(model.program, options);
 }
 
-std::vector<ir::InstanceId> instances_of(const Finding& finding) {
+std::vector<ir::InstanceId> instances_of(const PropertyFinding& finding) {
   std::vector<ir::InstanceId> instances;
   instances.reserve(finding.path.moves.size());
   for (const ir::Move& move : finding.path.moves) {

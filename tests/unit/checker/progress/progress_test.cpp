@@ -23,7 +23,7 @@ class Replay {
       : program_(program), interpreter_(program), fairness_(program) {}
 
   /// That it closes on the very same state, is fair, and keeps missing the goal.
-  void check(const ir::Property& property, const Finding& finding) {
+  void check(const ir::Property& property, const PropertyFinding& finding) {
     const ir::Path& path = finding.path;
     state_ = program_.blank_state;
     model::Choices choices(path.init_choices);
@@ -121,11 +121,11 @@ SearchResult searched(const std::string& text, SearchOptions options = {}) {
 
 std::vector<Status> statuses(const SearchResult& result) {
   std::vector<Status> all(result.findings.size());
-  std::ranges::transform(result.findings, all.begin(), &Finding::status);
+  std::ranges::transform(result.findings, all.begin(), &PropertyFinding::status);
   return all;
 }
 
-std::size_t cycle_length(const Finding& finding) {
+std::size_t cycle_length(const PropertyFinding& finding) {
   return finding.path.moves.size() - finding.path.loop_start.value();
 }
 
@@ -253,12 +253,12 @@ const std::string wheels = R"(
 )";
 
 TEST_CASE("progress: the lasso is short, and the same on any number of threads") {
-  const auto instances = [](const Finding& finding) {
+  const auto instances = [](const PropertyFinding& finding) {
     std::vector<ir::InstanceId> all(finding.path.moves.size());
     std::ranges::transform(finding.path.moves, all.begin(), &ir::Move::instance);
     return all;
   };
-  const Finding alone = searched(wheels, {.threads = 1}).findings[2];
+  const PropertyFinding alone = searched(wheels, {.threads = 1}).findings[2];
   CHECK(alone.path.loop_start == 40);
   CHECK(cycle_length(alone) == 2);
   CHECK(instances(searched(wheels, {.threads = 4}).findings[2]) == instances(alone));

@@ -32,13 +32,13 @@ inline SearchResult solve(const ir::Program& program, unsigned threads = 1) {
 }
 
 /// Those of the properties, and then that of `no_errors`.
-inline std::vector<Finding> all_findings(const SearchResult& result) {
-  std::vector<Finding> findings = result.findings;
+inline std::vector<PropertyFinding> all_findings(const SearchResult& result) {
+  std::vector<PropertyFinding> findings = result.findings;
   findings.push_back(result.errors);
   return findings;
 }
 
-inline bool fails(const Finding& finding) {
+inline bool fails(const PropertyFinding& finding) {
   return finding.status == Status::Refuted || finding.status == Status::Unwitnessed;
 }
 
@@ -77,15 +77,15 @@ inline std::vector<std::string> checked_regions(const std::string& text) {
   const ir::Program program = with_constraints(text);
   const SearchResult result = solve(program);
   REQUIRE(result.stop == Stop::Exhausted);
-  const std::vector<Finding> findings = all_findings(result);
+  const std::vector<PropertyFinding> findings = all_findings(result);
 
   Constraints constraints(program.unknowns);
   std::vector<bool> has_failed(findings.size());
   const std::vector<Assignment> assignments = list_assignments(program, 1000).value();
   for (const Assignment& values : assignments) {
-    const std::vector<Finding> expected = all_findings(solve(with_ticks(program, values)));
+    const std::vector<PropertyFinding> expected = all_findings(solve(with_ticks(program, values)));
     for (std::size_t number = 0; number < findings.size(); ++number) {
-      const Finding& finding = findings[number];
+      const PropertyFinding& finding = findings[number];
       REQUIRE(finding.holds_when);
       const std::string& smt2 = finding.holds_when->smt2;
       INFO("property ", number, " holds when ", smt2);
