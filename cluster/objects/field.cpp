@@ -85,7 +85,7 @@ std::size_t digest_of(const yaml::Value& value) {
 
 }  // namespace
 
-Field::YamlField(const yaml::Value* value, Span span, std::string path, std::string key)
+YamlField::YamlField(const yaml::Value* value, Span span, std::string path, std::string key)
     : value_(value == nullptr || value->is_null() ? nullptr : value),
       span_(span),
       path_(std::move(path)),

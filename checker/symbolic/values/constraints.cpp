@@ -7,7 +7,7 @@
 
 namespace trawl::checker::symbolic {
 
-Constraints::NodeDemands(std::span<const ir::Unknown> unknowns)
+Constraints::Constraints(std::span<const ir::Unknown> unknowns)
     : solver_(unknowns), everything_(interned_.intern({{}, solver_.solve({}).value()})) {}
 
 const Constraint* Constraints::only(const Assignment& values) {

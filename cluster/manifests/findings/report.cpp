@@ -8,8 +8,8 @@
 #include <set>
 #include <stdexcept>
 
-#include "cluster/manifests/findings/rules.h"
 #include "cluster/manifests/judge/trials.h"
+#include "cluster/scenarios/question/rule.h"
 
 namespace trawl::cluster {
 namespace {
@@ -74,7 +74,7 @@ ManifestReport check_manifests(const Objects& objects, const ManifestOptions& op
   if (options.nodes < 1) {
     throw std::invalid_argument("a cluster needs at least one node");
   }
-  TrialsResult outcome = try_all(objects, rules_named(options.rules), options);
+  TrialsResult outcome = try_all(objects, scenarios::rules_named(options.rules), options);
 
   ManifestReport report;
   report.cluster = outcome.cluster.description();

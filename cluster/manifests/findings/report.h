@@ -10,21 +10,15 @@
 #include <vector>
 
 #include "cluster/scenarios/decide/decide.h"
+#include "cluster/scenarios/question/rule.h"
 #include "counterexamples/narrate/trace.h"
 
 namespace trawl::cluster {
 
 struct Objects;
 
-struct RuleDescription {
-  std::string name;
-  /// When it fails, in one line.
-  std::string summary;
-  bool is_warning = false;
-};
-
-/// In the order of the manual.
-const std::vector<RuleDescription>& rule_descriptions();
+using scenarios::rule_descriptions;
+using scenarios::RuleDescription;
 
 struct ManifestOptions {
   /// The workers of the default cluster, and of each pool that the workloads imply. Nodes in the input

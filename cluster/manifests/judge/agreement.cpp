@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "cluster/manifests/findings/rules.h"
+#include "cluster/scenarios/question/rule.h"
 #include "verify/verdict.h"
 
 namespace trawl::cluster {

@@ -6,12 +6,12 @@
 
 #include <algorithm>
 
-#include "cluster/manifests/findings/rules.h"
 #include "cluster/manifests/groups/tables.h"
 #include "cluster/manifests/judge/blame.h"
 #include "cluster/manifests/judge/early_volumes.h"
 #include "cluster/manifests/judge/preemption.h"
 #include "cluster/manifests/judge/remedies.h"
+#include "cluster/scenarios/question/rule.h"
 
 namespace trawl::cluster {
 namespace {

@@ -8,8 +8,8 @@
 #include <set>
 #include <utility>
 
-#include "cluster/manifests/findings/rules.h"
 #include "cluster/scenarios/question/allowances.h"
+#include "cluster/scenarios/question/rule.h"
 
 namespace trawl::cluster {
 namespace {
@@ -266,7 +266,7 @@ scenarios::Problem changed_by(const ProposedEdit& change, const Failure& failure
 
 bool brings_no_error(const Failure& failure, const scenarios::Problem& changed,
                      const scenarios::Decider& decider) {
-  return std::ranges::all_of(all_rules(), [&](Rule rule) {
+  return std::ranges::all_of(scenarios::rules_named({}), [&](Rule rule) {
     if (description_of(rule).is_warning) {
       return true;
     }

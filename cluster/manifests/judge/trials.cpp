@@ -9,12 +9,12 @@
 #include <set>
 #include <tuple>
 
-#include "cluster/manifests/findings/rules.h"
 #include "cluster/manifests/groups/splitting.h"
 #include "cluster/manifests/groups/tables.h"
 #include "cluster/manifests/judge/agreement.h"
 #include "cluster/manifests/resolve/resolution.h"
 #include "cluster/objects/identity.h"
+#include "cluster/scenarios/question/rule.h"
 
 namespace trawl::cluster {
 namespace {

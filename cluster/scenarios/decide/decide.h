@@ -11,21 +11,11 @@
 #include <vector>
 
 #include "cluster/scenarios/question/problem.h"
+#include "cluster/scenarios/question/rule.h"
 #include "counterexamples/narrate/trace.h"
 #include "verify/verdict.h"
 
 namespace trawl::cluster::scenarios {
-
-enum class Rule : std::uint8_t {
-  NeverReady,
-  RolloutStuck,
-  DrainBlocked,
-  SingletonOverlap,
-  VolumeConflict,
-  Outage,
-  SpreadSkew,
-  NeverSettles,
-};
 
 /// Drain is a node upgrade, which drains every node in turn. Eviction is of one pod, with no cordon.
 enum class Scenario : std::uint8_t { Apply, Rollout, Drain, NodeLoss, Eviction };

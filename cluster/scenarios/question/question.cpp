@@ -143,9 +143,7 @@ std::string label_of(Scenario scenario) {
 }
 
 std::string label_of(Rule rule) {
-  constexpr std::array labels{"never-ready",     "rollout-stuck", "drain-blocked", "singleton-overlap",
-                              "volume-conflict", "outage",        "spread-skew",   "never-settles"};
-  return labels.at(static_cast<std::size_t>(rule));
+  return description_of(rule).name;
 }
 
 bool contains(const Indices& indices, std::size_t index) {
