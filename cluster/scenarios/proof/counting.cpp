@@ -28,7 +28,7 @@ bool becomes_ready(const ModelScope& scope, std::size_t index);
 /// For a workload that must be near the pods of others. Those may be in any of their domains.
 bool follows_its_targets(const ModelScope& scope, std::size_t index) {
   const Workload& workload = scope.workload(index);
-  const Term& term = workload.affinity.front();
+  const PlacementTerm& term = workload.affinity.front();
   Indices targets = term.workloads;
   std::erase_if(targets, [&](std::size_t target) { return scope.most[target] == 0; });
   const auto is_sure_to_run = [&](std::size_t target) {
@@ -111,10 +111,12 @@ bool a_healthy_place_is_free(const ModelScope& scope) {
     };
     return claim.access == Access::ManyNodes || std::ranges::all_of(claim.workloads, is_alone);
   };
-  const auto is_steady = [&](const Term& term) {
+  const auto is_steady = [&](const PlacementTerm& term) {
     return term.revisions == Revisions::All && !contains(term.workloads, scope.subject);
   };
-  const auto spares_own_revision = [](const Term& term) { return term.revisions == Revisions::Other; };
+  const auto spares_own_revision = [](const PlacementTerm& term) {
+    return term.revisions == Revisions::Other;
+  };
   const bool is_sure =
       own.empty() || separations(scope, scope.subject, scope.subject, true).contains(*own.begin());
   return own.size() <= 1 && is_sure && std::ranges::all_of(scope.claims, suits) &&

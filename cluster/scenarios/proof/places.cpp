@@ -8,7 +8,7 @@
 namespace trawl::cluster::scenarios {
 namespace {
 
-bool selects(const Term& term, std::size_t workload) {
+bool selects(const PlacementTerm& term, std::size_t workload) {
   return std::ranges::binary_search(term.workloads, workload);
 }
 
@@ -34,7 +34,7 @@ Separations separations(const ModelScope& scope, std::size_t first, std::size_t 
   const bool has_revisions = scope.scenario == Scenario::Rollout || first != second;
   const bool is_scheduled = !scope.workload(first).node && !scope.workload(second).node;
   for (const auto& [owner, other] : {std::pair(first, second), std::pair(second, first)}) {
-    for (const Term& term : scope.workload(owner).anti_affinity) {
+    for (const PlacementTerm& term : scope.workload(owner).anti_affinity) {
       const bool is_sure = is_scheduled && (term.revisions == Revisions::All ||
                                             (term.revisions == Revisions::Same && !has_revisions));
       if (selects(term, other) && (is_sure || !must_be_sure)) {
@@ -49,7 +49,7 @@ Indices usable_nodes(const ModelScope& scope, std::size_t workload) {
   const Problem& problem = *scope.problem;
   const Workload& own = scope.workload(workload);
   Indices nodes = scope.nodes;
-  const auto drop_unlabelled = [&](const Term& term) {
+  const auto drop_unlabelled = [&](const PlacementTerm& term) {
     std::erase_if(nodes, [&](std::size_t node) { return !problem.topologies[term.topology].domains[node]; });
   };
   std::erase_if(nodes, [&](std::size_t node) { return !may_go(own, node); });
@@ -87,7 +87,7 @@ std::map<int, Indices> by_domain(const Problem& problem, std::optional<std::size
   return domains;
 }
 
-bool selects_only(const ModelScope& scope, const Term& term, std::size_t workload) {
+bool selects_only(const ModelScope& scope, const PlacementTerm& term, std::size_t workload) {
   const auto is_foreign = [&](std::size_t other) { return other != workload && scope.most[other] > 0; };
   return selects(term, workload) && term.revisions != Revisions::Other &&
          std::ranges::none_of(term.workloads, is_foreign);
@@ -154,7 +154,7 @@ void Places::list_ties() {
     is_beyond_counting_ |= is_exclusive ? users > 1 || scope_.scenario == Scenario::Rollout
                                         : claim.topology && users > scope_.most[index_];
   }
-  for (const Term& term : workload_.affinity) {
+  for (const PlacementTerm& term : workload_.affinity) {
     is_tied_by_ordinal_ = false;
     ties_.insert(term.topology);
     is_beyond_counting_ |= !selects_only(scope_, term, index_);
@@ -333,10 +333,10 @@ bool Places::has_one_on_each_node(const Indices& nodes, Count own_inside, Count 
 }
 
 bool Places::has_one_in(const Region& region) const {
-  const bool minds_old_pods =
-      !workload_.port_clashes.empty() || std::ranges::any_of(workload_.anti_affinity, [](const Term& term) {
-        return term.revisions != Revisions::Same;
-      });
+  const bool minds_old_pods = !workload_.port_clashes.empty() ||
+                              std::ranges::any_of(workload_.anti_affinity, [](const PlacementTerm& term) {
+                                return term.revisions != Revisions::Same;
+                              });
   std::map<std::optional<std::size_t>, Count> pods = rivals_;
   for (const std::optional<std::size_t> topology : own_separations_) {
     // A wider domain that a pod closes takes in its node.
@@ -378,7 +378,7 @@ Count Places::largest_domains(std::optional<std::size_t> topology, const Indices
 }
 
 /// Of `own` pods. While a new pod waits, fewer than all of the new ones have a node.
-Count Places::own_selected(const Term& term, Count own) const {
+Count Places::own_selected(const PlacementTerm& term, Count own) const {
   if (!selects(term, index_) ||
       (term.revisions == Revisions::Other && scope_.scenario != Scenario::Rollout)) {
     return 0;
@@ -386,7 +386,7 @@ Count Places::own_selected(const Term& term, Count own) const {
   return term.revisions == Revisions::Same ? std::min<Count>(own, scope_.most[index_] - 1) : own;
 }
 
-Count Places::others_selected(const Term& term) const {
+Count Places::others_selected(const PlacementTerm& term) const {
   Count pods = 0;
   for (const std::size_t other : term.workloads) {
     pods += other == index_ ? 0 : scope_.most[other];

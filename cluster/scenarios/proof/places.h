@@ -28,7 +28,7 @@ std::map<int, Indices> by_domain(const Problem& problem, std::optional<std::size
                                  const Indices& nodes);
 
 /// Whether it selects the workload's pods and no other pods of the scope.
-bool selects_only(const ModelScope& scope, const Term& term, std::size_t workload);
+bool selects_only(const ModelScope& scope, const PlacementTerm& term, std::size_t workload);
 
 /// What is known of the state in which the pod waits.
 struct Standstill {
@@ -83,8 +83,8 @@ class Places {
   [[nodiscard]] Count closed_by_spread(const Spread& spread, const Region& region) const;
   [[nodiscard]] Count largest_domains(std::optional<std::size_t> topology, const Indices& nodes,
                                       Count number) const;
-  [[nodiscard]] Count own_selected(const Term& term, Count own) const;
-  [[nodiscard]] Count others_selected(const Term& term) const;
+  [[nodiscard]] Count own_selected(const PlacementTerm& term, Count own) const;
+  [[nodiscard]] Count others_selected(const PlacementTerm& term) const;
   [[nodiscard]] Count most_in_a_domain(const Spread& spread) const;
 
   const ModelScope& scope_;

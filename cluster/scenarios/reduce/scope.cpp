@@ -91,7 +91,7 @@ class Growth {
 
   void list_ties() {
     for (std::size_t owner = 0; owner < problem_.workloads.size(); ++owner) {
-      for (const Term& term : problem_.workloads[owner].anti_affinity) {
+      for (const PlacementTerm& term : problem_.workloads[owner].anti_affinity) {
         for (const std::size_t index : term.workloads) {
           ties_[index].repelled_by.push_back(owner);
         }
@@ -131,10 +131,10 @@ class Growth {
   void follow_ties(std::size_t index) {
     const Workload& workload = scope_.workload(index);
     include(workload.port_clashes);
-    for (const Term& term : workload.affinity) {
+    for (const PlacementTerm& term : workload.affinity) {
       include(term.workloads);
     }
-    for (const Term& term : workload.anti_affinity) {
+    for (const PlacementTerm& term : workload.anti_affinity) {
       include(term.workloads);
     }
     for (const Spread& spread : workload.spread) {
@@ -199,7 +199,7 @@ void place_after_its_targets(const ModelScope& scope, std::size_t index, std::ve
     return;
   }
   is_due[index] = false;
-  for (const Term& term : scope.workload(index).affinity) {
+  for (const PlacementTerm& term : scope.workload(index).affinity) {
     for (const std::size_t target : term.workloads) {
       place_after_its_targets(scope, target, is_due, order);
     }

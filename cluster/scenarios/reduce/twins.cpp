@@ -9,10 +9,10 @@ namespace {
 std::set<std::size_t> topologies_in_use(const ModelScope& scope) {
   std::set<std::size_t> used;
   for (const std::size_t index : scope.workloads) {
-    for (const Term& term : scope.workload(index).affinity) {
+    for (const PlacementTerm& term : scope.workload(index).affinity) {
       used.insert(term.topology);
     }
-    for (const Term& term : scope.workload(index).anti_affinity) {
+    for (const PlacementTerm& term : scope.workload(index).anti_affinity) {
       used.insert(term.topology);
     }
     for (const Spread& spread : scope.workload(index).spread) {

@@ -49,7 +49,9 @@ std::optional<std::string> why_too_large(const ModelScope& scope) {
 std::optional<ModelScope> for_runs(ModelScope scope) {
   const auto is_job = [&](std::size_t index) { return scope.workload(index).kind == Kind::Job; };
   const auto is_out_of_reach = [&](const Workload& each) {
-    const auto needs_a_job = [&](const Term& term) { return std::ranges::any_of(term.workloads, is_job); };
+    const auto needs_a_job = [&](const PlacementTerm& term) {
+      return std::ranges::any_of(term.workloads, is_job);
+    };
     return each.node || (scope.scenario == Scenario::Apply && may_lose_pods(each)) ||
            std::ranges::any_of(each.affinity, needs_a_job);
   };

@@ -303,7 +303,7 @@ const char* hastened_steps(const ModelScope& scope) {
 /// Room, ports and anti-affinity allow the same placements whichever workload comes first.
 bool is_placed_alike_in_any_order(const ModelScope& scope) {
   return std::ranges::none_of(scope.workloads, [&](std::size_t index) {
-    const auto selects_others = [&](const Term& term) {
+    const auto selects_others = [&](const PlacementTerm& term) {
       return std::ranges::any_of(term.workloads, [&](std::size_t other) { return other != index; });
     };
     const Workload& workload = scope.workload(index);

@@ -85,7 +85,7 @@ class RandomProblems {
 
   void constrain(std::size_t index) {
     Workload& workload = problem_.workloads[index];
-    Term term{pick({by_node, by_zone}), some_workloads(index)};
+    PlacementTerm term{pick({by_node, by_zone}), some_workloads(index)};
     if (term.workloads == Indices{index} && one_in(3)) {
       term.revisions = one_in(5) ? Revisions::Other : Revisions::Same;
     }
