@@ -4,7 +4,7 @@ import tempfile
 import unittest
 from pathlib import Path
 
-UNITS = runpy.run_path(str(Path(__file__).resolve().parents[2] / "scripts/units.py"))
+UNITS = runpy.run_path(str(Path(__file__).resolve().parents[3] / "scripts/units.py"))
 
 
 def count_units(*sources):
