@@ -16,9 +16,8 @@ using counterexamples::markdown_text;
 using Cells = std::vector<std::string>;
 
 std::string phrase_markdown(const Phrase& phrase) {
-  const std::string words = markdown_text(phrase.words);
-  return (phrase.tone == Tone::Bad ? "**" + words + "**" : words) +
-         (phrase.rest.starts_with(' ') ? " " : "") + markdown_text(phrase.rest);
+  const std::string text = markdown_text(phrase.plain());
+  return phrase.tone == Tone::Bad ? "**" + text + "**" : text;
 }
 
 /// The cells are Markdown already. A column with nothing in it is left out, and so is a table.
