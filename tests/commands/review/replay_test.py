@@ -98,7 +98,7 @@ class SameModel(ReplayCase):
     def test_follows_a_trace_of_an_earlier_library(self):
         for name in ["kubelet_now_lags", "standby_now_lists"]:
             with self.subTest(name):
-                shutil.copy(ROOT / f"tests/cli/fixtures/{name}.json", self.folder / "t.json")
+                shutil.copy(ROOT / f"tests/commands/review/fixtures/{name}.json", self.folder / "t.json")
                 self.assertEqual(self.replay(status=1)["outcome"], "still fails")
                 self.assertIn(self.replay("--variant", "fixed", status=0)["outcome"], ["blocked", "holds along it"])
 
@@ -283,7 +283,7 @@ class BadFiles(ReplayCase):
         for name in saved:
             with self.subTest(name):
                 self.refusal(json.dumps({**saved, name: 1.5}))
-                if name != "users":  # The first release's traces lack it.
+                if name not in ("users", "library"):  # The first release's traces lack them.
                     self.refusal(json.dumps({key: value for key, value in saved.items() if key != name}))
         for name in saved["steps"][0]:
             self.assertIn(f"steps[0].{name}", self.refusal(json.dumps(
