@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "checker/explore/watchdog.h"
 #include "counterexamples/narrate/naming.h"
@@ -17,6 +18,11 @@ namespace trawl::verify {
 namespace {
 
 using counterexamples::Followed;
+using counterexamples::FollowLimits;
+
+// What migrating a trace may cost: a few seconds for each.
+constexpr std::uint64_t outcomes_on_another_library = 100'000;
+constexpr std::uint64_t states_of_a_new_search = 1'000'000;
 
 /// Null for `no_errors`, and for a name that the program does not have.
 const ir::Property* find_property(const ir::Program& program, const std::string& name) {
@@ -94,9 +100,12 @@ class Replayer {
         return;
       }
       const model::Model concrete = model::compile(fixed.source, fixed.settings, options);
+      FollowLimits limits{.stop = watchdog_.flag()};
+      if (saved_.run.has_other_library) {
+        limits.outcomes = outcomes_on_another_library;
+      }
       const Followed followed =
-          follow(concrete.program, saved_.run, find_property(concrete.program, saved_.property),
-                 {.stop = watchdog_.flag()});
+          follow(concrete.program, saved_.run, find_property(concrete.program, saved_.property), limits);
       if (outweighs(followed)) {
         adopt(followed, fixed, concrete);
       }
@@ -192,18 +201,39 @@ void inherit_definitions(const SavedTrace& saved, CheckRequest& request, std::ve
   }
 }
 
-/// Takes a trace from another release's library again on its own model, so that what later blocks it is a
-/// change to the model. It keeps `has_other_library` if that does not lead to the violation.
-SavedTrace on_this_library(SavedTrace saved, CheckRequest request) try {
-  request.source = saved.source;
-  request.settings = saved.settings;
-  const std::optional<ReplayReport> report = replay_on(saved, request);
-  if (report && report->fate == Fate::Fails && report->property.saved) {
-    saved.run = report->property.saved->run;
+/// A trace from another release's library, as this one's takes it on the model that it came from.
+struct Migrated {
+  SavedTrace trace;
+  /// Whether its steps could be followed. If not, it may show another bug, so blocking it proves nothing.
+  bool is_same_story = false;
+};
+
+Migrated migrate(const SavedTrace& stored, CheckRequest request) {
+  Migrated migrated{stored};
+  migrated.trace.run.has_other_library = false;
+  request.source = stored.source;
+  request.settings = stored.settings;
+  try {
+    // Letting the library's steps come and go costs much more, and is seldom needed.
+    for (const SavedTrace* attempt : {&std::as_const(migrated.trace), &stored}) {
+      const std::optional<ReplayReport> report = replay_on(*attempt, request);
+      if (report && report->fate == Fate::Fails && report->property.saved) {
+        migrated.trace.run = report->property.saved->run;
+        migrated.is_same_story = true;
+        return migrated;
+      }
+    }
+    request.settings.properties = {stored.property};
+    request.search.limits.states = request.search.limits.states.value_or(states_of_a_new_search);
+    const CheckReport report = check(request);
+    if (const PropertyReport* found = report.find(stored.property); found != nullptr && found->saved) {
+      migrated.trace.run = found->saved->run;
+      migrated.trace.values = found->saved->values;
+    }
+    return migrated;
+  } catch (const InputError&) {
+    return migrated;
   }
-  return saved;
-} catch (const InputError&) {
-  return saved;
 }
 
 }  // namespace
@@ -224,7 +254,8 @@ std::string ReplayReport::summary() const {
 }
 
 ReplayReport replay(const SavedTrace& stored, CheckRequest given) {
-  const SavedTrace saved = stored.run.has_other_library ? on_this_library(stored, given) : stored;
+  const auto [saved, is_same_story] =
+      stored.run.has_other_library ? migrate(stored, given) : Migrated{stored, true};
   if (given.source == nullptr) {
     given.source = saved.source;
     given.settings.imports = saved.settings.imports;
@@ -240,12 +271,13 @@ ReplayReport replay(const SavedTrace& stored, CheckRequest given) {
                                   saved.property),
                       "the trace is a counterexample to a property of that name"});
   }
-  if (saved.run.steps.size() != stored.run.steps.size()) {
+  if (!is_same_story && report->fate == Fate::Fails) {
+    notices.emplace_back("the trace is from another release, and this run was found anew");
+  } else if (saved.run.steps.size() != stored.run.steps.size() && is_same_story) {
     notices.push_back(
         fmt::format("the trace is from another release; with this one's library it has {} steps",
                     saved.run.steps.size()));
-  }
-  if (saved.run.has_other_library && report->fate != Fate::Fails) {
+  } else if (!is_same_story) {
     report->fate = Fate::Undecided;
     report->reason =
         "the trace is from another release, and this one's library cannot follow it even on the "

@@ -107,7 +107,8 @@ class SameModel(ReplayCase):
         saved["steps"] = [step for step in saved["steps"] if step["action"] != "scale_down"]
         saved["loop_start"] = len(saved["steps"])
         (self.folder / "t.json").write_text(json.dumps(saved))
-        self.assertEqual(self.replay(status=3)["outcome"], "unknown")
+        self.assertIn("found anew", self.replay(status=1)["notices"][0])
+        self.assertEqual(self.replay("--variant", "fixed", status=3)["outcome"], "unknown")
 
 
 class Fixes(ReplayCase):
