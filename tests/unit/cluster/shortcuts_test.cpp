@@ -24,6 +24,11 @@ std::vector<unsigned> seeds() {
   for (auto seed = std::stoul(range); seed <= std::stoul(range.substr(range.find('-') + 1)); ++seed) {
     all.push_back(static_cast<unsigned>(seed));
   }
+  if (wanted == nullptr) {
+    // A Job deletes a pod that has no node, under a quota.
+    constexpr unsigned unbound_deletion = 678;
+    all.push_back(unbound_deletion);
+  }
   return all;
 }
 
