@@ -6,7 +6,7 @@ import json
 import sys
 from collections.abc import Callable
 
-from commands.manifests import Object, fleet, workload
+from manifests import Object, fleet, workload
 from measure import measure
 from tables import Table, cost, memory_ratio, time_ratio
 from tools import THREADS, Run, Tools, failure

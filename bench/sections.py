@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from growth import growth
-from commands.large_runs import checkpoints, ranks
-from commands.manifests import manifests
+from large_runs import checkpoints, ranks
+from manifests import manifests
 from measure import BenchError
 from partial_order import partial_order
 from tables import (

@@ -110,7 +110,7 @@ def plan(sources: list[Path]) -> list[Unit]:
     for source in sorted(sources, key=str):
         folders[source.parent.relative_to(ROOT)].append(unit_of(source))
     # A folder's sources include much the same headers, so they stay together where they can.
-    groups = defaultdict(list)
+    groups: defaultdict[str, list[Unit]] = defaultdict(list)
     for folder, members in folders.items():
         group = str(folder) if KEPT_BY_FOLDER.match(str(folder)) else folder.parts[0]
         groups[group] += pack(members, UNIT_SIZE)

@@ -17,7 +17,7 @@ constexpr Verdict both(Verdict first, Verdict second) {
   return first == Verdict::Holds && second == Verdict::Holds ? Verdict::Holds : Verdict::Unknown;
 }
 
-/// One claim under two guesses at a fact that is missing. It is decided only if the guess makes no difference.
+/// One claim under two guesses at a missing fact. It is decided only if the guess makes no difference.
 constexpr Verdict whichever(Verdict first, Verdict second) {
   return first == second ? first : Verdict::Unknown;
 }

@@ -1,4 +1,4 @@
-"""Replays what the fuzzers have found. Each input of tests/sanitizers/fuzz/found/READER/ once crashed a command."""
+"""Replays the fuzzers' finds. Each input of tests/sanitizers/fuzz/found/READER/ once crashed a command."""
 from support import ROOT
 
 from .case import CappedTest

@@ -1,8 +1,8 @@
 """How objects are resolved against each other, and what a finding says."""
 import json
 
-from commands.manifests.builders import (ZONE, budget, claim, deployment, kubernetes_object, mounting, node, pod_term,
-                                quota, stateful_set, volume)
+from commands.manifests.builders import (ZONE, budget, claim, deployment, kubernetes_object, mounting, node,
+                                         pod_term, quota, stateful_set, volume)
 from commands.manifests.case import ManifestTest
 
 

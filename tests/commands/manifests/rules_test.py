@@ -1,9 +1,8 @@
 """For each field that bears on a rule, a manifest that fails and one that passes."""
 from commands.manifests.builders import (ZONE, apart, autoscaler, bare_pod, beside, budget, claim, cron_job,
-                                daemon_set,
-                                deployment, host_port, job, mounting, node, quota, recreated, requesting,
-                                rolling,
-                                singleton, spread, stateful_set, tainted, workload, zonal_class)
+                                         daemon_set, deployment, host_port, job, mounting, node, quota,
+                                         recreated, requesting, rolling, singleton, spread, stateful_set,
+                                         tainted, workload, zonal_class)
 from commands.manifests.case import ManifestTest
 
 PER_REVISION = {"matchLabelKeys": ["pod-template-hash"]}

@@ -1,8 +1,8 @@
 """On seeded random manifests, the shortcuts find what the plain search finds."""
 import random
 
-from commands.manifests.builders import (ZONE, apart, autoscaler, beside, budget, claim, host_port, mounting, node,
-                                quota, requesting, rolling, spread)
+from commands.manifests.builders import (ZONE, apart, autoscaler, beside, budget, claim, host_port, mounting,
+                                         node, quota, requesting, rolling, spread)
 from commands.manifests.case import ManifestTest
 from support import report_of, trawl
 

@@ -6,8 +6,9 @@ has a namespace of its own, and gives that name to whatever it makes outside one
 from dataclasses import dataclass
 
 from commands.manifests.builders import (apart, bare_pod, claim, cron_job, csi_driver, daemon_set, deployment,
-                                file_volume, job, kubernetes_object, limit_range, local_volume, mounting,
-                                namespace, placed, quota, recreated, stateful_set, storage_class)
+                                         file_volume, job, kubernetes_object, limit_range, local_volume,
+                                         mounting, namespace, placed, quota, recreated, stateful_set,
+                                         storage_class)
 
 
 @dataclass

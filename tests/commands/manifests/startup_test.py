@@ -2,12 +2,12 @@
 import itertools
 import random
 
-from commands.manifests.builders import (HOSTNAME, budget, claim, csi_driver, deployment, file_volume, limit_range,
-                                local_volume, mounting, namespace, node, placed, quota, recreated, stateful_set,
-                                storage_class)
+from commands.manifests.builders import (HOSTNAME, budget, claim, csi_driver, deployment, file_volume,
+                                         limit_range, local_volume, mounting, namespace, node, placed, quota,
+                                         recreated, stateful_set, storage_class)
 from commands.manifests.case import ManifestTest
 from commands.manifests.startup_cases import (ADMISSION, BINDING, cpu, hardened, named, security_case, sized,
-                                     sized_claim, sysctl, user)
+                                              sized_claim, sysctl, user)
 
 
 class StartupTest(ManifestTest):

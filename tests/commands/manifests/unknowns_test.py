@@ -1,10 +1,11 @@
 """What the input leaves open is tried, implied or reported, and never passes in silence."""
 import json
 
-from commands.manifests.builders import (HOSTNAME, ZONE, annotated, apart, autoscaler, bare_pod, budget, claim,
-                                cron_job, daemon_set, deployment, job, kubernetes_object, limit_range,
-                                mounting, namespace, node, node_affinity, placed, pod_term, quota, recreated,
-                                requesting, rolling, singleton, stateful_set, storage_class, workload)
+from commands.manifests.builders import (HOSTNAME, ZONE, annotated, apart, autoscaler, bare_pod, budget,
+                                         claim, cron_job, daemon_set, deployment, job, kubernetes_object,
+                                         limit_range, mounting, namespace, node, node_affinity, placed,
+                                         pod_term, quota, recreated, requesting, rolling, singleton,
+                                         stateful_set, storage_class, workload)
 from commands.manifests.case import ManifestTest
 
 ROLLOUTS = "--rule", "rollout-stuck"

@@ -100,7 +100,8 @@ class SameModel(ReplayCase):
             with self.subTest(name):
                 shutil.copy(ROOT / f"tests/commands/review/fixtures/{name}.json", self.folder / "t.json")
                 self.assertEqual(self.replay(status=1)["outcome"], "still fails")
-                self.assertIn(self.replay("--variant", "fixed", status=0)["outcome"], ["blocked", "holds along it"])
+                fixed = self.replay("--variant", "fixed", status=0)
+                self.assertIn(fixed["outcome"], ["blocked", "holds along it"])
 
     def test_never_passes_a_trace_that_an_earlier_library_alone_could_take(self):
         saved = json.loads((ROOT / "tests/commands/review/fixtures/kubelet_now_lags.json").read_text())
