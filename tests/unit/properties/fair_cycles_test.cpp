@@ -214,6 +214,7 @@ struct RandomGraph : Graph {
       case ProgressForm::Eventually:
         return std::ranges::none_of(cycle, is_goal) && last_goal == stem.rend();
       case ProgressForm::AlwaysEventually:
+      case ProgressForm::Stops:
         return std::ranges::none_of(cycle, is_goal);
       case ProgressForm::EventuallyAlways:
         return !std::ranges::all_of(cycle, is_goal);

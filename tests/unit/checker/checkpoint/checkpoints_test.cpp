@@ -98,9 +98,9 @@ TEST_CASE("a search that is stopped twice and resumed ends as one that is not") 
     CHECK(notices.find("resumed") != std::string::npos);
     CHECK(notices.find("starts again") == std::string::npos);
     check_same_result(result, whole);
+    std::filesystem::remove(path);
     ++compared;
   }
-  std::filesystem::remove(path);
   CHECK(compared > 50);
 }
 
