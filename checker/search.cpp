@@ -27,12 +27,26 @@ void decide_rest_in_full(SearchContext& context, SearchResult& result) {
   decide_progress(space, result);
 }
 
+/// A `final` that was not judged between rounds might fail to evaluate there, so `no_errors` is as undecided.
+void doubt_errors(const ir::Program& program, SearchResult& result) {
+  for (std::size_t number = 0; number < program.properties.size(); ++number) {
+    const ir::Property& property = program.properties[number];
+    const PropertyFinding& finding = result.findings[number];
+    if (property.kind == ir::PropertyKind::Final && program.functions[property.condition].effects.fails &&
+        (finding.status == Status::Open || finding.status == Status::Undecided) &&
+        result.errors.status == Status::NoCounterexample) {
+      result.errors = finding;
+    }
+  }
+}
+
 SearchResult search_on_ranks(const ir::Program& program, const SearchOptions& options) {
   SearchResult result = search_together(program, options);
   for (const auto& [property, finding] : open_rest_questions(program, result)) {
     *finding = {.status = Status::Undecided,
                 .reason = "it needs all the states in one process; run without MPI, or waive it"};
   }
+  doubt_errors(program, result);
   return result;
 }
 
@@ -75,7 +89,9 @@ SearchResult search(const ir::Program& program, const SearchOptions& options) {
     if (program.needs_constraints()) {
       return symbolic::search(program, options);
     }
-    return search_explicitly(program, options);
+    SearchResult result = search_explicitly(program, options);
+    doubt_errors(program, result);
+    return result;
   } catch (const std::bad_alloc&) {
     return out_of_memory(program);
   }

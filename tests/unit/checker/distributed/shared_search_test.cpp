@@ -60,6 +60,22 @@ std::array<SearchResult, rank_count> searched_together(
   return results;
 }
 
+/// Ranks cannot judge a `final` between periodic rounds, nor so whether it fails there. They must say so.
+SearchResult as_far_as_ranks_decide(const ir::Program& program, SearchResult alone,
+                                    const SearchResult& shared) {
+  const bool has_rounds = std::ranges::any_of(program.actions, &ir::Action::is_periodic);
+  for (std::size_t number = 0; number < program.properties.size(); ++number) {
+    if (has_rounds && program.properties[number].kind == ir::PropertyKind::Final &&
+        shared.findings[number].status == Status::Undecided) {
+      alone.findings[number] = shared.findings[number];
+      if (shared.errors.status == Status::Undecided) {
+        alone.errors = shared.errors;
+      }
+    }
+  }
+  return alone;
+}
+
 TEST_CASE("every rank gets the result of one process") {
   std::size_t compared = 0;
   for (const CorpusModel& entry : corpus()) {
@@ -72,7 +88,7 @@ TEST_CASE("every rank gets the result of one process") {
       const SearchResult alone = search(program, plain_options(keep_going));
       for (const SearchResult& shared :
            searched_together(program, [&](std::size_t) { return plain_options(keep_going); })) {
-        check_same_result(shared, alone);
+        check_same_result(shared, as_far_as_ranks_decide(program, alone, shared));
       }
     }
     ++compared;
