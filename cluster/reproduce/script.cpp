@@ -9,6 +9,7 @@
 
 #include "cluster/reproduce/shell.h"
 #include "cluster/reproduce/stand_ins.h"
+#include "cluster/scenarios/question/question.h"
 #include "support/source.h"
 
 namespace trawl::cluster::reproduce {
@@ -46,7 +47,6 @@ set -o pipefail
 
 )";
 
-constexpr std::array scenario_names{"apply", "rollout", "drain", "node-loss", "eviction"};
 constexpr std::array scenario_actions{"and watches them start.", "and changes their pod template.",
                                       "cordons their nodes in turn, and evicts them from each.",
                                       "and evicts one of them; or waits for the loss of its node.",
@@ -261,7 +261,7 @@ std::string script_for(const Finding& finding, const Objects& objects, const Man
                      fmt::arg("shape", printable(shape.words())),
                      fmt::arg("action", scenario_actions.at(scenario))) +
          fmt::format("title={}\nrule={}\nscenario={}\n", shell_word(title), shell_word(finding.rule),
-                     shell_word(scenario_names.at(scenario))) +
+                     shell_word(scenarios::label_of(finding.scenario))) +
          workload_variables(stage) + shape.variables() +
          function_printing("surroundings", stand_ins.surroundings) +
          function_printing("workloads", stand_ins.workloads) + std::string(shell_functions);

@@ -6,6 +6,7 @@
 
 #include "cluster/manifests/groups/selection.h"
 #include "cluster/scenarios/question/allowances.h"
+#include "support/quantities.h"
 
 namespace trawl::cluster {
 namespace {
@@ -13,10 +14,6 @@ namespace {
 using scenarios::Obstacle;
 using scenarios::Rule;
 using scenarios::Scenario;
-
-std::string count_of(int count, const std::string& noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
 
 Blame no_node(const Failure& failure) {
   const PodSpec& pod = failure.workload().pod;
@@ -96,7 +93,7 @@ Blame strict_budget(const Failure& failure, const DisruptionBudget& budget) {
   const bool is_scaled = !failure.sufferer().autoscalers.empty();
   return {fmt::format("PodDisruptionBudget {} ({}: {}) refuses the eviction at {}{}", budget.meta.name,
                       is_maximum ? "maxUnavailable" : "minAvailable", amount.text(),
-                      count_of(failure.decision.replicas, "replica"),
+                      counted(failure.decision.replicas, "replica"),
                       is_scaled ? ", a size that its autoscaler allows" : ""),
           amount.place};
 }
@@ -129,7 +126,7 @@ Blame rival_autoscalers(const Member& member) {
     return {"its replicas are rewritten", member.workload.replicas_place};
   }
   return {fmt::format("{} wants at least {}, and {} at most {}", title_of(highest->meta),
-                      count_of(highest->min_replicas, "replica"), lowest->meta.name, lowest->max_replicas),
+                      counted(highest->min_replicas, "replica"), lowest->meta.name, lowest->max_replicas),
           highest->min_place};
 }
 
@@ -195,7 +192,7 @@ Blame explain(const Failure& failure, const scenarios::Blockage& cause) {
 Blame overlap(const Failure& failure) {
   const Workload& workload = failure.workload();
   if (failure.decision.replicas > 1) {
-    return {fmt::format("it runs {}", count_of(failure.decision.replicas, "replica")),
+    return {fmt::format("it runs {}", counted(failure.decision.replicas, "replica")),
             workload.replicas_place};
   }
   const bool waits_for_old_pod =
@@ -231,7 +228,7 @@ Blame unprotected(const Failure& failure) {
         budget.max_unavailable.value_or(budget.min_available.value_or(IntOrPercent{}));
     return {fmt::format("PodDisruptionBudget {} ({}: {}) lets all of its {} go at once", budget.meta.name,
                         budget.max_unavailable ? "maxUnavailable" : "minAvailable", amount.text(),
-                        count_of(failure.decision.replicas, "replica")),
+                        counted(failure.decision.replicas, "replica")),
             amount.place};
   }
   std::string message =

@@ -95,6 +95,15 @@ bool successor_keeps(const ModelScope& scope, const Spread& spread) {
 /// needs. So while fewer of its pods hold a node, one of those places is free, however full the cluster is.
 bool a_healthy_place_is_free(const ModelScope& scope) {
   const Workload& subject = scope.judged();
+  // A pod with a nodeName may have joined one of the subject's, in a place that the scheduler would now
+  // refuse.
+  const auto may_have_intruded = [&](std::size_t other) {
+    return other != scope.subject && scope.workload(other).node &&
+           !separations(scope, scope.subject, other, false).empty();
+  };
+  if (std::ranges::any_of(scope.workloads, may_have_intruded)) {
+    return false;
+  }
   // Pods that keep each other out of two kinds of domain could take one place in each.
   Separations own = separations(scope, scope.subject, scope.subject, false);
   own.erase(std::nullopt);

@@ -289,6 +289,10 @@ class TableWriter {
 const char* hastened_steps(const ModelScope& scope) {
   const bool is_placed_freely = !scope.pods_compete() && !scope.has_spread();
   if (scope.scenario == Scenario::Apply) {
+    // Pods that are replaced for ever would keep the other controllers waiting again and again.
+    if (scope.workloads.size() > 1 && scope.any_workload(may_lose_pods)) {
+      return "{}";
+    }
     // To create a pod later is to schedule it later, unless a quota goes by the one order and nodes by the
     // other.
     const bool has_two_orders = !scope.quotas.empty() && !is_placed_freely && scope.workloads.size() > 1;

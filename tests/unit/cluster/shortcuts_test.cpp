@@ -25,9 +25,9 @@ std::vector<unsigned> seeds() {
     all.push_back(static_cast<unsigned>(seed));
   }
   if (wanted == nullptr) {
-    // A Job deletes a pod that has no node, under a quota.
-    constexpr unsigned unbound_deletion = 678;
-    all.push_back(unbound_deletion);
+    // These have what few do: a deleted pod with no node under a quota, and pods that a nodeName places.
+    constexpr std::array rare{678U, 713U, 769U, 827U, 981U};
+    all.insert(all.end(), rare.begin(), rare.end());
   }
   return all;
 }
