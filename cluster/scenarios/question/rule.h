@@ -7,7 +7,7 @@
 
 namespace trawl::cluster::scenarios {
 
-/// In the order of the manual, which is also that of `Rule` in models/tables.trawl.
+/// In the order of the manual, which is also that of `Check` in models/tables.trawl.
 enum class Rule : std::uint8_t {
   NeverReady,
   RolloutStuck,
