@@ -30,16 +30,6 @@ Lines step_lines(std::size_t number, const Step& step) {
   return lines;
 }
 
-Lines failure_lines(const Trace& trace) {
-  Lines lines = {trace.failure.summary};
-  lines.insert(lines.end(), trace.failure.evidence.begin(), trace.failure.evidence.end());
-  for (const Waiting& waiting : trace.waiting) {
-    lines.push_back(fmt::format("{}: {}", waiting.instance, waiting.reason));
-  }
-  lines.insert(lines.end(), trace.remarks.begin(), trace.remarks.end());
-  return lines;
-}
-
 }  // namespace
 
 std::string trace_dot(const Trace& trace, const TraceSubject& subject) {
@@ -62,7 +52,9 @@ std::string trace_dot(const Trace& trace, const TraceSubject& subject) {
                         dot_label(edge), number > loop_start ? in_loop : "",
                         step.faults.empty() ? "" : dot_fault);
   }
-  body += fmt::format("  failure [shape=note, label={}{}];\n", dot_label(failure_lines(trace)), dot_broken);
+  Lines failure = failure_details(trace);
+  failure.insert(failure.begin(), trace.failure.summary);
+  body += fmt::format("  failure [shape=note, label={}{}];\n", dot_label(failure), dot_broken);
   body += fmt::format("  s{} -> failure [style=dotted, arrowhead=none];\n", state);
   return dot_graph({title_of(subject), subject.description, origin_of(subject), given_text(trace)}, body);
 }

@@ -98,15 +98,10 @@ std::string failure_section(const Trace& trace) {
     text += fmt::format(" ({})", markdown_code(place_text(failure.place)));
   }
   text += "\n\n";
-  std::vector<std::string> points;
+  std::vector<std::string> points = failure_details(trace);
   if (const std::string given = given_text(trace); !given.empty()) {
-    points.push_back("With " + given);
+    points.insert(points.begin(), "With " + given);
   }
-  points.insert(points.end(), failure.evidence.begin(), failure.evidence.end());
-  for (const Waiting& waiting : trace.waiting) {
-    points.push_back(fmt::format("{}: {}", waiting.instance, waiting.reason));
-  }
-  points.insert(points.end(), trace.remarks.begin(), trace.remarks.end());
   for (const std::string& point : points) {
     text += fmt::format("- {}\n", markdown_text(point));
   }

@@ -3,7 +3,7 @@
 #include <fmt/format.h>
 
 #include "counterexamples/narrate/phrases.h"
-#include "support/source.h"
+#include "support/text.h"
 
 namespace trawl::counterexamples {
 namespace {

@@ -50,7 +50,7 @@ AlignedState past_step(const AlignedState& point) {
   return {.state = point.state, .position = point.position + 1, .failed = point.failed};
 }
 
-StepEffects deed_of(Stepper& stepper, const ir::Move& move, const Bits& before) {
+StepEffects effects_of(Stepper& stepper, const ir::Move& move, const Bits& before) {
   StepEffects effects;
   Bits after = before;
   add_move(stepper, move, after, effects);
@@ -279,7 +279,7 @@ void Alignments::add_stand_ins(const AlignedState& from, std::vector<AlignedMove
       continue;
     }
     for (const AlignedMove& hop : steps_of(instance, from, Tolerance::Close)) {
-      const StepEffects effects = deed_of(stepper_, *hop.move, from.state);
+      const StepEffects effects = effects_of(stepper_, *hop.move, from.state);
       const bool says_the_same = !effects.notes.empty() && effects.notes == step.effects.notes;
       if (says_the_same || distance(step.effects, effects) == 0) {
         hops.push_back({hop.move, past_step(hop.to)});
@@ -342,7 +342,7 @@ bool Alignments::needs_newcomers(const AlignedState& from, Tolerance tolerance,
         program_.action_of(hop.move->instance).role == ir::ActionRole::Monitor) {
       return false;
     }
-    const StepEffects effects = deed_of(stepper_, *hop.move, from.state);
+    const StepEffects effects = effects_of(stepper_, *hop.move, from.state);
     return from.acting || (lacking(step.effects, effects) == 0 && effects.notes == step.effects.notes);
   });
 }

@@ -169,7 +169,7 @@ class ClosestRun {
         from.began = node;
       }
     }
-    const StepEffects effects = step.units != 0 ? StepEffects() : deed_between(from.began, last);
+    const StepEffects effects = step.units != 0 ? StepEffects() : effects_between(from.began, last);
     return scored(std::move(from), last, step.effects, effects);
   }
 
@@ -192,7 +192,7 @@ class ClosestRun {
     return false;
   }
 
-  StepEffects deed_between(std::size_t first, std::size_t last) {
+  StepEffects effects_between(std::size_t first, std::size_t last) {
     const ir::Program& program = stepper_.program();
     std::vector<std::size_t> nodes;
     for (std::size_t node = last; node != first; node = *tree_[node].parent) {

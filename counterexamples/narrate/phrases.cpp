@@ -2,7 +2,7 @@
 
 #include <fmt/format.h>
 
-#include "support/source.h"
+#include "support/text.h"
 
 namespace trawl::counterexamples {
 namespace {
@@ -41,6 +41,15 @@ std::string given_text(const Trace& trace) {
     given.push_back(fmt::format("{} = {}", name, value));
   }
   return fmt::format("{}", fmt::join(given, ", "));
+}
+
+std::vector<std::string> failure_details(const Trace& trace) {
+  std::vector<std::string> lines = trace.failure.evidence;
+  for (const Waiting& waiting : trace.waiting) {
+    lines.push_back(fmt::format("{}: {}", waiting.instance, waiting.reason));
+  }
+  lines.insert(lines.end(), trace.remarks.begin(), trace.remarks.end());
+  return lines;
 }
 
 std::string title_of(const TraceSubject& subject) {

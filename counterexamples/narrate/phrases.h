@@ -19,6 +19,8 @@ std::string heading_of(const Step& step);
 std::string change_text(const Change& change);
 /// "pod = Pod1, lease = 15": the property's parameters and the symbolic values. May be empty.
 std::string given_text(const Trace& trace);
+/// What follows the summary of a failure: its evidence, who waits and why, and the remarks.
+std::vector<std::string> failure_details(const Trace& trace);
 /// "no_surplus is violated".
 std::string title_of(const TraceSubject& subject);
 /// "two_pods.trawl, variant reported".

@@ -4,7 +4,6 @@
 #include "counterexamples/simulation/walker.h"
 
 #include <algorithm>
-#include <limits>
 
 #include "model/interpreter/initial_state.h"
 

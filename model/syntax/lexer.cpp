@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <array>
 
-#include "model/base/limits.h"
-
 namespace trawl::syntax {
 namespace {
 

@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <array>
 
-#include "model/base/limits.h"
 #include "model/syntax/parser.h"
 
 namespace trawl::syntax {
@@ -79,6 +78,11 @@ void parse_value(Tokens& tokens, Decl& decl) {
   decl.value = parse_expression(tokens);
 }
 
+void parse_assigned_value(Tokens& tokens, Decl& decl) {
+  tokens.expect("=");
+  parse_value(tokens, decl);
+}
+
 void parse_body(Tokens& tokens, Decl& decl) {
   decl.body = parse_block(tokens);
 }
@@ -99,8 +103,7 @@ void parse_const(Tokens& tokens, Decl& decl) {
   if (tokens.accept(":")) {
     decl.type = parse_type(tokens);
   }
-  tokens.expect("=");
-  parse_value(tokens, decl);
+  parse_assigned_value(tokens, decl);
 }
 
 void parse_type_alias(Tokens& tokens, Decl& decl) {
@@ -266,11 +269,6 @@ void parse_static_declaration(Tokens& tokens, Decl& decl) {
 
 void parse_simplification(Tokens& tokens, Decl& decl) {
   parse_note(tokens, decl.body.emplace_back(Stmt{.kind = StmtKind::Note, .span = tokens.peek().span}));
-}
-
-void parse_assigned_value(Tokens& tokens, Decl& decl) {
-  tokens.expect("=");
-  parse_value(tokens, decl);
 }
 
 void parse_fault(Tokens& tokens, Decl& decl) {
