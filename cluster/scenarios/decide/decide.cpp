@@ -211,8 +211,8 @@ std::vector<std::string> assumptions() {
       "Controllers see every change at once, and no request or process fails.",
       "A pod that starts becomes ready, and a Job's pod succeeds in the end.",
       "The scheduler may pick any feasible node, and preempts nothing.",
-      "A node upgrade drains every node in turn. It waits for replacements to be scheduled, but not to be "
-      "ready.",
+      "A node upgrade drains every node in turn.",
+      "Each drain waits for the last one's replacements to be scheduled, but not to be ready.",
       "While one workload is judged, each of the others keeps one of the sizes that its autoscalers allow.",
   };
 }

@@ -42,8 +42,8 @@ bool may_run_short(const ModelScope& scope, const Resource& resource, const Indi
   Demand demand = 0;
   for (const std::size_t index : users) {
     const bool is_per_node = scope.workload(index).kind == Kind::DaemonSet && scope.most[index] > 0;
-    demand += static_cast<Demand>(resource.requests[index]) *
-              (scope.peak(index) / (is_per_node ? scope.most[index] : 1));
+    const Count pods = scope.peak(index) / (is_per_node ? scope.most[index] : 1);
+    demand += static_cast<Demand>(resource.requests[index]) * pods;
   }
   return std::ranges::any_of(resource.allocatable,
                              [&](std::int64_t room) { return demand > static_cast<Demand>(room); });
