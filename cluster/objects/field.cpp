@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <boost/container_hash/hash.hpp>
-#include <charconv>
 #include <climits>
 #include <cmath>
 
 #include "cluster/objects/limits.h"
+#include "cluster/objects/parsing.h"
 #include "cluster/objects/quantity.h"
 #include "support/diagnostic.h"
 
@@ -19,13 +19,6 @@ using Kind = yaml::Value::Kind;
 
 bool is_among(std::string_view word, std::initializer_list<std::string_view> words) {
   return std::ranges::find(words, word) != words.end();
-}
-
-template <typename Number, typename... Base>
-std::optional<Number> parsed(std::string_view text, Base... base) {
-  Number number{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), number, base...);
-  return error == std::errc() && end == text.end() ? std::optional(number) : std::nullopt;
 }
 
 /// As kubectl reads numbers, which is as YAML 1.1 does: 010 is eight, and 1_000 a thousand.

@@ -1,30 +1,20 @@
 #include "cluster/objects/objects.h"
 
 #include <algorithm>
-#include <charconv>
 #include <climits>
 
+#include "cluster/objects/parsing.h"
 #include "cluster/objects/quantity.h"
 
 namespace trawl::cluster {
 namespace {
 
-std::optional<std::int64_t> whole_number(const std::string& text) {
-  std::int64_t number = 0;
-  const char* end = text.data() + text.size();
-  const auto parsed = std::from_chars(text.data(), end, number);
-  if (parsed.ec != std::errc() || parsed.ptr != end) {
-    return std::nullopt;
-  }
-  return number;
-}
-
 bool compares_as_required(const Requirement& requirement, const std::string& label) {
   if (requirement.values.size() != 1) {
     return false;
   }
-  const auto actual = whole_number(label);
-  const auto bound = whole_number(requirement.values.front());
+  const auto actual = parsed<std::int64_t>(label);
+  const auto bound = parsed<std::int64_t>(requirement.values.front());
   if (!actual || !bound) {
     return false;
   }
@@ -141,13 +131,8 @@ bool NodeTerm::matches(const std::string& node_name, const Labels& node_labels) 
 }
 
 bool Toleration::tolerates(const Taint& taint) const {
-  if (effect && *effect != taint.effect) {
-    return false;
-  }
-  if (!key.empty() && key != taint.key) {
-    return false;
-  }
-  return exists || value == taint.value;
+  return (!effect || *effect == taint.effect) && (key.empty() || key == taint.key) &&
+         (exists || value == taint.value);
 }
 
 bool HostPort::conflicts_with(const HostPort& other) const {

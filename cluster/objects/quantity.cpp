@@ -1,8 +1,9 @@
 #include "cluster/objects/quantity.h"
 
 #include <algorithm>
-#include <charconv>
 #include <string>
+
+#include "cluster/objects/parsing.h"
 
 namespace trawl::cluster {
 namespace {
@@ -31,9 +32,8 @@ std::optional<Scale> scale_of(std::string_view suffix) {
     return std::nullopt;
   }
   suffix.remove_prefix(suffix[1] == '+' ? 2 : 1);
-  std::int16_t exponent = 0;
-  const auto [end, error] = std::from_chars(suffix.begin(), suffix.end(), exponent);
-  return error == std::errc() && end == suffix.end() ? std::optional(Scale{.tens = exponent}) : std::nullopt;
+  const auto exponent = parsed<std::int16_t>(suffix);
+  return exponent ? std::optional(Scale{.tens = *exponent}) : std::nullopt;
 }
 
 }  // namespace

@@ -1,7 +1,7 @@
 // The kinds by which the API server changes or refuses a pod.
-#include <charconv>
 
 #include "cluster/objects/kinds.h"
+#include "cluster/objects/parsing.h"
 
 namespace trawl::cluster {
 namespace {
@@ -13,10 +13,8 @@ int read_standards_version(const YamlField& label) {
   if (text == "latest") {
     return latest;
   }
-  int minor = -1;
-  const char* end = text.data() + text.size();
-  if (!text.starts_with(prefix) || std::from_chars(text.data() + prefix.size(), end, minor).ptr != end ||
-      minor < 0) {
+  const int minor = text.starts_with(prefix) ? parsed<int>(text.substr(prefix.size())).value_or(-1) : -1;
+  if (minor < 0) {
     label.reject("must be 'latest' or a version such as v1.34");
   }
   return std::min(minor, latest);

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string.hpp>
 
 #include "cluster/objects/kinds.h"
 #include "support/diagnostic.h"
@@ -19,11 +20,7 @@ Selector read_expressions(const YamlField& list) {
 
 std::vector<std::string> words_of(std::string_view text) {
   std::vector<std::string> words;
-  while (!text.empty()) {
-    words.emplace_back(text.substr(0, text.find(' ')));
-    text.remove_prefix(std::min(words.back().size() + 1, text.size()));
-  }
-  return words;
+  return boost::split(words, text, boost::is_space());
 }
 
 /// The API server drops a field that it does not know, so one matters only if it was meant as another.

@@ -1,8 +1,8 @@
 // The kinds that workloads live among: budgets, autoscalers, quotas, storage and nodes.
 #include <algorithm>
-#include <charconv>
 
 #include "cluster/objects/kinds.h"
+#include "cluster/objects/parsing.h"
 
 namespace trawl::cluster {
 namespace {
@@ -98,9 +98,8 @@ Autoscaler read_scaled_object(const YamlField& object, Metadata meta) {
                     .max_replicas = spec["maxReplicaCount"].count(std::max(least, usual_maximum), least),
                     .max_place = spec["maxReplicaCount"].place()};
   if (const YamlField paused = object["metadata"]["annotations"]["autoscaling.keda.sh/paused-replicas"]) {
-    const std::string text = paused.text();
-    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), scaler.min_replicas);
-    if (error != std::errc() || end != text.data() + text.size() || scaler.min_replicas < 0) {
+    scaler.min_replicas = parsed<int>(paused.text()).value_or(-1);
+    if (scaler.min_replicas < 0) {
       paused.reject("must be a number of replicas");
     }
     scaler.max_replicas = scaler.min_replicas;

@@ -98,18 +98,15 @@ Indices PodIndex::matching(const Selector& selector) const {
     std::vector<const Indices*> lists;
     std::size_t count = 0;
     for (const std::string& value : requirement.values) {
-      const auto found = by_label_.find({requirement.key, value});
-      if (found == by_label_.end()) {
-        continue;
+      if (const auto found = by_label_.find({requirement.key, value}); found != by_label_.end()) {
+        lists.push_back(&found->second);
+        count += found->second.size();
       }
-      lists.push_back(&found->second);
-      count += found->second.size();
     }
-    if (count >= fewest) {
-      continue;
+    if (count < fewest) {
+      fewest = count;
+      narrowest = std::move(lists);
     }
-    fewest = count;
-    narrowest = std::move(lists);
   }
   Indices candidates;
   if (narrowest) {

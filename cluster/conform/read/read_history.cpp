@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <set>
 
 #include "cluster/conform/history/limits.h"
 #include "cluster/conform/read/documents.h"

@@ -3,11 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <charconv>
 #include <set>
 
 #include "cluster/conform/read/documents.h"
 #include "cluster/objects/kinds.h"
+#include "cluster/objects/parsing.h"
 
 namespace trawl::cluster::conform {
 namespace {
@@ -143,13 +143,8 @@ void note_job_ending(const YamlField& job, const ObjectName& name, History& hist
 
 std::optional<std::int64_t> version_of(const YamlField& object) {
   const YamlField field = object["metadata"]["resourceVersion"];
-  if (field && !field.is_text()) {
-    return field.integer(0);
-  }
-  const std::string text = field.text();
-  std::int64_t version = 0;
-  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), version);
-  return error == std::errc() && end == text.data() + text.size() ? std::optional(version) : std::nullopt;
+  return field && !field.is_text() ? std::optional<std::int64_t>(field.integer(0))
+                                   : parsed<std::int64_t>(field.text());
 }
 
 /// Keeps what bears on where and whether pods can be made.

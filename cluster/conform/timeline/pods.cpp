@@ -3,21 +3,18 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "cluster/conform/history/limits.h"
 #include "cluster/conform/timeline/draft.h"
+#include "cluster/objects/parsing.h"
 
 namespace trawl::cluster::conform {
 namespace {
 
 std::optional<int> ordinal_of(const std::string& name, int first) {
-  const std::string ending = name.substr(name.rfind('-') + 1);
-  int ordinal = 0;
-  const auto [end, error] = std::from_chars(ending.data(), ending.data() + ending.size(), ordinal);
-  const bool is_number = error == std::errc() && end == ending.data() + ending.size();
-  return is_number && ordinal >= first ? std::optional(std::min(ordinal - first, limits::replicas))
-                                       : std::nullopt;
+  const auto ordinal = parsed<int>(name.substr(name.rfind('-') + 1));
+  return ordinal && *ordinal >= first ? std::optional(std::min(*ordinal - first, limits::replicas))
+                                      : std::nullopt;
 }
 
 std::string status_text(const PodState& state) {

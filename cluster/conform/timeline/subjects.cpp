@@ -1,7 +1,5 @@
 #include "cluster/conform/timeline/subjects.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <set>
 

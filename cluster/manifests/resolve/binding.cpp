@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <array>
-#include <charconv>
 
 #include "cluster/manifests/resolve/drivers.h"
 #include "cluster/manifests/resolve/local_volumes.h"
 #include "cluster/manifests/resolve/matching.h"
+#include "cluster/objects/parsing.h"
 #include "cluster/objects/quantity.h"
 
 namespace trawl::cluster {
@@ -330,10 +330,8 @@ std::vector<Binding> bind_claims(const std::vector<ClaimRequest>& requests, cons
 
 std::optional<std::int64_t> ordinal_of(const std::string& name, const Claim& pattern, const Workload& owner) {
   const std::string prefix = pattern.meta.name + "-" + owner.meta.name + "-";
-  std::int64_t ordinal = -1;
-  if (name.starts_with(prefix)) {
-    std::from_chars(name.data() + prefix.size(), name.data() + name.size(), ordinal);
-  }
+  const std::int64_t ordinal =
+      name.starts_with(prefix) ? parsed<std::int64_t>(name.substr(prefix.size())).value_or(-1) : -1;
   return ordinal >= owner.first_ordinal && name == prefix + std::to_string(ordinal) ? std::optional(ordinal)
                                                                                     : std::nullopt;
 }

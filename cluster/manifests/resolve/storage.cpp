@@ -106,11 +106,7 @@ void keep_pods_apart(Workload& workload, const Place& place) {
 }
 
 std::int64_t fewest_replicas(const Member& member) {
-  int fewest = member.workload.replicas;
-  for (const Autoscaler& autoscaler : member.autoscalers) {
-    fewest = autoscaler.min_replicas;
-  }
-  return fewest;
+  return member.autoscalers.empty() ? member.workload.replicas : member.autoscalers.back().min_replicas;
 }
 
 class StorageResolver {
