@@ -111,7 +111,7 @@ std::optional<AccessMode> lacking_mode(const StorageClass& storage_class, const 
   const int sharing = known_driver(storage_class.provisioner).sharing;
   // Of Amazon's disks, only io2 is attached to several nodes.
   const bool is_plain_ebs =
-      storage_class.provisioner.find("ebs.csi.") == 0 && storage_class.disk_type != "io2";
+      storage_class.provisioner.starts_with("ebs.csi.") && storage_class.disk_type != "io2";
   const bool shares_block = (sharing & RawBlock) != 0 && claim.volume_mode == "Block" && !is_plain_ebs;
   for (const AccessMode mode : claim.access_modes) {
     if ((mode == AccessMode::ReadWriteMany && sharing != AnyWay && !shares_block) ||
