@@ -85,6 +85,8 @@ def relabel(run, pod, app):
 def start(run, kind, replicas, *others, **spec):
     run.apply(*others, workload(run, kind, replicas=replicas, **spec))
     run.wait_for_pods(replicas)
+    # In Events, a deletion in the second of the pod's creation is not taken for a user's.
+    time.sleep(1)
     return replicas
 
 
