@@ -57,7 +57,7 @@ Json run_json(const counterexamples::Trace& run) {
   return {{"initial", run.initial_notes}, {"steps", std::move(steps)}};
 }
 
-Json departures_json(const cluster::conform::Cause& cause) {
+Json departures_json(const cluster::conform::CandidateCause& cause) {
   Json departures = Json::array();
   for (const Departure& departure : cause.departures) {
     departures.push_back({{"name", departure.name}, {"count", departure.count}, {"message", departure.text}});
@@ -114,7 +114,7 @@ Narrative workload_narrative(const WorkloadReport& workload) {
     return narrative;
   }
   lines.push_back({Tone::Plain, "Possible causes, the smallest first:"});
-  for (const cluster::conform::Cause& cause : workload.causes) {
+  for (const cluster::conform::CandidateCause& cause : workload.causes) {
     std::vector<std::string> parts;
     for (const Departure& departure : cause.departures) {
       parts.push_back(fmt::format("{}: {}", departure.name, departure.text));

@@ -26,7 +26,7 @@ struct Departure {
 };
 
 /// Departures that together explain a workload's history.
-struct Cause {
+struct CandidateCause {
   std::vector<Departure> departures;
   counterexamples::Trace run;
 };
@@ -53,7 +53,7 @@ struct WorkloadReport {
   /// Why the verdict is unknown.
   std::string reason;
   /// The smallest first.
-  std::vector<Cause> causes;
+  std::vector<CandidateCause> causes;
   /// The names of the departures that were neither ruled out nor found to explain it.
   std::vector<std::string> undecided;
   /// It imports `model_files`.

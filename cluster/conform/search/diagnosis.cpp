@@ -193,7 +193,7 @@ class Diagnosis {
 
   void add_cause(const Suspects& departures, const ModelAttempt& trial) {
     Story story = narrate(trial.model->program, trial.attempt.path, timeline_);
-    Cause cause{.run = std::move(story.run)};
+    CandidateCause cause{.run = std::move(story.run)};
     for (const Suspect& departure : departures) {
       const std::string fault = departure.faults.empty() ? "" : departure.faults.front();
       const int count =
@@ -243,7 +243,7 @@ class Diagnosis {
       try_each({furthest->first}, furthest->second);
     }
     report_.undecided.assign(undecided_.begin(), undecided_.end());
-    std::ranges::stable_sort(report_.causes, {}, [](const Cause& cause) {
+    std::ranges::stable_sort(report_.causes, {}, [](const CandidateCause& cause) {
       int size = 0;
       for (const Departure& departure : cause.departures) {
         size += departure.count;

@@ -4,6 +4,7 @@
 #include <set>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace trawl::cluster {
 namespace {
@@ -51,33 +52,27 @@ void place_volume(Group& group, const Member& user, const Mount& placed, const s
 
 }  // namespace
 
-std::vector<Group> early_placements(const Group& group, std::size_t member, const Cluster& cluster) {
+std::optional<Group> early_placement(const Group& group, std::size_t member, const Cluster& cluster,
+                                     std::size_t number) {
   const Member& user = group.members[member];
-  std::vector<std::pair<const Mount*, std::vector<std::string>>> choices;
-  std::size_t count = 0;
+  Group placed = group;
+  std::size_t volumes = 0;
   for (const Mount& mount : user.mounts) {
     if (!mount.is_placed_early || domains_of(mount, cluster).size() < 2) {
       continue;
     }
     // A provisioner deals the volumes of a template out over the zones, so all that is sure is that any may
     // be first.
-    std::vector<std::string> domains =
+    const std::vector<std::string> domains =
         mount.is_per_ordinal ? foreign_domains(user, mount, cluster) : domains_of(mount, cluster);
     if (domains.empty()) {
       continue;
     }
-    count = std::max(count, domains.size());
-    choices.emplace_back(&mount, std::move(domains));
+    // Each volume takes one digit of the number. They start in different zones, where failure is likeliest.
+    place_volume(placed, user, mount, domains[(number + volumes++) % domains.size()]);
+    number /= domains.size();
   }
-  std::vector<Group> placements(count, group);
-  for (std::size_t first = 0; first < count; ++first) {
-    // Each further volume goes to the next zone, since apart is worse than together.
-    std::size_t next = first;
-    for (const auto& [mount, domains] : choices) {
-      place_volume(placements[first], user, *mount, domains[next++ % domains.size()]);
-    }
-  }
-  return placements;
+  return volumes != 0 && number == 0 ? std::optional(std::move(placed)) : std::nullopt;
 }
 
 }  // namespace trawl::cluster

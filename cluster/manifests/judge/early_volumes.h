@@ -2,15 +2,17 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
+#include <optional>
 
 #include "cluster/manifests/groups/group.h"
 #include "cluster/manifests/groups/nodes.h"
 
 namespace trawl::cluster {
 
-/// The group once for each zone in which the member's volumes may be made before its pods are scheduled. The
-/// claims of a template are tried only in the zones where it cannot run.
-std::vector<Group> early_placements(const Group& group, std::size_t member, const Cluster& cluster);
+/// The group with the member's volumes made before its pods are scheduled, in the combination of zones that
+/// has this number; nothing past the last. The claims of a template are tried only in the zones where it
+/// cannot run.
+std::optional<Group> early_placement(const Group& group, std::size_t member, const Cluster& cluster,
+                                     std::size_t number);
 
 }  // namespace trawl::cluster

@@ -158,7 +158,15 @@ class RuleRunner {
 
   /// For a rule that passes if volumes bind at first use.
   void judge_early_volumes(const Group& group, std::size_t index, Rule rule, Judgement& judgement) const {
-    for (const Group& placed : early_placements(group, index, cluster_)) {
+    constexpr std::size_t most_placements = 256;
+    for (std::size_t number = 0;
+         const std::optional<Group> next = early_placement(group, index, cluster_, number); ++number) {
+      if (number == most_placements) {
+        record({.reason = "its volumes can be made in too many combinations of zones"}, group.members[index],
+               rule, judgement);
+        return;
+      }
+      const Group& placed = *next;
       const TabulatedGroup tables = tabulate(placed, cluster_);
       Decision decision = decider_.decide(tables.problem, tables.names, index, rule).value();
       record(decision, group.members[index], rule, judgement);
