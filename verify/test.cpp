@@ -10,6 +10,7 @@
 #include "model/base/read_source.h"
 #include "model/interpreter/interpreter.h"
 #include "model/syntax/files.h"
+#include "support/diagnostic.h"
 #include "support/folders.h"
 
 namespace trawl::verify {
