@@ -11,6 +11,7 @@
 namespace trawl::counterexamples {
 
 struct Recording;
+struct RunFacts;
 
 struct SourceLine {
   std::string file;
@@ -52,6 +53,8 @@ struct Waiting {
   std::string instance;
   std::string reason;
   SourceLine place;
+  /// Whether the reason is in the library's own terms.
+  bool is_plumbing = false;
 };
 
 /// What the run breaks.
@@ -79,6 +82,8 @@ struct Trace {
   std::vector<std::string> remarks;
   /// The states themselves, for the formats that show more than changes. It has its own copy of the program.
   std::shared_ptr<const Recording> recording;
+  /// For a run that is not a model's, and so has no recording: what its story is told from.
+  std::shared_ptr<const RunFacts> facts;
 };
 
 /// What a trace is a counterexample to.
