@@ -26,6 +26,7 @@ using cluster::ManifestsResult;
 /// What the command line asks of `manifests`.
 struct ManifestsRequest {
   std::vector<std::string> paths;
+  std::vector<std::string> old_paths;
   std::optional<std::string> name_space;
   cluster::ManifestOptions options;
   bool fails_on_warning = false;
@@ -95,10 +96,17 @@ void check_namespace(const std::string& name) {
   }
 }
 
-ExitCode run_manifests(const ManifestsRequest& request) {
+ExitCode run_manifests(ManifestsRequest request) {
   check_namespace(request.name_space.value_or("default"));
-  std::vector<SourcePtr> sources;
-  const cluster::Objects objects = cluster::read_objects(request.paths, request.name_space, sources);
+  const std::vector<cluster::InputText> texts = cluster::read_texts(request.paths);
+  const cluster::Objects objects = cluster::read_objects(texts, {request.name_space});
+  std::optional<cluster::Objects> old;
+  if (!request.old_paths.empty()) {
+    old = cluster::read_objects(cluster::read_texts(request.old_paths),
+                                {request.name_space ? request.name_space : objects.home_namespace});
+    old->nodes = objects.nodes.empty() ? old->nodes : objects.nodes;
+    request.options.old = &*old;
+  }
   check_outputs(request, objects.files);
   std::vector<Excuse> baseline;
   if (std::error_code error; request.baseline && fs::is_regular_file(*request.baseline, error) &&
@@ -113,7 +121,7 @@ ExitCode run_manifests(const ManifestsRequest& request) {
   follow_namespaces(objects, excuses);
 
   ManifestsResult result = check_objects(objects, request);
-  result.sources = std::move(sources);
+  std::ranges::transform(texts, std::back_inserter(result.sources), &cluster::InputText::source);
   result.was_interrupted = catch_interrupts();
   apply_excuses(excuses, result);
   notice_needless(excuses, request.options.rules, result);
@@ -141,6 +149,7 @@ CommandBody declare_manifests(Flags& flags) {
   const auto request = std::make_shared<ManifestsRequest>();
   cluster::ManifestOptions& options = request->options;
   flags.arguments("PATH", Flags::Need::Required, "Files, folders, or - for standard input", request->paths);
+  flags.repeated("--from", "OLD", "What runs now, so that the change is checked", request->old_paths);
   flags.text("--namespace", "NAME", "Where objects that name no namespace go (the one that the rest name)",
              request->name_space);
   flags.count("--nodes", most_nodes, "Workers in each pool, unless the input has Nodes (3)", options.nodes);

@@ -49,6 +49,10 @@ bool is_boolean(const yaml::Value& value) {
   return value.is_plain && is_among(value.text, {"true", "True", "TRUE", "false", "False", "FALSE"});
 }
 
+bool means_true(std::string_view word) {
+  return is_among(word, {"true", "True", "TRUE", "yes", "Yes", "YES", "y", "Y", "on", "On", "ON"});
+}
+
 std::string described(const yaml::Value& value) {
   if (value.kind != Kind::Scalar) {
     return value.kind == Kind::Map ? "a map" : "a list";
@@ -190,8 +194,7 @@ bool YamlField::flag() const {
     return false;
   }
   const std::string& word = value_->text;
-  const bool is_true =
-      is_among(word, {"true", "True", "TRUE", "yes", "Yes", "YES", "y", "Y", "on", "On", "ON"});
+  const bool is_true = means_true(word);
   const bool is_false =
       is_among(word, {"false", "False", "FALSE", "no", "No", "NO", "n", "N", "off", "Off", "OFF"});
   if (!value_->is_plain || (!is_true && !is_false)) {
@@ -266,6 +269,33 @@ std::string YamlField::word(std::initializer_list<std::string_view> words) const
   return result;
 }
 
+YamlField YamlField::at(std::string_view path) const {
+  const std::size_t dot = path.find('.');
+  const YamlField next = is_map() ? (*this)[path.substr(0, dot)] : child(nullptr, span_, path.substr(0, dot));
+  return dot == std::string_view::npos ? next : next.at(path.substr(dot + 1));
+}
+
+std::vector<YamlField> YamlField::parts() const {
+  if (!is_map()) {
+    return is_list() ? items() : std::vector<YamlField>();
+  }
+  std::vector<YamlField> present = fields();
+  std::erase_if(present, [](const YamlField& field) { return !field; });
+  return present;
+}
+
+std::string YamlField::scalar(std::string_view otherwise) const {
+  return value_ == nullptr || value_->text.empty() ? std::string(otherwise) : value_->text;
+}
+
+std::optional<double> YamlField::number() const {
+  return value_ == nullptr ? std::nullopt : number_in(*value_);
+}
+
+bool YamlField::is_true() const {
+  return value_ != nullptr && means_true(value_->text);
+}
+
 YamlField YamlField::required() const {
   if (value_ == nullptr) {
     reject("is missing");
@@ -290,6 +320,15 @@ void YamlField::reject_type(const std::string& wanted, const std::string& hint) 
   const bool is_placeholder = value_->text.starts_with('$');
   reject(fmt::format("must be {}, not {}", wanted, described(*value_)),
          is_placeholder ? "this looks like an unrendered template; substitute its variables first" : hint);
+}
+
+YamlField Document::root() const {
+  return YamlField(*tree);
+}
+
+std::string Document::group() const {
+  const std::size_t slash = api_version.find('/');
+  return slash == std::string::npos ? "" : api_version.substr(0, slash);
 }
 
 }  // namespace trawl::cluster

@@ -53,6 +53,19 @@ class YamlField {
   /// One of `words`, and the first if the field is absent or empty.
   [[nodiscard]] std::string word(std::initializer_list<std::string_view> words) const;
 
+  // These never throw: what is of another type counts as absent.
+
+  /// `path` has dots between its keys.
+  [[nodiscard]] YamlField at(std::string_view path) const;
+  /// The fields of a map or the items of a list, without those that are null.
+  [[nodiscard]] std::vector<YamlField> parts() const;
+  /// As it is written, whatever its type.
+  [[nodiscard]] std::string scalar(std::string_view otherwise = "") const;
+  [[nodiscard]] std::optional<double> number() const;
+  [[nodiscard]] bool is_true() const;
+  /// Null if it is absent.
+  [[nodiscard]] const yaml::Value* value() const { return value_; }
+
   /// Throws InputError for a field that is absent.
   [[nodiscard]] YamlField required() const;
   /// `problem` follows the field's path in the message.

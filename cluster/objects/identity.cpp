@@ -27,11 +27,14 @@ void for_each_metadata(Objects& objects, const Visit& visit) {
 }
 
 void join_namespace(Objects& objects, const std::string& name_space) {
-  for_each_metadata(objects, [&](Metadata& meta) {
+  const auto join = [&](Metadata& meta) {
     if (meta.omits_namespace) {
       meta.name_space = name_space;
     }
-  });
+  };
+  for_each_metadata(objects, join);
+  std::ranges::for_each(objects.documents, join, &Document::meta);
+  objects.home_namespace = name_space;
   for (Workload& workload : objects.workloads) {
     for (auto* claims : {&workload.claim_templates, &workload.pod.ephemeral_claims}) {
       for (Claim& claim : *claims) {
@@ -73,6 +76,9 @@ void infer_namespace(Objects& objects, const std::set<std::string>& named_by_oth
     }
   });
   if (first_without == nullptr) {
+    if (named.size() == 1) {
+      join_namespace(objects, *named.begin());
+    }
     return;
   }
   if (named.empty()) {

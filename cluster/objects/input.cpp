@@ -99,4 +99,14 @@ SourcePtr read_text(const std::string& path) {
   return source;
 }
 
+std::vector<InputText> read_texts(const std::vector<std::string>& paths) {
+  std::vector<InputText> texts;
+  for (const InputFile& file : input_files(paths)) {
+    std::error_code is_missing;
+    texts.push_back({read_text(file.path), file.is_from_folder,
+                     file.path == "-" || !fs::is_regular_file(file.path, is_missing)});
+  }
+  return texts;
+}
+
 }  // namespace trawl::cluster

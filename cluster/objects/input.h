@@ -20,4 +20,14 @@ std::vector<InputFile> input_files(const std::vector<std::string>& paths);
 /// The file, or standard input for "-", as valid UTF-8 with LF line ends. Throws InputError.
 SourcePtr read_text(const std::string& path);
 
+struct InputText {
+  SourcePtr source;
+  bool is_from_folder = false;
+  /// Whether a command wrote it, so that it holds no object if that failed.
+  bool is_piped = false;
+};
+
+/// Of each of the `input_files`.
+std::vector<InputText> read_texts(const std::vector<std::string>& paths);
+
 }  // namespace trawl::cluster

@@ -8,6 +8,8 @@ namespace trawl::cluster {
 /// Thrown for an object that is well formed but cannot be checked, such as a patch fragment.
 struct UnusableObject {
   std::string reason;
+  /// Whether it is whole, but its fields contradict each other.
+  bool is_refused = false;
 };
 
 /// Throws UnusableObject if a field that every whole object has is absent.
@@ -18,6 +20,8 @@ void note_unmodelled(Metadata& meta, const YamlField& field, const std::string& 
 void note_unknown_fields(Metadata& meta, const YamlField& map, std::string_view known);
 
 Metadata read_metadata(const YamlField& object, const std::string& kind);
+/// For a kind that Trawl does not model, and so refuses nothing of: only its name, annotations and place.
+Metadata skim_metadata(const YamlField& object, const std::string& kind);
 /// A plain map of labels, such as `nodeSelector`.
 Selector read_label_map(const YamlField& map);
 std::optional<Selector> read_selector(const YamlField& selector);

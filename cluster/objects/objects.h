@@ -6,11 +6,17 @@
 #include <cstdint>
 #include <exception>
 #include <map>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
 namespace trawl::cluster {
+
+namespace yaml {
+struct Value;
+}
+class YamlField;
 
 struct Place {
   std::string file;      ///< As given on the command line, or "<stdin>".
@@ -60,6 +66,9 @@ struct Metadata {
   bool omits_namespace = false;  ///< Then `name_space` is the one that it was taken to join.
   Directives directives;
   std::size_t digest = 0;  ///< Of the document, to tell a copy from another object of the same name.
+  int apply_order = 0;     ///< The installer applies the objects of an input from the lowest up.
+  /// It waits for all of one stage before it starts the next. Plain objects are of stage 0.
+  int apply_stage = 0;
 };
 
 /// Why a workload's pods are never created, or never start, whatever the controllers do.
@@ -412,6 +421,24 @@ struct RenderedTemplate {
   int last_line = 0;
 };
 
+/// An object of any kind, as it was written.
+struct Document {
+  Metadata meta;
+  std::string api_version;
+  /// It keeps its source alive.
+  std::shared_ptr<const yaml::Value> tree;
+  /// Whether it is only a part of an object, such as a patch.
+  bool is_fragment = false;
+
+  /// Declared in field.h.
+  [[nodiscard]] YamlField root() const;
+  /// "apps"; empty for the core group.
+  [[nodiscard]] std::string group() const;
+};
+
+/// What applies the objects, which decides their order.
+enum class Installer : std::uint8_t { Kubectl, Helm, ArgoCd };
+
 /// Each list is in the order of the input, and no two of its objects have the same kind, namespace and name.
 struct Objects {
   std::vector<Workload> workloads;
@@ -427,6 +454,11 @@ struct Objects {
   std::vector<RuntimeClass> runtime_classes;
   std::vector<CsiDriver> drivers;
   std::vector<Unusable> unusable;
+  /// Every object, whether or not it is in a list above. Two of them may have one name.
+  std::vector<Document> documents;
+  Installer installer = Installer::Kubectl;
+  /// The namespace of the release, if the user or the input names just one.
+  std::optional<std::string> home_namespace;
   std::vector<InputNotice> notices;
   std::vector<std::string> files;
   std::vector<RenderedTemplate> templates;

@@ -43,6 +43,14 @@ void note_unknown_field(Metadata& meta, const YamlField& field, const std::vecto
   note_unmodelled(meta, field, reason, !is_empty && (is_misplaced || !guess.empty()) ? Doubtful : Harmless);
 }
 
+bool has_no_namespace(const std::string& kind) {
+  static const std::vector<std::string> kinds = words_of(
+      "APIService CSIDriver ClusterRole ClusterRoleBinding CustomResourceDefinition IngressClass "
+      "MutatingWebhookConfiguration Namespace Node PersistentVolume PriorityClass RuntimeClass StorageClass "
+      "ValidatingWebhookConfiguration VolumeAttributesClass");
+  return std::ranges::count(kinds, kind) != 0;
+}
+
 }  // namespace
 
 YamlField expect_whole(const YamlField& field) {
@@ -73,8 +81,7 @@ void note_unknown_fields(Metadata& meta, const YamlField& map, std::string_view 
 
 Metadata read_metadata(const YamlField& object, const std::string& kind) {
   const YamlField metadata = object["metadata"];
-  const bool is_cluster_wide = kind == "Node" || kind == "PersistentVolume" || kind == "StorageClass" ||
-                               kind == "Namespace" || kind == "RuntimeClass" || kind == "CSIDriver";
+  const bool is_cluster_wide = has_no_namespace(kind);
   Metadata meta{.kind = kind,
                 .name_space = is_cluster_wide ? "" : metadata["namespace"].name("default"),
                 .name = metadata["name"].name(metadata["generateName"].name()),
@@ -89,6 +96,19 @@ Metadata read_metadata(const YamlField& object, const std::string& kind) {
       meta.owner_kind = owner["kind"].name();
       meta.owner_name = owner["name"].name();
     }
+  }
+  return meta;
+}
+
+Metadata skim_metadata(const YamlField& object, const std::string& kind) {
+  const YamlField name_space = object.at("metadata.namespace");
+  Metadata meta{.kind = kind,
+                .name_space = has_no_namespace(kind) ? "" : name_space.scalar("default"),
+                .name = object.at("metadata.name").scalar(object.at("metadata.generateName").scalar()),
+                .place = object["kind"].place(),
+                .omits_namespace = !has_no_namespace(kind) && name_space.scalar().empty()};
+  for (const YamlField& annotation : object.at("metadata.annotations").parts()) {
+    meta.annotations[annotation.key()] = annotation.scalar();
   }
   return meta;
 }

@@ -4,7 +4,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <set>
 #include <tuple>
 #include <utility>
@@ -13,6 +12,7 @@
 #include "cluster/objects/identity.h"
 #include "cluster/objects/input.h"
 #include "cluster/objects/kinds.h"
+#include "cluster/objects/order.h"
 #include "support/diagnostic.h"
 
 namespace trawl::cluster {
@@ -126,10 +126,9 @@ void find_templates(const Source& source, std::vector<RenderedTemplate>& templat
 
 /// What a command such as `helm template` leaves in a pipe, or after `>`, when it fails. In a folder, and in
 /// a file that was written by hand, it is ordinary to find no object.
-bool looks_like_failed_output(const InputFile& file, const Source& source) {
-  std::error_code is_missing;
-  const bool is_pipe = file.path == "-" || !std::filesystem::is_regular_file(file.path, is_missing);
-  return !file.is_from_folder && (is_pipe || source.text().find_first_not_of(" \t\n") == std::string::npos);
+bool looks_like_failed_output(const InputText& input) {
+  return !input.is_from_folder &&
+         (input.is_piped || input.source->text().find_first_not_of(" \t\n") == std::string::npos);
 }
 
 std::size_t digest_without_namespace(const YamlField& object) {
@@ -143,26 +142,26 @@ std::size_t digest_without_namespace(const YamlField& object) {
 
 class ObjectReader {
  public:
-  SourcePtr read(const InputFile& file, bool is_alone) {
-    SourcePtr source = read_text(file.path);
-    notices_stranger_ = !file.is_from_folder;
+  void read(const InputText& input, bool is_alone) {
+    const SourcePtr& source = source_ = input.source;
+    notices_stranger_ = !input.is_from_folder;
     yaml::read_documents(
         *source, [this](const yaml::Value& document) { add_document(YamlField(document)); },
         [this](const yaml::Value& earlier, const yaml::Value& later) { note_repeat(earlier, later); });
     // Alone, it gets the report that nothing was checked.
-    if (!std::exchange(has_met_object_, false) && !is_alone && looks_like_failed_output(file, *source)) {
+    if (!std::exchange(has_met_object_, false) && !is_alone && looks_like_failed_output(input)) {
       throw InputError({{},
                         fmt::format("{} holds no Kubernetes object", source->path()),
                         "did the command that writes it fail? If it is meant to be empty, leave it out"});
     }
     find_templates(*source, objects_.templates);
     objects_.files.push_back(source->path());
-    return source;
   }
 
-  Objects finish(const std::optional<std::string>& name_space) {
+  Objects finish(const ReadOptions& options) {
     directives_.check_strays();
-    settle_identities(objects_, name_space, other_namespaces_);
+    settle_identities(objects_, options.name_space, other_namespaces_);
+    settle_order(objects_, options.installer);
     return std::move(objects_);
   }
 
@@ -208,17 +207,26 @@ class ObjectReader {
       }
     } else if (const std::string group = custom_group(api_version);
                known_kinds().contains(kind) && !group.empty()) {
-      add_other(object, fmt::format("{}.{}", kind, group));
+      add_other(object, fmt::format("{}.{}", kind, group), api_version);
     } else if (known_kinds().contains(kind)) {
       add_known(object, kind, api_version);
     } else {
       check_spelling(object["kind"], kind, api_version);
-      add_other(object, kind);
+      add_other(object, kind, api_version);
     }
   }
 
-  void add_other(const YamlField& object, const std::string& kind) {
+  void keep(const YamlField& object, Metadata meta, const std::string& api_version) {
+    // These are most of a dump, and of a CustomResourceDefinition.
+    objects_.documents.push_back(
+        {std::move(meta), api_version,
+         yaml::kept(*object.value(), source_, {"managedFields", "openAPIV3Schema"})});
+  }
+
+  void add_other(const YamlField& object, const std::string& kind, const std::string& api_version) {
     const YamlField metadata = object["metadata"];
+    const auto position = static_cast<int>(objects_.documents.size());
+    keep(object, skim_metadata(object, kind), api_version);
     if (const std::optional<YamlField> change = kustomize_change(object)) {
       objects_.unusable.push_back(
           {{.kind = kind, .name = change->place().file, .place = change->place()},
@@ -228,6 +236,7 @@ class ObjectReader {
     if (metadata.is_map() && metadata["name"].is_text() && makes_pods(object)) {
       Metadata meta = read_metadata(object, kind);
       meta.directives = directives_.read(object, true);
+      meta.apply_order = position;
       objects_.unusable.push_back({std::move(meta), "it makes pods, and its controller is not modelled"});
       return;
     }
@@ -260,6 +269,8 @@ class ObjectReader {
     }
     meta.directives = directives_.read(object, is_workload_kind(kind));
     meta.digest = digest_without_namespace(object);
+    meta.apply_order = static_cast<int>(objects_.documents.size());
+    keep(object, meta, api_version);
     try {
       check_version(object, meta, api_version);
       if (meta.name.empty()) {
@@ -271,6 +282,7 @@ class ObjectReader {
       }
       add_typed(object, meta, api_version);
     } catch (const UnusableObject& unusable) {
+      objects_.documents.back().is_fragment = !unusable.is_refused;
       objects_.unusable.push_back({std::move(meta), unusable.reason});
     }
   }
@@ -326,6 +338,7 @@ class ObjectReader {
   using Key = std::tuple<std::string, std::string, std::string>;
 
   Objects objects_;
+  SourcePtr source_;
   DirectiveReader directives_;
   /// Those that objects of the skipped kinds name.
   std::set<std::string> other_namespaces_;
@@ -338,18 +351,16 @@ class ObjectReader {
 
 }  // namespace
 
-Objects read_objects(const std::vector<std::string>& paths, const std::optional<std::string>& name_space,
-                     std::vector<SourcePtr>& sources) {
+Objects read_objects(const std::vector<InputText>& texts, const ReadOptions& options) {
   ObjectReader reader;
-  for (const InputFile& file : input_files(paths)) {
-    sources.push_back(reader.read(file, paths.size() == 1));
+  for (const InputText& input : texts) {
+    reader.read(input, texts.size() == 1);
   }
-  return reader.finish(name_space);
+  return reader.finish(options);
 }
 
 Objects read_objects(const std::vector<std::string>& paths) {
-  std::vector<SourcePtr> sources;
-  return read_objects(paths, "default", sources);
+  return read_objects(read_texts(paths), {.name_space = "default"});
 }
 
 }  // namespace trawl::cluster

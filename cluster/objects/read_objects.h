@@ -1,16 +1,22 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "cluster/objects/input.h"
 #include "cluster/objects/objects.h"
-#include "support/source.h"
 
 namespace trawl::cluster {
 
-/// As `read_objects(paths)`, and adds the text of each file to `sources`. Objects that name no namespace join
-/// `name_space`, or else the one that the rest name.
-Objects read_objects(const std::vector<std::string>& paths, const std::optional<std::string>& name_space,
-                     std::vector<SourcePtr>& sources);
+struct ReadOptions {
+  /// Where objects that name no namespace go; by default, the one that the rest name.
+  std::optional<std::string> name_space;
+  /// By default, the one whose annotations the input has.
+  std::optional<Installer> installer;
+};
+
+/// Throws InputError.
+Objects read_objects(const std::vector<InputText>& texts, const ReadOptions& options);
 
 }  // namespace trawl::cluster

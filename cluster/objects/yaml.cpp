@@ -397,6 +397,18 @@ std::vector<std::string_view> streams_of(std::string_view whole) {
   return objects;
 }
 
+const Value& copy_into(std::deque<Value>& values, const Value& value,
+                       const std::vector<std::string_view>& unwanted) {
+  Value& copy = values.emplace_back(Value{value.kind, value.is_plain, value.span, value.text});
+  for (const auto& [key, part] : value.entries) {
+    if (key == nullptr || std::ranges::count(unwanted, key->text) == 0) {
+      copy.entries.push_back(
+          {key == nullptr ? nullptr : &values.emplace_back(*key), &copy_into(values, *part, unwanted)});
+    }
+  }
+  return copy;
+}
+
 }  // namespace
 
 bool Value::is_null() const {
@@ -409,6 +421,13 @@ void read_documents(const Source& source, const TakeDocument& take, const TakeRe
     check_marks(source, stream);
     reader.read(stream);
   }
+}
+
+std::shared_ptr<const Value> kept(const Value& value, SourcePtr source,
+                                  const std::vector<std::string_view>& unwanted) {
+  const auto owner = std::make_shared<std::pair<SourcePtr, std::deque<Value>>>();
+  owner->first = std::move(source);
+  return {owner, &copy_into(owner->second, value, unwanted)};
 }
 
 void reject_template(Span span) {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -38,6 +39,11 @@ using TakeRepeat = std::function<void(const Value& earlier, const Value& later)>
 /// unrendered template, or input past the limits; and for a repeated key, unless there is a `repeated` to
 /// tell.
 void read_documents(const Source& source, const TakeDocument& take, const TakeRepeat& repeated = {});
+
+/// A copy that outlives its document, and keeps `source` alive. It lacks the fields whose keys are
+/// `unwanted`.
+std::shared_ptr<const Value> kept(const Value& value, SourcePtr source,
+                                  const std::vector<std::string_view>& unwanted);
 
 /// What to say about `{{ }}` in a manifest.
 [[noreturn]] void reject_template(Span span);

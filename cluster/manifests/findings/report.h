@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -28,6 +29,8 @@ struct ManifestOptions {
   std::vector<std::string> singletons;
   /// All of them if empty.
   std::vector<std::string> rules;
+  /// What runs now, if the user has said.
+  const Objects* old = nullptr;
   bool keep_models = false;
   /// The budget of each workload and rule; 0 for the default.
   std::uint64_t max_states = 0;
@@ -49,6 +52,19 @@ struct ObjectName {
 
 enum class Severity : std::uint8_t { Warning, Error };
 
+/// What the change from the old release does to a finding.
+enum class Standing : std::uint8_t { New, Existing, Mended };
+
+/// A part of a fix, in terms of the YAML.
+struct FieldEdit {
+  ObjectName object;
+  /// Keys, and indices into lists. Empty for the whole object.
+  std::vector<std::string> path;
+  /// The new value, on one line; or with no path, an object to add after this one. None removes what is
+  /// there.
+  std::optional<std::string> yaml;
+};
+
 struct Finding {
   std::string rule;
   ObjectName workload;
@@ -65,6 +81,8 @@ struct Finding {
   counterexamples::Trace trace;
   /// A change that was checked too: "with maxUnavailable: 1 this passes". Empty if none is known.
   std::string fix;
+  /// The same change, if it can be made in the input.
+  std::vector<FieldEdit> edits;
   /// "passes with 4 nodes". Empty if the input has Nodes, or no size that was tried passes.
   std::string turns;
   /// What the trace plays out, the workload's size in it, and the workloads that may affect it.
@@ -77,6 +95,10 @@ struct Finding {
   std::map<std::string, std::string> pool_labels;
   /// Why a script cannot try it on a cluster; empty if one can.
   std::string why_no_script;
+  /// Without an old release, every finding is new.
+  Standing standing = Standing::New;
+  /// Findings have one cause if they blame one field, or if this is the same and not empty.
+  std::string cause;
 };
 
 struct NotChecked {
@@ -110,6 +132,8 @@ struct EmittedModel {
 struct ManifestReport {
   std::string cluster;
   std::vector<Finding> findings;
+  /// Those of the old release that the new one lacks, with places in the old input.
+  std::vector<Finding> mended;
   std::vector<ObjectName> checked;
   std::vector<NotChecked> not_checked;
   /// How many workloads run no pods of their own in an install or an upgrade, by what they are.

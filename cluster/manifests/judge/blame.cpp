@@ -306,6 +306,11 @@ std::string symptom(const Failure& failure) {
                          always ? "leaves" : "can leave");
     case Rule::SpreadSkew:
       return "a rollout can end with its pods spread unevenly";
+    case Rule::BelowMinimum:
+    case Rule::ScaleReset:
+    case Rule::ScaleBlocked:
+    case Rule::ApplyRefused:
+    case Rule::InstallStuck:
     case Rule::NeverSettles:
       break;
   }

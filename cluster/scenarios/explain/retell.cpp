@@ -383,6 +383,11 @@ class RunReteller {
       case Rule::SpreadSkew:
         return fmt::format("the rollout of {} ends with its pods spread beyond maxSkew, on {}", subject,
                            nodes_of(placement_of(scope_.subject)));
+      case Rule::BelowMinimum:
+      case Rule::ScaleReset:
+      case Rule::ScaleBlocked:
+      case Rule::ApplyRefused:
+      case Rule::InstallStuck:
       case Rule::NeverSettles:
         break;
     }

@@ -307,6 +307,12 @@ bool follows_from_counting(const ModelScope& scope) {
     case Rule::SpreadSkew:
       return std::ranges::all_of(subject.spread,
                                  [&](const Spread& spread) { return spread_is_kept(scope, spread); });
+    case Rule::BelowMinimum:
+    case Rule::ScaleReset:
+    case Rule::ScaleBlocked:
+    case Rule::ApplyRefused:
+    case Rule::InstallStuck:
+      return false;
     case Rule::NeverSettles:
       break;
   }

@@ -40,6 +40,12 @@ std::vector<Scenario> scenarios_for(const Workload& workload, Rule rule) {
     case Rule::Outage:
       return workload.kind != Kind::Job && healthy_sizes(workload).most >= 2 ? std::vector{Rollout, Drain}
                                                                              : std::vector<Scenario>{};
+    case Rule::BelowMinimum:
+    case Rule::ScaleReset:
+    case Rule::ScaleBlocked:
+    case Rule::ApplyRefused:
+    case Rule::InstallStuck:
+      return {};
     case Rule::SpreadSkew:
       break;
   }

@@ -17,6 +17,12 @@ enum class Rule : std::uint8_t {
   Outage,
   SpreadSkew,
   NeverSettles,
+  BelowMinimum,
+  ScaleReset,
+  ScaleBlocked,
+  // These need no model: cluster/apply decides them.
+  ApplyRefused,
+  InstallStuck,
 };
 
 struct RuleDescription {
@@ -24,6 +30,8 @@ struct RuleDescription {
   std::string name;
   /// When it fails, in one line.
   std::string summary;
+  /// Why that happens, and what mends it.
+  std::string help;
   bool is_warning = false;
 };
 
