@@ -81,10 +81,10 @@ std::string required_text(const YamlField& field) {
   return text;
 }
 
-Excuse read_excuse(const YamlField& entry) {
+Excuse read_excuse(const YamlField& entry, const RuleCheck& check) {
   expect_only_keys(entry, {"rule", "kind", "namespace", "name", "reason"});
   const std::string rule = required_text(entry["rule"]);
-  if (const std::string hint = hint_for_unknown(rule); !hint.empty()) {
+  if (const std::string hint = check(rule); !hint.empty()) {
     entry["rule"].reject("names no rule", hint);
   }
   return {rule,
@@ -120,6 +120,10 @@ std::string yaml_quoted(const std::string& text) {
 }  // namespace
 
 std::vector<Excuse> read_ignore_file(const std::string& path) {
+  return read_ignore_file(path, hint_for_unknown);
+}
+
+std::vector<Excuse> read_ignore_file(const std::string& path, const RuleCheck& check) {
   const SourcePtr source = read_text(path);
   std::vector<Excuse> excuses;
   bool has_document = false;
@@ -128,7 +132,9 @@ std::vector<Excuse> read_ignore_file(const std::string& path) {
       has_document = true;
       check_ignore_format(document);
       expect_only_keys(document, {"format", "ignore"});
-      std::ranges::transform(document["ignore"].required().items(), std::back_inserter(excuses), read_excuse);
+      for (const YamlField& entry : document["ignore"].required().items()) {
+        excuses.push_back(read_excuse(entry, check));
+      }
     }
   });
   if (!has_document) {
@@ -137,10 +143,9 @@ std::vector<Excuse> read_ignore_file(const std::string& path) {
   return excuses;
 }
 
-std::string ignore_file_text(const std::vector<Excuse>& excuses) {
-  std::string text =
-      fmt::format("# Findings that `trawl manifests --ignore` lets pass.\nformat: {}\nignore:{}\n",
-                  ignore_format, excuses.empty() ? " []" : "");
+std::string ignore_file_text(const std::vector<Excuse>& excuses, const std::string& command) {
+  std::string text = fmt::format("# Findings that `trawl {} --ignore` lets pass.\nformat: {}\nignore:{}\n",
+                                 command, ignore_format, excuses.empty() ? " []" : "");
   for (const Excuse& excuse : excuses) {
     text +=
         fmt::format("  - rule: {}\n    kind: {}\n    namespace: {}\n    name: {}\n    reason: {}\n",

@@ -2,6 +2,7 @@
 // Every later release must read that file's format 1, which docs/manifests_ci.md describes.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -17,9 +18,14 @@ struct Excuse {
   Place place;
 };
 
+/// Empty if an excuse may name `rule`; otherwise a hint that lists what it may name.
+using RuleCheck = std::function<std::string(const std::string& rule)>;
+
 /// Throws InputError for a file that is unreadable, damaged, or of a later format.
+std::vector<Excuse> read_ignore_file(const std::string& path, const RuleCheck& check);
+/// For the rules of `manifests`.
 std::vector<Excuse> read_ignore_file(const std::string& path);
-std::string ignore_file_text(const std::vector<Excuse>& excuses);
+std::string ignore_file_text(const std::vector<Excuse>& excuses, const std::string& command = "manifests");
 
 /// From the annotation `trawl/ignore`. Throws InputError if it names an unknown rule.
 std::vector<Excuse> annotated_excuses(const Objects& objects);
