@@ -9,7 +9,6 @@ from growth import growth
 from large_runs import checkpoints, ranks
 from manifests import manifests
 from measure import BenchError
-from partial_order import partial_order
 from tables import (
     ABSENT,
     Table,
@@ -215,7 +214,6 @@ USUAL: list[Section] = [
     threads,
     latency,
     symmetry,
-    partial_order,
     progress,
     symbolic,
     library,

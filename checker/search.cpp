@@ -6,26 +6,12 @@
 #include "checker/checkpoint/checkpoints.h"
 #include "checker/distributed/shared_search.h"
 #include "checker/explore/explorer.h"
-#include "checker/partial_order/search.h"
 #include "checker/progress/progress.h"
 #include "checker/progress/rest_questions.h"
 #include "checker/symbolic/search.h"
 
 namespace trawl::checker {
 namespace {
-
-/// A reduced search leaves out steps that may be a run's way out of a trap, so the questions about resting
-/// need a second search, without the reduction.
-void decide_rest_in_full(SearchContext& context, SearchResult& result) {
-  if (open_rest_questions(context.program, result).empty() || result.stop != Stop::Exhausted) {
-    return;
-  }
-  StateSpace space(context);
-  if (!explore(space)) {
-    result.stop = context.watchdog.reason().value_or(Stop::MemoryLimit);
-  }
-  decide_progress(space, result);
-}
 
 /// A `final` that was not judged between rounds might fail to evaluate there, so `no_errors` is as undecided.
 void doubt_errors(const ir::Program& program, SearchResult& result) {
@@ -52,20 +38,12 @@ SearchResult search_on_ranks(const ir::Program& program, const SearchOptions& op
 
 SearchResult search_explicitly(const ir::Program& program, const SearchOptions& options) {
   SearchContext context(program, options);
-  std::string obstacle;
-  if (options.partial_order) {
-    if (std::optional<SearchResult> reduced = partial_order::search(context, obstacle)) {
-      decide_rest_in_full(context, *reduced);
-      return std::move(*reduced);
-    }
-  }
   StateSpace space(context);
   SearchResult result = explore_and_judge(space);
   decide_progress(space, result);
   if (options.checkpoints != nullptr) {
     options.checkpoints->save_last(space, result.stop);
   }
-  result.partial_order_obstacle = obstacle;
   return result;
 }
 

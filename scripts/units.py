@@ -20,7 +20,7 @@ ROOT = Path(__file__).resolve().parent.parent
 UNIT_SIZE = 32
 # A unit of these has one folder only. tests/sanitizers/ replaces some of them whole, and the inlining in the
 # search's inner loops should not depend on what else is in their layer.
-KEPT_BY_FOLDER = re.compile(r"checker/(explore|store|symmetry|progress|partial_order)"
+KEPT_BY_FOLDER = re.compile(r"checker/(explore|store|symmetry|progress)"
                             r"|model/(base|interpreter)|tests")
 
 INCLUDE = re.compile(r'^#include "(.+)"', re.M)

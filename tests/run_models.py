@@ -13,7 +13,7 @@ from support import ROOT, Mismatch, properties_of, report_of, require_equal, run
 UNREDUCED = ["--symmetry", "off", "--por", "off"]
 INTERPRETED = [*UNREDUCED, "--engine", "interpreter", "--threads", "1"]
 NATIVE = [*UNREDUCED, "--engine", "native", "--threads", "2"]
-FEWER_ORDERS = ["--por", "on", "--engine", "interpreter"]
+REDUCED = ["--por", "always", "--engine", "interpreter"]
 DIRECTIVE = re.compile(r"// ?(check|domain|expect[\w-]*):(.*)")
 
 
@@ -149,7 +149,7 @@ def check_run(run):
         raise Mismatch("the run does not say what exit status it expects")
     check_engines_agree(check_facts(run, "interpreted", INTERPRETED), check_facts(run, "native", NATIVE))
     check_facts(run, "by default", [])
-    check_facts(run, "with partial-order reduction", FEWER_ORDERS)
+    check_facts(run, "reduced", REDUCED)
     if run.regions:
         check_regions(run)
 

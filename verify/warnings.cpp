@@ -11,30 +11,6 @@
 namespace trawl::verify {
 namespace {
 
-void warn_of_partial_order(const ir::Program& program, const checker::SearchResult& result,
-                           std::vector<Warning>& warnings) {
-  const std::string obstacle =
-      program.needs_constraints() ? "the model is searched with constraints" : result.partial_order_obstacle;
-  if (!obstacle.empty()) {
-    warnings.push_back(
-        {"por-off", "partial-order reduction is off, because " + obstacle, program.source->path()});
-    return;
-  }
-  const auto warn_of_trace = [&](const checker::PropertyFinding& finding, const std::string& name,
-                                 std::string place) {
-    if (finding.may_not_be_shortest) {
-      warnings.push_back({"trace-not-shortest",
-                          fmt::format("the trace for {} may not be the shortest; --por off finds that", name),
-                          std::move(place)});
-    }
-  };
-  for (std::size_t number = 0; number < result.findings.size(); ++number) {
-    const ir::Property& property = program.properties[number];
-    warn_of_trace(result.findings[number], property.name, property.span.place());
-  }
-  warn_of_trace(result.errors, "no_errors", program.source->path());
-}
-
 /// Warns of each budget that no run uses. A total budget covers kinds of fault that the user never named, so
 /// then it warns only if no fault at all is injected.
 void warn_of_faults(const model::Model& model, const checker::SearchResult& result,
@@ -110,9 +86,6 @@ std::vector<Warning> warnings_of(const model::Model& model, const checker::Searc
                                       symmetric.type->name),
                           symmetric.ordered_by->place()});
     }
-  }
-  if (options.partial_order) {
-    warn_of_partial_order(program, result, warnings);
   }
   // "Never" is known only of a search that saw everything.
   if (result.stop != checker::Stop::Exhausted) {

@@ -14,6 +14,9 @@ class Ranks;
 
 enum class EngineChoice : std::uint8_t { Automatic, Native, Interpreter };
 
+/// When verify/ searches a reduced form of a model that is built on the library.
+enum class Reducing : std::uint8_t { Never, WhenLarge, Always };
+
 struct Limits {
   std::optional<std::uint64_t> states;
   /// In bytes. By default, 80% of what the cgroup or the machine allows.
@@ -34,12 +37,16 @@ struct SearchOptions {
   unsigned threads = 0;
   EngineChoice engine = EngineChoice::Automatic;
   bool symmetry = true;
-  /// Allows leaving out orders of independent steps.
-  bool partial_order = false;
+  Reducing reducing = Reducing::WhenLarge;
   /// Without it, the search ends with the level on which it finds the first violation.
   bool keep_going = false;
   /// Also find each property's Region. Implies `keep_going`.
   bool regions = false;
+  /// Whether a model error ends the search even with `keep_going`.
+  bool ends_at_error = false;
+  /// If set, only the states that it admits are stored, and the search ends as at the limit of states. Any
+  /// thread may call it. It needs `symmetry` off.
+  std::function<bool(const std::uint64_t* state)> admits;
   Limits limits;
   /// If set, the search starts from what these hold, and saves itself there.
   Checkpoints* checkpoints = nullptr;

@@ -58,8 +58,6 @@ struct PropertyFinding {
   ir::Arguments values;
   CutsMet cuts_met = CutsMet::None;
   std::string reason;
-  /// For Refuted: partial-order reduction may have hidden a shorter `path`.
-  bool may_not_be_shortest = false;
   /// For Undecided: `path` is a fair lasso on which the model does not rest as it should. It refutes the
   /// property if no run can leave the loop for good, which only a search with its values fixed can tell.
   bool is_suspicion = false;
@@ -94,10 +92,6 @@ struct SearchResult {
   std::vector<bool> premises_held;
   /// The symmetric types whose identities were permuted.
   std::vector<const ir::Type*> reduced_types;
-  /// Whether partial-order reduction took part.
-  bool reduced_orders = false;
-  /// Why it did not, if an explicit search was asked to use it.
-  std::string partial_order_obstacle;
   std::optional<SolverStatistics> solver;
 };
 

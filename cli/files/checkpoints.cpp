@@ -87,8 +87,8 @@ std::unique_ptr<checker::Checkpoints> open_checkpoints(const Invocation& invocat
     }
     return nullptr;
   }
-  if (invocation.request.search.partial_order) {
-    throw InputError({{}, "--checkpoint does not cover --por on", "use --por off"});
+  if (invocation.request.search.reducing == checker::Reducing::Always) {
+    throw InputError({{}, "--checkpoint does not cover --por always", "leave that flag out"});
   }
   require_own_file(*asked.path, invocation);
   keep_signals_from_cutting_saves();

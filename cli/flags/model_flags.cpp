@@ -58,8 +58,12 @@ void add_search_options(Flags& flags, checker::SearchOptions& search) {
   flags.threads(search.threads);
   add_limits(flags, search.limits);
   flags.on_or_off("--symmetry", "Treat symmetric identities as interchangeable (on)", search.symmetry);
-  flags.on_or_off("--por", "Leave out orders of independent steps, for safety properties (off)",
-                  search.partial_order);
+  flags.choice("--por",
+               {{"on", checker::Reducing::WhenLarge},
+                {"off", checker::Reducing::Never},
+                {"always", checker::Reducing::Always}},
+               "Leave out states that cannot change a verdict; on does so once a search is large (on)",
+               search.reducing);
   flags.choice("--engine",
                {{"auto", checker::EngineChoice::Automatic},
                 {"native", checker::EngineChoice::Native},

@@ -64,8 +64,8 @@ void share_with_ranks(Invocation& invocation) {
   if (invocation.checkpoint.path || invocation.checkpoint.resumes) {
     refuse("checkpoints", "only a single process can save its search");
   }
-  if (search.partial_order) {
-    refuse("--por on", "use --por off");
+  if (search.reducing == checker::Reducing::Always) {
+    refuse("--por always", "leave that flag out");
   }
   search.ranks = &*launched;
   checker::share_machine(search);

@@ -107,6 +107,7 @@ ModelAnswer Searches::check(const ScenarioModel& model, std::uint64_t states, bo
   verify::CheckRequest request{.source = make_source("scenario.trawl", model.text)};
   request.settings.imports = model_files();
   request.search.threads = 1;
+  request.search.reducing = checker::Reducing::Never;
   request.search.engine = may_compile ? checker::EngineChoice::Automatic : checker::EngineChoice::Interpreter;
   request.search.limits.states = states;
   request.search.limits.interrupt = options_.interrupt;

@@ -214,6 +214,6 @@ class RefusalTest(CheckpointTest):
 
     def test_what_is_not_covered(self):
         self.assert_refused(LEASE, *SAVE, saying="symbolic values")
-        self.assert_refused(COUNTER, *SAVE, "--por", "on", saying="does not cover --por on")
+        self.assert_refused(COUNTER, *SAVE, "--por", "always", saying="does not cover --por always")
         timed = PROGRESS + "progress soon: n == 1 leadsto n == 2 within 3"
         self.assert_refused(timed, *SAVE, saying="timed property 'soon'")

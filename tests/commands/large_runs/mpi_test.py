@@ -121,7 +121,7 @@ class RanksTest(CommandTest):
             (PROGRESS, ["check"], "progress property 'rises'"),
             (LEASE, ["check"], "symbolic values"),
             (COUNTER, ["check", "--checkpoint", "run"], "does not cover checkpoints"),
-            (COUNTER, ["check", "--por", "on"], "does not cover --por on"),
+            (COUNTER, ["check", "--por", "always"], "does not cover --por always"),
             (COUNTER, ["test"], "does not cover 'trawl test'"),
             ("var n: Nothing", ["check"], "model.trawl:1:8: error"),
         ]:

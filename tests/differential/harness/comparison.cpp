@@ -213,7 +213,7 @@ class Examiner {
     if (report.properties.back().verdict != trawl::verify::Verdict::Violated) {
       check_idle_faults(report);
     }
-    if (is_timed() || setup_.symmetry || setup_.partial_order || uses(model_, {Op::Yield, Op::Fresh})) {
+    if (is_timed() || setup_.symmetry || uses(model_, {Op::Yield, Op::Fresh})) {
       return;
     }
     const std::vector<naive::Vertex>& vertices = answers_.front().graph.vertices;
@@ -229,7 +229,7 @@ class Examiner {
 
 void note_symmetry(const Setup& setup, const CheckReport& report, std::uint64_t& unreduced_states,
                    Comparison& result) {
-  if (!setup.keep_going || setup.partial_order || setup.time == trawl::model::TimeChoice::Constraints) {
+  if (!setup.keep_going || setup.time == trawl::model::TimeChoice::Constraints) {
     return;
   }
   if (!setup.symmetry) {
@@ -239,34 +239,6 @@ void note_symmetry(const Setup& setup, const CheckReport& report, std::uint64_t&
   result.symmetry_saved_states |= !report.symmetry.empty() && report.states < unreduced_states;
   result.symmetry_was_refused |=
       std::ranges::count(report.warnings, "symmetry-off", &trawl::verify::Warning::kind) > 0;
-}
-
-/// What a search to the end says besides its verdicts, and a reduction must leave alone.
-std::string spell_remarks(const CheckReport& report) {
-  std::string text;
-  for (const trawl::verify::CutReport& cut : report.cuts) {
-    text += fmt::format("cut: {}\n", cut.reason);
-  }
-  for (const trawl::verify::Warning& warning : report.warnings) {
-    text += warning.kind == "por-off" ? "" : warning.message + "\n";
-  }
-  return text;
-}
-
-/// `full` is the report of the same search without partial-order reduction.
-void examine_partial_order(const CheckReport& report, const CheckReport& full, Examiner& examiner,
-                           Comparison& result) {
-  const bool was_refused = std::ranges::count(report.warnings, "por-off", &trawl::verify::Warning::kind) > 0;
-  if (was_refused && report.states > full.states) {
-    examiner.disagree("states", "there are more of them, though the reduction is said to be off");
-  }
-  if (spell_remarks(report) != spell_remarks(full)) {
-    examiner.disagree("remarks", fmt::format("it reports\n{}but without the reduction\n{}",
-                                             spell_remarks(report), spell_remarks(full)));
-  }
-  result.partial_order_was_refused |= was_refused;
-  result.partial_order_saved_states |= report.states < full.states;
-  result.both_reductions_saved_states |= report.states < full.states && result.symmetry_saved_states;
 }
 
 /// Setting anything to the value that it already has changes nothing.
@@ -284,13 +256,11 @@ void examine_restated(trawl::verify::CheckRequest request, const CheckReport& re
 }
 
 /// Whether `only_setup` is compared with `setup`.
-bool is_reference_for(Setup setup, const std::string& only_setup) {
+bool is_reference_for(const Setup& setup, const std::string& only_setup) {
   if (setup.engine != trawl::checker::EngineChoice::Interpreter) {
     return false;
   }
-  const bool asks_the_same = only_setup.starts_with(setup.question());
-  setup.partial_order = true;
-  return asks_the_same || only_setup.starts_with(setup.question());
+  return only_setup.starts_with(setup.question());
 }
 
 }  // namespace
@@ -315,16 +285,11 @@ Comparison compare(const Model& model, const std::vector<Answer>& answers, std::
       if (reports.empty()) {
         examine_restated(request, report, model, Random(seed), examiner);
       }
-      if (is_reference && setup.keep_going && !setup.partial_order) {
+      if (is_reference && setup.keep_going) {
         examiner.examine_built_ins(request);
       }
       result.fell_back |= setup.time == trawl::model::TimeChoice::Constraints && !report.solver;
       note_symmetry(setup, report, unreduced_states, result);
-      if (setup.partial_order && setup.keep_going) {
-        Setup unreduced = setup;
-        unreduced.partial_order = false;
-        examine_partial_order(report, reports.at(unreduced.question()), examiner, result);
-      }
       const std::string first = spell(reports.try_emplace(setup.question(), report).first->second);
       if (!is_reference && first != spell(report)) {
         examiner.disagree("engines",

@@ -30,10 +30,6 @@ struct Comparison {
   bool fell_back = false;
   bool symmetry_saved_states = false;
   bool symmetry_was_refused = false;
-  bool partial_order_saved_states = false;
-  /// On top of those that symmetry saved.
-  bool both_reductions_saved_states = false;
-  bool partial_order_was_refused = false;
 };
 
 /// `seed` picks among the setups that would be too many to run. If `only_setup` is given, just it and the

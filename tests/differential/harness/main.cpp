@@ -108,12 +108,10 @@ int run(const Options& options) {
   if (options.print) {
     return 0;
   }
-  const bool is_toothless = options.profile == Profile::Loose && tally.seldom_left_out_orders();
-  fmt::print("{}{}{}{} passed, {} failed\n", tally.summary(),
-             tally.gave_up_too_often() ? "the product gave up too often\n" : "",
-             is_toothless ? "partial-order reduction saved states too seldom\n" : "", options.count - failed,
+  fmt::print("{}{}{} passed, {} failed\n", tally.summary(),
+             tally.gave_up_too_often() ? "the product gave up too often\n" : "", options.count - failed,
              failed);
-  return failed > 0 || tally.gave_up_too_often() || is_toothless ? 1 : 0;
+  return failed > 0 || tally.gave_up_too_often() ? 1 : 0;
 }
 
 }  // namespace

@@ -19,23 +19,22 @@ bool contains(const Node& node, std::initializer_list<Op> ops) {
          std::ranges::any_of(node.children, [&](const Node& child) { return contains(child, ops); });
 }
 
-/// Each mix of the reductions and `keep_going` runs on the interpreter. Compiling takes longer than all of
-/// those, so one mix is repeated in native code, and another on the automatic engine.
+/// Each mix of symmetry and `keep_going` runs on the interpreter. Compiling takes longer than all of
+/// those, so one mix is repeated in native code, and another on the automatic engine, both with `--por
+/// always`.
 void add_explicit_setups(std::vector<Setup>& setups, Setup setup, Random& random) {
   std::vector<Setup> mixes;
   for (const bool keep_going : {true, false}) {
     for (const bool symmetry : {false, true}) {
-      for (const bool partial_order : {false, true}) {
-        setup.keep_going = keep_going;
-        setup.symmetry = symmetry;
-        setup.partial_order = partial_order;
-        mixes.push_back(setup);
-      }
+      setup.keep_going = keep_going;
+      setup.symmetry = symmetry;
+      mixes.push_back(setup);
     }
   }
   setups.insert(setups.end(), mixes.begin(), mixes.end());
   for (const EngineChoice engine : {EngineChoice::Native, EngineChoice::Automatic}) {
-    Setup again = mixes[random.below(random.percent(75) ? 4 : 8)];
+    Setup again = mixes[random.below(random.percent(75) ? 2 : 4)];
+    again.reducing = trawl::checker::Reducing::Always;
     again.engine = engine;
     again.threads = random.pick({1U, 2U, 4U});
     setups.push_back(again);
@@ -58,9 +57,8 @@ void add_constraint_setups(std::vector<Setup>& setups, bool has_symbols, Random&
 
 std::string Setup::question() const {
   constexpr std::array times{"automatic", "ticks", "constraints"};
-  return fmt::format("symmetry={} por={} keep_going={} regions={} time={} values={}", symmetry, partial_order,
-                     keep_going, regions, times.at(static_cast<std::size_t>(time)),
-                     assignment ? "fixed" : "open");
+  return fmt::format("symmetry={} keep_going={} regions={} time={} values={}", symmetry, keep_going, regions,
+                     times.at(static_cast<std::size_t>(time)), assignment ? "fixed" : "open");
 }
 
 std::string Setup::name() const {
@@ -109,7 +107,7 @@ trawl::verify::CheckRequest request_for(const Setup& setup, const Model& model, 
   request.search.engine = setup.engine;
   request.search.threads = setup.threads;
   request.search.symmetry = setup.symmetry;
-  request.search.partial_order = setup.partial_order;
+  request.search.reducing = setup.reducing;
   request.search.keep_going = setup.keep_going;
   request.search.regions = setup.regions;
   // Far more than a generated model has, so that a search which runs away still ends.

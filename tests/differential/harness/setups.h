@@ -16,7 +16,7 @@ struct Setup {
   trawl::checker::EngineChoice engine = trawl::checker::EngineChoice::Interpreter;
   unsigned threads = 1;
   bool symmetry = false;
-  bool partial_order = false;
+  trawl::checker::Reducing reducing = trawl::checker::Reducing::Never;
   bool keep_going = true;
   bool regions = false;
   trawl::model::TimeChoice time = trawl::model::TimeChoice::Automatic;

@@ -45,12 +45,6 @@ void Tally::add(const Model& model, const std::vector<naive::Answer>& answers, c
               any_judgement(answers, &naive::Judgement::doubtful));
   count_model("models where symmetry", "saves states", comparison.symmetry_saved_states);
   count_model("models where symmetry", "is off for a loop", comparison.symmetry_was_refused);
-  count_model("models where POR", "saves states", comparison.partial_order_saved_states);
-  count_model("models where POR", "adds to symmetry", comparison.both_reductions_saved_states);
-  count_model("models where POR", "saves states with timers",
-              comparison.partial_order_saved_states && uses(model, {Op::Start, Op::Sleep}));
-  count_model("models where POR", "is off", comparison.partial_order_was_refused);
-  thinned_ += comparison.partial_order_saved_states ? 1 : 0;
   count_model("models with", "yield", uses(model, {Op::Yield}));
   count_model("models with", "fresh", uses(model, {Op::Fresh}));
   count_model("models with", "fresh ranks",
@@ -95,10 +89,6 @@ std::string Tally::summary() const {
                         sizes[sizes.size() / 2], sizes.back());
   }
   return text;
-}
-
-bool Tally::seldom_left_out_orders() const {
-  return state_counts_.size() >= 20 && thinned_ * 4 < state_counts_.size();
 }
 
 bool Tally::gave_up_too_often() const {

@@ -17,8 +17,6 @@ class Tally {
   [[nodiscard]] std::string summary() const;
   /// Whether the product gave up on more than one verdict or region in fifty.
   [[nodiscard]] bool gave_up_too_often() const;
-  /// Whether partial-order reduction saved states in under a quarter of the models.
-  [[nodiscard]] bool seldom_left_out_orders() const;
 
  private:
   /// By line of the summary, and then by label.
@@ -26,7 +24,6 @@ class Tally {
   std::vector<std::size_t> state_counts_;
   std::size_t compared_ = 0;
   std::size_t given_up_ = 0;
-  std::size_t thinned_ = 0;
 };
 
 }  // namespace harness
