@@ -4,6 +4,9 @@
 
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
+#include <map>
+
+#include "cluster/objects/parsing.h"
 
 namespace trawl::cluster {
 namespace {
@@ -11,7 +14,8 @@ namespace {
 constexpr std::string_view directive_prefix = "trawl/";
 
 const std::vector<std::string>& directive_keys() {
-  static const std::vector<std::string> keys = {"trawl/singleton", "trawl/ignore", "trawl/ignore-reason"};
+  static const std::vector<std::string> keys = {"trawl/singleton", "trawl/min-available", "trawl/ready-needs",
+                                                "trawl/ignore", "trawl/ignore-reason"};
   return keys;
 }
 
@@ -56,45 +60,90 @@ bool is_annotation_in(const YamlField& field, std::string_view holder) {
   return field.path() == fmt::format("{}metadata.annotations.{}", holder, field.key());
 }
 
-/// The directive's proper name. Throws InputError unless the key is that, in any letter case.
-std::string checked_name(const YamlField& field) {
-  std::string name = directive_meant_by(field.key());
-  if (name.empty()) {
-    field.reject("is not an annotation that Trawl knows",
-                 fmt::format("they are {}", fmt::join(directive_keys(), ", ")));
-  }
-  if (!boost::iequals(name, field.key())) {
-    field.reject("is not an annotation that Trawl knows", fmt::format("did you mean '{}'?", name));
+/// Why a key or a value cannot be taken, to follow the key in a message.
+struct Objection {
+  std::string problem;
+  std::string hint{};
+};
+
+/// The directive's proper name. Throws Objection unless the key is that, in any letter case.
+std::string checked_name(const std::string& key) {
+  std::string name = directive_meant_by(key);
+  if (!boost::iequals(name, key)) {
+    throw Objection{"is not an annotation that Trawl knows",
+                    name.empty() ? fmt::format("they are {}", fmt::join(directive_keys(), ", "))
+                                 : fmt::format("did you mean '{}'?", name)};
   }
   return name;
 }
 
-bool read_switch(const YamlField& field) {
+bool switch_in(const std::string& word) {
   static const std::map<std::string, bool> words = {{"true", true}, {"yes", true},    {"on", true},
                                                     {"1", true},    {"false", false}, {"no", false},
                                                     {"off", false}, {"0", false}};
-  const auto word = words.find(boost::to_lower_copy(boost::trim_copy(field.text())));
-  if (word == words.end()) {
-    field.reject(R"(must be "true" or "false")");
+  if (!words.contains(word)) {
+    throw Objection{R"(must be "true" or "false")"};
   }
-  return word->second;
+  return words.at(word);
 }
 
-std::vector<std::string> read_rule_names(const YamlField& field) {
+PodCount count_in(const std::string& word, const Place& place) {
+  if (word == "majority") {
+    return {.is_majority = true, .place = place};
+  }
+  const int pods = parsed<int>(word).value_or(-1);
+  if (pods < 0) {
+    throw Objection{R"(must be "majority", or a number of pods such as "2")"};
+  }
+  return {.pods = pods, .place = place};
+}
+
+std::vector<std::string> rule_names_in(const std::string& text) {
   std::vector<std::string> names;
-  boost::split(names, boost::to_lower_copy(field.text()), boost::is_any_of(", \t\n"));
+  boost::split(names, text, boost::is_any_of(", \t\n"));
   std::erase(names, "");
   if (names.empty()) {
-    field.reject("names no rule", "list the rules to ignore, or remove it");
+    throw Objection{"names no rule", "list the rules to ignore, or remove it"};
   }
   return names;
+}
+
+/// Returns the value in a standard form, if the directive can have only one. Throws Objection.
+std::string set_directive(const std::string& name, const std::string& value, const Place& place,
+                          Directives& directives) {
+  const std::string word = boost::to_lower_copy(boost::trim_copy(value));
+  if (name == "trawl/singleton") {
+    directives.is_singleton = switch_in(word);
+    return fmt::format("{}", directives.is_singleton);
+  }
+  if (name == "trawl/ignore") {
+    std::ranges::move(rule_names_in(word), std::back_inserter(directives.ignored_rules));
+  } else if (name == "trawl/ignore-reason") {
+    directives.ignore_reason = value;
+  } else {
+    PodCount& count = name == "trawl/min-available" ? directives.min_available : directives.ready_needs;
+    count = count_in(word, place);
+    return count.text();
+  }
+  return "";
+}
+
+/// A Job's pods are meant to finish, and so no number of them stays ready.
+bool is_lost_on(const std::string& kind, const std::string& name) {
+  return (kind == "Job" || kind == "CronJob") &&
+         (name == "trawl/min-available" || name == "trawl/ready-needs");
+}
+
+bool is_named(const Metadata& meta, const std::string& target) {
+  return boost::iequals(target, meta.kind + "/" + meta.name) ||
+         boost::iequals(target, meta.kind + "/" + meta.name_space + "/" + meta.name);
 }
 
 }  // namespace
 
 Directives DirectiveReader::read(const YamlField& object, bool is_workload) {
   Directives directives;
-  std::optional<bool> is_singleton;
+  std::map<std::string, std::string> values;
   for (const YamlField& field : object.find_all(is_directive)) {
     const bool is_placed_well = is_annotation_in(field, "") ||
                                 (is_workload && (is_annotation_in(field, "spec.template.") ||
@@ -108,23 +157,21 @@ Directives DirectiveReader::read(const YamlField& object, bool is_workload) {
       }
       continue;
     }
-    const std::string name = checked_name(field);
-    if (name == "trawl/singleton") {
-      const bool value = read_switch(field);
-      if (is_singleton.value_or(value) != value) {
-        field.reject("contradicts another trawl/singleton of this object");
+    std::string name;
+    try {
+      name = checked_name(field.key());
+      const std::string value = set_directive(name, field.text(), field.place(), directives);
+      if (values.try_emplace(name, value).first->second != value) {
+        throw Objection{fmt::format("contradicts another {} of this object", name)};
       }
-      is_singleton = directives.is_singleton = value;
-    } else if (name == "trawl/ignore") {
-      std::ranges::move(read_rule_names(field), std::back_inserter(directives.ignored_rules));
-    } else {
-      directives.ignore_reason = field.text();
+    } catch (const Objection& objection) {
+      field.reject(objection.problem, objection.hint);
     }
     // Any object that Trawl reads can be left unchecked, and can accept that.
     const bool suits_any_object =
         name == "trawl/ignore-reason" ||
         (name == "trawl/ignore" && directives.ignored_rules == std::vector<std::string>{"unchecked"});
-    if (is_workload) {
+    if (is_workload && !is_lost_on(object["kind"].scalar(), name)) {
       on_workloads_.emplace(name, field.text());
     } else if (!suits_any_object) {
       note_stray(field, name);
@@ -161,6 +208,31 @@ void DirectiveReader::check_strays() const {
       throw InputError(error);
     }
   }
+}
+
+bool annotate(Objects& objects, const std::string& target, const std::string& key, const std::string& value) {
+  bool has_matched = false;
+  try {
+    const std::string name = checked_name(key);
+    // The value is checked even if nothing matches.
+    Directives unused;
+    set_directive(name, value, {}, unused);
+    const auto annotate_if_named = [&](Metadata& meta) {
+      if (!is_named(meta, target)) {
+        return;
+      }
+      if (is_lost_on(meta.kind, name)) {
+        throw Objection{"has no effect on this kind of object"};
+      }
+      set_directive(name, value, meta.place, meta.directives);
+      has_matched = true;
+    };
+    std::ranges::for_each(objects.workloads, annotate_if_named, &Workload::meta);
+    std::ranges::for_each(objects.unusable, annotate_if_named, &Unusable::meta);
+  } catch (const Objection& objection) {
+    throw InputError({{}, fmt::format("{} of {} {}", key, target, objection.problem), objection.hint});
+  }
+  return has_matched;
 }
 
 }  // namespace trawl::cluster

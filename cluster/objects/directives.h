@@ -1,5 +1,5 @@
-// The annotations `trawl/singleton`, `trawl/ignore` and `trawl/ignore-reason`. One that is misspelt,
-// misplaced or odd is understood or refused, since to pass over it could turn a rule off.
+// The `trawl/` annotations. One that is misspelt, misplaced or odd is understood or refused, since to pass
+// over it could turn a rule off.
 #pragma once
 
 #include <set>
@@ -31,5 +31,9 @@ class DirectiveReader {
   std::set<Setting> on_workloads_;
   std::vector<std::pair<Setting, InputError>> strays_;
 };
+
+/// Gives an annotation from outside, in place of their own, to the workloads that `target` names as KIND/NAME
+/// or KIND/NAMESPACE/NAME. Returns whether there is any. Throws InputError for a bad key or value.
+bool annotate(Objects& objects, const std::string& target, const std::string& key, const std::string& value);
 
 }  // namespace trawl::cluster

@@ -40,6 +40,13 @@ std::optional<Refusal> find_overlong_name(const YamlField& object, const YamlFie
 
 bool is_workload_kind(const std::string& kind);
 Workload read_workload(const YamlField& object, Metadata meta, const std::string& api_version);
+/// `pace` has the fields maxSurge and maxUnavailable, whose defaults follow.
+void read_pace(const YamlField& pace, Workload& workload, const IntOrPercent& surge,
+               const IntOrPercent& unavailable);
+/// What an Argo Rollout has besides its replicas, selector and template.
+void read_rollout(const YamlField& spec, Workload& workload);
+/// Once every object is known: gives each Rollout the template that it refers to, and its `antiAffinity`.
+void complete_rollouts(Objects& objects);
 DisruptionBudget read_budget(const YamlField& object, Metadata meta, const std::string& api_version);
 Autoscaler read_autoscaler(const YamlField& object, Metadata meta);
 Autoscaler read_scaled_object(const YamlField& object, Metadata meta);
@@ -51,5 +58,6 @@ Node read_node(const YamlField& object, Metadata meta);
 Namespace read_namespace(const YamlField& object, Metadata meta);
 LimitRange read_limit_range(const YamlField& object, Metadata meta);
 RuntimeClass read_runtime_class(const YamlField& object, Metadata meta);
+PriorityClass read_priority_class(const YamlField& object, Metadata meta);
 
 }  // namespace trawl::cluster

@@ -46,9 +46,21 @@ struct UnmodelledField {
   Weight weight = Weight::Doubtful;
 };
 
+/// So many of a workload's pods, or more than half of them.
+struct PodCount {
+  int pods = 0;
+  bool is_majority = false;
+  Place place{};
+
+  /// "2" or "majority".
+  [[nodiscard]] std::string text() const { return is_majority ? "majority" : std::to_string(pods); }
+};
+
 /// What an object's `trawl/` annotations say.
 struct Directives {
   bool is_singleton = false;
+  PodCount min_available;
+  PodCount ready_needs;
   std::vector<std::string> ignored_rules;
   std::string ignore_reason;
 };
@@ -241,6 +253,7 @@ struct PodSpec {
   std::vector<Claim> ephemeral_claims;  ///< Made and deleted with each pod.
   std::string restart_policy = "Always";
   std::string priority_class;
+  Place priority_class_place;
   std::int64_t termination_grace_seconds = 30;
   Place grace_place;
   bool has_deadline = false;  ///< `activeDeadlineSeconds` is set, which quota scopes call Terminating.
@@ -263,10 +276,17 @@ enum class WorkloadKind : std::uint8_t {
   Job,
   CronJob,
   Pod,
+  /// Of Argo Rollouts.
+  Rollout,
 };
 
-/// `None` is for the kinds that never roll out.
-enum class Strategy : std::uint8_t { None, RollingUpdate, Recreate, OnDelete };
+/// `None` is for the kinds that never roll out. The last two are a Rollout's: `Canary` goes from weight to
+/// weight at the pace of a rolling update, and `BlueGreen` lets old pods go only once the traffic has left
+/// them, as a canary with `trafficRouting` does too.
+enum class Strategy : std::uint8_t { None, RollingUpdate, Recreate, OnDelete, Canary, BlueGreen };
+
+/// Tells the revisions of a Rollout apart.
+inline constexpr const char* rollout_hash_label = "rollouts-pod-template-hash";
 
 struct JobSpec {
   int parallelism = 1;
@@ -287,14 +307,17 @@ struct Workload {
   Metadata meta;
   WorkloadKind kind = WorkloadKind::Deployment;
   int replicas = 1;  ///< For a Job or CronJob, the pods that run at once. Unused for a DaemonSet.
-  bool replicas_given = false;
+  /// What each apply writes to `spec.replicas`, if anything.
+  std::optional<int> applied_replicas;
   Place replicas_place;
   Selector selector;  ///< Empty for a Pod, and for a Job that gives none.
   PodSpec pod;
+  std::size_t template_digest = 0;  ///< Pods are replaced when it changes.
   Strategy strategy = Strategy::None;
   Place strategy_place;
   IntOrPercent max_surge;        ///< Zero unless this is a rolling Deployment or DaemonSet.
   IntOrPercent max_unavailable;  ///< 1 by default for a StatefulSet.
+  std::vector<int> weights;      ///< The percentages at which a Rollout halts, ascending and below 100.
   bool paused = false;
   bool parallel = false;  ///< A StatefulSet's `podManagementPolicy` is Parallel.
   int partition = 0;
@@ -353,6 +376,13 @@ struct RuntimeClass {
   Resources overhead;
   Selector node_selector;
   std::vector<Toleration> tolerations;
+};
+
+struct PriorityClass {
+  Metadata meta;
+  std::int64_t value = 0;
+  bool preempts = true;
+  bool is_default = false;
 };
 
 struct Namespace {
@@ -452,6 +482,7 @@ struct Objects {
   std::vector<Namespace> namespaces;
   std::vector<LimitRange> limit_ranges;
   std::vector<RuntimeClass> runtime_classes;
+  std::vector<PriorityClass> priority_classes;
   std::vector<CsiDriver> drivers;
   std::vector<Unusable> unusable;
   /// Every object, whether or not it is in a list above. Two of them may have one name.
@@ -472,7 +503,7 @@ template <typename SomeObjects, typename Visit>
 void for_each_list(SomeObjects& all, const Visit& visit) {
   const auto each = [&](auto&... lists) { (visit(lists), ...); };
   each(all.workloads, all.budgets, all.autoscalers, all.quotas, all.claims, all.volumes, all.storage_classes,
-       all.nodes, all.namespaces, all.limit_ranges, all.runtime_classes, all.drivers);
+       all.nodes, all.namespaces, all.limit_ranges, all.runtime_classes, all.priority_classes, all.drivers);
 }
 
 /// Reads files, folders and "-" for standard input. An object with no namespace is in `default`. Throws

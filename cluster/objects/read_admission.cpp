@@ -69,4 +69,11 @@ RuntimeClass read_runtime_class(const YamlField& object, Metadata meta) {
   return runtime;
 }
 
+PriorityClass read_priority_class(const YamlField& object, Metadata meta) {
+  return {.meta = std::move(meta),
+          .value = object["value"].integer(0),
+          .preempts = object["preemptionPolicy"].word({"PreemptLowerPriority", "Never"}) != "Never",
+          .is_default = object["globalDefault"].flag()};
+}
+
 }  // namespace trawl::cluster

@@ -39,7 +39,10 @@ const std::map<std::string, Versions>& known_kinds() {
       {"StorageClass", {{"storage.k8s.io/v1"}, {"storage.k8s.io/v1beta1"}}},
       {"CSIDriver", {{"storage.k8s.io/v1"}, {"storage.k8s.io/v1beta1"}}},
       {"RuntimeClass", {{"node.k8s.io/v1"}, {"node.k8s.io/v1beta1"}}},
+      {"PriorityClass",
+       {{"scheduling.k8s.io/v1"}, {"scheduling.k8s.io/v1beta1", "scheduling.k8s.io/v1alpha1"}}},
       {"ScaledObject", {{"keda.sh/v1alpha1"}}},
+      {"Rollout", {{"argoproj.io/v1alpha1"}}},
       {"Namespace", core},
       {"LimitRange", core},
       {"ReplicationController", core},
@@ -54,11 +57,11 @@ const std::map<std::string, Versions>& known_kinds() {
 /// The group of a custom resource, whose kind may have the name of a built-in one; else empty.
 std::string custom_group(const std::string& api_version) {
   const std::string group = api_version.substr(0, api_version.find('/'));
-  const bool is_read = group.ends_with(".k8s.io") || group == "keda.sh";
+  const bool is_read = group.ends_with(".k8s.io") || group == "keda.sh" || group == "argoproj.io";
   return group.find('.') == std::string::npos || is_read ? "" : group;
 }
 
-/// Whether an object of another kind is a workload: an Argo Rollout, say, or a ScaledJob of KEDA.
+/// Whether an object of another kind is a workload: a ScaledJob of KEDA, say.
 bool makes_pods(const YamlField& object) {
   const auto has = [&](std::initializer_list<std::string_view> path) {
     YamlField field = object["spec"];
@@ -161,6 +164,7 @@ class ObjectReader {
   Objects finish(const ReadOptions& options) {
     directives_.check_strays();
     settle_identities(objects_, options.name_space, other_namespaces_);
+    complete_rollouts(objects_);
     settle_order(objects_, options.installer);
     return std::move(objects_);
   }
@@ -330,6 +334,8 @@ class ObjectReader {
       objects_.limit_ranges.push_back(read_limit_range(object, meta));
     } else if (meta.kind == "RuntimeClass") {
       objects_.runtime_classes.push_back(read_runtime_class(object, meta));
+    } else if (meta.kind == "PriorityClass") {
+      objects_.priority_classes.push_back(read_priority_class(object, meta));
     } else {
       objects_.nodes.push_back(read_node(object, meta));
     }

@@ -193,6 +193,7 @@ PodSpec read_pod(const YamlField& holder, Metadata& owner) {
   pod.host_network = spec["hostNetwork"].flag();
   pod.restart_policy = spec["restartPolicy"].word({"Always", "OnFailure", "Never"});
   pod.priority_class = spec["priorityClassName"].name();
+  pod.priority_class_place = spec["priorityClassName"].place();
   pod.grace_place = spec["terminationGracePeriodSeconds"].place();
   pod.termination_grace_seconds =
       spec["terminationGracePeriodSeconds"].integer(pod.termination_grace_seconds);

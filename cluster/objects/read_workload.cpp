@@ -1,15 +1,31 @@
 // The kinds that make pods, and Pod itself.
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "cluster/objects/kinds.h"
 
 namespace trawl::cluster {
 namespace {
 
-void read_replicas(const YamlField& spec, Workload& workload) {
-  workload.replicas = spec["replicas"].count(1);
-  workload.replicas_given = static_cast<bool>(spec["replicas"]);
-  workload.replicas_place = spec["replicas"].place();
+/// A dump shows the replicas of the moment, and keeps what kubectl last applied in an annotation.
+std::optional<int> applied_replicas(const YamlField& object, const Workload& workload) {
+  if (!object["metadata"]["uid"] && !object["metadata"]["resourceVersion"]) {
+    return object["spec"]["replicas"] ? std::optional(workload.replicas) : std::nullopt;
+  }
+  const std::string text =
+      object["metadata"]["annotations"]["kubectl.kubernetes.io/last-applied-configuration"].text();
+  const auto applied = nlohmann::json::parse(text, nullptr, false);
+  const nlohmann::json::json_pointer path("/spec/replicas");
+  return applied.contains(path) && applied.at(path).is_number_unsigned()
+             ? std::optional(static_cast<int>(
+                   std::min<std::uint64_t>(applied.at(path).get<std::uint64_t>(), INT32_MAX)))
+             : std::nullopt;
+}
+
+void read_replicas(const YamlField& object, Workload& workload) {
+  workload.replicas = object["spec"]["replicas"].count(1);
+  workload.applied_replicas = applied_replicas(object, workload);
+  workload.replicas_place = object["spec"]["replicas"].place();
 }
 
 /// The oldest API versions, and ReplicationController, take a missing selector from the template's labels.
@@ -47,18 +63,11 @@ IntOrPercent read_max_unavailable(const YamlField& field, const IntOrPercent& ot
   return amount;
 }
 
-void read_pace(const YamlField& strategy, Workload& workload, const IntOrPercent& surge,
-               const IntOrPercent& unavailable) {
-  if (workload.strategy != Strategy::RollingUpdate) {
-    return;
-  }
-  const YamlField pace = strategy["rollingUpdate"];
-  note_unknown_fields(workload.meta, pace, "maxSurge maxUnavailable");
-  workload.max_surge = pace["maxSurge"].int_or_percent(surge);
-  workload.max_unavailable = read_max_unavailable(pace["maxUnavailable"], unavailable);
-  if (workload.max_surge.value == 0 && workload.max_unavailable.value == 0) {
-    pace["maxUnavailable"].reject("may not be 0 when maxSurge is 0",
-                                  "the API server refuses it; raise either");
+void read_rolling_update(const YamlField& strategy, Workload& workload, const IntOrPercent& surge,
+                         const IntOrPercent& unavailable) {
+  if (workload.strategy == Strategy::RollingUpdate) {
+    note_unknown_fields(workload.meta, strategy["rollingUpdate"], "maxSurge maxUnavailable");
+    read_pace(strategy["rollingUpdate"], workload, surge, unavailable);
   }
 }
 
@@ -67,7 +76,7 @@ void read_deployment(const YamlField& spec, Workload& workload) {
                       "replicas selector template strategy minReadySeconds revisionHistoryLimit paused "
                       "progressDeadlineSeconds rollbackTo");
   read_strategy_type(spec["strategy"], workload, "Recreate", Strategy::Recreate);
-  read_pace(spec["strategy"], workload, {25, true}, {25, true});
+  read_rolling_update(spec["strategy"], workload, {25, true}, {25, true});
   workload.paused = spec["paused"].flag();
   workload.kept_revisions = spec["revisionHistoryLimit"].count(workload.kept_revisions);
 }
@@ -77,7 +86,7 @@ void read_daemon_set(const YamlField& spec, Workload& workload) {
       workload.meta, spec,
       "selector template updateStrategy minReadySeconds revisionHistoryLimit templateGeneration");
   read_strategy_type(spec["updateStrategy"], workload, "OnDelete", Strategy::OnDelete);
-  read_pace(spec["updateStrategy"], workload, {0}, {1});
+  read_rolling_update(spec["updateStrategy"], workload, {0}, {1});
   if (workload.max_surge.value != 0 && workload.max_unavailable.value != 0) {
     throw UnusableObject{"the API server refuses a DaemonSet with maxSurge unless maxUnavailable is 0"};
   }
@@ -155,7 +164,6 @@ void read_job(const YamlField& spec, Workload& workload) {
                     UnmodelledField::Weight::Decisive);
   }
   workload.replicas = std::min(job.parallelism, job.completions.value_or(job.parallelism));
-  workload.replicas_given = static_cast<bool>(spec["parallelism"]);
   workload.replicas_place = spec["parallelism"].place();
   workload.selector = read_selector(spec["selector"]).value_or(Selector());
   workload.pod = read_pod(expect_whole(spec["template"]), workload.meta);
@@ -194,11 +202,22 @@ const std::map<std::string, WorkloadKind>& workload_kinds() {
                                                             {"DaemonSet", DaemonSet},
                                                             {"Job", Job},
                                                             {"CronJob", CronJob},
-                                                            {"Pod", Pod}};
+                                                            {"Pod", Pod},
+                                                            {"Rollout", Rollout}};
   return kinds;
 }
 
 }  // namespace
+
+void read_pace(const YamlField& pace, Workload& workload, const IntOrPercent& surge,
+               const IntOrPercent& unavailable) {
+  workload.max_surge = pace["maxSurge"].int_or_percent(surge);
+  workload.max_unavailable = read_max_unavailable(pace["maxUnavailable"], unavailable);
+  if (workload.max_surge.value == 0 && workload.max_unavailable.value == 0) {
+    pace["maxUnavailable"].reject("may not be 0 when maxSurge is 0",
+                                  "the API server refuses it; raise either");
+  }
+}
 
 bool is_workload_kind(const std::string& kind) {
   return workload_kinds().contains(kind);
@@ -213,7 +232,8 @@ Workload read_workload(const YamlField& object, Metadata meta, const std::string
   workload.strategy_place = workload.max_surge.place = workload.max_unavailable.place = spec.place();
   note_unknown_fields(workload.meta, object, "apiVersion kind metadata spec status");
   note_unknown_fields(workload.meta, spec["template"], "metadata spec");
-  read_replicas(spec, workload);
+  read_replicas(object, workload);
+  workload.template_digest = spec["template"].digest();
   switch (workload.kind) {
     case Pod:
       workload.pod = read_pod(object, workload.meta);
@@ -231,6 +251,12 @@ Workload read_workload(const YamlField& object, Metadata meta, const std::string
       return workload;
     case Deployment:
       read_deployment(spec, workload);
+      break;
+    case Rollout:
+      read_rollout(spec, workload);
+      if (spec["workloadRef"]) {
+        return workload;
+      }
       break;
     case StatefulSet:
       read_stateful_set(spec, workload);

@@ -52,6 +52,9 @@ std::string revision_label(WorkloadKind kind) {
   if (kind == WorkloadKind::Deployment) {
     return "pod-template-hash";
   }
+  if (kind == WorkloadKind::Rollout) {
+    return rollout_hash_label;
+  }
   const bool has_revisions = kind == WorkloadKind::StatefulSet || kind == WorkloadKind::DaemonSet;
   return has_revisions ? "controller-revision-hash" : "";
 }

@@ -13,6 +13,7 @@ scenarios::Kind kind_of(WorkloadKind kind) {
   using scenarios::Kind;
   switch (kind) {
     case WorkloadKind::Deployment:
+    case WorkloadKind::Rollout:
       return Kind::Deployment;
     case WorkloadKind::ReplicaSet:
     case WorkloadKind::ReplicationController:

@@ -88,7 +88,8 @@ std::int64_t objects_made(const Workload& workload, const std::string& key) {
   const auto one_if = [&](WorkloadKind kind) { return workload.kind == kind ? 1 : 0; };
   if (key == "count/replicasets.apps") {
     return one_if(WorkloadKind::ReplicaSet) +
-           (one_if(WorkloadKind::Deployment) * (workload.kept_revisions + at_work));
+           ((one_if(WorkloadKind::Deployment) + one_if(WorkloadKind::Rollout)) *
+            (workload.kept_revisions + at_work));
   }
   if (key == "count/jobs.batch") {
     return one_if(WorkloadKind::Job) + (one_if(WorkloadKind::CronJob) * (workload.job.kept_jobs + at_work));

@@ -98,7 +98,8 @@ std::vector<Member> members_of(const Objects& objects, std::map<std::string, int
 
 bool is_scalable(WorkloadKind kind) {
   return kind == WorkloadKind::Deployment || kind == WorkloadKind::StatefulSet ||
-         kind == WorkloadKind::ReplicaSet || kind == WorkloadKind::ReplicationController;
+         kind == WorkloadKind::ReplicaSet || kind == WorkloadKind::ReplicationController ||
+         kind == WorkloadKind::Rollout;
 }
 
 bool is_paused_in_place(const Metadata& scaled_object) {
