@@ -30,10 +30,9 @@ std::string set_literal(const std::vector<std::size_t>& members) {
 }
 
 std::string amount_literal(const IntOrPercent& amount) {
-  constexpr int most_pods = 1000;
   constexpr int whole = 100;
   return amount.percent ? fmt::format("Percent({})", std::min(amount.value, whole))
-                        : fmt::format("Exactly({})", std::min(amount.value, most_pods));
+                        : fmt::format("Exactly({})", amount.value);
 }
 
 }  // namespace trawl::cluster

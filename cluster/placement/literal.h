@@ -41,7 +41,7 @@ class Literal {
 
 std::string array_literal(const std::vector<std::string>& cells);
 std::string set_literal(const std::vector<std::size_t>& members);
-/// As an `Amount` of the library. What is too large for one is more than any model has.
+/// As an `Amount` of the library. A surge of more than 100% adds no more pods than that does.
 std::string amount_literal(const IntOrPercent& amount);
 
 /// An array with a cell for each of the items.

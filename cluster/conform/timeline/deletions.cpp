@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "cluster/conform/timeline/draft.h"
+#include "cluster/library/rules.h"
 
 namespace trawl::cluster::conform {
 namespace {
@@ -120,10 +121,11 @@ void apply_budget(Draft& draft, Event& eviction) {
     if (!budget->selector || !budget->selector->matches(labels) || covers_others(draft, *budget->selector)) {
       continue;
     }
-    const int kept = budget->max_unavailable
-                         ? replicas - budget->max_unavailable->rounded_up(replicas)
-                         : budget->min_available.value_or(IntOrPercent()).rounded_up(replicas);
-    eviction.number = std::max(eviction.number, kept);
+    const IntOrPercent amount =
+        budget->max_unavailable.value_or(budget->min_available.value_or(IntOrPercent()));
+    const std::int64_t kept = library::desired_healthy({amount.value, amount.percent},
+                                                       budget->max_unavailable.has_value(), replicas);
+    eviction.number = std::max(eviction.number, static_cast<int>(kept));
     timeline.evicts_unready = timeline.evicts_unready || budget->always_allow_unhealthy;
   }
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "cluster/library/rules.h"
 #include "cluster/manifests/groups/selection.h"
 #include "cluster/scenarios/question/allowances.h"
 #include "support/quantities.h"
@@ -277,7 +278,8 @@ Blame obstacle(const Failure& failure) {
   }
   const bool is_surging = workload.strategy == Strategy::RollingUpdate && workload.max_surge.value > 0;
   const IntOrPercent& unavailable = workload.max_unavailable;
-  if (is_rollout && is_surging && unavailable.rounded_down(failure.decision.replicas) == 0) {
+  if (is_rollout && is_surging &&
+      library::rounded_down({unavailable.value, unavailable.percent}, failure.decision.replicas) == 0) {
     first.message += ", and no old pod may go first";
     if (unavailable.percent && workload.kind == WorkloadKind::Deployment) {
       first.message += fmt::format(" (maxUnavailable: {} of {} rounds down to 0)", unavailable.text(),

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "cluster/library/rules.h"
 #include "cluster/manifests/resolve/drivers.h"
 #include "cluster/manifests/resolve/local_volumes.h"
 #include "cluster/manifests/resolve/matching.h"
@@ -213,14 +214,16 @@ class ClaimBinder {
     std::map<std::pair<std::size_t, std::int64_t>, std::vector<std::size_t>> by_merit;
     for (std::size_t index = 0; index < objects_.volumes.size(); ++index) {
       const Volume& volume = objects_.volumes[index];
-      const bool is_reserved = is_reserved_for(volume, request);
-      const bool is_free = volume.claim_name.empty() && !namers_.contains(volume.meta.name) &&
-                           volume.storage_class == wanted &&
-                           (!claim.selector || claim.selector->matches(volume.meta.labels));
-      if ((!is_reserved && !is_free) || !shortfall(volume, claim).empty()) {
+      const library::VolumeMatch match = library::match_volume(
+          {.is_reserved_for_claim = is_reserved_for(volume, request),
+           .is_free = volume.claim_name.empty() && !namers_.contains(volume.meta.name),
+           .is_enough = shortfall(volume, claim).empty(),
+           .is_as_asked = volume.storage_class == wanted &&
+                          (!claim.selector || claim.selector->matches(volume.meta.labels))});
+      if (match == library::VolumeMatch::Mismatch) {
         continue;
       }
-      if (is_reserved) {
+      if (match == library::VolumeMatch::Reservation) {
         binding.source = Source::Input;
         binding.volumes.push_back(&volume);
         bid.claims -= has_object(volume.claim_name, request) ? 0 : 1;

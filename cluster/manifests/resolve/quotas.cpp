@@ -7,6 +7,7 @@
 #include <map>
 #include <optional>
 
+#include "cluster/library/rules.h"
 #include "cluster/manifests/groups/demand.h"
 #include "cluster/manifests/resolve/hooks.h"
 #include "cluster/objects/quantity.h"
@@ -200,14 +201,15 @@ std::vector<const Member*> in_scope(const Quota& quota, std::vector<const Member
 std::map<const Claim*, Refusal> claims_over_quota(const Objects& objects) {
   std::map<const Claim*, Refusal> refused;
   for (const Quota& quota : objects.quotas) {
-    for (auto [key, left] : quota.hard) {
+    for (const auto& [key, hard] : quota.hard) {
       if (!QuotaLine{.resource = key}.limits_claims() || !quota.scopes.empty()) {
         continue;
       }
+      std::int64_t used = 0;
       for (const Claim& claim : objects.claims) {
         const std::int64_t charge = charge_of({claim}, quota.meta.name_space, key, objects);
-        if (charge <= left || claim.is_bound) {
-          left = std::max<std::int64_t>(left - charge, 0);
+        if (claim.is_bound || library::fits_quota(charge, used, hard)) {
+          used += std::min(charge, hard - used);
           continue;
         }
         refused.try_emplace(&claim, Refusal{"api-server",

@@ -1,29 +1,27 @@
 #include "cluster/scenarios/question/allowances.h"
 
 #include <algorithm>
-#include <limits>
 
-#include "cluster/objects/objects.h"
+#include "cluster/library/rules.h"
 
 namespace trawl::cluster::scenarios {
-namespace {
-
-IntOrPercent as_field(Amount amount) {
-  return {amount.value, amount.is_percent};
-}
-
-}  // namespace
 
 Pace pace_of(const Workload& workload, int size) {
+  const Amount surge = workload.max_surge;
+  const Amount unavailable = workload.max_unavailable;
+  Pace pace;
   if (workload.strategy == Strategy::Recreate) {
-    return {0, size};
+    pace.unavailable = size;
+  } else if (workload.kind == Kind::StatefulSet) {
+    pace.unavailable = library::stateful_set_unavailable(unavailable, size);
+  } else if (workload.kind == Kind::DaemonSet) {
+    (library::daemon_set_surges(surge) ? pace.surge : pace.unavailable) =
+        library::daemon_set_pace(surge, unavailable, size);
+  } else {
+    pace = {library::deployment_surge(surge, size),
+            library::deployment_unavailable(surge, unavailable, size)};
   }
-  const int surge = workload.kind == Kind::StatefulSet ? 0 : as_field(workload.max_surge).rounded_up(size);
-  int unavailable = as_field(workload.max_unavailable).rounded_down(size);
-  if (workload.kind == Kind::DaemonSet) {
-    unavailable = surge > 0 ? 0 : as_field(workload.max_unavailable).rounded_up(size);
-  }
-  return {std::min(surge, size), std::min(std::max(unavailable, surge > 0 ? 0 : 1), size)};
+  return {std::min<Count>(pace.surge, size), std::min<Count>(pace.unavailable, size)};
 }
 
 Indices budgets_over(const Problem& problem, std::size_t workload) {
@@ -43,8 +41,8 @@ bool has_scale(const Workload& workload) {
 
 std::optional<Count> desired_healthy(const Problem& problem, const Budget& budget,
                                      const std::vector<int>& sizes) {
-  if (!budget.is_max_unavailable && !budget.amount.is_percent) {
-    return budget.amount.value;
+  if (!library::budget_needs_scale(budget.amount, budget.is_max_unavailable)) {
+    return library::desired_healthy(budget.amount, budget.is_max_unavailable, 0);
   }
   Count expected = 0;
   for (const std::size_t index : budget.workloads) {
@@ -59,9 +57,7 @@ std::optional<Count> desired_healthy(const Problem& problem, const Budget& budge
   if (expected == 0) {
     return std::nullopt;
   }
-  const int total = static_cast<int>(std::min<Count>(expected, std::numeric_limits<int>::max()));
-  const Count amount = as_field(budget.amount).rounded_up(total);
-  return budget.is_max_unavailable ? std::max<Count>(expected - amount, 0) : amount;
+  return library::desired_healthy(budget.amount, budget.is_max_unavailable, expected);
 }
 
 std::optional<Count> desired_healthy(const Problem& problem, std::size_t workload,

@@ -7,12 +7,14 @@
 #include <optional>
 #include <vector>
 
+#include "cluster/library/amount.h"
 #include "cluster/placement/tables.h"
 
 namespace trawl::cluster::scenarios {
 
 using cluster::Fit;
 using cluster::Revisions;
+using library::Amount;
 using placement::is_per_node;
 using placement::PlacementTerm;
 using placement::Resource;
@@ -20,13 +22,6 @@ using placement::Spread;
 using placement::Topology;
 
 using Indices = std::vector<std::size_t>;
-
-/// A number of pods, or a percentage of a size that an autoscaler may choose.
-struct Amount {
-  int value = 0;
-  bool is_percent = false;
-  bool operator==(const Amount&) const = default;
-};
 
 /// One line of a ResourceQuota.
 struct Quota {

@@ -23,7 +23,7 @@ constexpr std::array check_members{"NeverReady",     "RolloutStuck", "DrainBlock
                                    "VolumeConflict", "Outage",       "SpreadSkew",   "NeverSettles"};
 constexpr std::array owner_members{"OfDeployment", "OfReplicaSet", "OfStatefulSet",
                                    "OfDaemonSet",  "OfJob",        "Bare"};
-constexpr std::array access_members{"ManyNodes", "OneNode", "OnePod"};
+constexpr std::array access_members{"ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod"};
 
 template <typename Members, typename Enum>
 const char* member_of(const Members& members, Enum value) {
@@ -146,12 +146,6 @@ class TableWriter {
     const Pace pace = pace_of(workload, scope_.size());
     row.flag("recreates", workload.strategy == Strategy::Recreate);
     row.count("partition", static_cast<std::size_t>(std::min(workload.partition, scope_.size())));
-    if (!is_for_library_) {
-      row.number("surge", pace.surge).number("unavailable", pace.unavailable);
-      return;
-    }
-    // Where a pace is given as it was written, the library does its own rounding, which tests hold ours
-    // against.
     if (rounds_pace_) {
       row.add("max_surge", amount_literal({static_cast<int>(pace.surge)}));
       row.add("max_unavailable", amount_literal({static_cast<int>(pace.unavailable)}));
