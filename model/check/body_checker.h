@@ -55,6 +55,7 @@ class BodyChecker {
   ExprPtr initial_value(const syntax::Expr& text, const Type* cell, const typed::Local* index);
   /// The words of a note whose holes are constants and components.
   std::string constant_text(const syntax::Stmt& note);
+  ir::DeclaredNote declared_note(const syntax::Stmt& text);
   void static_assertion(const syntax::Expr& condition, const std::string& message);
 
   // check_generic.cpp
@@ -75,6 +76,13 @@ class BodyChecker {
   ExprPtr pure_duration(const syntax::Expr& text, const std::string& user);
   void allow_old() { allows_old_ = true; }
   [[nodiscard]] const typed::Effects& effects() const { return effects_; }
+
+  // check_note.cpp
+  typed::Stmt note(const syntax::Stmt& text);
+  /// Null unless a hole or an argument of a note is a component.
+  const Scope* component_in(const syntax::Expr& hole);
+  /// The name that such a hole shows.
+  std::optional<std::string> component_name(const syntax::Expr& hole);
 
   // check_statement.cpp
   void signature(Routine& routine);
@@ -135,8 +143,6 @@ class BodyChecker {
   Meaning scope_member(const Meaning& owner, const syntax::Expr& text);
   /// A component, with the index of the instance if it has one.
   std::pair<const typed::Component*, std::vector<ExprPtr>> one_instance(const syntax::Expr& text);
-  /// The name that a hole in a note shows, if it is a component.
-  std::optional<std::string> component_name(const syntax::Expr& hole);
   ExprPtr value_member(const ExprPtr& owner, const syntax::Expr& text);
   Meaning index_meaning(const syntax::Expr& text);
   /// May hold timers, be symbolic, or be a call that gives nothing.
@@ -217,7 +223,6 @@ class BodyChecker {
   void statement(const syntax::Stmt& text, typed::Block& out);
   void control_statement(const syntax::Stmt& text, typed::Block& out);
   void effect_statement(const syntax::Stmt& text, typed::Block& out);
-  typed::Stmt note(const syntax::Stmt& text);
   void local_declaration(const syntax::Stmt& text, typed::Block& out);
   typed::Stmt assignment(const syntax::Stmt& text);
   typed::Stmt return_statement(const syntax::Stmt& text);

@@ -310,14 +310,6 @@ std::pair<const typed::Component*, std::vector<ExprPtr>> BodyChecker::one_instan
   return {component, {convert(types_, target.value, component->index->type)}};
 }
 
-std::optional<std::string> BodyChecker::component_name(const syntax::Expr& hole) {
-  const Scope* component = hole.kind == syntax::ExprKind::Name ? meaning(hole).scope : nullptr;
-  if (component == nullptr) {
-    return std::nullopt;
-  }
-  return component->name.substr(component->name.rfind('.') + 1);
-}
-
 ExprPtr BodyChecker::value_member(const ExprPtr& owner, const syntax::Expr& text) {
   if (owner->type == nullptr) {
     reject(owner->span, "this call gives no value");

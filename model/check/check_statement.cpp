@@ -291,21 +291,6 @@ void BodyChecker::effect_statement(const syntax::Stmt& text, Block& out) {
   out.push_back(std::move(result));
 }
 
-Stmt BodyChecker::note(const syntax::Stmt& text) {
-  const Region region(*this, "a note");
-  Stmt result{.kind = StmtKind::Note, .span = text.span, .texts = {text.texts.front()}};
-  for (std::size_t hole = 0; hole < text.operands.size(); ++hole) {
-    const syntax::Expr& shown = text.operands[hole];
-    if (const std::optional<std::string> name = component_name(shown)) {
-      result.texts.back() += *name + text.texts[hole + 1];
-    } else {
-      result.operands.push_back(operand(shown));
-      result.texts.push_back(text.texts[hole + 1]);
-    }
-  }
-  return result;
-}
-
 void BodyChecker::local_declaration(const syntax::Stmt& text, Block& out) {
   typed::Local local{.is_mutable = text.kind == SyntaxStmt::Var};
   if (text.type) {

@@ -26,6 +26,7 @@ bool declares_symbol(DeclKind kind) {
     case DeclKind::StaticIf:
     case DeclKind::StaticAssert:
     case DeclKind::Simplification:
+    case DeclKind::Note:
     case DeclKind::Assume:
     case DeclKind::AllowCut:
     case DeclKind::Waive:
@@ -76,7 +77,7 @@ void require_allowed(const Scope& scope, const Decl& decl, bool is_conditional) 
   };
   if (scope.kind == ScopeKind::Component) {
     if (!is_among({DeclKind::Var, DeclKind::Function, DeclKind::Action, DeclKind::Start, DeclKind::StaticIf,
-                   DeclKind::StaticAssert, DeclKind::Simplification})) {
+                   DeclKind::StaticAssert, DeclKind::Simplification, DeclKind::Note})) {
       reject(decl.span, "a component holds only 'var', 'fn', 'action' and 'on start'",
              "move this outside it");
     }

@@ -74,7 +74,7 @@ enum class StmtKind : std::uint8_t {
   Sleep,
   Inject,
   Restart,
-  Note,  // `texts` and `operands` alternate
+  Note,  // `texts` and `operands` alternate; `name` is its tag, and `record` a call of that
   Bound,
 };
 
@@ -94,6 +94,7 @@ struct Stmt {
   Name error_name;
   std::string text;
   std::optional<Expr> type;
+  std::optional<Expr> record;
   std::vector<Expr> operands;
   std::vector<Block> blocks;
   std::vector<std::string> texts;
@@ -143,6 +144,7 @@ enum class DeclKind : std::uint8_t {
   StaticIf,  // value, members, else_members
   StaticAssert,
   Simplification,  // its body is one note
+  Note,            // likewise
   Fault,
   Symbolic,
   Assume,

@@ -268,6 +268,10 @@ void parse_static_declaration(Tokens& tokens, Decl& decl) {
 }
 
 void parse_simplification(Tokens& tokens, Decl& decl) {
+  parse_words(tokens, decl.body.emplace_back(Stmt{.kind = StmtKind::Note, .span = tokens.peek().span}));
+}
+
+void parse_declared_note(Tokens& tokens, Decl& decl) {
   parse_note(tokens, decl.body.emplace_back(Stmt{.kind = StmtKind::Note, .span = tokens.peek().span}));
 }
 
@@ -439,6 +443,7 @@ constexpr auto declaration_forms = std::to_array<DeclarationForm>({
     {"module", DeclKind::Module, parse_module},
     {"static", DeclKind::StaticIf, parse_static_declaration},
     {"simplification", DeclKind::Simplification, parse_simplification},
+    {"note", DeclKind::Note, parse_declared_note},
     {"fault", DeclKind::Fault, parse_fault},
     {"symbolic", DeclKind::Symbolic, parse_typed_name},
     {"assume", DeclKind::Assume, parse_value},

@@ -262,6 +262,19 @@ void parse_assignment_or_call(Tokens& tokens, Stmt& statement) {
 }  // namespace
 
 void parse_note(Tokens& tokens, Stmt& statement) {
+  if (tokens.at_word() && (tokens.at("(", 1) || tokens.peek(1).kind == TokenKind::String)) {
+    Expr tag = parse_path(tokens);
+    statement.name = tag.name;
+    if (tokens.at("(")) {
+      statement.record = parse_call(tokens, std::move(tag), parse_expression);
+    }
+  }
+  if (!statement.record || tokens.peek().kind == TokenKind::String) {
+    parse_words(tokens, statement);
+  }
+}
+
+void parse_words(Tokens& tokens, Stmt& statement) {
   if (tokens.peek().kind != TokenKind::String) {
     tokens.fail_expected("words in quotes");
   }

@@ -21,6 +21,8 @@ Expr parse_call(Tokens& tokens, Expr callee, Expr (*parse_argument)(Tokens&));
 
 Block parse_block(Tokens& tokens);
 /// A string with holes, into the `texts` and `operands` of the statement.
+void parse_words(Tokens& tokens, Stmt& statement);
+/// Words, or a tag with arguments or words or both.
 void parse_note(Tokens& tokens, Stmt& statement);
 /// Names up to `closer`, whose opener has been taken.
 std::vector<Name> parse_names(Tokens& tokens, std::string_view closer);

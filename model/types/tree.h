@@ -9,6 +9,7 @@
 #include <string>
 #include <vector>
 
+#include "model/ir/note.h"
 #include "model/ir/program.h"
 
 namespace trawl::typed {
@@ -190,6 +191,7 @@ struct Stmt {
   std::vector<std::string> texts;
   const Variable* fault = nullptr;
   const Component* component = nullptr;
+  std::shared_ptr<const ir::NoteMarkup> markup;
 };
 
 /// What a function does, however indirectly.
@@ -271,6 +273,7 @@ struct Model {
   std::vector<Init> inits;
   std::vector<ExprPtr> assumptions;
   std::vector<std::string> allowed_cuts;
+  std::vector<ir::DeclaredNote> declared_notes;
   /// While it is false, only the observer of a timed property can act. Null for none.
   ExprPtr gate;
   bool has_monitor = false;
