@@ -137,6 +137,8 @@ struct Section {
   /// Why it is incomplete, skipped or rejected.
   std::string reason;
   Phrase heading;
+  /// In a comparison: how it differs from the first part, as the lines of a patch.
+  std::vector<Phrase> edits;
   std::vector<ReportItem> items;
   /// Whether its traces are beside the point, so that only formats which can fold them away have them.
   bool are_traces_background = false;

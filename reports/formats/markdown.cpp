@@ -8,6 +8,7 @@
 
 #include "reports/formats/formats.h"
 #include "support/quantities.h"
+#include "support/text.h"
 
 namespace trawl::reports {
 namespace {
@@ -78,6 +79,14 @@ std::string comparison_table(const std::vector<Section>& parts) {
     head.push_back(markdown_text(part.name) + (head.size() == 1 ? " (baseline)" : ""));
   }
   return table(head, rows);
+}
+
+std::string patch_block(const Section& part) {
+  std::string patch;
+  for (const Phrase& line : part.edits) {
+    patch += printable(line.plain()) + "\n";
+  }
+  return patch.empty() ? "" : counterexamples::markdown_block("diff", patch) + "\n";
 }
 
 std::string list_table(const std::vector<Section>& parts) {
@@ -175,9 +184,9 @@ std::string markdown_of(const Report& report) {
     const bool row_says_all =
         report.arrangement == List && part.grade < Grade::Incomplete && part.caveats.empty();
     if (!row_says_all) {
-      text += fmt::format("### {}\n\n{}{}",
-                          markdown_text(report.arrangement == List ? part.name : part.heading.plain()),
-                          report.arrangement == Comparison ? "" : verdict_table(part), fine_print_list(part));
+      text += fmt::format(
+          "### {}\n\n{}{}", markdown_text(report.arrangement == List ? part.name : part.heading.plain()),
+          report.arrangement == Comparison ? patch_block(part) : verdict_table(part), fine_print_list(part));
     }
   }
   return with_traces(text + fine_print_list(report), report);

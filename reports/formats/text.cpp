@@ -7,6 +7,7 @@
 #include <array>
 #include <filesystem>
 
+#include "reports/formats/comparison.h"
 #include "reports/formats/formats.h"
 #include "support/text.h"
 
@@ -30,7 +31,11 @@ class ReportPrinter {
   void report(const Report& report) {
     widen_names(report);
     std::ranges::for_each(report.parts, [this](const Section& part) { widen_names(part); });
-    parts(report);
+    if (report.arrangement == Report::Arrangement::Comparison) {
+      comparison(report);
+    } else {
+      parts(report);
+    }
     if (!report.heading.words.empty()) {
       line(0, report.heading);
       text_ += '\n';
@@ -94,24 +99,47 @@ class ReportPrinter {
 
  private:
   void parts(const Report& report) {
-    const bool is_comparison = report.arrangement == Report::Arrangement::Comparison;
-    if (is_comparison) {
-      for (const Section& part : report.parts) {
-        narratives(part, fmt::format("In {}, ", part.name));
-      }
-    }
     for (const Section& part : report.parts) {
       if (report.arrangement == Report::Arrangement::List) {
         list_entry(part);
         continue;
       }
       line(0, part.heading);
-      if (!is_comparison) {
-        narratives(part);
-      }
+      narratives(part);
       verdicts(part, 2);
       fine_print(part, 2);
       blank_line();
+    }
+  }
+
+  /// Unlike other reports it starts with its verdicts, since they are what a reviewer has come for.
+  void comparison(const Report& report) {
+    constexpr std::size_t usual_width = 100;
+    for (const ComparisonTable& table :
+         comparison_tables(report.parts, style_.width == 0 ? usual_width : style_.width)) {
+      for (const std::vector<Phrase>& row : table) {
+        for (const Phrase& cell : row) {
+          text_ += painted(cell.tone, cell.words) + cell.rest;
+        }
+        text_ += '\n';
+      }
+      text_ += '\n';
+    }
+    prose("", {tone_of(report.grade), report.conclusion}, 0);
+    for (Section part : report.parts) {
+      blank_line();
+      line(0, part.heading);
+      for (const Phrase& edit : part.edits) {
+        line(2, edit);
+      }
+      std::erase_if(part.items,
+                    [](const ReportItem& item) { return item.notes.empty() && item.verdict.rest.empty(); });
+      verdicts(part, 2);
+      fine_print(part, 2);
+    }
+    blank_line();
+    for (const Section& part : report.parts) {
+      narratives(part, fmt::format("In {}, ", part.name));
     }
   }
 
