@@ -110,19 +110,22 @@ SavedStep step_of(const ir::Program& program, ir::InstanceId instance) {
   return step;
 }
 
-bool is_unfinished(const ir::Program& program, ir::InstanceId instance, const Bits& state) {
+ir::InstanceId declared_instance(const ir::Program& program, ir::InstanceId instance) {
   const ir::Action& action = program.action_of(instance);
-  if (action.role == ir::ActionRole::FairOutcome) {
-    const auto original = std::ranges::find_if(program.actions, [&](const ir::Action& other) {
-      return other.role == ir::ActionRole::Declared && other.name == action.name &&
-             other.component == action.component;
-    });
-    const std::span<const std::int64_t> arguments = program.instances[instance].arguments;
-    instance =
-        original->first_instance +
-        static_cast<ir::InstanceId>(original->parameters.number_of(arguments.first(arguments.size() - 1)));
+  if (action.role != ir::ActionRole::FairOutcome && action.role != ir::ActionRole::Urgency) {
+    return instance;
   }
-  return program.pause_of(instance, state.data()) != 0;
+  const auto original = std::ranges::find_if(program.actions, [&](const ir::Action& other) {
+    return other.role == ir::ActionRole::Declared && other.name == action.name &&
+           other.component == action.component;
+  });
+  const std::span<const std::int64_t> arguments = program.instances[instance].arguments;
+  return original->first_instance + static_cast<ir::InstanceId>(original->parameters.number_of(
+                                        arguments.first(original->parameters.types.size())));
+}
+
+bool is_unfinished(const ir::Program& program, ir::InstanceId instance, const Bits& state) {
+  return program.pause_of(declared_instance(program, instance), state.data()) != 0;
 }
 
 }  // namespace trawl::counterexamples

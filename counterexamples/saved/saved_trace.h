@@ -68,6 +68,8 @@ void add_move(Stepper& stepper, const ir::Move& move, Bits& state, StepEffects& 
 std::vector<Change> plain_changes(const ir::Program& program, const Bits& before, const Bits& after);
 /// The step of an instance, without its effects.
 SavedStep step_of(const ir::Program& program, ir::InstanceId instance);
+/// The instance itself or, if `fair choose` or `urgent when` made it as a copy, its original.
+ir::InstanceId declared_instance(const ir::Program& program, ir::InstanceId instance);
 /// Also knows the copies of an action that `fair choose` makes.
 bool is_unfinished(const ir::Program& program, ir::InstanceId instance, const Bits& state);
 
