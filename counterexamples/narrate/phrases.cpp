@@ -33,8 +33,12 @@ std::string change_text(const Change& change) {
 }
 
 std::string given_text(const Trace& trace) {
+  return given_text(trace.binding, trace);
+}
+
+std::string given_text(const std::vector<NamedValue>& binding, const Trace& trace) {
   std::vector<std::string> given;
-  for (const NamedValue& parameter : trace.binding) {
+  for (const NamedValue& parameter : binding) {
     given.push_back(fmt::format("{} = {}", parameter.name, parameter.value));
   }
   for (const auto& [name, value] : trace.values) {

@@ -19,6 +19,7 @@ std::string heading_of(const Step& step);
 std::string change_text(const Change& change);
 /// "pod = Pod1, lease = 15": the property's parameters and the symbolic values. May be empty.
 std::string given_text(const Trace& trace);
+std::string given_text(const std::vector<NamedValue>& binding, const Trace& trace);
 /// What follows the summary of a failure: its evidence, who waits and why, and the remarks.
 std::vector<std::string> failure_details(const Trace& trace);
 /// "no_surplus is violated".

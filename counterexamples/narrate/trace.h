@@ -63,6 +63,10 @@ struct TraceFailure {
   SourceLine place;
   /// The values that decide it, each as a short sentence.
   std::vector<std::string> evidence;
+  /// False for a run that breaks nothing, and so has no cause.
+  bool is_violation = true;
+  /// Whether the property has a description, which makes its source needless.
+  bool is_described = false;
 };
 
 struct Trace {
@@ -80,6 +84,8 @@ struct Trace {
   std::vector<Waiting> waiting;
   /// What else helps to understand a run that never ends.
   std::vector<std::string> remarks;
+  /// Whether its story is to have the routine steps too.
+  bool is_unabridged = false;
   /// The states themselves, for the formats that show more than changes. It has its own copy of the program.
   std::shared_ptr<const Recording> recording;
   /// For a run that is not a model's, and so has no recording: what its story is told from.
@@ -94,6 +100,12 @@ struct TraceSubject {
   std::string description;
   /// False for what is left of a counterexample that was replayed on a fixed model.
   bool is_violated = true;
+  /// For a finding in manifests: "error" or "warning", the line of YAML, what goes under the heading, and the
+  /// fix.
+  std::string severity;
+  SourceLine blamed;
+  std::vector<std::string> details;
+  std::string fix;
 };
 
 }  // namespace trawl::counterexamples

@@ -28,12 +28,15 @@ struct Actor {
   /// "scheduler", "Operator-2" or, for an action outside any component, that action's name. Empty for time.
   std::string name;
   ProcessName process;
+  /// Whether the name is an action's.
+  bool is_action = false;
 };
 
 struct ObjectName {
   /// The model's component, as in "Kube.Pods". Empty for a plain variable.
   std::string kind;
-  /// The model's name for it, as in "Pod1" or "0". Empty for a whole kind, and for a name yet to be generated.
+  /// The model's name for it, as in "Pod1" or "0". Empty for a whole kind, and for a name yet to be
+  /// generated.
   std::string key;
   /// What readers call it: "pod-1", or "Pods" for the whole kind. Objects that have one name in turn are
   /// "db-0#1" and "db-0#2".
@@ -114,13 +117,19 @@ struct Fact {
   SourceLine place;
   /// Plumbing, which a story folds away.
   bool is_routine = false;
+  /// Whether its words say why the actor does what it does next.
+  bool is_reason = false;
 };
 
 struct Discrepancy {
+  /// A value differs; or the object is not seen, is seen though it is gone, or has a successor of its name.
+  enum class Form : std::uint8_t { Value, Missing, Gone, Replaced };
+
   /// Empty for the value as a whole. An object as a whole is "present" or "absent".
   std::string field;
   std::string seen;
   std::string truth;
+  Form form = Form::Value;
 };
 
 /// A read that was out of date when it was made, or by the time that its reader acted.
@@ -156,6 +165,8 @@ struct OutdatedRead {
   std::size_t changed_in = 0;
   /// The step in which the reader acts on it, or is refused.
   std::optional<std::size_t> acted_in;
+  /// In a recorded state: the offset of the cell that was read, if a variable holds it.
+  std::optional<std::size_t> cell;
 };
 
 /// A write of which a cache has yet to hear.

@@ -23,6 +23,8 @@ struct StoryLine {
   /// In the user's own files.
   std::vector<SourceLine> places;
   Weight weight = Weight::Plain;
+  /// Whether it repeats for ever.
+  bool is_in_loop = false;
 
   /// "4", or "4-6".
   [[nodiscard]] std::string number() const;
@@ -38,7 +40,7 @@ struct Story {
   /// One for each of the trace's steps, with all that it does.
   std::vector<StoryLine> steps;
   /// The same without what is routine, and with what an actor does in one go on one line. No line spans the
-  /// start of a loop.
+  /// start of a loop. For an unabridged trace it is `steps`.
   std::vector<StoryLine> outline;
   /// What follows the summary of the trace's failure: the values that decide it, who waits, and remarks.
   std::vector<std::string> ending;
