@@ -44,6 +44,7 @@ void let_users_stop(ir::Program& program, const std::vector<std::string>& users)
   for (ir::Action& action : program.actions) {
     if (action.role != ir::ActionRole::Clock && std::ranges::count(users, action.full_name()) != 0) {
       action.is_optional = true;
+      action.is_user = true;
       action.is_urgent = false;
     }
   }

@@ -38,7 +38,9 @@ Demands Fairness::demands(std::span<const ReadyInstance> ready, bool timer_runs)
     if (action.role == ir::ActionRole::Clock) {
       continue;
     }
-    const bool is_obliged = !action.is_optional || entry.unfinished;
+    // `stops` speaks of the time after optional actions have stopped, so none may be owed steps for ever.
+    const bool may_stop_midway = action.is_user || (stops_ != nullptr && action.may_never_finish);
+    const bool is_obliged = !action.is_optional || (entry.unfinished && !may_stop_midway);
     if (is_obliged) {
       owe(entry.instance, !entry.only_by_cut_or_error);
       is_working = is_working || !action.is_periodic || entry.unfinished;

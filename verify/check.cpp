@@ -1,62 +1,20 @@
-// One search decides most properties. A timed property and a violated `stops` need further searches, whose
-// results are combined so that a violation stands, and otherwise a doubt does.
+// One search decides most properties. A timed property, and a loop that a user keeps going, need further
+// searches, whose results are combined so that a violation stands, and otherwise a doubt does.
 #include "verify/check.h"
-
-#include <fmt/format.h>
 
 #include <algorithm>
 #include <cassert>
 #include <chrono>
 
+#include "verify/decide.h"
 #include "verify/enumeration.h"
 #include "verify/resting.h"
 #include "verify/substance.h"
+#include "verify/users.h"
 #include "verify/verdicts.h"
 
 namespace trawl::verify {
 namespace {
-
-CheckReport decide(const CheckRequest& request, const model::CompileOptions& options,
-                   const model::Model& model) {
-  bool gave_up = false;
-  CheckReport report = search_and_judge(request, options, model, gave_up);
-  if (gave_up) {
-    if (std::optional<CheckReport> enumerated = check_each_assignment(request, options, model)) {
-      return std::move(*enumerated);
-    }
-  }
-  return report;
-}
-
-std::optional<checker::Region> intersection(const std::optional<checker::Region>& left,
-                                            const std::optional<checker::Region>& right) {
-  if (!left || !right) {
-    const std::optional<checker::Region>& known = left ? left : right;
-    return known && known->smt2 == "false" ? known : std::nullopt;
-  }
-  if (left->smt2 == "true" || right->smt2 == "false" || left->smt2 == right->smt2) {
-    return right;
-  }
-  if (right->smt2 == "true" || left->smt2 == "false") {
-    return left;
-  }
-  return checker::Region{fmt::format("({}) && ({})", left->text, right->text),
-                         fmt::format("(and {} {})", left->smt2, right->smt2)};
-}
-
-/// Makes `report` say that both it and `other` must hold.
-void require_both(PropertyReport& report, PropertyReport other) {
-  const std::optional<checker::Region> holds_when = intersection(report.holds_when, other.holds_when);
-  if (other.verdict == Verdict::Violated ||
-      (other.verdict == Verdict::Unknown && report.verdict == Verdict::Holds)) {
-    report.verdict = other.verdict;
-    report.within_bounds = false;
-    report.reason = std::move(other.reason);
-    report.trace = std::move(other.trace);
-    report.saved = std::move(other.saved);
-  }
-  report.holds_when = holds_when;
-}
 
 /// The main search ignores the deadline of a `within` and the window of a rate. This checks them in a search
 /// of their own, with an observer.
@@ -103,35 +61,6 @@ void assert_supported(const CheckReport& report) {
          (report.is_exhaustive && std::ranges::all_of(report.cuts, &CutReport::allowed)));
 }
 
-/// A `stops` may be violated only because one of the model's own actions plays a user who never stops. This
-/// checks it again with such actions taken as optional.
-void check_without_users(CheckRequest request, const ir::Property& stops, PropertyReport& property,
-                         CheckReport& report) {
-  request.settings.properties = {property.name};
-  request.search.checkpoints = nullptr;
-  request.search.keep_going = true;
-  while (property.trace) {
-    const std::vector<std::string> users = restless_users(stops, *property.trace);
-    if (users.empty()) {
-      return;
-    }
-    std::ranges::copy(users, std::back_inserter(request.settings.users));
-    CheckReport again =
-        decide(request, {request.time}, model::compile(request.source, request.settings, {request.time}));
-    report.states += again.states;
-    if (report.incomplete_because.empty()) {
-      report.incomplete_because = again.incomplete_because;
-    }
-    property = std::move(again.properties.front());
-    report.warnings.push_back(
-        {"taken-as-user",
-         fmt::format("{} takes {} for a user who may stop, since it would go on for ever by itself; "
-                     "'optional action' says so",
-                     property.name, fmt::join(users, " and ")),
-         request.source->path()});
-  }
-}
-
 }  // namespace
 
 const PropertyReport* CheckReport::find(const std::string& property) const {
@@ -155,12 +84,12 @@ CheckReport check(const CheckRequest& request, const model::Model& model) {
     require_substance(model.program);
   }
   const auto start = std::chrono::steady_clock::now();
-  CheckReport report = decide(request, {request.time}, model);
+  CheckReport report =
+      search_with_users(request, model, [](const CheckRequest& asked, const model::Model& compiled) {
+        return decide(asked, {asked.time}, compiled);
+      });
   require_substance(model.program);
   for (std::size_t number = 0; number < model.program.properties.size(); ++number) {
-    if (model.program.properties[number].is_stops()) {
-      check_without_users(request, model.program.properties[number], report.properties[number], report);
-    }
     if (!model.program.properties[number].needs_monitor) {
       continue;
     }
@@ -175,6 +104,10 @@ CheckReport check(const CheckRequest& request, const model::Model& model) {
   report.verdict = overall_verdict(report);
   assert_supported(report);
   hide_quiet_built_ins(request, model, report);
+  if (model.program.properties.empty() && model.waivers.empty() && request.settings.properties.empty()) {
+    report.warnings.push_back({"no-property", "the model states no property, so only no_errors is checked",
+                               request.source->path()});
+  }
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return report;
 }

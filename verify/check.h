@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -13,6 +14,8 @@
 #include "verify/verdict.h"
 
 namespace trawl::verify {
+
+struct Profile;
 
 struct CheckRequest {
   SourcePtr source;
@@ -77,6 +80,8 @@ struct CheckReport {
   Verdict verdict = Verdict::Unknown;
   /// Whether the search ran out of states, rather than into a violation or a limit.
   bool is_exhaustive = false;
+  /// Whether it ended only because of what it had found.
+  bool ended_by_choice = false;
   /// What kept the search from covering everything, if anything did.
   std::vector<std::string> incomplete_because;
   std::uint64_t states = 0;
@@ -94,6 +99,8 @@ struct CheckReport {
   std::vector<Warning> warnings;
   std::optional<checker::SolverStatistics> solver;
   std::optional<Simulation> simulation;
+  /// Null unless `SearchOptions::profiling` asks for it.
+  std::shared_ptr<const Profile> profile;
 
   [[nodiscard]] const PropertyReport* find(const std::string& property) const;
   /// Whether the bound is the budget of a fault that some run may have.

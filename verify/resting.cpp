@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "counterexamples/narrate/recording.h"
-#include "counterexamples/replay/lookahead.h"
 #include "counterexamples/replay/run_monitor.h"
 #include "verify/verdicts.h"
 
@@ -31,21 +29,6 @@ void confirm_suspicions(const CheckRequest& request, const model::CompileOptions
   };
   confirm(result.findings, &ir::Program::properties);
   confirm(result.built_ins, &ir::Program::built_ins);
-}
-
-std::vector<std::string> restless_users(const ir::Property& stops, const counterexamples::Trace& trace) {
-  const auto& [program, snapshots] = *trace.recording;
-  std::vector<ir::Bits> states{snapshots.front().state};
-  for (std::size_t step = trace.loop_start.value_or(0); step < snapshots.size(); ++step) {
-    states.push_back(snapshots[step].state);
-  }
-  counterexamples::Stepper stepper(program);
-  std::vector<std::string> users = restless_actions(stepper, stops, states);
-  const auto loop = std::span(trace.steps).subspan(trace.loop_start.value_or(0));
-  const bool takes_part = std::ranges::any_of(loop, [&](const counterexamples::Step& step) {
-    return std::ranges::binary_search(users, step.action);
-  });
-  return takes_part ? users : std::vector<std::string>();
 }
 
 void hide_quiet_built_ins(const CheckRequest& request, const model::Model& model, CheckReport& report) {

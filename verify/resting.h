@@ -9,10 +9,6 @@ namespace trawl::verify {
 void confirm_suspicions(const CheckRequest& request, const model::CompileOptions& options,
                         const ir::Program& program, checker::SearchResult& result);
 
-/// The actions of a counterexample's loop that play users though they are not optional: they are the model's
-/// own, and would go on for ever with no help from the library.
-std::vector<std::string> restless_users(const ir::Property& stops, const counterexamples::Trace& trace);
-
 /// Removes the built-in properties from `report`, but for one that is violated, was asked for, or is the only
 /// reason that the run is undecided.
 void hide_quiet_built_ins(const CheckRequest& request, const model::Model& model, CheckReport& report);

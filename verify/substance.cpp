@@ -90,6 +90,23 @@ void require_substance(const ir::Program& program) {
   }
 }
 
+std::vector<std::string> idle_controllers(const ir::Program& program, const checker::SearchResult& result) {
+  std::map<std::string, bool> has_run;
+  for (std::size_t number = 0; number < program.actions.size(); ++number) {
+    const ir::Action& action = program.actions[number];
+    if (action.span.in_library() && action.full_name().ends_with(".Client.reconcile")) {
+      has_run[action.component.substr(0, action.component.rfind('.'))] |= result.actions_ran[number];
+    }
+  }
+  std::vector<std::string> controllers;
+  for (const auto& [controller, ran] : has_run) {
+    if (!ran && result.stop == checker::Stop::Exhausted && result.errors.status != checker::Status::Refuted) {
+      controllers.push_back(controller);
+    }
+  }
+  return controllers;
+}
+
 std::vector<Warning> warnings_of_idle_modules(const ir::Program& program) {
   std::vector<Warning> warnings;
   for (const syntax::Name& module : IdleModules(program).with({DeclKind::Action, DeclKind::Property})) {

@@ -1,6 +1,7 @@
 // Whether a model gives a search anything to check.
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "support/diagnostic.h"
@@ -17,6 +18,9 @@ class NothingToCheck : public InputError {
 
 /// Throws NothingToCheck.
 void require_substance(const ir::Program& program);
+
+/// The library's Controllers that are known to reconcile in no run.
+std::vector<std::string> idle_controllers(const ir::Program& program, const checker::SearchResult& result);
 
 /// One for each module of the model's own file that has actions or properties, and no instance.
 std::vector<Warning> warnings_of_idle_modules(const ir::Program& program);

@@ -8,6 +8,7 @@
 #include "counterexamples/narrate/naming.h"
 #include "model/types/format.h"
 #include "verify/resting.h"
+#include "verify/substance.h"
 #include "verify/traces.h"
 #include "verify/warnings.h"
 
@@ -73,6 +74,7 @@ class VerdictIssuer {
     CheckReport report{.model = request_.source->path(),
                        .variant = request_.settings.variant,
                        .is_exhaustive = result_.stop == Stop::Exhausted,
+                       .ended_by_choice = result_.stop == Stop::Violation,
                        .states = result_.states,
                        .depth = result_.depth,
                        .cuts = cuts_,
@@ -99,6 +101,9 @@ class VerdictIssuer {
     if (has_unallowed_cut()) {
       report.incomplete_because.emplace_back(cut_reason);
     }
+    for (const std::string& controller : idle_controllers(program, result_)) {
+      doubt_idle(controller, report);
+    }
     for (const ir::Type* type : result_.reduced_types) {
       report.symmetry.push_back(type->name);
     }
@@ -109,6 +114,18 @@ class VerdictIssuer {
   static constexpr const char* cut_reason = "a cut that is not allowed could hide a violation";
 
   [[nodiscard]] bool has_unallowed_cut() const { return !std::ranges::all_of(cuts_, &CutReport::allowed); }
+
+  /// That a controller stops says nothing if it never started.
+  void doubt_idle(const std::string& controller, CheckReport& report) const {
+    for (std::size_t number = 0; number < model_.program.properties.size(); ++number) {
+      const ir::Property& property = model_.program.properties[number];
+      PropertyReport& claim = report.properties[number];
+      if (property.actor == controller && property.span.in_library() && claim.verdict == Verdict::Holds) {
+        claim = blank_report(&property);
+        claim.reason = fmt::format("{} never reconciled; if that is meant, waive this", controller);
+      }
+    }
+  }
 
   /// `property` counts on through the built-in ones, and is nothing for `no_errors`.
   void judge(const checker::PropertyFinding& finding, std::optional<std::size_t> property,

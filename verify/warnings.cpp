@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <map>
 #include <utility>
 
 #include "verify/substance.h"
@@ -35,26 +34,6 @@ void warn_of_faults(const model::Model& model, const checker::SearchResult& resu
     warnings.push_back({"fault-never-injected",
                         fmt::format("fault {} has a budget, but no run injects it", fault),
                         span.in_library() ? program.source->path() : span.place()});
-  }
-}
-
-/// The properties of the library's Controller hold vacuously if it never reconciles.
-void warn_of_idle_controllers(const ir::Program& program, const checker::SearchResult& result,
-                              std::vector<Warning>& warnings) {
-  std::map<std::string, bool> has_run;
-  for (std::size_t number = 0; number < program.actions.size(); ++number) {
-    const ir::Action& action = program.actions[number];
-    if (action.span.in_library() && action.full_name().ends_with(".Client.reconcile")) {
-      has_run[action.component.substr(0, action.component.rfind('.'))] |= result.actions_ran[number] != 0;
-    }
-  }
-  for (const auto& [controller, ran] : has_run) {
-    if (!ran) {
-      warnings.push_back(
-          {"action-never-ran",
-           fmt::format("{} never reconciled; does anything create an object for it?", controller),
-           program.source->path()});
-    }
   }
 }
 
@@ -108,7 +87,12 @@ std::vector<Warning> warnings_of(const model::Model& model, const checker::Searc
                           premise.span.place()});
     }
   }
-  warn_of_idle_controllers(program, result, warnings);
+  for (const std::string& controller : idle_controllers(program, result)) {
+    warnings.push_back(
+        {"action-never-ran",
+         fmt::format("{} never reconciled; does anything create an object for it?", controller),
+         program.source->path()});
+  }
   warn_of_faults(model, result, warnings);
   return warnings;
 }

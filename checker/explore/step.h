@@ -88,8 +88,7 @@ inline bool observes_unchanged_steps(const ir::Program& program) {
 
 /// Whether `step` keeps `state` from being quiescent. A state is quiescent if none does and no timer runs.
 inline bool prevents_quiescence(const ir::Program& program, Step step, const ir::Word* state) {
-  return step.makes_ready() &&
-         (!program.action_of(step.instance()).is_optional || program.pause_of(step.instance(), state) != 0);
+  return step.makes_ready() && !program.starts_optional(step.instance(), state);
 }
 
 }  // namespace trawl::checker

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,6 +11,8 @@
 #include "model/ir/program.h"
 
 namespace trawl::checker {
+
+struct Census;
 
 enum class Stop : std::uint8_t {
   /// Every reachable state was expanded.
@@ -93,6 +96,8 @@ struct SearchResult {
   /// The symmetric types whose identities were permuted.
   std::vector<const ir::Type*> reduced_types;
   std::optional<SolverStatistics> solver;
+  /// Null unless `SearchOptions::profiling` asks for it.
+  std::shared_ptr<const Census> census;
 };
 
 }  // namespace trawl::checker

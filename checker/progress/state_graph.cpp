@@ -54,9 +54,8 @@ class TraitFinder {
 
   EdgeTraits see(Step step, const ir::Word* state) {
     const ir::Action& action = program_.action_of(step.instance());
-    const bool starts =
-        (action.is_optional || action.is_periodic) && program_.pause_of(step.instance(), state) == 0;
-    const bool is_disturbance = step.injected() || (action.is_optional && starts);
+    const bool starts = action.is_periodic && program_.pause_of(step.instance(), state) == 0;
+    const bool is_disturbance = step.injected() || program_.starts_optional(step.instance(), state);
     if (step.end() == StepEnd::Cut || step.end() == StepEnd::Failed) {
       traits_.is_open_ended = true;
       traits_.has_unseen_sequel |= !is_disturbance;

@@ -20,8 +20,8 @@ enum class Allowed : std::uint8_t {
   AnyStep,
   /// Steps that inject no fault and start no optional action, and the passing of time.
   Undisturbed,
-  /// The same without the library's actions. Time may pass even while an urgent action is ready.
-  OwnSteps,
+  /// The same, by some suspects only. Time may pass even while an urgent action is ready.
+  Suspects,
 };
 
 struct NextStep {
@@ -42,16 +42,15 @@ bool time_goes_on(Stepper& stepper, Bits state) {
   return stepper.time_can_pass(state);
 }
 
-/// With OwnSteps, `blamed` is a `stops` property, and the actions that it is about are left out too.
 NextSteps next_steps_of(Stepper& stepper, const Bits& state, Allowed allowed,
-                        const ir::Property* blamed = nullptr) {
+                        const ActionNames& suspects = {}) {
   const ir::Program& program = stepper.program();
   const bool timer_runs = program.any_timer_runs(state.data());
   NextSteps next_steps;
   for (ir::InstanceId instance = 0; instance < program.instances.size(); ++instance) {
     const ir::Action& action = program.action_of(instance);
     if (action.role == ir::ActionRole::Clock ||
-        (allowed == Allowed::OwnSteps && (action.span.in_library() || blamed->is_about(action)))) {
+        (allowed == Allowed::Suspects && !suspects.contains(action.full_name()))) {
       continue;
     }
     if (allowed != Allowed::AnyStep && program.starts_optional(instance, state.data())) {
@@ -71,10 +70,10 @@ NextSteps next_steps_of(Stepper& stepper, const Bits& state, Allowed allowed,
           return outcome.end != End::Interrupted;
         });
   }
-  if (allowed == Allowed::OwnSteps ? timer_runs : stepper.time_can_pass(state)) {
+  if (allowed == Allowed::Suspects ? timer_runs : stepper.time_can_pass(state)) {
     // With nothing else to do, the units before the next expiry are all alike.
     const bool skips =
-        allowed == Allowed::OwnSteps ||
+        allowed == Allowed::Suspects ||
         (next_steps.steps.empty() && !next_steps.is_open_ended && time_goes_on(stepper, state));
     NextStep wait{{.instance = ir::time_passes, .units = skips ? stepper.time_to_expiry(state) : 1}, state};
     stepper.pass_time(wait.state, wait.move.units);
@@ -124,22 +123,27 @@ class Lookahead {
     return true;
   }
 
-  std::vector<std::string> restless_actions(const ir::Property& stops, std::span<const Bits> states) {
-    const Closure closure = close(states, Allowed::OwnSteps, &stops);
-    const properties::Partition cycles = cycles_in(closure.graph);
-    std::set<std::string> names;
-    for (std::size_t index = 0; index < cycles.size(); ++index) {
-      for (const Vertex vertex : cycles[index]) {
-        for (properties::Edge edge = closure.graph.begin(vertex); edge < closure.graph.end(vertex); ++edge) {
-          const ir::InstanceId instance = closure.movers[edge];
-          if (instance != ir::time_passes && !stepper_.program().action_of(instance).is_optional &&
-              std::ranges::binary_search(cycles[index], closure.graph.targets[edge])) {
-            names.insert(stepper_.program().action_of(instance).full_name());
-          }
+  std::vector<ActionNames> restless_groups(const ActionNames& suspects, std::span<const Bits> states) {
+    const Closure closure = close(states, Allowed::Suspects, suspects);
+    if (!can_loop(closure, suspects)) {
+      return {};
+    }
+    std::vector<ActionNames> groups;
+    for (const std::string& name : suspects) {
+      if (can_loop(closure, {name})) {
+        groups.push_back({name});
+      }
+    }
+    if (groups.empty()) {
+      ActionNames& group = groups.emplace_back(suspects);
+      for (const std::string& name : suspects) {
+        group.erase(name);
+        if (!can_loop(closure, group)) {
+          group.insert(name);
         }
       }
     }
-    return {names.begin(), names.end()};
+    return groups;
   }
 
  private:
@@ -152,7 +156,7 @@ class Lookahead {
     bool is_open_ended = false;
   };
 
-  Closure close(std::span<const Bits> starts, Allowed allowed, const ir::Property* blamed = nullptr) {
+  Closure close(std::span<const Bits> starts, Allowed allowed, const ActionNames& suspects = {}) {
     std::map<Bits, Vertex> numbers;
     std::vector<const Bits*> states;
     const auto number_of = [&](const Bits& state) {
@@ -168,7 +172,7 @@ class Lookahead {
       closure.is_whole = closure.is_whole && ++searched_ <= most_searched &&
                          !(closure.is_open_ended && allowed == Allowed::Undisturbed);
       if (closure.is_whole) {
-        const NextSteps next_steps = next_steps_of(stepper_, *states[next], allowed, blamed);
+        const NextSteps next_steps = next_steps_of(stepper_, *states[next], allowed, suspects);
         closure.is_open_ended |= next_steps.is_open_ended || next_steps.steps.empty();
         for (const NextStep& next_step : next_steps.steps) {
           closure.graph.targets.push_back(number_of(next_step.state));
@@ -180,9 +184,20 @@ class Lookahead {
     return closure;
   }
 
-  static properties::Partition cycles_in(const properties::Digraph& graph) {
-    return properties::ComponentFinder(graph, {}).cyclic_components(
-        properties::vertices_in(std::vector<bool>(graph.vertex_count(), true)));
+  static properties::Partition cycles_in(const properties::Digraph& graph,
+                                         const std::vector<bool>* usable = nullptr) {
+    return properties::region_components(graph, std::vector<bool>(graph.vertex_count(), true), {}, usable);
+  }
+
+  /// Time alone makes no loop, since timers only run down.
+  [[nodiscard]] bool can_loop(const Closure& closure, const ActionNames& actions) const {
+    std::vector<bool> usable;
+    usable.reserve(closure.movers.size());
+    for (const ir::InstanceId mover : closure.movers) {
+      usable.push_back(mover == ir::time_passes ||
+                       actions.contains(stepper_.program().action_of(mover).full_name()));
+    }
+    return cycles_in(closure.graph, &usable).size() != 0;
   }
 
   Stepper& stepper_;
@@ -233,9 +248,9 @@ void add_trapped_loop(Stepper& stepper, const ir::Property& property, Bits state
   }
 }
 
-std::vector<std::string> restless_actions(Stepper& stepper, const ir::Property& stops,
-                                          std::span<const Bits> states) {
-  return Lookahead(stepper).restless_actions(stops, states);
+std::vector<ActionNames> restless_groups(Stepper& stepper, const ActionNames& suspects,
+                                         std::span<const Bits> states) {
+  return Lookahead(stepper).restless_groups(suspects, states);
 }
 
 }  // namespace trawl::counterexamples

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -21,9 +22,11 @@ std::optional<bool> is_trapped(Stepper& stepper, const ir::Property& property, c
 /// found.
 void add_trapped_loop(Stepper& stepper, const ir::Property& property, Bits state, ir::Path& path);
 
-/// The names of the actions that are neither optional, the library's, nor those that the `stops` property is
-/// about, and that can go on for ever by themselves from one of `states`.
-std::vector<std::string> restless_actions(Stepper& stepper, const ir::Property& stops,
-                                          std::span<const Bits> states);
+using ActionNames = std::set<std::string>;
+
+/// Which of `suspects` can go on for ever from one of `states` with no help from other actions: each that can
+/// do so alone or, if none can, one group that needs all its members.
+std::vector<ActionNames> restless_groups(Stepper& stepper, const ActionNames& suspects,
+                                         std::span<const Bits> states);
 
 }  // namespace trawl::counterexamples

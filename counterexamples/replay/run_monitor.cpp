@@ -15,9 +15,7 @@ bool is_quiescent(Stepper& stepper, const Bits& state) {
   const ir::Program& program = stepper.program();
   bool is_quiescent = !program.any_timer_runs(state.data());
   for (ir::InstanceId instance = 0; is_quiescent && instance < program.instances.size(); ++instance) {
-    const bool is_obliged =
-        !program.action_of(instance).is_optional || program.pause_of(instance, state.data()) != 0;
-    is_quiescent = !is_obliged || !stepper.is_ready(instance, state);
+    is_quiescent = program.starts_optional(instance, state.data()) || !stepper.is_ready(instance, state);
   }
   return is_quiescent;
 }

@@ -12,6 +12,7 @@
 #include "model/check/conversions.h"
 #include "model/check/indexer.h"
 #include "model/types/built_ins.h"
+#include "model/types/helpers.h"
 #include "model/types/loop_order.h"
 #include "model/types/nodes.h"
 #include "model/types/start_up.h"
@@ -86,6 +87,7 @@ class ModelChecker {
     for (const auto& [scope, property, decl] : watchers_) {
       resolver_.attempt(*scope, [&] { find_watched(*scope, *decl, model_.properties[property]); });
     }
+    typed::add_helpers(model_);
     typed::add_built_ins(model_);
     // These checks would report a declaration that had an error as missing, so they run only if there was
     // none.

@@ -28,7 +28,8 @@ struct Settings {
   /// As given by --faults: one budget for all kinds to share. It wins over the variant, and `definitions`
   /// limit single kinds within it.
   std::optional<std::int64_t> faults;
-  /// The full names of actions that are taken to play users: they are optional, and never urgent.
+  /// The full names of actions that are taken to play users: they may stop at any pause, and are never
+  /// urgent.
   std::vector<std::string> users;
 };
 

@@ -32,7 +32,8 @@ std::size_t Parameters::number_of(std::span<const std::int64_t> arguments) const
 }
 
 bool Property::is_about(const Action& action) const {
-  return actor.empty() || (action.component + ".").starts_with(actor + ".");
+  return actor.empty() || (action.component + ".").starts_with(actor + ".") ||
+         std::ranges::count(helpers, action.component) != 0;
 }
 
 bool Property::must_stop(const Action& action, Marks marks) const {

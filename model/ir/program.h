@@ -93,6 +93,8 @@ struct Action {
   ActionRole role = ActionRole::Declared;
   bool is_strong = false;
   bool is_optional = false;
+  /// Only with `is_optional`: it need not even go on from a pause, so each of its steps counts as a start.
+  bool is_user = false;
   bool is_urgent = false;
   /// Its starts do not keep the model from being at rest.
   bool is_periodic = false;
@@ -110,6 +112,8 @@ struct Action {
   std::size_t frame_bits = 0;
   std::size_t pause_bits = 0;
   std::vector<Span> pauses;
+  /// Whether it pauses inside a `while` loop.
+  bool may_never_finish = false;
   Span span;
 
   /// "Manager.create".
@@ -150,6 +154,8 @@ struct Property {
   /// by the actions of the component `actor` and of its members, or by any if that is empty.
   Marks mark = 0;
   std::string actor;
+  /// The components that are indexed by the instances of `actor`, and whose actions count as its own.
+  std::vector<std::string> helpers;
 
   /// A built-in property has no `condition` or other functions: the engines know what it means.
   [[nodiscard]] bool is_built_in() const { return kind > PropertyKind::Progress; }
@@ -271,7 +277,8 @@ struct Program {
   [[nodiscard]] std::size_t pause_of(InstanceId instance, const Word* state) const;
   /// Whether a step of `instance` from `state` would start an optional action.
   [[nodiscard]] bool starts_optional(InstanceId instance, const Word* state) const {
-    return action_of(instance).is_optional && pause_of(instance, state) == 0;
+    const Action& action = action_of(instance);
+    return action.is_optional && (action.is_user || pause_of(instance, state) == 0);
   }
   [[nodiscard]] bool any_timer_runs(const Word* state) const;
 };

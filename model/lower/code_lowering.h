@@ -24,6 +24,7 @@ struct Boundary {
   Span span;
   /// For a `fresh`, its type; null for a pause.
   const Type* fresh = nullptr;
+  bool is_in_while = false;
 };
 
 /// Where a `fair choose` leaves what it picked, as an optional.

@@ -168,6 +168,7 @@ class ActionLowering {
         is_taken[local.field] = true;
       }
       header_.pauses.push_back(pause.boundary.span);
+      header_.may_never_finish = header_.may_never_finish || pause.boundary.is_in_while;
     }
     const Type* frame = context_.types.new_struct("frame", std::move(fields));
     frames_ = context_.add_variable(frame_variable(context_.types, action_, frame), action_.component);

@@ -128,6 +128,7 @@ void CodeLowering::while_loop(const Stmt& statement) {
   const Loop loop{builder_.new_block(), builder_.new_block()};
   const BlockId turn = builder_.new_block();
   const std::uint64_t work_before = work_;
+  const std::size_t first_boundary = boundaries_.size();
   builder_.continue_in(loop.next_turn);
   builder_.branch(scalar(*statement.operands[0]), turn, loop.exit);
   builder_.enter(turn);
@@ -141,6 +142,9 @@ void CodeLowering::while_loop(const Stmt& statement) {
   loops_.pop_back();
   builder_.jump(loop.next_turn);
   builder_.enter(loop.exit);
+  for (Boundary& boundary : std::span(boundaries_).subspan(first_boundary)) {
+    boundary.is_in_while = true;
+  }
 }
 
 void CodeLowering::either(const Stmt& statement) {

@@ -191,7 +191,7 @@ class Automaton::Builder {
 
   void add_readiness(ir::InstanceId instance, const std::vector<Branch>& branches, const Bits& state) {
     const ir::Action& action = program_.action_of(instance);
-    const bool unfinished = program_.pause_of(instance, state.data()) != 0;
+    const bool unfinished = !action.is_user && program_.pause_of(instance, state.data()) != 0;
     if (action.is_optional && !unfinished && !action.is_urgent) {
       return;
     }

@@ -56,6 +56,12 @@ class NothingToCheckTest(CommandTest):
         for text in "invariant sum: 1 + 1 == 2", "var n: 0..1\ninit { assert n == 0 }":
             self.check(text, status=0)
 
+    def test_actions_alone_are_checked_for_errors_and_the_result_says_so(self):
+        text = "var n: 0..2\naction up when n < 2 { n += 1 }"
+        self.assertEqual([each["kind"] for each in self.report(text, status=0)["warnings"]], ["no-property"])
+        self.assertEqual(self.report(text, "--property", "no_errors", status=0)["warnings"], [])
+        self.check(text.replace("<", "<="), status=1)
+
     def test_an_idle_module_beside_other_things_gets_a_warning(self):
         (warning,) = self.report(LIBRARY + COUNTER, status=0)["warnings"]
         self.assertEqual((warning["kind"], warning["place"]), ("module-never-used", "model.trawl:2"))
@@ -108,7 +114,7 @@ class CaveatsTest(CommandTest):
                         self.assertIn("action serve never ran", printed)
                         self.assertIn("fault crash has a budget, but no run injects it", printed)
 
-    def test_a_controller_that_never_reconciles_is_named(self):
+    def test_a_controller_that_never_reconciles_is_no_pass(self):
         model = """import kubernetes { Resource, Controller, Result, Empty }
 const creates = false
 component Apps = Resource()
@@ -116,7 +122,8 @@ component Operator = Controller(watches: Apps, reconcile: reconcile, max_reconci
 fn reconcile(client: Operator.Client, name: Apps.Name) -> Result { return Done }
 init { if creates { Apps.create_now(Empty(), name: 0) } }
 """
-        self.assertIn("Operator never reconciled", self.check(model, status=0).stdout)
+        self.assertIn("Operator never reconciled", self.check(model, status=3).stdout)
+        self.check(model + "waive Operator.stops_failing\nwaive Operator.stops_writing\n", status=0)
         self.assertNotIn("never reconciled", self.check(model, "-D", "creates=true", status=0).stdout)
 
     def test_a_replay_has_them(self):
