@@ -2,6 +2,8 @@ find_package(Boost REQUIRED)
 find_package(TBB REQUIRED)
 find_path(Z3_INCLUDE_DIR z3++.h PATH_SUFFIXES z3 REQUIRED)
 find_library(Z3_LIBRARY z3 REQUIRED)
+find_path(ZSTD_INCLUDE_DIR zstd.h REQUIRED)
+find_library(ZSTD_LIBRARY zstd REQUIRED)
 
 trawl_layer(checker)
 target_link_libraries(trawl_checker PUBLIC trawl_properties PRIVATE TBB::tbb Threads::Threads)
@@ -15,8 +17,8 @@ set_source_files_properties(native/jit.cpp PROPERTIES
   COMPILE_OPTIONS "-isystem;${TRAWL_LLVM_INCLUDE_DIR}"
   COMPILE_DEFINITIONS TRAWL_LLVM_LIBRARY="${llvm_library}")
 target_link_libraries(trawl_checker PRIVATE ${CMAKE_DL_LIBS})
-target_include_directories(trawl_checker SYSTEM PRIVATE ${Boost_INCLUDE_DIRS} ${Z3_INCLUDE_DIR})
-target_link_libraries(trawl_checker PRIVATE ${Z3_LIBRARY})
+target_include_directories(trawl_checker SYSTEM PRIVATE ${Boost_INCLUDE_DIRS} ${Z3_INCLUDE_DIR} ${ZSTD_INCLUDE_DIR})
+target_link_libraries(trawl_checker PRIVATE ${Z3_LIBRARY} ${ZSTD_LIBRARY})
 
 # MPI is optional, and only this plug-in links it; `trawl` loads it when a launcher has started several ranks.
 option(TRAWL_MPI "Build the plug-in that shares a search among MPI ranks, if MPI is found" ON)

@@ -7,7 +7,7 @@ packages_for() {
   case $1 in
     build)
       echo g++ cmake ninja-build ccache mold python3
-      echo llvm-14-dev libz3-dev libtbb-dev libboost-graph-dev libfmt-dev libfyaml-dev
+      echo llvm-14-dev libz3-dev libtbb-dev libboost-graph-dev libfmt-dev libfyaml-dev libzstd-dev
       echo doctest-dev nlohmann-json3-dev libcli11-dev libopenmpi-dev
       ;;
     test)

@@ -33,13 +33,14 @@ std::string in_words(const std::string& settings) {
 }
 
 /// Stores the saved states from the store's size up to `end`. Returns false if the watchdog stopped it.
-bool load_up_to(std::uint64_t end, const Checkpoint& saved, const MappedFile& file, StateSpace& space) {
+bool load_up_to(std::uint64_t end, SavedStates& saved, const MappedFile& file, StateSpace& space) {
   Watchdog& watchdog = space.context.watchdog;
   const std::size_t words = space.context.program.state_words();
   const std::uint64_t most = std::max<std::size_t>(buffer_bytes / (words * sizeof(ir::Word)), 1);
   if (space.store.wants_reshaping()) {
     space.store.reshape(*watchdog.flag());
   }
+  space.store.pack();
   StateImporter importer(space.store, words);
   ir::Bits states;
   for (std::uint64_t next = space.store.size(); next < end;) {
@@ -154,7 +155,7 @@ void Checkpoints::blame_resumed_states() const {
   }
 }
 
-bool Checkpoints::means_the_same(const StateSpace& space) const {
+bool Checkpoints::means_the_same(const StateSpace& space) {
   const CheckpointHeader& header = saved_.header;
   if (header.code_fingerprint != code_fingerprint(space.context)) {
     return false;
@@ -162,7 +163,7 @@ bool Checkpoints::means_the_same(const StateSpace& space) const {
   require_fit(header, space.context.program);
   ir::Bits state(space.context.program.state_words());
   const auto state_at = [&](std::uint64_t number) {
-    saved_.unpack(number, state.data());
+    saved_.states.unpack(number, state.data());
     return state.data();
   };
   return header.step_fingerprint == step_fingerprint(space.context, header.position.expanded, state_at);
@@ -191,14 +192,14 @@ bool Checkpoints::load(StateSpace& space) {
   const CheckpointHeader& header = saved_.header;
   for (const std::uint64_t end : header.level_ends) {
     // The store may reorder what it is given between two flushes, so the expanded states go in by themselves.
-    if (!load_up_to(std::min(end, header.position.expanded), saved_, *file_, space) ||
-        !load_up_to(end, saved_, *file_, space)) {
+    if (!load_up_to(std::min(end, header.position.expanded), saved_.states, *file_, space) ||
+        !load_up_to(end, saved_.states, *file_, space)) {
       return false;
     }
     space.context.watchdog.report_depth(space.level_ends.size());
     space.level_ends.push_back(end);
   }
-  return load_up_to(header.position.stored, saved_, *file_, space);
+  return load_up_to(header.position.stored, saved_.states, *file_, space);
 }
 
 void Checkpoints::reach(StateSpace& space, Position position) {
@@ -261,22 +262,14 @@ void Checkpoints::write(StateSpace& space, const Position& position) {
       .state_bits = space.context.program.state_bits,
       .level_ends = {level_ends.begin(), level_ends.end()},
       .position = position};
-  const std::size_t state_bytes = header.bytes_per_state();
   Replacement file(target_);
   std::uint64_t sum = 0;
-  std::string buffer = header_bytes(header);
-  const auto drain = [&] {
-    sum = checksum(buffer, sum);
-    file.write(buffer);
-    buffer.clear();
+  const auto append = [&](std::string_view bytes) {
+    sum = checksum(bytes, sum);
+    file.write(bytes);
   };
-  for (std::uint64_t number = 0; number < position.stored; ++number) {
-    buffer.append(reinterpret_cast<const char*>(state_at(number)), state_bytes);
-    if (buffer.size() >= buffer_bytes) {
-      drain();
-    }
-  }
-  drain();
+  append(header_bytes(header));
+  write_states(header.state_bits, position.stored, state_at, append);
   ByteWriter trailer;
   trailer.number(sum);
   file.write(trailer.bytes());

@@ -55,7 +55,7 @@ class Checkpoints {
 
   void check_path();
   void open_saved();
-  [[nodiscard]] bool means_the_same(const StateSpace& space) const;
+  [[nodiscard]] bool means_the_same(const StateSpace& space);
   void set_aside_saved();
   bool load(StateSpace& space);
   bool save(StateSpace& space);

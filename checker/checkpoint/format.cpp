@@ -4,15 +4,14 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 #include <functional>
 #include <limits>
 
 namespace trawl::checker {
 namespace {
 
-constexpr std::uint64_t format_version = 1;
-constexpr std::uint64_t byte_bits = 8;
+constexpr std::uint64_t format_version = 2;
+constexpr std::uint64_t first_compressed_version = 2;
 constexpr std::uint64_t most_state_bits = std::uint64_t{1} << 32;
 
 void write_violation(ByteWriter& writer, const std::optional<ViolationSite>& violation) {
@@ -42,7 +41,7 @@ std::optional<ViolationSite> read_violation(ByteReader& reader) {
   return violation;
 }
 
-/// Returns what lies between the version and the checksum.
+/// Returns what lies between the magic and the checksum.
 std::string_view verified_body(std::string_view bytes) {
   if (!bytes.starts_with(checkpoint_magic)) {
     throw BadBytes(bytes.empty() ? "it is empty" : "it is not a checkpoint, or its start is damaged");
@@ -59,7 +58,7 @@ std::string_view verified_body(std::string_view bytes) {
   const std::size_t covered = bytes.size() - number_bytes;
   require_intact(checksum(bytes.substr(0, covered)) == ByteReader(bytes.substr(covered)).number(),
                  "its checksum is wrong");
-  return reader.rest().substr(0, reader.rest().size() - number_bytes);
+  return bytes.substr(0, covered).substr(checkpoint_magic.size());
 }
 
 bool levels_are_in_order(const CheckpointHeader& header) {
@@ -105,18 +104,6 @@ bool fits(const Position& position, const ir::Program& program) {
 
 }  // namespace
 
-std::size_t CheckpointHeader::bytes_per_state() const {
-  return std::max<std::size_t>((state_bits + byte_bits - 1) / byte_bits, 1);
-}
-
-void Checkpoint::unpack(std::uint64_t number, ir::Word* state) const {
-  const std::size_t size = header.bytes_per_state();
-  const std::size_t last = model::words_for(header.state_bits) - 1;
-  state[last] = 0;
-  std::memcpy(state, &states[number * size], size);
-  state[last] &= model::low_mask(header.state_bits - last * model::word_bits);
-}
-
 std::string header_bytes(const CheckpointHeader& header) {
   ByteWriter writer;
   writer.number(format_version);
@@ -134,6 +121,7 @@ std::string header_bytes(const CheckpointHeader& header) {
 
 Checkpoint read_checkpoint(std::string_view bytes) {
   ByteReader reader(verified_body(bytes));
+  const std::uint64_t version = reader.number();
   Checkpoint checkpoint;
   CheckpointHeader& header = checkpoint.header;
   header.origin.sources = reader.number();
@@ -146,14 +134,12 @@ Checkpoint read_checkpoint(std::string_view bytes) {
   header.position.expanded = reader.number();
   header.position.stored = reader.number();
   header.position.tally = read_tally(reader);
-  checkpoint.states = reader.rest();
   checkpoint.checksum = ByteReader(bytes.substr(bytes.size() - number_bytes)).number();
 
   require_intact(header.state_bits <= most_state_bits, "its states are too wide");
   require_intact(levels_are_in_order(header), "its levels are out of order");
-  require_intact(checkpoint.states.size() % header.bytes_per_state() == 0 &&
-                     checkpoint.states.size() / header.bytes_per_state() == header.position.stored,
-                 "it does not hold as many states as it says");
+  checkpoint.states = SavedStates(reader.rest(), version >= first_compressed_version, header.state_bits,
+                                  header.position.stored);
   return checkpoint;
 }
 

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "checker/checkpoint/bytes.h"
+#include "checker/checkpoint/saved_states.h"
 #include "checker/explore/tally.h"
 
 namespace trawl::checker {
@@ -41,24 +42,19 @@ struct CheckpointHeader {
   std::uint64_t state_bits = 0;
   std::vector<std::uint64_t> level_ends;
   Position position;
-
-  [[nodiscard]] std::size_t bytes_per_state() const;
 };
 
 struct Checkpoint {
   CheckpointHeader header;
-  /// `position.stored` of them, end to end, within the bytes that were read.
-  std::string_view states;
+  /// `position.stored` of them, within the bytes that were read.
+  SavedStates states;
   std::uint64_t checksum = 0;
-
-  /// Writes the state numbered `number` to its words.
-  void unpack(std::uint64_t number, ir::Word* state) const;
 };
 
-/// All that comes before the states. After them comes the checksum of everything else.
+/// All that comes before the states, in the newest format. After them comes the checksum of everything else.
 std::string header_bytes(const CheckpointHeader& header);
 
-/// Takes any bytes at all. Throws BadBytes.
+/// Takes any bytes at all, of any format. Throws BadBytes.
 Checkpoint read_checkpoint(std::string_view bytes);
 
 /// Throws BadBytes unless every size and index in `header` suits `program`.

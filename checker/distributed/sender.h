@@ -2,19 +2,16 @@
 #pragma once
 
 #include <cstdint>
-#include <span>
 #include <vector>
 
 #include "checker/explore/level_walker.h"
 
 namespace trawl::checker {
 
-/// The same on every rank, and unrelated to the store's hash, so that a rank's states fill its table evenly.
-std::uint64_t hash_of(std::span<const ir::Word> state);
-
+/// From the state's `hash_of`. It is stirred again, so that a rank's states fill its own index evenly.
 inline std::size_t owner_of(std::uint64_t hash, std::size_t rank_count) {
   constexpr unsigned half = model::word_bits / 2;
-  return (hash >> half) * rank_count >> half;
+  return (stir(hash, 1) >> half) * rank_count >> half;
 }
 
 /// One thread's share of a rank's work: expands and judges states, and sorts their successors by owner.
@@ -28,16 +25,9 @@ class Sender : public LevelWalker {
   void hand_over(std::size_t rank, ir::Bits& words);
 
  private:
-  void post(std::span<const ir::Word> successor);
-  bool was_just_sent(std::span<const ir::Word> state, std::uint64_t hash);
-
   std::size_t words_;
   /// By rank.
   std::vector<ir::Bits> outboxes_;
-  /// A cache of the states that were sent last. Most successors come up several times in quick succession.
-  std::size_t recent_slots_;
-  ir::Bits recent_;
-  std::vector<std::uint8_t> slot_is_used_;
 };
 
 }  // namespace trawl::checker

@@ -71,7 +71,7 @@ class SharedSearch {
       Canonicaliser canonicaliser(context_.symmetry);
       init_run_.run(context_.program, context_.watchdog, [&](ir::Word* state) {
         canonicaliser.canonicalise(state);
-        if (owner_of(hash_of({state, words_}), ranks_.count()) == ranks_.own()) {
+        if (owner_of(hash_of(state, words_), ranks_.count()) == ranks_.own()) {
           importer(0).add({state, words_});
           context_.watchdog.report_states(space_.store.size());
         }
@@ -205,6 +205,7 @@ class SharedSearch {
       }
       space_.store.reshape(*context_.watchdog.flag());
     }
+    space_.store.pack();
   }
 
   /// A rank that runs out of memory still finishes the round, to tell the others.

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "checker/explore/expander.h"
-#include "checker/store/state_numbers.h"
+#include "checker/store/state_finder.h"
 #include "checker/symmetry/canonicaliser.h"
 
 namespace trawl::checker {
@@ -16,8 +16,11 @@ void audit(StateSpace& space, std::uint64_t expanded) try {
   Expander expander(interpreter, context.watchdog.flag());
   Canonicaliser canonicaliser(context.symmetry, space.pinned);
   StateCodec codec(space.store.nodes());
-  StateNumbers numbers(space.store, context.watchdog.memory());
-  numbers.learn(0, space.store.size());
+  StateFinder finder(space.store, codec);
+  const auto number_of = [&](const ir::Word* state) {
+    finder.enqueue(state);
+    return finder.take_numbers().front();
+  };
 
   const std::size_t words = context.program.state_words();
   const auto read = [&](std::uint64_t number) {
@@ -29,13 +32,13 @@ void audit(StateSpace& space, std::uint64_t expanded) try {
   };
   const auto stride = static_cast<std::uint64_t>(std::sqrt(expanded)) + 1;
   for (std::uint64_t number = 0; number < expanded; number += stride) {
-    assert(numbers.number_of(space.store.key(number)) == number && "a state is stored once");
+    assert(number_of(read(number).data()) == number && "a state is stored once");
     expander.expand(read(number).data(), [&](Steps steps) {
       for (const Step step : steps) {
         if (step.end() == StepEnd::Changed) {
           canonicaliser.canonicalise(step.successor());
-          const std::uint32_t found = numbers.number_of(codec.encode(step.successor()));
-          assert(found != StateNumbers::absent && "every successor is stored");
+          const std::uint32_t found = number_of(step.successor());
+          assert(found != RowTable::absent && "every successor is stored");
           assert(std::ranges::equal(read(found), std::span(step.successor(), words)) && "a state reads back");
           assert(depth_of(found) <= depth_of(number) + 1 && "levels are breadth first");
         }

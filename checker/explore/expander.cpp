@@ -3,9 +3,11 @@
 #include "checker/explore/expander.h"
 
 #include <algorithm>
+#include <bit>
 #include <cassert>
 #include <utility>
 
+#include "checker/explore/guard_index.h"
 #include "model/interpreter/outcomes.h"
 
 namespace trawl::checker {
@@ -65,8 +67,9 @@ void Expander::mark_premises_held(std::vector<bool>& held) const {
 bool Expander::write_steps(const ir::Word* state) {
   urgent_is_ready_ = false;
   const NativeCode* native = engine_.native();
-  const bool finished =
-      native != nullptr ? native->expand(&workspace_, state) != 0 : interpret(state, 0, clock_);
+  const bool finished = native != nullptr && native->expand != nullptr
+                            ? native->expand(&workspace_, state) != 0
+                            : write_ordinary_steps(state, native);
   if (finished && (!has_clock_ || write_clock_step(state, native))) {
     return true;
   }
@@ -83,12 +86,41 @@ bool Expander::write_steps(const ir::Word* state) {
   return false;
 }
 
+bool Expander::write_ordinary_steps(const ir::Word* state, const NativeCode* native) {
+  if (engine_.guard_index() != nullptr) {
+    return write_candidate_steps(state, native);
+  }
+  for (ir::InstanceId instance = 0; instance < clock_; ++instance) {
+    if (!interpret(state, instance)) {
+      return false;
+    }
+  }
+  return true;
+}
+
+bool Expander::write_candidate_steps(const ir::Word* state, const NativeCode* native) {
+  engine_.guard_index()->find(state, candidates_);
+  for (std::size_t word = 0; word < candidates_.size(); ++word) {
+    for (ir::Word left = candidates_[word]; left != 0; left &= left - 1) {
+      const auto instance = static_cast<ir::InstanceId>(word * model::word_bits + std::countr_zero(left));
+      const ir::Instance& bound = program_.instances[instance];
+      const ir::Word label = Step::label(instance, StepEnd::Changed, false, 0);
+      if (native != nullptr
+              ? native->steps[bound.action](&workspace_, state, label, bound.arguments.data()) == 0
+              : !interpret(state, instance)) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
 bool Expander::write_clock_step(const ir::Word* state, const NativeCode* native) {
   note_urgency();
   if (urgent_is_ready_) {
     return true;
   }
-  return native != nullptr ? native->tick(&workspace_, state) != 0 : interpret(state, clock_, clock_ + 1);
+  return native != nullptr ? native->tick(&workspace_, state) != 0 : interpret(state, clock_);
 }
 
 void Expander::note_urgency() {
@@ -114,18 +146,15 @@ std::uint64_t Expander::drain(Workspace* workspace) noexcept {
   return workspace->stop->load(std::memory_order_relaxed) ? 0 : 1;
 }
 
-bool Expander::interpret(const ir::Word* state, ir::InstanceId begin, ir::InstanceId end) {
-  for (ir::InstanceId instance = begin; instance < end; ++instance) {
-    const ir::Instance& bound = program_.instances[instance];
-    const model::Outcome guard =
-        interpreter_.evaluate(program_.actions[bound.action].guard, bound.arguments, state);
-    assert(guard.end != End::Cut);
-    if (guard.end == End::Interrupted || (guard.end == End::Done && !interpret_paths(state, instance)) ||
-        (guard.end == End::Failed && !commit(instance, StepEnd::Failed, guard))) {
-      return false;
-    }
+bool Expander::interpret(const ir::Word* state, ir::InstanceId instance) {
+  const ir::Instance& bound = program_.instances[instance];
+  const model::Outcome guard =
+      interpreter_.evaluate(program_.actions[bound.action].guard, bound.arguments, state);
+  assert(guard.end != End::Cut);
+  if (guard.end == End::Done) {
+    return interpret_paths(state, instance);
   }
-  return true;
+  return guard.end == End::Failed ? commit(instance, StepEnd::Failed, guard) : guard.end != End::Interrupted;
 }
 
 bool Expander::interpret_paths(const ir::Word* state, ir::InstanceId instance) {

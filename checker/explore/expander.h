@@ -53,7 +53,9 @@ class Expander {
  private:
   bool write_steps(const ir::Word* state);
   bool write_clock_step(const ir::Word* state, const NativeCode* native);
-  bool interpret(const ir::Word* state, ir::InstanceId begin, ir::InstanceId end);
+  bool write_ordinary_steps(const ir::Word* state, const NativeCode* native);
+  bool write_candidate_steps(const ir::Word* state, const NativeCode* native);
+  bool interpret(const ir::Word* state, ir::InstanceId instance);
   bool interpret_paths(const ir::Word* state, ir::InstanceId instance);
   bool commit(ir::InstanceId instance, StepEnd end, const model::Outcome& outcome);
   Truth interpret_property(ir::FunctionId function, std::span<const std::int64_t> binding,
@@ -80,6 +82,8 @@ class Expander {
   bool urgent_is_ready_ = false;
   ir::Bits records_;
   ir::Bits scratch_;
+  /// What the engine's GuardIndex found.
+  ir::Bits candidates_;
   std::vector<std::uint8_t> actions_ran_;
   std::vector<std::uint8_t> premises_held_;
   Workspace workspace_;

@@ -13,6 +13,7 @@
 #include "checker/explore/findings.h"
 #include "checker/explore/level_walker.h"
 #include "checker/interface/self_checks.h"
+#include "checker/store/state_writer.h"
 
 namespace trawl::checker {
 namespace {
@@ -23,62 +24,63 @@ constexpr std::size_t successors_between_reports = 4096;
 /// One thread's share of the search: it walks a part of a level, and stores the successors.
 class StoringWalker : public LevelWalker {
  public:
-  StoringWalker(StateSpace& space, const Checklist& checklist, Guide* guide)
-      : LevelWalker(space, checklist, guide), space_(space) {}
+  StoringWalker(StateSpace& space, const Checklist& checklist)
+      : LevelWalker(space, checklist), space_(space) {}
 
   /// Overwrites `state`.
   void add_initial(ir::Word* state) {
     canonicaliser().canonicalise(state);
-    store(state);
+    writer_->add(state);
+    count_successor();
   }
 
   bool expand(std::uint64_t begin, std::uint64_t end, std::size_t depth) {
-    return walk(begin, end, depth, [this](const ir::Word* successor) { store(successor); });
+    StateWriter& writer = *writer_;
+    if (const auto& admits = space_.context.options.admits) {
+      return walk(begin, end, depth, [&](const ir::Word* successor, ir::Word hash) {
+        if (admits(successor)) {
+          writer.add(successor, hash);
+          count_successor();
+        }
+      });
+    }
+    if (space_.context.program.state_words() == 1) {
+      return walk_narrow(begin, end, depth, [&](bool is_new, ir::Word successor, ir::Word hash) {
+        writer.add_if(is_new, successor, hash);
+        count_successor();
+      });
+    }
+    return walk(begin, end, depth, [&](const ir::Word* successor, ir::Word hash) {
+      writer.add(successor, hash);
+      count_successor();
+    });
   }
 
-  void flush() {
-    add_queued();
-    writer_->flush();
-  }
+  void flush() { writer_->flush(); }
 
   /// Lets go of the store, so that it can be reshaped. Only after `flush`, and `attach` must follow.
   void detach() {
-    LevelWalker::detach();
     writer_.reset();
+    LevelWalker::detach();
   }
-  void attach() { writer_ = std::make_unique<StoreWriter>(space_.store); }
+  void attach() { writer_ = std::make_unique<StateWriter>(space_.store, codec()); }
 
  private:
-  void store(const ir::Word* state) {
-    if (is_narrow_) {
-      writer_->add(*state);
-    } else if (FlatWriter* const flat = writer_->flat()) {
-      flat->add(state);
-    } else if (codec().enqueue(state)) {
-      add_queued();
-    }
+  void count_successor() {
     if (++successors_ % successors_between_reports == 0) {
       space_.context.watchdog.report_states(space_.store.size());
     }
   }
 
-  void add_queued() {
-    for (const StateKey key : codec().encode_queue()) {
-      writer_->add(key);
-    }
-  }
-
   StateSpace& space_;
-  bool is_narrow_ = codec().is_narrow();
-  std::unique_ptr<StoreWriter> writer_ = std::make_unique<StoreWriter>(space_.store);
-  std::size_t successors_ = 0;
+  std::unique_ptr<StateWriter> writer_ = std::make_unique<StateWriter>(space_.store, codec());
+  std::uint32_t successors_ = 0;
 };
 
 class Exploration {
  public:
   /// With `checkpoints`, it starts from what they hold.
-  Exploration(StateSpace& space, Checklist checklist, Guide* guide = nullptr,
-              Checkpoints* checkpoints = nullptr)
+  Exploration(StateSpace& space, Checklist checklist, Checkpoints* checkpoints = nullptr)
       : space_(space),
         program_(space.context.program),
         watchdog_(space.context.watchdog),
@@ -86,19 +88,18 @@ class Exploration {
         checkpoints_(checkpoints),
         init_run_(program_),
         start_(checkpoints != nullptr ? checkpoints->restore(space) : Position{.tally = Tally(program_)}),
-        expanded_(start_.expanded),
-        guide_(guide) {
+        expanded_(start_.expanded) {
     for (unsigned worker = 0; worker < space.context.workers.count(); ++worker) {
-      walkers_.push_back(std::make_unique<StoringWalker>(space, checklist_, guide));
+      walkers_.push_back(std::make_unique<StoringWalker>(space, checklist_));
     }
   }
 
   Stop run(bool keep_going) {
     const Stop stop = expand_levels(keep_going);
     assert(stop != Stop::Exhausted || expanded_ == space_.store.size());
-    // A guide leaves out steps, and a checkpoint is the user's file, which may hold anything.
+    // `admits` leaves out states, and a checkpoint is the user's file, which may hold anything.
     if (self_checks() != SelfChecks::Off && (stop == Stop::Exhausted || stop == Stop::Violation) &&
-        guide_ == nullptr && checkpoints_ == nullptr) {
+        !space_.context.options.admits && checkpoints_ == nullptr) {
       audit(space_, expanded_);
     }
     return stop;
@@ -115,19 +116,20 @@ class Exploration {
       // A restored search may be in the middle of a level.
       expand_last_level();
       while (close_level()) {
-        if (!keep_going && found_violation()) {
+        if (keep_going ? space_.context.options.ends_at_error && found_error() : found_violation()) {
           return Stop::Violation;
-        }
-        if (guide_ != nullptr && !guide_->begin_level()) {
-          return watchdog_.reason().value_or(Stop::StateLimit);
         }
         if (space_.store.wants_reshaping()) {
           reshape_store();
         }
+        space_.store.pack();
         expand_last_level();
       }
     } catch (const std::bad_alloc&) {
       watchdog_.stop(Stop::MemoryLimit);
+    }
+    if (space_.context.options.admits) {
+      watchdog_.stop(Stop::StateLimit);
     }
     return watchdog_.reason().value_or(Stop::Exhausted);
   }
@@ -190,6 +192,11 @@ class Exploration {
     }
   }
 
+  [[nodiscard]] bool found_error() const {
+    return init_run_.fails() || start_.tally.error.has_value() ||
+           std::ranges::any_of(walkers_, [](const auto& walker) { return walker->monitor().found_error(); });
+  }
+
   [[nodiscard]] bool found_violation() const {
     return init_run_.fails() || start_.tally.shortest_violation().has_value() ||
            std::ranges::any_of(walkers_,
@@ -205,14 +212,13 @@ class Exploration {
   Position start_;
   std::uint64_t expanded_;
   std::vector<std::unique_ptr<StoringWalker>> walkers_;
-  Guide* guide_;
 };
 
 }  // namespace
 
-SearchResult explore_and_judge(StateSpace& space, Guide* guide) {
+SearchResult explore_and_judge(StateSpace& space) {
   const SearchOptions& options = space.context.options;
-  Exploration exploration(space, Checklist(space.context.program), guide, options.checkpoints);
+  Exploration exploration(space, Checklist(space.context.program), options.checkpoints);
   const Stop stop = exploration.run(options.keep_going || options.regions);
   // Save first: building the traces may take longer than the sender of a SIGTERM will wait.
   if (options.checkpoints != nullptr) {

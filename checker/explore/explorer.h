@@ -6,12 +6,9 @@
 
 namespace trawl::checker {
 
-class Guide;
-
 /// Fills an empty `space` that pins nothing, and decides every property but those of `progress`, which stay
 /// Open. The space is complete if the result's `stop` is Exhausted. Throws InputError for a bad `init`.
-/// If `guide` turns a level down, it ends as at the limit of states.
-SearchResult explore_and_judge(StateSpace& space, Guide* guide = nullptr);
+SearchResult explore_and_judge(StateSpace& space);
 
 /// Fills an empty `space` and judges nothing. Returns false if the watchdog stopped it.
 bool explore(StateSpace& space);

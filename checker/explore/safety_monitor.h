@@ -69,6 +69,7 @@ class SafetyMonitor {
     expander_.mark_premises_held(total.premises_held);
   }
   [[nodiscard]] bool found_violation() const { return found_violation_; }
+  [[nodiscard]] bool found_error() const { return tally_.error.has_value(); }
 
  private:
   void examine(Step step);

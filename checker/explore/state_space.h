@@ -21,7 +21,7 @@ struct SearchContext {
       : program(searched),
         options(asked),
         watchdog(asked),
-        engine(searched, asked.engine, watchdog),
+        engine(searched, asked.engine, watchdog, true),
         workers(asked.threads),
         symmetry(searched, asked.symmetry) {}
 

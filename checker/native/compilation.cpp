@@ -1,6 +1,7 @@
 // The compiler's thread is detached and owns its job, so a search that ends early never waits for LLVM.
 #include "checker/native/compilation.h"
 
+#include <chrono>
 #include <condition_variable>
 #include <deque>
 #include <exception>
@@ -16,6 +17,10 @@ namespace trawl::checker {
 namespace {
 
 using Clock = std::chrono::steady_clock;
+
+/// A search that ends sooner never loads the compiler.
+constexpr std::chrono::milliseconds least_head_start{10};
+constexpr std::chrono::nanoseconds head_start_for_each_instruction{500};
 
 // In IR instructions.
 constexpr std::size_t least_compiled_twice = 600;
@@ -50,11 +55,12 @@ bool guard_exit() noexcept {
 
 class NativeCompilation::Job {
  public:
-  Job(const ir::Program& program, std::atomic<const NativeCode*>& best) : program_(program), best_(best) {}
+  Job(const ir::Program& program, Options options, std::atomic<const NativeCode*>& best)
+      : options_(options), program_(program), best_(best) {}
 
-  void run(std::chrono::milliseconds delay) {
+  void run() {
     try {
-      compile_in_stages(delay);
+      compile_in_stages();
     } catch (...) {
       const std::scoped_lock lock(mutex_);
       failure_ = std::current_exception();
@@ -86,12 +92,16 @@ class NativeCompilation::Job {
     NativeCode code;
   };
 
-  void compile_in_stages(std::chrono::milliseconds delay) {
+  void compile_in_stages() {
     std::unique_lock lock(mutex_);
-    if (!rest(lock, delay)) {
+    if (!rest(lock, options_.gives_head_start ? least_head_start : Clock::duration())) {
       return;
     }
-    const std::size_t size = Plan(program_, Effort::Quick).plain_size;
+    const std::size_t size = Plan(program_, Effort::Quick, options_.steps_singly).plain_size;
+    if (options_.gives_head_start &&
+        !rest(lock, static_cast<std::int64_t>(size) * head_start_for_each_instruction - least_head_start)) {
+      return;
+    }
     if (size >= least_compiled_twice) {
       const Clock::time_point start = Clock::now();
       compile(lock, Effort::Quick);
@@ -114,12 +124,16 @@ class NativeCompilation::Job {
   }
 
   void compile(std::unique_lock<std::mutex>& lock, Effort effort) {
-    const Plan plan(program_, effort);
+    const Plan plan(program_, effort, options_.steps_singly);
     const std::string assembly = emit_module(program_, plan);
     lock.unlock();
     Version& version = versions_.emplace_back(effort);
     if (!cancelled_ && version.jit.add(assembly, cancelled_)) {
-      version.code.expand = version.jit.find<NativeCode::Expand>("expand");
+      if (plan.steps_singly) {
+        version.code.steps = version.jit.find<const NativeCode::StepOne*>("steps");
+      } else {
+        version.code.expand = version.jit.find<NativeCode::Expand>("expand");
+      }
       version.code.tick = version.jit.find<NativeCode::Expand>("tick");
       version.code.evaluate.resize(plan.functions.size());
       for (const ir::FunctionId id : plan.conditions) {
@@ -133,6 +147,7 @@ class NativeCompilation::Job {
     }
   }
 
+  Options options_;
   /// These two belong to the search: touch them only with the mutex held, and only until the job is
   /// cancelled.
   const ir::Program& program_;
@@ -144,13 +159,13 @@ class NativeCompilation::Job {
   std::deque<Version> versions_;
 };
 
-NativeCompilation::NativeCompilation(const ir::Program& program, std::chrono::milliseconds delay,
+NativeCompilation::NativeCompilation(const ir::Program& program, Options options,
                                      std::atomic<const NativeCode*>& best)
-    : job_(std::make_shared<Job>(program, best)) {
+    : job_(std::make_shared<Job>(program, options, best)) {
   ++running_jobs;
   try {
-    std::thread([job = job_, delay]() mutable {
-      job->run(delay);
+    std::thread([job = job_]() mutable {
+      job->run();
       job.reset();
       --running_jobs;
     }).detach();

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <atomic>
-#include <chrono>
 #include <memory>
 
 #include "checker/native/native_code.h"
@@ -11,10 +10,16 @@ namespace trawl::checker {
 /// Compiles a program on a thread of its own. A large one is compiled twice: quickly, and then well.
 class NativeCompilation {
  public:
-  /// Starts after `delay`, and sets `best` to each version as it is ready. Both arguments must outlive this
-  /// object, and the code lives as long as it does.
-  NativeCompilation(const ir::Program& program, std::chrono::milliseconds delay,
-                    std::atomic<const NativeCode*>& best);
+  struct Options {
+    /// Whether to wait until the search has gone on for a small part of the time that compiling will take.
+    bool gives_head_start = false;
+    /// Whether to make `NativeCode::steps` in place of `NativeCode::expand`.
+    bool steps_singly = false;
+  };
+
+  /// Sets `best` to each version as it is ready. It and `program` must outlive this object, and the code
+  /// lives as long as it does.
+  NativeCompilation(const ir::Program& program, Options options, std::atomic<const NativeCode*>& best);
   NativeCompilation(const NativeCompilation&) = delete;
   NativeCompilation& operator=(const NativeCompilation&) = delete;
   /// Does not wait for LLVM, which cannot be interrupted; its thread stops at the end of the stage in hand.

@@ -58,7 +58,11 @@ class ModuleWriter {
       write_step(action);
       (program_.actions[action].role == ir::ActionRole::Clock ? clock : ordinary).push_back(action);
     }
-    write_expand("expand", ordinary);
+    if (plan_.steps_singly) {
+      write_single_steps();
+    } else {
+      write_expand("expand", ordinary);
+    }
     write_expand("tick", clock);
     for (const ir::FunctionId condition : plan_.conditions) {
       write_evaluate(condition);
@@ -324,17 +328,34 @@ class ModuleWriter {
     end_function();
   }
 
+  std::string load_arguments(std::size_t count) {
+    std::string arguments;
+    for (std::size_t index = 0; index < count; ++index) {
+      arguments += ", i64 " + load_word("%arguments", index);
+    }
+    return arguments;
+  }
+
+  void write_single_steps() {
+    constexpr std::string_view pointer = "i64 (i64*, i64*, i64, i64*)*";
+    std::string table;
+    for (std::size_t index = 0; index < program_.actions.size(); ++index) {
+      out_.line("define internal i64 @single{}({}, i64 %label, i64* %arguments) nounwind {{", index,
+                expand_parameters);
+      call_step(index, "%label", load_arguments(program_.actions[index].parameters.types.size()));
+      end_function();
+      table += fmt::format("{}{} @single{}", table.empty() ? "" : ", ", pointer, index);
+    }
+    out_.line("@steps = constant [{} x {}] [{}]", program_.actions.size(), pointer, table);
+  }
+
   void write_evaluate(ir::FunctionId condition) {
     out_.line(
         "define i64 @evaluate{}(i64* %workspace, i64* noalias readonly %state, i64* noalias readonly %old, "
         "i64* %arguments) nounwind {{",
         condition);
     const Value locals = scratch();
-    std::string arguments;
-    for (std::size_t index = 0; index < program_.functions[condition].parameter_count; ++index) {
-      arguments +=
-          ", i64 " + out_.value("load i64, i64* {}", out_.word_at("%arguments", std::to_string(index)));
-    }
+    const std::string arguments = load_arguments(program_.functions[condition].parameter_count);
     const Value pair = call(condition, "%state", "%old", locals, arguments);
     sort_by_ending(pair, "%done", "%abort");
     out_.line("ret i64 {}\nabort:\nret i64 {}\ndone:", static_cast<int>(Truth::Failed),

@@ -7,8 +7,8 @@
 
 namespace trawl::checker {
 
-/// The whole module, in LLVM's assembly language. It exports the functions of a NativeCode as `expand`,
-/// `tick`, and `evaluateN` for each of the plan's conditions.
+/// The whole module, in LLVM's assembly language. It exports the functions of a NativeCode as `expand` or
+/// `steps`, `tick`, and `evaluateN` for each of the plan's conditions.
 std::string emit_module(const ir::Program& program, const Plan& plan);
 
 }  // namespace trawl::checker

@@ -33,12 +33,17 @@ struct Workspace {
 struct NativeCode {
   /// Writes the steps from a state. Returns 0 if it was interrupted.
   using Expand = std::uint64_t (*)(Workspace*, const ir::Word* state);
+  /// The same for one instance. `label` is that of a step of it that changes the state.
+  using StepOne = std::uint64_t (*)(Workspace*, const ir::Word* state, ir::Word label,
+                                    const std::int64_t* arguments);
   /// Returns a Truth.
   using Evaluate = std::uint64_t (*)(Workspace*, const ir::Word* state, const ir::Word* old_state,
                                      const std::int64_t* arguments);
 
   /// Every action but the clock.
   Expand expand = nullptr;
+  /// If there is no `expand`, one for each action.
+  const StepOne* steps = nullptr;
   /// The clock, if there is one.
   Expand tick = nullptr;
   /// For each of `Program::functions` that is the condition or the trigger of a property.

@@ -111,8 +111,10 @@ void choose_copies(const ir::Program& program, Plan& plan) {
 
 }  // namespace
 
-Plan::Plan(const ir::Program& program, Effort effort)
-    : functions(program.functions.size()), actions(program.actions.size(), {.size = call_size}) {
+Plan::Plan(const ir::Program& program, Effort effort, bool singly)
+    : steps_singly(singly),
+      functions(program.functions.size()),
+      actions(program.actions.size(), {.size = call_size}) {
   for (const ir::Property& property : program.properties) {
     conditions.push_back(property.condition);
     conditions.push_back(property.trigger.value_or(property.condition));

@@ -27,8 +27,10 @@ struct Plan {
     std::size_t size = 0;
   };
 
-  Plan(const ir::Program& program, Effort effort);
+  Plan(const ir::Program& program, Effort effort, bool singly);
 
+  /// Whether each action gets an entry point of its own, in place of one that runs them all.
+  bool steps_singly;
   std::vector<Function> functions;
   std::vector<Action> actions;
   /// The conditions and triggers of the properties, each once.

@@ -106,7 +106,6 @@ StateGraph::StateGraph(StateSpace& space, Watchdog& watchdog)
           throw Stopped{};
         }
       }),
-      numbers_(space.store, memory()),
       charge_(memory(), space.store.size() * sizeof(Edge)),
       keeps_traits_(needs_traits(space.context.program)) {
   const std::uint64_t count = space.store.size();
@@ -114,13 +113,8 @@ StateGraph::StateGraph(StateSpace& space, Watchdog& watchdog)
     throw std::bad_alloc();
   }
   Workers& workers = space.context.workers;
-  workers.share(0, count, [&](unsigned, std::uint64_t begin, std::uint64_t end) {
-    poll_();
-    numbers_.learn(begin, end);
-    return true;
-  });
   for (unsigned worker = 0; worker < workers.count(); ++worker) {
-    successors_.emplace_back(space, numbers_, watchdog);
+    successors_.emplace_back(space, watchdog);
   }
 
   list_initial();

@@ -92,7 +92,6 @@ class StateGraph {
 
   StateSpace& space_;
   properties::Poll poll_;
-  StateNumbers numbers_;
   std::deque<Successors> successors_;
   Charge charge_;
   properties::Digraph shape_;

@@ -10,7 +10,6 @@
 #include <bit>
 #include <cassert>
 #include <cstring>
-#include <new>
 #include <utility>
 
 namespace trawl::checker {
@@ -21,7 +20,6 @@ using model::word_bits;
 
 constexpr unsigned id_bits = TreeShape::leaf_bits;
 constexpr Word id_mask = model::low_mask(id_bits);
-constexpr std::uint64_t ids_at_a_time = 512;
 constexpr unsigned cache_log_size = 14;
 
 static_assert(std::endian::native == std::endian::little, "leaves are copied from words as bytes");
@@ -49,30 +47,23 @@ constexpr std::size_t cache_place(Word value) {
   return value * odd_multiplier >> (word_bits - cache_log_size);
 }
 
-constexpr Word tag_of(Word value) {
-  return scramble(value) & ~id_mask;
-}
-
 }  // namespace
 
-NodeTable::NodeTable(TreeShape shape, const FlatTable* flat, MemoryBudget& budget)
-    : shape_(std::move(shape)),
-      flat_(flat),
-      budget_(budget),
-      index_(budget, word_bits - id_bits, Thrift::Memory),
-      values_(budget) {
-  values_.extend(1);
+NodeTable::NodeTable(TreeShape shape, const RowTable* flat, MemoryBudget& budget)
+    : shape_(std::move(shape)), flat_(flat), budget_(budget), values_(1, Thrift::Memory, budget) {
+  const Word zero = 0;
+  values_.append(&zero);
 }
 
 StateCodec::StateCodec(NodeTable& nodes)
     : nodes_(nodes),
       flat_(nodes.flat_),
-      handle_(nodes.index_),
       leaf_count_(nodes.shape_.leaf_count()),
       words_((leaf_count_ + 1) / 2),
       // The spare lines keep other threads' data away from words that change all the time.
-      state_(words_ + 2 * Slots::line_slots),
+      state_(words_ + 2 * cache_line_bytes / sizeof(Word)),
       decoded_(whole_lanes(2 * leaf_count_)),
+      batch_(nodes.values_),
       charge_(nodes.budget_) {
   decoded_.reserve(decoded_.size() + 2 * cache_line_bytes / sizeof(Cell));
   const TreeShape& shape = nodes.shape_;
@@ -89,6 +80,7 @@ StateCodec::StateCodec(NodeTable& nodes)
 }
 
 void StateCodec::decode_tree(StateKey key) {
+  follows_queue_ = false;
   Cell* const row = decoded_.data();
   const auto split = [row](Node node, Word value) {
     row[node.left] = static_cast<Cell>(value);
@@ -97,45 +89,26 @@ void StateCodec::decode_tree(StateKey key) {
   split(root_, key);
   for (std::size_t index = inner_nodes_.size(); index-- > 0;) {
     const Node node = inner_nodes_[index];
-    split(node, nodes_.values_[row[node.place]]);
+    split(node, nodes_.values_.unpacked_word(row[node.place]));
   }
   std::memcpy(state_.data(), row, leaf_count_ * sizeof(Cell));
 }
 
 void StateCodec::expect(StateKey soon, StateKey later) const {
-  assert(!is_narrow() && flat_ == nullptr);
+  assert(is_tree());
   const TreeShape& shape = nodes_.shape_;
-  const WordArray& values = nodes_.values_;
+  const RowTable& values = nodes_.values_;
   for (const auto& [child, shift] : {std::pair(root_.left, 0U), std::pair(root_.right, id_bits)}) {
     if (child < leaf_count_) {
       continue;
     }
-    __builtin_prefetch(&values[later >> shift & id_mask]);
-    const Word value = values[soon >> shift & id_mask];
+    __builtin_prefetch(&values.unpacked_word(later >> shift & id_mask));
+    const Word value = values.unpacked_word(soon >> shift & id_mask);
     if (shape[child].left >= leaf_count_) {
-      __builtin_prefetch(&values[value & id_mask]);
+      __builtin_prefetch(&values.unpacked_word(value & id_mask));
     }
     if (shape[child].right >= leaf_count_) {
-      __builtin_prefetch(&values[value >> id_bits]);
-    }
-  }
-}
-
-StateKey StateCodec::encode(const Word* state) {
-  StateKey key = 0;
-  encode({&state, 1}, &key);
-  return key;
-}
-
-void StateCodec::encode(std::span<const Word* const> states, StateKey* keys) {
-  if (is_narrow()) {
-    std::ranges::transform(states, keys, [](const Word* state) { return *state; });
-    return;
-  }
-  assert(queued_ == 0);
-  for (std::size_t index = 0; index < states.size(); ++index) {
-    if (enqueue(states[index]) || index + 1 == states.size()) {
-      keys = std::ranges::copy(encode_queue(), keys).out;
+      __builtin_prefetch(&values.unpacked_word(value >> id_bits));
     }
   }
 }
@@ -150,12 +123,7 @@ void StateCodec::prepare_to_encode() {
 }
 
 bool StateCodec::enqueue(const Word* state) {
-  assert(!is_narrow() && queued_ < queue_size);
-  if (flat_ != nullptr) {
-    whole_states_.resize(queue_size * words_);
-    std::copy_n(state, words_, &whole_states_[queued_ * words_]);
-    return ++queued_ == queue_size;
-  }
+  assert(is_tree() && queued_ < queue_size);
   if (cache_.empty()) {
     prepare_to_encode();
   }
@@ -179,10 +147,6 @@ std::span<const StateKey> StateCodec::encode_queue() {
   if (count == 0) {
     return {};
   }
-  if (flat_ != nullptr) {
-    flat_->look_up(std::span(whole_states_).first(count * words_), keys_.data());
-    return std::span(keys_).first(count);
-  }
   for (std::size_t leaf = 0; leaf < leaf_count_; ++leaf) {
     changed_[leaf] =
         side_by_side(std::exchange(changed_leaves_[0][leaf], 0), std::exchange(changed_leaves_[1][leaf], 0));
@@ -190,13 +154,16 @@ std::span<const StateKey> StateCodec::encode_queue() {
   for (const Node& node : inner_nodes_) {
     changed_[node.place] = changed_[node.left] | changed_[node.right];
     look_in_cache(node, changed_[node.place]);
-    if (to_read_.count >= (node.ends_height ? 1 : most_waiting_misses)) {
+    if (miss_count_ >= (node.ends_height ? 1 : most_waiting_misses)) {
       intern_misses();
     }
   }
   for (std::size_t number = 0; number < count; ++number) {
     const Cell* const row = &rows_[number * decoded_.size()];
     keys_[number] = side_by_side(row[root_.left], row[root_.right]);
+  }
+  if (follows_queue_) {
+    std::copy_n(&rows_[(count - 1) * decoded_.size()], decoded_.size(), decoded_.begin());
   }
   return std::span(keys_).first(count);
 }
@@ -207,7 +174,7 @@ inline void StateCodec::look_in_cache(const Node& node, StateSet states) {
   const std::size_t row_cells = decoded_.size();
   Cell* const rows = rows_.data();
   const Remembered* const cache = cache_.data();
-  Miss* miss = &to_read_.items[to_read_.count];
+  Miss* miss = &misses_[miss_count_];
   for (; states != 0; states &= states - 1) {
     Cell* const row = rows + static_cast<std::size_t>(std::countr_zero(states)) * row_cells;
     const Word value = side_by_side(row[left], row[right]);
@@ -217,100 +184,18 @@ inline void StateCodec::look_in_cache(const Node& node, StateSet states) {
     miss->cell = row + place;
     miss += static_cast<std::size_t>(known.value != value);
   }
-  to_read_.count = static_cast<std::uint16_t>(miss - to_read_.items.data());
+  miss_count_ = static_cast<std::size_t>(miss - misses_.data());
 }
 
-/// It works in rounds that read one line for each, so that their cache misses overlap.
 void StateCodec::intern_misses() {
-  // Empty all three lists first, so that an exception leaves no stale misses for the next call.
-  to_claim_.count = 0;
-  to_confirm_.count = 0;
-  const std::span<Miss> misses = to_read_.take();
-  const SlotTable::Visit visit(handle_, misses.size());
-  const Slots slots = visit.slots();
-  for (Miss& miss : misses) {
-    miss.slot = slots.home(tag_of(miss.value));
-    slots.prefetch_slot(miss.slot);
+  const std::span<const Miss> misses = std::span(misses_).first(std::exchange(miss_count_, 0));
+  for (const Miss& miss : misses) {
+    batch_.push(miss.value);
   }
-  for (std::span<Miss> unread = misses; !unread.empty(); unread = to_read_.take()) {
-    read_lines(slots, unread);
-  }
-  claim_slots(visit);
-  confirm_matches(visit);
-}
-
-/// Sorts misses by what their lines hold: their tag, or else a free slot, or neither.
-inline void StateCodec::read_lines(Slots slots, std::span<const Miss> misses) {
-  for (Miss miss : misses) {
-    const auto [least, fill] = slots.match(miss.slot, tag_of(miss.value));
-    const bool has_tag = least <= id_mask;
-    const Word no_tag = has_tag ? 0 : 1;
-    const Word is_full = fill / Slots::line_slots;
-    *miss.cell = static_cast<Cell>(least & (no_tag - 1));
-    __builtin_prefetch(&nodes_.values_[*miss.cell]);
-    to_confirm_.add_if(has_tag, miss);
-    miss.slot += fill;
-    to_claim_.add_if((no_tag & ~is_full) != 0, miss);
-    miss.slot = miss.slot == slots.size() ? 0 : miss.slot;
-    slots.prefetch_slot(no_tag * miss.slot);
-    to_read_.add_if((no_tag & is_full) != 0, miss);
-  }
-}
-
-inline void StateCodec::claim_slots(const SlotTable::Visit& visit) {
-  const Slots slots = visit.slots();
-  for (const Miss& miss : to_claim_.take()) {
-    const bool has_claimed =
-        miss.value != 0 && slots.at(miss.slot) == 0 && try_to_add(visit, miss.slot, miss.value);
-    settle(miss, has_claimed ? static_cast<Cell>(slots.at(miss.slot)) : intern(visit, miss.value));
-  }
-}
-
-inline void StateCodec::confirm_matches(const SlotTable::Visit& visit) {
-  for (const Miss& miss : to_confirm_.take()) {
-    const bool is_match = nodes_.values_[*miss.cell] == miss.value;
-    settle(miss, is_match ? *miss.cell : intern(visit, miss.value));
-  }
-}
-
-inline void StateCodec::settle(const Miss& miss, Cell id) {
-  *miss.cell = id;
-  cache_[cache_place(miss.value)] = {miss.value, id};
-}
-
-/// Returns false if another thread takes the slot first.
-bool StateCodec::try_to_add(const SlotTable::Visit& visit, std::size_t slot, Word value) {
-  if (next_id_ == end_of_ids_) {
-    const std::uint64_t first = nodes_.values_.extend(ids_at_a_time);
-    if (first + ids_at_a_time > id_mask) {
-      throw std::bad_alloc();
-    }
-    next_id_ = first;
-    end_of_ids_ = first + ids_at_a_time;
-  }
-  // The value is in place before any other thread can learn its id.
-  nodes_.values_[next_id_] = value;
-  if (visit.slots().claim(slot, tag_of(value) | next_id_) != 0) {
-    return false;
-  }
-  visit.count_added(1);
-  ++next_id_;
-  return true;
-}
-
-/// The plain way, for when tags collide or a slot is taken meanwhile.
-StateCodec::Cell StateCodec::intern(const SlotTable::Visit& visit, Word value) {
-  if (value == 0) {
-    return 0;
-  }
-  const Slots slots = visit.slots();
-  const Word tag = tag_of(value);
-  for (std::size_t slot = slots.home(tag);; slot = slots.after(slot)) {
-    const bool is_added = slots.at(slot) == 0 && try_to_add(visit, slot, value);
-    const Word entry = slots.at(slot);
-    if (is_added || ((entry & ~id_mask) == tag && nodes_.values_[entry & id_mask] == value)) {
-      return static_cast<Cell>(entry);
-    }
+  const std::uint32_t* id = batch_.insert().data();
+  for (const Miss& miss : misses) {
+    *miss.cell = *id;
+    cache_[cache_place(miss.value)] = {miss.value, *id++};
   }
 }
 

@@ -5,13 +5,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <utility>
 #include <vector>
 
-#include "checker/store/flat_table.h"
-#include "checker/store/slot_table.h"
+#include "checker/store/row_batch.h"
 #include "checker/store/tree_shape.h"
-#include "checker/store/word_array.h"
 
 namespace trawl::checker {
 
@@ -23,26 +20,21 @@ using StateKey = model::Word;
 class NodeTable {
  public:
   /// With `flat`, states have no parts, and their keys are their numbers there.
-  NodeTable(TreeShape shape, const FlatTable* flat, MemoryBudget& budget);
+  NodeTable(TreeShape shape, const RowTable* flat, MemoryBudget& budget);
 
-  /// With the ids that threads have set aside.
   [[nodiscard]] std::uint64_t size() const { return values_.size(); }
 
  private:
   friend class StateCodec;
 
   TreeShape shape_;
-  const FlatTable* flat_;
+  const RowTable* flat_;
   MemoryBudget& budget_;
-  /// Each entry is the high half of a node's scrambled value, and its id.
-  SlotTable index_;
-  /// By id. Id 0 is the value 0, and is not in the index.
-  WordArray values_;
+  /// A value's id is its number here. Id 0 is the value 0.
+  RowTable values_;
 };
 
 /// Turns states into keys and back. One for each thread. After std::bad_alloc it can only decode.
-/// In a flat store only stored states have keys: encoding is for when nobody adds, and gives
-/// `FlatTable::absent` for any other state.
 class StateCodec {
  public:
   explicit StateCodec(NodeTable& nodes);
@@ -52,28 +44,24 @@ class StateCodec {
     if (is_narrow()) {
       state_[0] = key;
     } else if (flat_ != nullptr) {
-      return flat_->state(key);
+      return flat_->row(key);
     } else {
       decode_tree(key);
     }
     return state_.data();
   }
 
-  /// Starts to fetch the parts of wide states that will be decoded in a few calls, and in a few more.
+  /// Whether states are made of nodes. Only those need the rest of this class.
+  [[nodiscard]] bool is_tree() const { return !is_narrow() && flat_ == nullptr; }
+
+  /// Starts to fetch the parts of states that will be decoded in a few calls, and in a few more.
   void expect(StateKey soon, StateKey later) const;
 
-  /// Queues a copy of a wide state, so that the cache misses of many overlap. It is quickest if the state
+  /// Queues a copy of a state, so that the cache misses of many overlap. It is quickest if the state
   /// differs little from the one last decoded. Returns whether the queue is full, and must be encoded.
   [[nodiscard]] bool enqueue(const model::Word* state);
   /// The keys of the queued states, valid until the next call. Empties the queue. Throws std::bad_alloc.
   std::span<const StateKey> encode_queue();
-
-  /// Writes the key of each of `states` to `keys`. The queue must be empty. Throws std::bad_alloc.
-  void encode(std::span<const model::Word* const> states, StateKey* keys);
-  StateKey encode(const model::Word* state);
-
-  /// Whether a state is its own key.
-  [[nodiscard]] bool is_narrow() const { return words_ == 1; }
 
  private:
   /// What a place of the tree holds: the bits of a leaf, or the id of a node's value.
@@ -82,7 +70,7 @@ class StateCodec {
   using StateSet = model::Word;
 
   static constexpr std::size_t queue_size = model::word_bits;
-  static constexpr std::size_t most_waiting_misses = 192;
+  static constexpr std::size_t most_waiting_misses = RowBatch::capacity - queue_size;
 
   struct Node {
     std::uint32_t place;
@@ -96,21 +84,6 @@ class StateCodec {
   struct Miss {
     model::Word value;
     Cell* cell;
-    /// The start of the line of the index to read next, or the slot to claim.
-    std::size_t slot;
-  };
-
-  /// A list with room for all, so that it can be added to without a branch.
-  struct Misses {
-    void add_if(bool condition, const Miss& miss) {
-      items[count] = miss;
-      count += condition ? 1 : 0;
-    }
-    /// Empties the list. Each of what it returns may be added again once it has been read.
-    std::span<Miss> take() { return std::span(items).first(std::exchange(count, 0)); }
-
-    std::array<Miss, most_waiting_misses + queue_size> items{};
-    std::uint16_t count = 0;
   };
 
   struct Remembered {
@@ -118,20 +91,14 @@ class StateCodec {
     Cell id = 0;
   };
 
+  [[nodiscard]] bool is_narrow() const { return words_ == 1; }
   void decode_tree(StateKey key);
   void prepare_to_encode();
   void look_in_cache(const Node& node, StateSet states);
   void intern_misses();
-  void read_lines(Slots slots, std::span<const Miss> misses);
-  void claim_slots(const SlotTable::Visit& visit);
-  void confirm_matches(const SlotTable::Visit& visit);
-  void settle(const Miss& miss, Cell id);
-  bool try_to_add(const SlotTable::Visit& visit, std::size_t slot, model::Word value);
-  Cell intern(const SlotTable::Visit& visit, model::Word value);
 
   NodeTable& nodes_;
-  const FlatTable* flat_;
-  SlotTable::Handle handle_;
+  const RowTable* flat_;
   std::size_t leaf_count_;
   std::size_t words_;
   /// All but the root, lowest first.
@@ -140,26 +107,22 @@ class StateCodec {
   /// The decoded state, and its row: a cell for each place.
   model::Bits state_;
   std::vector<Cell> decoded_;
+  /// Until something is decoded, the row is that of the state last encoded.
+  bool follows_queue_ = true;
 
   /// One for each state of the queue.
   std::vector<Cell> rows_;
-  /// Instead of rows, for a flat store.
-  model::Bits whole_states_;
   std::size_t queued_ = 0;
   /// For each half of the queue and each leaf, the states that differ there from the one then decoded.
   std::array<std::vector<Cell>, 2> changed_leaves_;
   /// The same for each place, and the whole queue.
   std::vector<StateSet> changed_;
-  /// The misses, by what is to be done next for them.
-  Misses to_read_;
-  Misses to_claim_;
-  Misses to_confirm_;
+  std::array<Miss, RowBatch::capacity> misses_{};
+  std::size_t miss_count_ = 0;
+  RowBatch batch_;
   std::array<StateKey, queue_size> keys_{};
   Charge charge_;
   std::vector<Remembered> cache_;
-  /// The ids that this thread has set aside.
-  std::uint64_t next_id_ = 0;
-  std::uint64_t end_of_ids_ = 0;
 };
 
 }  // namespace trawl::checker

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "checker/store/state_store.h"
+#include "checker/store/state_writer.h"
 
 namespace trawl::checker {
 
@@ -11,7 +11,7 @@ namespace trawl::checker {
 class StateImporter {
  public:
   StateImporter(StateStore& store, std::size_t state_words)
-      : codec_(store.nodes()), writer_(store), state_words_(state_words) {}
+      : codec_(store.nodes()), writer_(store, codec_), state_words_(state_words) {}
 
   /// `states` lie end to end. They are in the store by the next `flush`. Throws std::bad_alloc.
   void add(std::span<const model::Word> states);
@@ -19,7 +19,7 @@ class StateImporter {
 
  private:
   StateCodec codec_;
-  StoreWriter writer_;
+  StateWriter writer_;
   std::size_t state_words_;
 };
 

@@ -1,7 +1,6 @@
 // The set of visited states. See docs/internals/store.md.
 #pragma once
 
-#include <array>
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
@@ -15,22 +14,26 @@ namespace trawl::checker {
 enum class StoreLayout : std::uint8_t { Tree, Flat };
 
 /// Exact, and grows by itself. States are numbered from 0 in the order in which they arrive.
-/// Each thread adds states through its own StoreWriter, and makes and reads keys with its own StateCodec.
+/// Each thread adds states through its own StateWriter, and reads them with its own StateCodec.
 class StateStore {
  public:
   StateStore(std::size_t state_bits, MemoryBudget& budget);
   /// Only states of more than one word can be flat.
   StateStore(std::size_t state_bits, MemoryBudget& budget, StoreLayout layout);
 
-  [[nodiscard]] bool is_flat() const { return contents_->flat != nullptr; }
+  [[nodiscard]] bool is_flat() const { return contents_->layout == StoreLayout::Flat; }
   [[nodiscard]] NodeTable& nodes() { return contents_->nodes; }
-  [[nodiscard]] std::uint64_t size() const {
-    return is_flat() ? contents_->flat->size() : contents_->keys.size();
-  }
+  /// A row is a whole state if the store is flat, and otherwise a key.
+  [[nodiscard]] RowTable& rows() { return contents_->rows; }
+  [[nodiscard]] std::uint64_t size() const { return contents_->rows.size(); }
   /// `number` must be below what `size()` was at some moment when no writer was at work.
-  [[nodiscard]] StateKey key(std::uint64_t number) const {
-    return is_flat() ? number : contents_->keys[number];
+  [[nodiscard, gnu::always_inline]] StateKey key(std::uint64_t number) const {
+    return is_flat() ? number : contents_->rows.word(number);
   }
+
+  /// Keeps the keys of trees so far in less memory. No thread may be using the store meanwhile. Throws
+  /// std::bad_alloc.
+  void pack();
 
   /// Whether the states share their parts so badly that `reshape` is worth its time.
   [[nodiscard]] bool wants_reshaping() const;
@@ -40,20 +43,12 @@ class StateStore {
   void reshape(const std::atomic<bool>& stop);
 
  private:
-  friend class StoreWriter;
-  friend class StateNumbers;
-
   struct Contents {
     Contents(const TreeShape& shape, StoreLayout layout, MemoryBudget& budget);
 
-    /// If there is one, it holds the states, and the rest stays empty.
-    std::unique_ptr<FlatTable> flat;
+    StoreLayout layout;
+    RowTable rows;
     NodeTable nodes;
-    /// The set of keys, each scrambled so that it is its own hash.
-    SlotTable table;
-    WordArray keys;
-    /// The table cannot hold key 0.
-    std::atomic<bool> has_zero = false;
   };
 
   TreeShape fitted_shape();
@@ -65,54 +60,6 @@ class StateStore {
   MemoryBudget& budget_;
   std::unique_ptr<Contents> contents_;
   std::uint64_t size_when_shaped_ = 0;
-};
-
-/// Adds keys in batches, so that their cache misses overlap. After std::bad_alloc, the store may lack some.
-class alignas(2 * cache_line_bytes) StoreWriter {
- public:
-  explicit StoreWriter(StateStore& store);
-
-  /// A flat store takes states through this, and no keys. Null for any other.
-  [[nodiscard]] FlatWriter* flat() const { return flat_.get(); }
-
-  /// The key is in the store by the next `flush` at the latest.
-  void add(StateKey key) {
-    handle_.prefetch(scramble(key));
-    waiting_[waiting_count_++] = key;
-    if (waiting_count_ == batch_size) {
-      insert_waiting();
-    }
-  }
-
-  void flush();
-
- private:
-  static constexpr std::size_t batch_size = 256;
-
-  /// The search for one waiting key.
-  struct Probe {
-    model::Word entry;
-    /// The start of the line to read next, or the slot to claim.
-    std::size_t slot;
-    std::size_t position;
-  };
-
-  void insert_waiting();
-  void mark_fresh(Slots slots, std::size_t count);
-  void number_fresh();
-
-  StateStore::Contents& store_;
-  std::unique_ptr<FlatWriter> flat_;
-  SlotTable::Handle handle_;
-  std::array<StateKey, batch_size> waiting_{};
-  std::array<Probe, batch_size> to_read_{};
-  std::array<Probe, batch_size> to_claim_{};
-  /// For each waiting key, 1 if it is new.
-  std::array<std::uint32_t, batch_size> is_fresh_{};
-  /// In the table, but without numbers yet.
-  std::array<StateKey, 2 * batch_size> fresh_{};
-  std::uint32_t waiting_count_ = 0;
-  std::uint32_t fresh_count_ = 0;
 };
 
 }  // namespace trawl::checker

@@ -9,7 +9,7 @@
 #include <cstdlib>
 #include <utility>
 
-#include "checker/store/slot_table.h"
+#include "checker/store/hash.h"
 
 namespace trawl::checker {
 namespace {
@@ -37,7 +37,7 @@ class Variety {
     std::ranges::fill(table_, 0);
     distinct_.clear();
     for (std::size_t index = 0; index < samples_.size(); ++index) {
-      hashes_[index] = scramble(hashes_[index] + TreeShape::leaf_of(samples_[index], leaf));
+      hashes_[index] = stir(stir(hashes_[index], 1), TreeShape::leaf_of(samples_[index], leaf));
       if (is_new(hashes_[index])) {
         distinct_.push_back(samples_[index]);
       }

@@ -20,26 +20,34 @@ std::uint64_t WordArray::extend(std::uint64_t count, std::uint64_t most) {
   return first;
 }
 
-std::uint64_t WordArray::append(std::span<const model::Word> words) {
-  std::uint64_t index = extend(words.size());
-  for (const model::Word word : words) {
-    (*this)[index++] = word;
+void WordArray::discard_below(std::uint64_t index) {
+  const std::uint64_t row_bytes = row_words_ * sizeof(model::Word);
+  while (discarded_ + rows_paid_with(discarded_) <= index) {
+    const std::uint64_t segment_rows = std::bit_floor(discarded_ + first_segment_rows);
+    const std::uint64_t rows = rows_paid_with(discarded_);
+    segments_[std::countr_zero(segment_rows)].discard(
+        (discarded_ + first_segment_rows - segment_rows) * row_bytes, rows * row_bytes);
+    charge_.remove(rows * row_bytes);
+    discarded_ += rows;
   }
-  return index;
+}
+
+/// A large segment takes memory only as it fills, so it is paid for in parts.
+std::uint64_t WordArray::rows_paid_with(std::uint64_t index) const {
+  return std::min(std::bit_floor(index + first_segment_rows),
+                  std::bit_ceil(huge_page_bytes / (row_words_ * sizeof(model::Word))));
 }
 
 void WordArray::make_room(std::uint64_t size) {
   const std::scoped_lock lock(mutex_);
   const std::uint64_t row_bytes = row_words_ * sizeof(model::Word);
-  const std::uint64_t rows_at_a_time = std::bit_ceil(huge_page_bytes / row_bytes);
   while (room_ < size) {
     const std::uint64_t segment_rows = std::bit_floor(room_ + first_segment_rows);
     Pages& segment = segments_[std::countr_zero(segment_rows)];
     if (segment.as<model::Word>() == nullptr) {
       segment = Pages(segment_rows * row_bytes);
     }
-    // A large segment takes memory only as it fills.
-    const std::uint64_t rows = std::min(segment_rows, rows_at_a_time);
+    const std::uint64_t rows = rows_paid_with(room_);
     charge_.add(rows * row_bytes);
     room_ += rows;
   }

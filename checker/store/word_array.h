@@ -4,9 +4,7 @@
 #include <atomic>
 #include <bit>
 #include <cstdint>
-#include <limits>
 #include <mutex>
-#include <span>
 
 #include "checker/store/memory.h"
 #include "model/base/bits.h"
@@ -14,20 +12,19 @@
 namespace trawl::checker {
 
 /// An array that threads extend together, and whose words never move: each segment is twice the one before.
-/// Its indices and sizes count rows, of one word each unless it is told otherwise.
+/// Its indices and sizes count rows.
 class WordArray {
  public:
-  explicit WordArray(MemoryBudget& budget, std::size_t row_words = 1)
-      : row_words_(row_words), charge_(budget) {}
+  WordArray(MemoryBudget& budget, std::size_t row_words) : row_words_(row_words), charge_(budget) {}
 
   /// Adds `count` rows of zeros and returns the index of the first. Throws std::bad_alloc, also if there
   /// would be more than `most`, and then adds nothing.
-  std::uint64_t extend(std::uint64_t count, std::uint64_t most = std::numeric_limits<std::uint64_t>::max());
-  /// Returns the index after the last one added.
-  std::uint64_t append(std::span<const model::Word> words);
+  std::uint64_t extend(std::uint64_t count, std::uint64_t most);
   [[nodiscard]] std::uint64_t size() const { return size_; }
+  /// Nobody will read the rows below `index` again, so their memory may be given back.
+  void discard_below(std::uint64_t index);
 
-  /// Like `append`, it is for rows of one word.
+  /// For rows of one word.
   model::Word& operator[](std::uint64_t index) const { return *address(index, 1); }
   [[nodiscard]] model::Word* row(std::uint64_t index) const { return address(index, row_words_); }
 
@@ -36,9 +33,10 @@ class WordArray {
 
   [[nodiscard]] model::Word* address(std::uint64_t index, std::size_t row_words) const {
     const std::uint64_t shifted = index + first_segment_rows;
-    const std::uint64_t segment_rows = std::bit_floor(shifted);
-    return segments_[std::countr_zero(segment_rows)].as<model::Word>() + (shifted - segment_rows) * row_words;
+    const auto segment = static_cast<unsigned>(std::countl_zero(shifted | 1)) ^ (model::word_bits - 1);
+    return segments_[segment].as<model::Word>() + (shifted ^ std::uint64_t{1} << segment) * row_words;
   }
+  [[nodiscard]] std::uint64_t rows_paid_with(std::uint64_t index) const;
   void make_room(std::uint64_t size);
 
   std::size_t row_words_;
@@ -47,6 +45,7 @@ class WordArray {
   alignas(cache_line_bytes) std::atomic<std::uint64_t> size_ = 0;
   /// How many rows are mapped and paid for.
   std::atomic<std::uint64_t> room_ = 0;
+  std::uint64_t discarded_ = 0;
   std::mutex mutex_;
   Charge charge_;
 };

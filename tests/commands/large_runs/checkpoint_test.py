@@ -153,9 +153,11 @@ class ReleasesTest(CheckpointTest):
         self.assertEqual(properties["begun"]["verdict"], "holds")
         return done.stderr
 
-    def test_format_1_opens(self):
-        self.file.write_bytes((FIXTURES / "format_1.checkpoint").read_bytes())
-        self.assert_right_result()
+    def test_every_format_opens(self):
+        for version in 1, 2:
+            with self.subTest(version):
+                self.file.write_bytes((FIXTURES / f"format_{version}.checkpoint").read_bytes())
+                self.assert_right_result()
 
     def test_states_with_another_meaning_are_kept_but_not_used(self):
         self.check(self.model, *SAVE, *FIXTURE_SETTINGS, "--max-states", "20", status=1)
@@ -179,7 +181,7 @@ class RefusalTest(CheckpointTest):
             (data[:len(data) // 2], "damaged"),
             (data[:-20] + bytes([data[-20] ^ 1]) + data[-19:], "checksum"),
             (data + b"\n", "damaged"),
-            (resealed(data[:8] + b"\2" + data[9:]), "newer Trawl"),
+            (resealed(data[:8] + b"\3" + data[9:]), "newer Trawl"),
         ]:
             with self.subTest(reason):
                 self.file.write_bytes(contents)

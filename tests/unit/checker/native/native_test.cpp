@@ -47,7 +47,7 @@ void check_engines_agree(const std::string& text) {
   const SearchOptions options;
   const Watchdog watchdog(options);
   const Engine interpreting(program, EngineChoice::Interpreter, watchdog);
-  const Engine compiled(program, EngineChoice::Native, watchdog);
+  const Engine compiled(program, EngineChoice::Native, watchdog, true);
   REQUIRE(compiled.native() != nullptr);
   Expander reference(interpreting, nullptr);
   Expander native(compiled, nullptr);
@@ -122,6 +122,15 @@ TEST_CASE("native code agrees on the narrowest field that can straddle words") {
     var flag: bool
     var cells: [0..39]0..3
     action fill(k: 0..39) { choose place in 0..39 where place == k; cells[place] = 3; flag = true }
+  )");
+}
+
+TEST_CASE("native code agrees when an index picks the instances") {
+  check_engines_agree(R"(
+    var x: 0..999
+    var y: 0..3
+    action jump(from: 0..999, far: bool) when x == from && 6 / y > 1 { choose by in 1..2; x = (x + by + (far ? 7 : 0)) % 1000 }
+    action turn { y = (y + 1) % 4 }
   )");
 }
 

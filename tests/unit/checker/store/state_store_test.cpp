@@ -5,13 +5,15 @@
 #include <algorithm>
 #include <iterator>
 #include <new>
+#include <numeric>
 #include <random>
 #include <set>
 #include <thread>
-#include <unordered_map>
 #include <vector>
 
-#include "checker/store/state_numbers.h"
+#include "checker/store/recent_states.h"
+#include "checker/store/state_finder.h"
+#include "checker/store/state_writer.h"
 
 namespace trawl::checker {
 namespace {
@@ -36,17 +38,27 @@ std::vector<Bits> random_walk(std::size_t bits, std::size_t varying_bits, std::s
 
 void add_all(StateStore& store, const std::vector<Bits>& states) {
   StateCodec codec(store.nodes());
-  StoreWriter writer(store);
+  StateWriter writer(store, codec);
   for (const Bits& state : states) {
-    if (FlatWriter* const flat = writer.flat()) {
-      flat->add(state.data());
-      continue;
-    }
-    const StateKey key = codec.encode(state.data());
-    writer.add(key);
-    codec.decode(key);
+    writer.add(state.data());
   }
   writer.flush();
+}
+
+std::vector<std::uint32_t> numbers_of(StateStore& store, const std::vector<Bits>& states) {
+  StateCodec codec(store.nodes());
+  StateFinder finder(store, codec);
+  for (const Bits& state : states) {
+    finder.enqueue(state.data());
+  }
+  return finder.take_numbers();
+}
+
+/// Whether the store gives each of `states` its position as its number.
+bool numbers_in_order(StateStore& store, const std::vector<Bits>& states) {
+  std::vector<std::uint32_t> positions(states.size());
+  std::iota(positions.begin(), positions.end(), 0);
+  return numbers_of(store, states) == positions;
 }
 
 std::vector<Bits> contents_of(StateStore& store, std::size_t bits) {
@@ -73,6 +85,7 @@ void check_added_once(std::size_t bits, StoreLayout layout, std::size_t count) {
   const std::vector<Bits> stored = contents_of(store, bits);
   CHECK(stored.size() == expected.size());
   CHECK(std::set<Bits>(stored.begin(), stored.end()) == expected);
+  CHECK(numbers_in_order(store, stored));
 }
 
 TEST_CASE("threads that add the same states while the store grows leave each in it once") {
@@ -84,30 +97,27 @@ TEST_CASE("threads that add the same states while the store grows leave each in 
   }
 }
 
-TEST_CASE("a flat store tells apart states that have one tag") {
+TEST_CASE("states with one tag and one bucket are told apart, however many they are") {
   MemoryBudget budget(ample);
-  const FlatTable table(2, budget);
-  for (const std::size_t varying : {0, 1}) {
-    std::mt19937_64 random(varying);
-    std::unordered_map<model::Word, Bits> by_tag;
-    Bits one(2);
-    do {
-      one[varying] = random();
-    } while (by_tag.try_emplace(table.tag_of(one.data()), one).second);
-    const Bits other = by_tag.at(table.tag_of(one.data()));
-    REQUIRE(one != other);
-
-    StateStore together(128, budget, StoreLayout::Flat);
-    add_all(together, {one, other, one, other});
-    CHECK(contents_of(together, 128) == std::vector{one, other});
-
-    StateStore in_turn(128, budget, StoreLayout::Flat);
-    StateCodec codec(in_turn.nodes());
-    add_all(in_turn, {one});
-    CHECK(codec.encode(other.data()) == FlatTable::absent);
-    add_all(in_turn, {other});
-    CHECK(codec.encode(one.data()) == 0);
-    CHECK(codec.encode(other.data()) == 1);
+  for (const auto& [words, varying] : {std::pair<std::size_t, std::size_t>{1, 0}, {2, 0}, {2, 1}}) {
+    // They belong in the last bucket, so they overflow into the first.
+    std::vector<Bits> alike;
+    for (Bits state(words); alike.size() < 4 * Bucket::slots; ++state[varying]) {
+      if (const model::Word hash = hash_of(state.data(), words); hash >> 57 == 127 && hash % 256 == 0) {
+        alike.push_back(state);
+      }
+    }
+    const Bits stranger = alike.back();
+    alike.pop_back();
+    StateStore store(words * model::word_bits, budget);
+    add_all(store, {alike[0], alike[1], alike[0], alike[1]});
+    CHECK(store.size() == 2);
+    add_all(store, alike);
+    add_all(store, alike);
+    const std::vector<Bits> stored = contents_of(store, words * model::word_bits);
+    CHECK(std::ranges::is_permutation(stored, alike));
+    CHECK(numbers_in_order(store, stored));
+    CHECK(numbers_of(store, {stranger}).front() == RowTable::absent);
   }
 }
 
@@ -128,25 +138,7 @@ TEST_CASE("a flat store that runs out of memory keeps what it had, and leaves no
   CHECK(budget.used() == 0);
 }
 
-TEST_CASE("a state has one key, alone or in a batch, whatever was decoded last") {
-  const std::vector<Bits> states = random_walk(333, 333, 100);
-  MemoryBudget budget(ample);
-  StateStore store(333, budget);
-  StateCodec codec(store.nodes());
-  std::vector<const model::Word*> batch;
-  batch.reserve(states.size());
-  for (const Bits& state : states) {
-    batch.push_back(state.data());
-  }
-  std::vector<StateKey> keys(states.size());
-  codec.encode(batch, keys.data());
-  for (std::size_t index = 0; index < states.size(); ++index) {
-    codec.decode(keys[index / 2]);
-    CHECK(codec.encode(batch[index]) == keys[index]);
-  }
-}
-
-TEST_CASE("queued states keep their keys while others are decoded") {
+TEST_CASE("a state has one key, alone or in a queue, whatever is decoded meanwhile") {
   const std::vector<Bits> states = random_walk(333, 333, 200);
   MemoryBudget budget(ample);
   StateStore store(333, budget);
@@ -155,7 +147,8 @@ TEST_CASE("queued states keep their keys while others are decoded") {
   std::vector<StateKey> expected;
   std::vector<StateKey> keys;
   for (const Bits& state : states) {
-    expected.push_back(plain.encode(state.data()));
+    REQUIRE(!plain.enqueue(state.data()));
+    expected.push_back(plain.encode_queue().front());
     codec.decode(expected[expected.size() / 2]);
     if (codec.enqueue(state.data()) || expected.size() == states.size()) {
       std::ranges::copy(codec.encode_queue(), std::back_inserter(keys));
@@ -164,30 +157,83 @@ TEST_CASE("queued states keep their keys while others are decoded") {
   CHECK(keys == expected);
 }
 
-TEST_CASE("a table that threads move in several parts loses no entry") {
-  constexpr model::Word count = 1'800'000;
-  constexpr model::Word batch = 1000;
+TEST_CASE("an index that threads build again in several parts loses no row") {
+  constexpr model::Word count = 200'000;
   MemoryBudget budget(ample);
-  SlotTable table(budget, model::word_bits, Thrift::Memory);
-  std::atomic<model::Word> added = 0;
+  RowTable table(1, Thrift::Memory, budget);
   const auto add_from = [&](model::Word start) {
-    SlotTable::Handle handle(table);
-    for (model::Word first = start; first < count; first += 2 * batch) {
-      const SlotTable::Visit visit(handle, batch);
-      std::size_t fresh = 0;
-      for (model::Word number = first + 1; number <= first + batch; ++number) {
-        fresh += visit.slots().insert(scramble(number)) ? 1 : 0;
+    RowBatch batch(table);
+    for (model::Word word = start; word < count; word += 2) {
+      batch.push(word);
+      if (batch.is_full() || word + 2 >= count) {
+        batch.insert();
       }
-      visit.count_added(fresh);
-      added += fresh;
     }
   };
   for (int round = 0; round < 2; ++round) {
     {
-      const std::jthread other(add_from, batch);
+      const std::jthread other(add_from, 1);
       add_from(0);
     }
-    CHECK(added == count);
+    CHECK(table.size() == count);
+    table.drop_index();
+  }
+}
+
+TEST_CASE("packing keeps every state and its number, in less memory") {
+  const std::size_t bits = 512;
+  const std::vector<Bits> states = random_walk(bits, bits, 60'000);
+  MemoryBudget budget(ample);
+  StateStore store(bits, budget);
+  add_all(store, {states.begin(), states.begin() + 40'000});
+  const std::vector<Bits> before = contents_of(store, bits);
+  const std::uint64_t used_before = budget.used();
+
+  store.pack();
+  CHECK(budget.used() < used_before);
+  CHECK((contents_of(store, bits) == before));
+  store.rows().drop_index();
+  add_all(store, states);
+  store.pack();
+  CHECK(store.size() == std::set<Bits>(states.begin(), states.end()).size());
+  CHECK(numbers_in_order(store, before));
+}
+
+TEST_CASE("a packed array gives back numbers of every width") {
+  std::mt19937_64 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the cases must be the same each time.
+  std::vector<std::uint64_t> numbers;
+  PackedArray<std::uint64_t> whole;
+  PackedArray<std::uint32_t> low;
+  for (std::size_t block = 0; block < 100; ++block) {
+    const std::uint64_t mask =
+        model::low_mask(block % 33) | model::low_mask(block % 2 == 0 ? block % 33 : random() % 33) << 32;
+    const std::uint64_t fixed = random() & ~mask;
+    for (std::size_t left = PackedArray<std::uint64_t>::block_size + block / 99; left != 0; --left) {
+      numbers.push_back(fixed | (random() & mask));
+      whole.push_back(numbers.back());
+      low.push_back(static_cast<std::uint32_t>(numbers.back()));
+    }
+  }
+  REQUIRE(whole.size() == numbers.size());
+  for (std::size_t index = 0; index < numbers.size(); ++index) {
+    REQUIRE(whole[index] == numbers[index]);
+    REQUIRE(low[index] == static_cast<std::uint32_t>(numbers[index]));
+  }
+}
+
+TEST_CASE("a state is new to the recent ones the first time, and not straight afterwards") {
+  for (const std::size_t bits : {12, 64, 130, 40'000}) {
+    const std::size_t words = model::words_for(bits);
+    RecentStates recent(words, true);
+    RecentStates off(words, false);
+    std::set<Bits> seen;
+    for (const Bits& state : random_walk(bits, bits, 1000)) {
+      const model::Word hash = hash_of(state.data(), words);
+      const bool is_first = seen.insert(state).second;
+      REQUIRE((recent.is_new(state.data(), hash) || !is_first));
+      REQUIRE(!recent.is_new(state.data(), hash));
+      REQUIRE(off.is_new(state.data(), hash));
+    }
   }
 }
 
@@ -224,30 +270,8 @@ TEST_CASE("states that share little are made flat, and keep their numbers") {
   add_all(store, before);
   CHECK(store.size() == before.size());
 
-  StateNumbers numbers(store, budget);
-  numbers.learn(0, store.size());
-  StateCodec codec(store.nodes());
-  std::vector<const model::Word*> batch;
-  std::ranges::transform(before, std::back_inserter(batch), [](const Bits& state) { return state.data(); });
-  std::vector<StateKey> keys(batch.size());
-  codec.encode(batch, keys.data());
-  for (std::size_t number = 0; number < keys.size(); ++number) {
-    REQUIRE(numbers.number_of(keys[number]) == number);
-  }
-  const Bits stranger(model::words_for(bits), 0xffff);
-  CHECK(numbers.number_of(codec.encode(stranger.data())) == StateNumbers::absent);
-}
-
-TEST_CASE("numbers lead back from keys") {
-  MemoryBudget budget(ample);
-  StateStore store(40, budget);
-  add_all(store, random_walk(40, 39, 5000));
-  StateNumbers numbers(store, budget);
-  numbers.learn(0, store.size());
-  for (std::uint64_t number = 0; number < store.size(); ++number) {
-    REQUIRE(numbers.number_of(store.key(number)) == number);
-  }
-  CHECK(numbers.number_of(StateKey{1} << 39) == StateNumbers::absent);
+  CHECK(numbers_in_order(store, before));
+  CHECK(numbers_of(store, {Bits(model::words_for(bits), 0xffff)}).front() == RowTable::absent);
 }
 
 TEST_CASE("a store stays within its budget, and gives it all back") {
@@ -262,17 +286,20 @@ TEST_CASE("a store stays within its budget, and gives it all back") {
 
 TEST_CASE("a reshaping that would share less loses nothing") {
   // Every fourth state is sampled, and those suggest a tree that is bad for all the others.
-  std::vector<Bits> states;
-  for (model::Word number = 0; number < 32'768; ++number) {
-    const model::Word low = 1 + number % 256;
-    const model::Word high = 1 + number / 256;
-    states.push_back(number % 4 == 0 ? Bits{low | high << 32U, 0} : Bits{low << 32U, high});
-  }
   MemoryBudget budget(ample);
   StateStore store(128, budget, StoreLayout::Tree);
-  add_all(store, states);
+  {
+    StateCodec codec(store.nodes());
+    StateWriter writer(store, codec);
+    for (model::Word number = 0; number < 32'768; ++number) {
+      const model::Word low = 1 + number % 256;
+      const model::Word high = 1 + number / 256;
+      writer.add((number % 4 == 0 ? Bits{low | high << 32U, 0} : Bits{low << 32U, high}).data());
+      writer.flush();
+    }
+  }
   const std::vector<Bits> before = contents_of(store, 128);
-  REQUIRE(before.size() == states.size());
+  REQUIRE(before.size() == 32'768);
 
   store.reshape(std::atomic<bool>(false));
   CHECK((contents_of(store, 128) == before));
