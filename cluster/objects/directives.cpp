@@ -6,6 +6,7 @@
 #include <boost/algorithm/string.hpp>
 #include <map>
 
+#include "cluster/objects/identity.h"
 #include "cluster/objects/parsing.h"
 
 namespace trawl::cluster {
@@ -132,11 +133,6 @@ std::string set_directive(const std::string& name, const std::string& value, con
 bool is_lost_on(const std::string& kind, const std::string& name) {
   return (kind == "Job" || kind == "CronJob") &&
          (name == "trawl/min-available" || name == "trawl/ready-needs");
-}
-
-bool is_named(const Metadata& meta, const std::string& target) {
-  return boost::iequals(target, meta.kind + "/" + meta.name) ||
-         boost::iequals(target, meta.kind + "/" + meta.name_space + "/" + meta.name);
 }
 
 }  // namespace

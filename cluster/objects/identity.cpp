@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <tuple>
 #include <utility>
 
@@ -151,6 +152,11 @@ void settle_identities(Objects& objects, const std::optional<std::string>& wante
     infer_namespace(objects, named_by_others);
   }
   for_each_list(objects, [&](auto& list) { keep_last_of_each_name(list, objects); });
+}
+
+bool is_named(const Metadata& meta, const std::string& target) {
+  return boost::iequals(target, meta.kind + "/" + meta.name) ||
+         boost::iequals(target, meta.kind + "/" + meta.name_space + "/" + meta.name);
 }
 
 std::optional<Objects> in_namespace(Objects objects, const std::string& name_space) {

@@ -14,6 +14,9 @@ namespace trawl::cluster {
 void settle_identities(Objects& objects, const std::optional<std::string>& wanted,
                        const std::set<std::string>& named_by_others);
 
+/// Whether `target` names it as KIND/NAME or KIND/NAMESPACE/NAME, in any letter case.
+bool is_named(const Metadata& meta, const std::string& target);
+
 /// The objects, with those that name no namespace in this one. Nothing if two would then have one name.
 std::optional<Objects> in_namespace(Objects objects, const std::string& name_space);
 

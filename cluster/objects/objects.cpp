@@ -1,7 +1,6 @@
 #include "cluster/objects/objects.h"
 
 #include <algorithm>
-#include <climits>
 
 #include "cluster/objects/parsing.h"
 #include "cluster/objects/quantity.h"
@@ -19,10 +18,6 @@ bool compares_as_required(const Requirement& requirement, const std::string& lab
     return false;
   }
   return requirement.op == Requirement::Operator::Greater ? *actual > *bound : *actual < *bound;
-}
-
-int hundredth(std::int64_t amount) {
-  return static_cast<int>(std::min<std::int64_t>(amount / 100, INT_MAX));
 }
 
 void add_to(Resources& total, const Resources& more) {
@@ -83,14 +78,6 @@ void PodSpec::sum_resources() {
       }
     }
   }
-}
-
-int IntOrPercent::rounded_up(int total) const {
-  return percent ? hundredth((std::int64_t{value} * total) + 99) : value;
-}
-
-int IntOrPercent::rounded_down(int total) const {
-  return percent ? hundredth(std::int64_t{value} * total) : value;
 }
 
 std::string IntOrPercent::text() const {

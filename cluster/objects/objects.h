@@ -96,8 +96,6 @@ struct IntOrPercent {
   bool percent = false;
   Place place{};
 
-  [[nodiscard]] int rounded_up(int total) const;
-  [[nodiscard]] int rounded_down(int total) const;
   /// "1" or "25%".
   [[nodiscard]] std::string text() const;
 };

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <array>
 
+#include "cluster/manifests/resolve/admission.h"
 #include "cluster/reproduce/shell.h"
 #include "cluster/reproduce/stand_ins.h"
 #include "cluster/scenarios/question/question.h"
@@ -47,10 +48,24 @@ set -o pipefail
 
 )";
 
-constexpr std::array scenario_actions{"and watches them start.", "and changes their pod template.",
+constexpr std::array scenario_actions{"and watches them start.",
+                                      "and changes their pod template.",
                                       "cordons their nodes in turn, and evicts them from each.",
                                       "and evicts one of them; or waits for the loss of its node.",
-                                      "and evicts one of them."};
+                                      "and evicts one of them.",
+                                      "and sees how many of them share a zone.",
+                                      "",
+                                      "and applies the new release over them."};
+
+const char* action_of(const Finding& finding) {
+  if (finding.rule == "scale-reset") {
+    return "scales them up as an autoscaler would, and applies them.";
+  }
+  const bool counts_survivors =
+      finding.rule == "below-minimum" && finding.scenario == scenarios::Scenario::NodeLoss;
+  return counts_survivors ? "and sees how many of them share a node."
+                          : scenario_actions.at(static_cast<std::size_t>(finding.scenario));
+}
 
 /// One word for bash, in printable ASCII.
 std::string shell_word(const std::string& text) {
@@ -83,7 +98,8 @@ std::string function_printing(const char* name, const std::string& json) {
 std::int64_t size_of(const Workload& workload, const Stage& stage) {
   if (workload.kind == WorkloadKind::Job || workload.kind == WorkloadKind::CronJob) {
     // A stand-in never finishes, so it may never make room for the others.
-    return stage.finding.scenario == scenarios::Scenario::Apply ? 1 : workload.replicas;
+    return stage.finding.scenario == scenarios::Scenario::Apply || !stage.steps.empty() ? 1
+                                                                                        : workload.replicas;
   }
   if (workload.kind != WorkloadKind::DaemonSet) {
     return workload.replicas;
@@ -122,10 +138,20 @@ std::string workload_variables(const Stage& stage) {
   const Workload& subject = stage.workloads.front();
   Words names;
   Words sizes;
-  for (const Workload& workload : stage.workloads) {
+  Words first_sizes;
+  Words kept;
+  for (std::size_t index = 0; index < stage.workloads.size(); ++index) {
+    const Workload& workload = stage.workloads[index];
     names.push_back(stand_in_name(workload));
     sizes.push_back(std::to_string(size_of(workload, stage)));
+    first_sizes.push_back(std::to_string(stage.first[index] ? size_of(*stage.first[index], stage) : 0));
+    kept.push_back(stage.steps.empty() || stage.rolls(index) ? std::to_string(workload.partition)
+                                                             : sizes.back());
   }
+  const PodCount& minimum = subject.meta.directives.min_available;
+  const int pods = std::min(stage.finding.replicas, stage.finding.old_replicas);
+  const int least_ready =
+      stage.finding.rule == "outage" ? 1 : scenarios::Quorum{minimum.pods, minimum.is_majority}.of(pods);
   Words spreads;
   for (const SpreadConstraint& spread : subject.pod.spread) {
     spreads.push_back(spread_text(spread, stage));
@@ -134,9 +160,22 @@ std::string workload_variables(const Stage& stage) {
   for (const Autoscaler* autoscaler : stage.autoscalers) {
     most_replicas = std::max<std::int64_t>(most_replicas, autoscaler->max_replicas);
   }
-  return array("workload_names", names) + array("sizes", sizes) + array("spreads", spreads) +
-         fmt::format("most_replicas={}\npartition={}\nhas_autoscalers={}\nhas_quotas={}\n", most_replicas,
-                     subject.partition, !stage.autoscalers.empty(), !stage.quotas.empty());
+  return array("workload_names", names) + array("sizes", sizes) + array("first_sizes", first_sizes) +
+         array("old_pods_kept", kept) + array("spreads", spreads) +
+         fmt::format("most_replicas={}\nleast_ready={}\nhas_autoscalers={}\nhas_quotas={}\n", most_replicas,
+                     least_ready, !stage.autoscalers.empty(), stage.has_quotas());
+}
+
+/// For each step, its verb and the workloads that it waits for; and a function that prints its object.
+std::string change_variables(const Stage& stage, const StandIns& stand_ins) {
+  Words steps;
+  std::string functions;
+  for (const ChangeStep& step : stage.steps) {
+    functions +=
+        function_printing(fmt::format("step_{}", steps.size()).c_str(), stand_ins.steps[steps.size()]);
+    steps.push_back(fmt::format("{} {}", step.is_removal ? "delete" : "apply", fmt::join(step.awaited, " ")));
+  }
+  return array("steps", steps) + functions;
 }
 
 /// The cluster that the script needs, as variables and in words.
@@ -250,19 +289,19 @@ class NeededCluster {
 }  // namespace
 
 std::string script_for(const Finding& finding, const Objects& objects, const ManifestOptions& options) {
-  const Stage stage = stage_for(finding, objects, options);
+  const bool is_change = finding.scenario == scenarios::Scenario::Change;
+  const Objects old = is_change ? with_admitted_pods(*options.old) : Objects();
+  const Stage stage = stage_for(finding, objects, old, options);
   const NeededCluster shape(stage);
   const StandIns stand_ins = stand_ins_for(stage);
-  const auto scenario = static_cast<std::size_t>(finding.scenario);
   const std::string title =
       printable(fmt::format("{} ({}) for {} {}/{}", finding.rule, finding.always ? "always" : "sometimes",
                             finding.workload.kind, finding.workload.name_space, finding.workload.name));
   return fmt::format(usage, fmt::arg("title", title), fmt::arg("message", printable(finding.message)),
-                     fmt::arg("shape", printable(shape.words())),
-                     fmt::arg("action", scenario_actions.at(scenario))) +
+                     fmt::arg("shape", printable(shape.words())), fmt::arg("action", action_of(finding))) +
          fmt::format("title={}\nrule={}\nscenario={}\n", shell_word(title), shell_word(finding.rule),
                      shell_word(scenarios::label_of(finding.scenario))) +
-         workload_variables(stage) + shape.variables() +
+         workload_variables(stage) + shape.variables() + change_variables(stage, stand_ins) +
          function_printing("surroundings", stand_ins.surroundings) +
          function_printing("workloads", stand_ins.workloads) + std::string(shell_functions);
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cluster/reproduce/change.h"
+
 namespace trawl::cluster::reproduce {
 namespace {
 
@@ -19,13 +21,22 @@ bool may_bind(const Volume& volume, const Claim& claim, const std::string& class
   return is_reserved || volume.storage_class == class_name;
 }
 
-void add_workloads(Stage& stage) {
+void add_workloads(Stage& stage, const Objects& old) {
   const Finding& finding = stage.finding;
   for (const Workload& workload : stage.input.workloads) {
     const ObjectName name = name_of(workload.meta);
     if (name == finding.workload) {
       stage.workloads.insert(stage.workloads.begin(), workload);
     } else if (std::ranges::count(finding.companions, name) != 0) {
+      stage.workloads.push_back(workload);
+    }
+  }
+  for (const Workload& workload : old.workloads) {
+    const auto is_its_successor = [&](const Workload& each) {
+      return name_of(each.meta) == name_of(workload.meta);
+    };
+    if (std::ranges::count(finding.companions, name_of(workload.meta)) != 0 &&
+        std::ranges::none_of(stage.workloads, is_its_successor)) {
       stage.workloads.push_back(workload);
     }
   }
@@ -98,6 +109,15 @@ void add_keys(const std::optional<std::vector<NodeTerm>>& terms, std::set<std::s
 
 }  // namespace
 
+bool Stage::has_quotas() const {
+  return !quotas.empty() ||
+         std::ranges::any_of(steps, [](const ChangeStep& step) { return step.quota != nullptr; });
+}
+
+bool Stage::rolls(std::size_t workload) const {
+  return first[workload] && first[workload]->template_digest != workloads[workload].template_digest;
+}
+
 std::vector<const Claim*> Stage::all_claims() const {
   std::vector<const Claim*> all = claims;
   for (const Workload& workload : workloads) {
@@ -126,8 +146,16 @@ Storage Stage::storage_of(const Claim& claim) const {
 
 std::set<std::string> Stage::node_label_keys() const {
   std::set<std::string> keys;
-  for (const Workload& workload : workloads) {
-    const PodSpec& pod = workload.pod;
+  if (finding.scenario == scenarios::Scenario::ZoneLoss) {
+    keys.insert(zone_label);
+  }
+  std::vector<const PodSpec*> pods;
+  for (std::size_t index = 0; index < workloads.size(); ++index) {
+    pods.insert(pods.end(),
+                {&workloads[index].pod, first[index] ? &first[index]->pod : &workloads[index].pod});
+  }
+  for (const PodSpec* each : pods) {
+    const PodSpec& pod = *each;
     add_keys(pod.node_selector, keys);
     add_keys(pod.node_affinity, keys);
     const auto into_keys = std::inserter(keys, keys.end());
@@ -148,7 +176,8 @@ std::set<std::string> Stage::node_label_keys() const {
   return keys;
 }
 
-Stage stage_for(const Finding& finding, const Objects& objects, const ManifestOptions& options) {
+Stage stage_for(const Finding& finding, const Objects& objects, const Objects& old,
+                const ManifestOptions& options) {
   Stage stage{finding, objects,
               objects.nodes.empty() ? default_cluster(options.nodes) : Cluster{objects.nodes}};
   for (Node& node : stage.cluster.nodes) {
@@ -156,7 +185,7 @@ Stage stage_for(const Finding& finding, const Objects& objects, const ManifestOp
       node.meta.labels[key] = value;
     }
   }
-  add_workloads(stage);
+  add_workloads(stage, old);
   set_sizes(stage);
   stage.quotas = needed(objects.quotas, stage, [](const Quota&, const Workload&) { return true; });
   stage.budgets =
@@ -167,6 +196,12 @@ Stage stage_for(const Finding& finding, const Objects& objects, const ManifestOp
     return std::ranges::count(workload.pod.claims, claim.meta.name, &ClaimUse::claim_name) != 0;
   });
   add_volumes(stage);
+  stage.first.assign(stage.workloads.begin(), stage.workloads.end());
+  if (finding.rule == "scale-reset") {
+    stage_reset(stage);
+  } else if (finding.scenario == scenarios::Scenario::Change) {
+    stage_change(stage, old, needed(old.quotas, stage, [](const Quota&, const Workload&) { return true; }));
+  }
   return stage;
 }
 

@@ -1,6 +1,7 @@
 // The part of the input that a finding's scenario needs.
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -18,15 +19,28 @@ struct Storage {
   bool is_static = false;
 };
 
+/// One object of a change: a quota, or else one of the stage's workloads.
+struct ChangeStep {
+  const Quota* quota = nullptr;
+  std::size_t workload = 0;
+  bool is_removal = false;
+  /// The workloads of earlier stages, which must be up to date first.
+  std::vector<std::size_t> awaited{};
+};
+
 /// It points into the Objects that it was made from.
 struct Stage {
   const Finding& finding;
   const Objects& input;
   Cluster cluster;
-  /// The finding's own comes first. Each has the replicas with which the scenario starts.
+  /// The finding's own comes first. Each has the replicas with which the scenario ends.
   std::vector<Workload> workloads;
+  /// Each as the scenario starts with it, which only a change alters. Nothing for one that it adds.
+  std::vector<std::optional<Workload>> first;
+  std::vector<ChangeStep> steps;
   /// Those of the workloads, in the same order.
   std::vector<std::string> namespaces;
+  /// Those at the start.
   std::vector<const Quota*> quotas;
   std::vector<const DisruptionBudget*> budgets;
   std::vector<const Autoscaler*> autoscalers;
@@ -34,6 +48,9 @@ struct Stage {
   std::vector<const Claim*> claims;
   std::vector<const Volume*> volumes;
 
+  [[nodiscard]] bool has_quotas() const;
+  /// Whether the change gives the workload another pod template.
+  [[nodiscard]] bool rolls(std::size_t workload) const;
   /// With the templates of claims.
   [[nodiscard]] std::vector<const Claim*> all_claims() const;
   [[nodiscard]] Storage storage_of(const Claim& claim) const;
@@ -41,6 +58,8 @@ struct Stage {
   [[nodiscard]] std::set<std::string> node_label_keys() const;
 };
 
-Stage stage_for(const Finding& finding, const Objects& objects, const ManifestOptions& options);
+/// `old` is what a change starts from.
+Stage stage_for(const Finding& finding, const Objects& objects, const Objects& old,
+                const ManifestOptions& options);
 
 }  // namespace trawl::cluster::reproduce

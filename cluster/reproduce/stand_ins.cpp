@@ -188,14 +188,20 @@ class Writer {
       workloads.push_back(object("policy/v1", budget->meta, {{"spec", budget_spec(*budget)}}));
     }
     for (std::size_t index = 0; index < stage_.workloads.size(); ++index) {
-      workloads.push_back(workload_json(index));
+      if (stage_.first[index]) {
+        workloads.push_back(workload_json(*stage_.first[index], index, 1));
+      }
     }
     for (const Autoscaler* autoscaler : stage_.autoscalers) {
       workloads.push_back(
           object("autoscaling/v1", autoscaler->meta, {{"spec", autoscaler_spec(*autoscaler)}}));
     }
+    std::vector<std::string> steps;
+    for (const ChangeStep& step : stage_.steps) {
+      steps.push_back(list_text(Json::array({step_json(step)})));
+    }
     // Only now is it known which classes are needed.
-    return {list_text(surroundings()), list_text(workloads)};
+    return {list_text(surroundings()), list_text(workloads), std::move(steps)};
   }
 
  private:
@@ -228,6 +234,19 @@ class Writer {
     set_if_any(json["metadata"], "namespace", meta.name_space.empty() ? "" : namespace_for(meta.name_space));
     json["metadata"]["labels"]["trawl/run"] = "@run@";
     json.update(fields, true);
+    return json;
+  }
+
+  Json step_json(const ChangeStep& step) {
+    if (step.quota != nullptr) {
+      return object("v1", step.quota->meta, {{"spec", quota_spec(*step.quota)}});
+    }
+    const Workload& workload = stage_.workloads[step.workload];
+    const bool is_new = stage_.rolls(step.workload) || !stage_.first[step.workload];
+    Json json = workload_json(workload, step.workload, is_new ? 2 : 1);
+    if (stage_.finding.rule == "scale-reset" && !workload.applied_replicas) {
+      json["spec"].erase("replicas");
+    }
     return json;
   }
 
@@ -324,7 +343,7 @@ class Writer {
 
   Json claim_spec(const Claim& claim) {
     const Storage storage = stage_.storage_of(claim);
-    const bool size_matters = storage.is_static || !stage_.quotas.empty();
+    const bool size_matters = storage.is_static || stage_.has_quotas();
     const std::int64_t size = size_matters && claim.storage > 0 ? claim.storage : gibibyte;
     Json spec = {{"accessModes", access_modes_json(claim.access_modes)},
                  {"storageClassName", storage.is_static ? storage_class_for(storage.class_name) : "@class@"},
@@ -365,6 +384,15 @@ class Writer {
 
   [[nodiscard]] Json affinity_json(const PodSpec& pod) const {
     Json json = {{"nodeAffinity", {{required_terms, pinned_node_terms(pod)}}}};
+    if (stage_.finding.rule == "below-minimum" &&
+        (stage_.finding.scenario == scenarios::Scenario::NodeLoss ||
+         stage_.finding.scenario == scenarios::Scenario::ZoneLoss)) {
+      // The scheduler would rather spread them, but it need not.
+      constexpr int strongest = 100;
+      const NodeTerm favourites{{{{hostname_label, Requirement::Operator::In, {"@favourites@"}}}}};
+      json["nodeAffinity"]["preferredDuringSchedulingIgnoredDuringExecution"].push_back(
+          {{"weight", strongest}, {"preference", node_term_json(favourites)}});
+    }
     for (const PodAffinityTerm& term : pod.affinity) {
       json["podAffinity"][required_terms].push_back(affinity_term_json(term));
     }
@@ -378,7 +406,7 @@ class Writer {
     const PodSpec& pod = workload.pod;
     Json container = idle_container("idle");
     // The default cluster has ample room, which a test cluster may not.
-    if (!stage_.cluster.is_default || !stage_.quotas.empty()) {
+    if (!stage_.cluster.is_default || stage_.has_quotas()) {
       set_if_any(container, "resources", resources_json(pod));
     }
     for (const HostPort& port : pod.host_ports) {
@@ -393,7 +421,8 @@ class Writer {
       container["lifecycle"]["preStop"]["sleep"]["seconds"] =
           std::min(seconds, pod.termination_grace_seconds);
     }
-    if (stage_.finding.rule == "outage" && stage_.finding.scenario == scenarios::Scenario::Drain) {
+    if ((stage_.finding.rule == "outage" || stage_.finding.rule == "below-minimum") &&
+        stage_.finding.scenario == scenarios::Scenario::Drain) {
       // A real process takes a while to become ready, and the next drain does not wait for it.
       constexpr int seconds_to_start = 20;
       container["lifecycle"]["postStart"]["sleep"]["seconds"] = seconds_to_start;
@@ -431,8 +460,7 @@ class Writer {
     set_if_any(spec, "volumes", volumes);
   }
 
-  Json pod_template(std::size_t index) {
-    const Workload& workload = stage_.workloads[index];
+  Json pod_template(const Workload& workload, std::size_t index, int revision) {
     const PodSpec& pod = workload.pod;
     Json spec = {{"serviceAccountName", "trawl"},
                  {"priorityClassName", priority_class_for(pod.priority_class)},
@@ -440,7 +468,7 @@ class Writer {
                  {"terminationGracePeriodSeconds", pod.termination_grace_seconds},
                  {"affinity", affinity_json(pod)},
                  {"containers", Json::array({main_container(workload)})}};
-    if (!stage_.quotas.empty() && !pod.unset_resources.empty()) {
+    if (stage_.has_quotas() && !pod.unset_resources.empty()) {
       spec["containers"].push_back(container_without(pod.unset_resources));
     }
     constexpr int day = 86400;
@@ -456,7 +484,9 @@ class Writer {
     }
     labels["trawl/run"] = "@run@";
     labels["trawl/workload"] = std::to_string(index);
-    return {{"metadata", {{"labels", labels}, {"annotations", {{"trawl/revision", "1"}}}}}, {"spec", spec}};
+    return {
+        {"metadata", {{"labels", labels}, {"annotations", {{"trawl/revision", std::to_string(revision)}}}}},
+        {"spec", spec}};
   }
 
   static Json job_spec(const JobSpec& job) {
@@ -488,14 +518,13 @@ class Writer {
     return spec;
   }
 
-  Json workload_json(std::size_t index) {
-    const Workload& workload = stage_.workloads[index];
+  Json workload_json(const Workload& workload, std::size_t index, int revision) {
     const Metadata meta = {kind_of(workload), workload.meta.name_space, own_name(workload)};
     if (meta.kind == "Pod") {
-      return object("v1", meta, pod_template(index));
+      return object("v1", meta, pod_template(workload, index, revision));
     }
     Json spec = meta.kind == "Job" ? job_spec(workload.job) : controller_spec(workload);
-    spec["template"] = pod_template(index);
+    spec["template"] = pod_template(workload, index, revision);
     return object(meta.kind == "Job" ? "batch/v1" : "apps/v1", meta, {{"spec", spec}});
   }
 

@@ -3,16 +3,19 @@
 #pragma once
 
 #include <string>
+#include <vector>
 
 #include "cluster/reproduce/stage.h"
 
 namespace trawl::cluster::reproduce {
 
-/// Lists in JSON, in which the script replaces @run@, @hosts@, @class@ and @image@.
+/// Lists in JSON, in which the script replaces @run@, @hosts@, @favourites@, @class@ and @image@.
 struct StandIns {
   /// Namespaces, quotas and what is cluster-wide.
   std::string surroundings;
   std::string workloads;
+  /// One for each step of a change.
+  std::vector<std::string> steps;
 };
 
 StandIns stand_ins_for(const Stage& stage);

@@ -8,7 +8,9 @@
 #include <set>
 #include <stdexcept>
 
+#include "cluster/manifests/findings/standing.h"
 #include "cluster/manifests/judge/trials.h"
+#include "cluster/manifests/resolve/resolution.h"
 #include "cluster/scenarios/question/rule.h"
 
 namespace trawl::cluster {
@@ -29,7 +31,8 @@ std::string file_name_of(std::string name, std::set<std::string>& used) {
   return unique + ".trawl";
 }
 
-std::vector<std::string> assumptions_for(const Objects& objects, const Cluster& cluster) {
+std::vector<std::string> assumptions_for(const Objects& objects, const Cluster& cluster,
+                                         const ManifestOptions& options) {
   std::vector<std::string> assumed = {
       "Nothing runs in the cluster but the workloads that were checked, and it has no policy that the input "
       "lacks."};
@@ -55,6 +58,13 @@ std::vector<std::string> assumptions_for(const Objects& objects, const Cluster& 
   if (std::ranges::any_of(objects.workloads, is_paced)) {
     assumed.emplace_back("The feature MaxUnavailableStatefulSet is on.");
   }
+  if (std::ranges::count(objects.workloads, WorkloadKind::Rollout, &Workload::kind) != 0) {
+    assumed.emplace_back("Each pause and analysis of an Argo Rollout ends in a promotion.");
+  }
+  if (options.old != nullptr) {
+    assumed.emplace_back(
+        "The old release is healthy when the new one is applied, and what the new one lacks is deleted.");
+  }
   std::ranges::move(scenarios::assumptions(), std::back_inserter(assumed));
   return assumed;
 }
@@ -74,11 +84,15 @@ ManifestReport check_manifests(const Objects& objects, const ManifestOptions& op
   if (options.nodes < 1) {
     throw std::invalid_argument("a cluster needs at least one node");
   }
+  check_singletons(objects, options);
   TrialsResult outcome = try_all(objects, scenarios::rules_named(options.rules), options);
 
   ManifestReport report;
+  if (options.old != nullptr) {
+    report.mended = judge_change(objects, scenarios::rules_named(options.rules), options, outcome);
+  }
   report.cluster = outcome.cluster.description();
-  report.assumptions = assumptions_for(objects, outcome.cluster);
+  report.assumptions = assumptions_for(objects, outcome.cluster, options);
   report.not_checked = std::move(outcome.omissions);
   report.idle = std::move(outcome.idle);
   for (const InputNotice& notice : objects.notices) {

@@ -88,6 +88,8 @@ struct Finding {
   /// What the trace plays out, the workload's size in it, and the workloads that may affect it.
   scenarios::Scenario scenario = scenarios::Scenario::Apply;
   int replicas = 0;
+  /// Its size before a change, or a reset.
+  int old_replicas = 0;
   std::vector<ObjectName> companions;
   /// The companions that the trace needs at another size than they were given.
   std::vector<std::pair<ObjectName, int>> resized;

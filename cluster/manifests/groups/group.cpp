@@ -43,6 +43,11 @@ bool QuotaLine::limits_claims() const {
   return resource.ends_with("requests.storage") || resource.ends_with("persistentvolumeclaims");
 }
 
+std::size_t Group::index_of(std::size_t position) const {
+  return static_cast<std::size_t>(std::ranges::lower_bound(members, position, {}, &Member::position) -
+                                  members.begin());
+}
+
 std::string lower_case(std::string text) {
   for (char& letter : text) {
     letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));

@@ -40,6 +40,8 @@ struct Member {
   Labels namespace_labels;
   bool is_singleton = false;
   std::vector<Autoscaler> autoscalers;
+  /// Whether its release has one for it. In a change, one that comes in a later stage is not in the list.
+  bool is_autoscaled = false;
   std::vector<Mount> mounts;
   /// The budgets of its namespace that select no pod of the input.
   std::vector<std::string> idle_budgets;
@@ -53,6 +55,10 @@ struct Member {
   std::optional<Refusal> refusal;
   /// The rules on which a verdict would be a guess, and why.
   std::map<scenarios::Rule, std::string> undecidable;
+  std::int64_t priority = 0;
+  bool preempts = true;
+  /// Its counterpart is given by its `position`. Those of the old release have positions past the input's.
+  scenarios::Transition change;
 
   /// The most replicas that it can be asked for, if it can run on so many nodes.
   [[nodiscard]] std::int64_t most_replicas(std::size_t nodes) const;
@@ -73,6 +79,9 @@ struct QuotaLine {
   std::map<std::size_t, std::int64_t> charges;
   /// The members that are refused because a container does not state the resource.
   std::vector<std::size_t> unset;
+  /// When a change brings it, and when one ends it.
+  std::optional<scenarios::Moment> from{};
+  std::optional<scenarios::Moment> until{};
 
   /// Whether it limits claims rather than pods.
   [[nodiscard]] bool limits_claims() const;
@@ -86,6 +95,11 @@ struct Group {
   std::vector<QuotaLine> quotas;
   /// The resources of which a node may run short.
   std::vector<std::string> scarce;
+  /// Whether it holds both an old release and a new one.
+  bool is_change = false;
+
+  /// The index of the member that has this position.
+  [[nodiscard]] std::size_t index_of(std::size_t position) const;
 };
 
 template <typename Entry>

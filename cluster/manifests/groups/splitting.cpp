@@ -1,5 +1,5 @@
-// Two workloads are tied by a selector, a host port, a budget, a claim, or a limit that can run out. The
-// groups are the connected components of those ties.
+// Two workloads are tied by a selector, a host port, a budget, a claim, or a limit that can run out, and
+// a workload to what it was before a change. The groups are the connected components of those ties.
 #include "cluster/manifests/groups/splitting.h"
 
 #include <algorithm>
@@ -67,8 +67,7 @@ void tie_by_limits(const Group& all, Components& components) {
       if (charge > line.hard) {
         continue;
       }
-      const auto member = std::ranges::lower_bound(all.members, position, {}, &Member::position);
-      charged.push_back(static_cast<std::size_t>(member - all.members.begin()));
+      charged.push_back(all.index_of(position));
     }
     unite(components, charged);
   }
@@ -85,7 +84,7 @@ void tie_by_limits(const Group& all, Components& components) {
 
 /// Gives each group the part of the line that charges its members.
 void share_out(const QuotaLine& line, const std::map<std::size_t, Group*>& group_at) {
-  const QuotaLine empty{line.quota, line.resource, line.hard, line.place, {}, {}};
+  const QuotaLine empty{line.quota, line.resource, line.hard, line.place, {}, {}, line.from, line.until};
   std::map<Group*, QuotaLine> parts;
   for (const auto& [position, charge] : line.charges) {
     QuotaLine& part = parts.try_emplace(group_at.at(position), empty).first->second;
@@ -107,6 +106,11 @@ std::vector<Group> split(Group all) {
   tie_by_placement(all, index, components);
   tie_by_claims(all, components);
   tie_by_limits(all, components);
+  for (std::size_t member = 0; member < all.members.size(); ++member) {
+    if (const scenarios::Transition& change = all.members[member].change; change.has_counterpart()) {
+      components.union_set(member, all.index_of(change.counterpart));
+    }
+  }
   for (const DisruptionBudget& budget : all.budgets) {
     unite(components, index.selected(budget));
   }
@@ -132,6 +136,7 @@ std::vector<Group> split(Group all) {
   }
   for (Group& group : groups) {
     group.scarce = all.scarce;
+    group.is_change = all.is_change;
   }
   return groups;
 }

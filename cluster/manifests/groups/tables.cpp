@@ -32,13 +32,24 @@ scenarios::Kind kind_of(WorkloadKind kind) {
 }
 
 scenarios::Strategy strategy_of(const Workload& workload) {
-  if (workload.paused) {
-    return scenarios::Strategy::None;
+  switch (workload.paused ? Strategy::None : workload.strategy) {
+    case Strategy::RollingUpdate:
+      return scenarios::Strategy::RollingUpdate;
+    case Strategy::Recreate:
+      return scenarios::Strategy::Recreate;
+    case Strategy::Canary:
+      return scenarios::Strategy::Canary;
+    case Strategy::BlueGreen:
+      return scenarios::Strategy::BlueGreen;
+    case Strategy::None:
+    case Strategy::OnDelete:
+      break;
   }
-  if (workload.strategy == Strategy::RollingUpdate) {
-    return scenarios::Strategy::RollingUpdate;
-  }
-  return workload.strategy == Strategy::Recreate ? scenarios::Strategy::Recreate : scenarios::Strategy::None;
+  return scenarios::Strategy::None;
+}
+
+scenarios::Quorum quorum_of(const PodCount& count) {
+  return {count.pods, count.is_majority};
 }
 
 scenarios::Amount amount_of(const IntOrPercent& amount) {
@@ -53,6 +64,7 @@ scenarios::Workload controller_of(const Member& member) {
   row.strategy = strategy_of(workload);
   row.max_surge = amount_of(workload.max_surge);
   row.max_unavailable = amount_of(workload.max_unavailable);
+  row.weights = workload.weights;
   row.is_parallel = workload.parallel;
   row.partition = workload.partition;
   if (row.kind == scenarios::Kind::Job) {
@@ -62,6 +74,13 @@ scenarios::Workload controller_of(const Member& member) {
     row.runs_overlap = member.runs_overlap();
   }
   row.is_singleton = member.is_singleton;
+  if (row.kind != scenarios::Kind::Job) {
+    row.min_available = quorum_of(workload.meta.directives.min_available);
+    row.ready_needs = quorum_of(workload.meta.directives.ready_needs);
+  }
+  row.priority = member.priority;
+  row.preempts = member.preempts;
+  row.change = member.change;
   row.has_no_grace = workload.pod.termination_grace_seconds == 0;
   row.stage = member.stage;
   row.meets_release = member.meets_release;
@@ -100,10 +119,18 @@ class ProblemBuilder {
     }
     for (const QuotaLine& line : group_.quotas) {
       problem.quotas.push_back(quota_row(line));
+      tables_.names.quotas.push_back(line.quota);
     }
     for (const std::string& resource : group_.scarce) {
       problem.resources.push_back(placement_.resource(resource));
     }
+    const auto has_minimum = [](const scenarios::Workload& row) {
+      return row.min_available != scenarios::Quorum();
+    };
+    if (std::ranges::any_of(problem.workloads, has_minimum) && cluster_.has_label(zone_label)) {
+      problem.zones = placement_.topology(zone_label);
+    }
+    problem.is_change = group_.is_change;
     problem.topologies = placement_.topologies();
     return std::move(tables_);
   }
@@ -113,6 +140,9 @@ class ProblemBuilder {
     const Workload& workload = group_.members[member].workload;
     const PodSpec& pod = workload.pod;
     scenarios::Workload row = controller_of(group_.members[member]);
+    if (row.change.has_counterpart()) {
+      row.change.counterpart = group_.index_of(row.change.counterpart);
+    }
     if (!pod.node_name.empty()) {
       row.node = cluster_.find(pod.node_name);
     }
@@ -129,13 +159,13 @@ class ProblemBuilder {
 
   void add_mount(std::size_t member, const Mount& mount) {
     std::vector<scenarios::Claim>& claims = tables_.problem.claims;
-    if (!mount.is_per_ordinal) {
-      const std::string& name_space = group_.members[member].workload.meta.name_space;
-      const auto [entry, is_new] = claims_.emplace(std::pair(name_space, mount.claim), claims.size());
-      if (!is_new) {
-        claims[entry->second].workloads.push_back(member);
-        return;
-      }
+    // The claims of a template pass from a StatefulSet's old pods to its new ones.
+    const Metadata& meta = group_.members[member].workload.meta;
+    const std::string name = mount.is_per_ordinal ? meta.name + "/" + mount.claim : mount.claim;
+    const auto [entry, is_new] = claims_.emplace(std::pair(meta.name_space, name), claims.size());
+    if (!is_new) {
+      claims[entry->second].workloads.push_back(member);
+      return;
     }
     scenarios::Claim& claim = claims.emplace_back();
     claim.workloads = {member};
@@ -156,9 +186,10 @@ class ProblemBuilder {
     const IntOrPercent amount =
         budget.max_unavailable.value_or(budget.min_available.value_or(IntOrPercent{}));
     std::vector<std::size_t> covered = index_.selected(budget);
-    // A Job upsets the budget only for as long as its pods exist.
+    // A Job upsets the budget only for as long as its pods exist. Old pods count with their workload.
     std::erase_if(covered, [&](std::size_t index) {
-      return group_.members[index].is_job() && !group_.members[index].leaves_pods();
+      const Member& member = group_.members[index];
+      return member.change.is_old() || (member.is_job() && !member.leaves_pods());
     });
     // A budget with neither amount expects no pods, and then allows no eviction.
     return {std::move(covered), amount_of(amount), budget.max_unavailable || !budget.min_available};
@@ -167,6 +198,8 @@ class ProblemBuilder {
   [[nodiscard]] scenarios::Quota quota_row(const QuotaLine& line) const {
     scenarios::Quota quota;
     quota.counts_objects = line.counts_objects();
+    quota.from = line.from;
+    quota.until = line.until;
     std::vector<std::size_t> refused;
     for (const Member& member : group_.members) {
       const auto found = line.charges.find(member.position);

@@ -41,9 +41,13 @@ Blame over_quota(const Failure& failure, const QuotaLine& line) {
                     line.quota, line.resource),
         failure.workload().pod.resources_place};
   }
-  return {fmt::format("ResourceQuota {} has no {} left for another pod", line.quota,
-                      line.resource == "pods" ? "room" : line.resource),
-          line.place};
+  const std::string resource = line.resource == "pods" ? "room" : line.resource;
+  if (line.until) {
+    return {fmt::format("ResourceQuota {} has no {} left for another pod, and changes only in a later stage",
+                        line.quota, resource),
+            failure.workload().meta.place};
+  }
+  return {fmt::format("ResourceQuota {} has no {} left for another pod", line.quota, resource), line.place};
 }
 
 Blame held_claim(const Failure& failure, std::size_t index) {
@@ -101,6 +105,12 @@ Blame strict_budget(const Failure& failure, const DisruptionBudget& budget) {
 
 Blame repelled(const Failure& failure, std::size_t other) {
   const Workload& workload = failure.group.members.at(other).workload;
+  if (failure.group.members[other].change.is_old()) {
+    const bool is_own = name_of(workload.meta) == name_of(failure.workload().meta);
+    return {fmt::format("the anti-affinity of {} leaves no node for a new pod",
+                        is_own ? "its old pods" : "the old pods of " + title_of(workload.meta)),
+            failure.workload().strategy_place};
+  }
   const PodIndex index(templates_of(failure.group.members));
   const auto term = std::ranges::find_if(workload.pod.anti_affinity, [&](const PodAffinityTerm& candidate) {
     return std::ranges::binary_search(index.selected(other, candidate), failure.member);
@@ -138,6 +148,23 @@ Blame taken_port(const PodSpec& pod) {
               pod.host_ports.size() == 1 ? fmt::format("host port {}", port.port) : "one of its host ports",
               "is taken", pod.host_network ? " (with hostNetwork, each containerPort is a host port)" : ""),
           port.place};
+}
+
+Blame missing_peers(const Failure& failure) {
+  const Workload& workload = failure.workload();
+  const PodCount& needs = workload.meta.directives.ready_needs;
+  const bool is_in_order = workload.kind == WorkloadKind::StatefulSet && !workload.parallel;
+  return {fmt::format(
+              "a pod is ready only while {} of its {} run{}", needs.is_majority ? "a majority" : needs.text(),
+              counted(failure.decision.replicas, "replica"),
+              is_in_order ? ", and with OrderedReady the next is made only once the last is ready" : ""),
+          needs.place};
+}
+
+Blame preempted(const Failure& failure, std::size_t other) {
+  const Workload& preemptor = failure.group.members.at(other).workload;
+  return {fmt::format("{} has a higher priority, and preempts its pods", title_of(preemptor.meta)),
+          preemptor.pod.priority_class_place};
 }
 
 Blame explain(const Failure& failure, const scenarios::Blockage& cause) {
@@ -184,6 +211,10 @@ Blame explain(const Failure& failure, const scenarios::Blockage& cause) {
     }
     case Obstacle::Taint:
       return expelled(pod);
+    case Obstacle::Peers:
+      return missing_peers(failure);
+    case Obstacle::Preemptor:
+      return preempted(failure, cause.index);
     case Obstacle::Autoscalers:
       break;
   }
@@ -198,7 +229,7 @@ Blame overlap(const Failure& failure) {
   }
   const bool waits_for_old_pod =
       workload.kind == WorkloadKind::StatefulSet ||
-      (failure.decision.scenario == Scenario::Rollout && workload.max_surge.value == 0 &&
+      (failure.is_rollout() && workload.max_surge.value == 0 &&
        (workload.strategy == Strategy::Recreate || workload.kind == WorkloadKind::DaemonSet)) ||
       (failure.sufferer().is_job() && !workload.job.replaces_terminating &&
        !failure.sufferer().runs_overlap());
@@ -206,7 +237,7 @@ Blame overlap(const Failure& failure) {
     return {"with terminationGracePeriodSeconds: 0, a deleted pod is replaced before its process has stopped",
             workload.pod.grace_place};
   }
-  if (failure.decision.scenario == Scenario::Rollout) {
+  if (failure.is_rollout()) {
     return {"a rolling update starts the new pod before the old one has stopped", workload.strategy_place};
   }
   if (failure.decision.scenario == Scenario::NodeLoss && failure.sufferer().runs_overlap()) {
@@ -227,8 +258,9 @@ Blame unprotected(const Failure& failure) {
     const DisruptionBudget& budget = failure.group.budgets[covering.front()];
     const IntOrPercent amount =
         budget.max_unavailable.value_or(budget.min_available.value_or(IntOrPercent{}));
-    return {fmt::format("PodDisruptionBudget {} ({}: {}) lets all of its {} go at once", budget.meta.name,
+    return {fmt::format("PodDisruptionBudget {} ({}: {}) lets {} of its {} go at once", budget.meta.name,
                         budget.max_unavailable ? "maxUnavailable" : "minAvailable", amount.text(),
+                        failure.rule == Rule::Outage && failure.decision.causes.empty() ? "all" : "too many",
                         counted(failure.decision.replicas, "replica")),
             amount.place};
   }
@@ -242,16 +274,58 @@ Blame unprotected(const Failure& failure) {
   return {message, failure.workload().replicas_place};
 }
 
-Blame outage(const Failure& failure) {
+Blame too_fast(const Failure& failure) {
   const Workload& workload = failure.workload();
-  if (failure.decision.scenario != Scenario::Rollout) {
-    return unprotected(failure);
-  }
   if (workload.strategy == Strategy::Recreate) {
     return {"Recreate stops every old pod before it starts a new one", workload.strategy_place};
   }
-  return {fmt::format("maxUnavailable: {} lets every old pod go at once", workload.max_unavailable.text()),
+  const bool lets_all_go = failure.rule == Rule::Outage && failure.decision.causes.empty();
+  return {fmt::format("maxUnavailable: {} lets {} go at once", workload.max_unavailable.text(),
+                      lets_all_go ? "every old pod" : "too many old pods"),
           workload.max_unavailable.place};
+}
+
+Blame crowded(const Failure& failure) {
+  const Workload& workload = failure.workload();
+  const int size = failure.decision.replicas;
+  const PodCount& minimum = workload.meta.directives.min_available;
+  if (scenarios::Quorum{minimum.pods, minimum.is_majority}.of(size) >= size) {
+    return {"it has no pod to spare", workload.replicas_place};
+  }
+  const PodSpec& pod = workload.pod;
+  Place place = pod.anti_affinity.empty() ? pod.place : pod.anti_affinity.front().place;
+  if (!pod.spread.empty()) {
+    place = pod.spread.front().place;
+  }
+  return {fmt::format("too many of its pods can be {}",
+                      failure.decision.scenario == Scenario::ZoneLoss ? "in one zone" : "on one node"),
+          place};
+}
+
+/// What takes the pods away.
+Blame loss_of_pods(const Failure& failure) {
+  const scenarios::Decision& decision = failure.decision;
+  const scenarios::Transition& change = failure.sufferer().change;
+  if (!decision.causes.empty() && decision.causes.front().obstacle == Obstacle::Preemptor) {
+    return explain(failure, decision.causes.front());
+  }
+  if (decision.scenario == Scenario::Change && change.reset && *change.reset < decision.old_replicas &&
+      (!change.rolls || *change.reset <= std::max(decision.ready, 1))) {
+    return {fmt::format("the apply takes its replicas from {} to {}", decision.old_replicas, *change.reset),
+            failure.workload().replicas_place};
+  }
+  if (failure.is_rollout()) {
+    return too_fast(failure);
+  }
+  return decision.scenario == Scenario::Drain ? unprotected(failure) : crowded(failure);
+}
+
+Blame too_few_ready(const Failure& failure) {
+  Blame found = loss_of_pods(failure);
+  if (!failure.decision.causes.empty() && failure.decision.causes.back().obstacle == Obstacle::Peers) {
+    found.message += ", and its pods are ready only while enough of them run";
+  }
+  return found;
 }
 
 Blame skew(const Failure& failure) {
@@ -267,7 +341,7 @@ Blame skew(const Failure& failure) {
 Blame obstacle(const Failure& failure) {
   const auto& causes = failure.decision.causes;
   const Workload& workload = failure.workload();
-  const bool is_rollout = failure.decision.scenario == Scenario::Rollout;
+  const bool is_rollout = failure.is_rollout();
   if (causes.empty()) {
     return {"", is_rollout ? workload.strategy_place : workload.replicas_place};
   }
@@ -275,6 +349,13 @@ Blame obstacle(const Failure& failure) {
   if (causes.front().obstacle == Obstacle::Budget && causes.size() > 1 &&
       causes[1].obstacle != Obstacle::Budget) {
     first.message += ", and " + explain(failure, causes[1]).message;
+  }
+  if (is_rollout && workload.strategy == Strategy::BlueGreen) {
+    first.message += workload.weights.empty()
+                         ? ", and every old pod stays until all the new ones are ready"
+                         : ", and old pods stay until their traffic has moved to new ones";
+  } else if (is_rollout && workload.strategy == Strategy::Canary && workload.max_surge.value > 0) {
+    first.message += ", and the canary waits for that pod before it goes on";
   }
   const bool is_surging = workload.strategy == Strategy::RollingUpdate && workload.max_surge.value > 0;
   const IntOrPercent& unavailable = workload.max_unavailable;
@@ -289,13 +370,41 @@ Blame obstacle(const Failure& failure) {
   return first;
 }
 
+std::string event_of(const Failure& failure) {
+  if (failure.group.is_change) {
+    return failure.is_rollout() ? "the rollout of this change" : "this change";
+  }
+  switch (failure.decision.scenario) {
+    case Scenario::Drain:
+      return "a node upgrade";
+    case Scenario::NodeLoss:
+      return "the loss of a node";
+    case Scenario::ZoneLoss:
+      return "the loss of a zone";
+    case Scenario::OtherRollout:
+      return "another workload's rollout";
+    default:
+      return "a rollout";
+  }
+}
+
+std::string minimum_of(const Failure& failure) {
+  const PodCount& minimum = failure.workload().meta.directives.min_available;
+  return minimum.is_majority ? "a majority" : "the " + minimum.text() + " that it needs";
+}
+
+const Autoscaler& lowest_ceiling(const Failure& failure) {
+  return *std::ranges::min_element(failure.sufferer().autoscalers, {}, &Autoscaler::max_replicas);
+}
+
 std::string symptom(const Failure& failure) {
   const bool always = failure.decision.is_always;
   switch (failure.rule) {
     case Rule::NeverReady:
-      return always ? "it never has all its pods ready" : "it can settle short of its pods";
+      return std::string(failure.group.is_change ? "in this change " : "") +
+             (always ? "it never has all its pods ready" : "it can settle short of its pods");
     case Rule::RolloutStuck:
-      return always ? "a rollout never finishes" : "a rollout may never finish";
+      return fmt::format("{} {}", event_of(failure), always ? "never finishes" : "may never finish");
     case Rule::DrainBlocked:
       return always ? "a drain never finishes" : "a drain may never finish";
     case Rule::SingletonOverlap:
@@ -303,14 +412,18 @@ std::string symptom(const Failure& failure) {
     case Rule::VolumeConflict:
       return "a pod can wait for its volume for ever";
     case Rule::Outage:
-      return fmt::format("a {} {} no pod ready",
-                         failure.decision.scenario == Scenario::Rollout ? "rollout" : "node upgrade",
-                         always ? "leaves" : "can leave");
-    case Rule::SpreadSkew:
-      return "a rollout can end with its pods spread unevenly";
+      return fmt::format("{} {} no pod ready", event_of(failure), always ? "leaves" : "can leave");
     case Rule::BelowMinimum:
-    case Rule::ScaleReset:
+      return fmt::format("{} {} {} of its {} ready, short of {}", event_of(failure),
+                         always && failure.is_rollout() ? "leaves" : "can leave", failure.decision.ready,
+                         counted(failure.decision.replicas, "pod"), minimum_of(failure));
     case Rule::ScaleBlocked:
+      return fmt::format("{} allows it {} replicas, but {} {} all run",
+                         title_of(lowest_ceiling(failure).meta), lowest_ceiling(failure).max_replicas,
+                         failure.decision.replicas, always ? "cannot" : "may not");
+    case Rule::SpreadSkew:
+      return event_of(failure) + " can end with its pods spread unevenly";
+    case Rule::ScaleReset:
     case Rule::ApplyRefused:
     case Rule::InstallStuck:
     case Rule::NeverSettles:
@@ -323,13 +436,18 @@ Blame reason(const Failure& failure) {
   if (failure.rule == Rule::SingletonOverlap) {
     return overlap(failure);
   }
-  if (failure.rule == Rule::Outage) {
-    return outage(failure);
+  if (scenarios::counts_ready_pods(failure.rule)) {
+    return too_few_ready(failure);
   }
   return failure.rule == Rule::SpreadSkew ? skew(failure) : obstacle(failure);
 }
 
 }  // namespace
+
+bool Failure::is_rollout() const {
+  return decision.scenario == Scenario::Rollout ||
+         (decision.scenario == Scenario::Change && sufferer().change.rolls);
+}
 
 Blame blame(const Failure& failure) {
   Blame found = reason(failure);

@@ -20,6 +20,8 @@ struct Failure {
 
   [[nodiscard]] const Member& sufferer() const { return group.members[member]; }
   [[nodiscard]] const Workload& workload() const { return sufferer().workload; }
+  /// Whether its own pods are being replaced.
+  [[nodiscard]] bool is_rollout() const;
 };
 
 struct Blame {

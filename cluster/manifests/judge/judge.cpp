@@ -9,8 +9,8 @@
 #include "cluster/manifests/groups/tables.h"
 #include "cluster/manifests/judge/blame.h"
 #include "cluster/manifests/judge/early_volumes.h"
-#include "cluster/manifests/judge/preemption.h"
 #include "cluster/manifests/judge/remedies.h"
+#include "cluster/manifests/judge/resets.h"
 #include "cluster/scenarios/question/rule.h"
 
 namespace trawl::cluster {
@@ -50,6 +50,19 @@ Finding finding_of(const Failure& failure) {
   finding.trace = decision.trace;
   finding.scenario = decision.scenario;
   finding.replicas = decision.replicas;
+  finding.old_replicas = decision.old_replicas;
+  const auto needs_argo = [&](std::size_t index) {
+    return failure.group.members[index].workload.kind == WorkloadKind::Rollout;
+  };
+  if (needs_argo(failure.member) || std::ranges::any_of(decision.companions, needs_argo)) {
+    finding.why_no_script = "it needs the controller of Argo Rollouts";
+  } else if (decision.involves_priorities) {
+    finding.why_no_script =
+        "it involves priorities, and stand-ins never preempt, since they could harm others' pods";
+  } else if (std::ranges::count(decision.causes, scenarios::Obstacle::Peers,
+                                &scenarios::Blockage::obstacle) != 0) {
+    finding.why_no_script = "its pods wait for their peers, which stand-ins would not show";
+  }
   for (const std::size_t other : decision.companions) {
     finding.companions.push_back(name_of(failure.group.members[other].workload.meta));
   }
@@ -93,6 +106,11 @@ class RuleRunner {
     Judgement judgement;
     judgement.position = member.position;
     for (const Rule rule : rules_) {
+      if (rule == Rule::ScaleBlocked &&
+          std::ranges::count(judgement.findings, description_of(Rule::NeverReady).name, &Finding::rule) !=
+              0) {
+        continue;
+      }
       if (const auto why = member.undecidable.find(rule); why != member.undecidable.end()) {
         record({.reason = why->second}, member, rule, judgement);
       } else if (const std::optional<Decision> decision =
@@ -100,6 +118,7 @@ class RuleRunner {
         conclude({group, cluster_, tables, index, rule, *decision}, judgement);
       }
     }
+    judge_reset(group, index, cluster_, rules_, judgement);
     if (judgement.not_checked.empty()) {
       judgement.is_checked = true;
     }
@@ -113,10 +132,6 @@ class RuleRunner {
               title_of(autoscaler.meta), *size),
           autoscaler.max_place));
     }
-    if (may_preempt(group, member)) {
-      judgement.not_checked.push_back(remark(
-          member.workload.meta, "priorityClassName is not modelled: no pod is taken to preempt another"));
-    }
     return judgement;
   }
 
@@ -125,14 +140,11 @@ class RuleRunner {
   void conclude(const Failure& failure, Judgement& judgement) const {
     const Verdict verdict = failure.decision.verdict;
     record(failure.decision, failure.sufferer(), failure.rule, judgement);
-    if (verdict == Verdict::Violated && preemption_may_mend(failure, decider_)) {
-      record({.reason = "it fails unless its priority lets it preempt other pods"}, failure.sufferer(),
-             failure.rule, judgement);
-    } else if (verdict == Verdict::Violated) {
+    if (verdict == Verdict::Violated) {
       Finding& finding = judgement.findings.emplace_back(finding_of(failure));
       finding.fix = find_fix(failure, adviser_);
       finding.turns = find_turn(failure, adviser_);
-    } else if (verdict == Verdict::Holds &&
+    } else if (verdict == Verdict::Holds && !failure.group.is_change &&
                (failure.rule == Rule::NeverReady || failure.rule == Rule::VolumeConflict)) {
       judge_early_volumes(failure.group, failure.member, failure.rule, judgement);
     }

@@ -190,9 +190,9 @@ class TrialRunner {
   TrialRunner(const std::vector<Rule>& rules, const ManifestOptions& options)
       : rules_(rules), options_(options) {}
 
-  TrialsResult in_each_namespace(const Objects& objects) {
+  TrialsResult in_each_namespace(const Objects& objects, const Objects* old) {
     has_more_trials_ = !objects.possible_namespaces.empty();
-    TrialsResult outcome = with_each_guess(objects);
+    TrialsResult outcome = with_each_guess(objects, old);
     if (objects.possible_namespaces.empty()) {
       return outcome;
     }
@@ -203,10 +203,11 @@ class TrialRunner {
     }
     for (const std::string& name : objects.possible_namespaces) {
       const std::optional<Objects> moved = in_namespace(objects, name);
-      if (!moved) {
+      const std::optional<Objects> moved_old = old == nullptr ? std::nullopt : in_namespace(*old, name);
+      if (!moved || (old != nullptr && !moved_old)) {
         continue;
       }
-      TrialsResult other = with_each_guess(*moved);
+      TrialsResult other = with_each_guess(*moved, moved_old ? &*moved_old : nullptr);
       restore_namespace(other, *moved);
       add_omissions(other.omissions, outcome.omissions);
       for (auto& [position, judgement] : other.judgements) {
@@ -230,11 +231,12 @@ class TrialRunner {
     std::vector<Judgement> judgements;
   };
 
-  TrialsResult with_each_guess(const Objects& objects) {
+  TrialsResult with_each_guess(const Objects& objects, const Objects* old) {
     Guesses first;
     std::vector<Positions> groups;
-    TrialsResult outcome = once(objects, first, groups);
-    const std::vector<Puzzle> puzzles = puzzles_of(first, groups, objects.workloads.size());
+    TrialsResult outcome = once(objects, old, first, groups);
+    const std::vector<Puzzle> puzzles =
+        puzzles_of(first, groups, objects.workloads.size() + (old == nullptr ? 0 : old->workloads.size()));
 
     std::map<std::size_t, std::vector<Trial>> trials;
     for (std::size_t combination = 0; combination < most_combinations; ++combination) {
@@ -249,7 +251,7 @@ class TrialRunner {
         break;
       }
       Guesses guesses(std::move(choices));
-      const TrialsResult other = combination == 0 ? outcome : once(objects, guesses, groups);
+      const TrialsResult other = combination == 0 ? outcome : once(objects, old, guesses, groups);
       add_omissions(other.omissions, outcome.omissions);
       for (const auto& [puzzle, supposition] : suppositions) {
         for (const std::size_t position : puzzle->workloads) {
@@ -285,8 +287,10 @@ class TrialRunner {
   }
 
   /// Sets `positions` to those of each group.
-  TrialsResult once(const Objects& objects, Guesses& guesses, std::vector<Positions>& positions) {
-    Resolution resolution = resolve(objects, options_, guesses);
+  TrialsResult once(const Objects& objects, const Objects* old, Guesses& guesses,
+                    std::vector<Positions>& positions) {
+    Resolution resolution = old == nullptr ? resolve(objects, options_, guesses)
+                                           : resolve_change(objects, *old, options_, guesses);
     has_more_trials_ |= !guesses.asked().empty();
     TrialsResult outcome{
         std::move(resolution.cluster), {}, std::move(resolution.omissions), std::move(resolution.idle)};
@@ -297,6 +301,9 @@ class TrialRunner {
       std::ranges::transform(group.members, std::back_inserter(positions.emplace_back()), &Member::position);
     }
     judge_groups(std::move(groups), positions, outcome);
+    // Those past the input's are the old release's, of which no rule speaks.
+    outcome.judgements.erase(outcome.judgements.lower_bound(objects.workloads.size()),
+                             outcome.judgements.end());
     for (const Member& member : resolution.refused) {
       add_refusal(member, outcome);
     }
@@ -384,8 +391,9 @@ class TrialRunner {
 
 }  // namespace
 
-TrialsResult try_all(const Objects& objects, const std::vector<Rule>& rules, const ManifestOptions& options) {
-  return TrialRunner(rules, options).in_each_namespace(objects);
+TrialsResult try_all(const Objects& objects, const std::vector<Rule>& rules, const ManifestOptions& options,
+                     const Objects* old) {
+  return TrialRunner(rules, options).in_each_namespace(objects, old);
 }
 
 }  // namespace trawl::cluster

@@ -20,7 +20,8 @@ struct TrialsResult {
   std::map<std::string, int> idle;
 };
 
+/// With `old`, it judges the apply of `objects` over those, and nothing else.
 TrialsResult try_all(const Objects& objects, const std::vector<scenarios::Rule>& rules,
-                     const ManifestOptions& options);
+                     const ManifestOptions& options, const Objects* old = nullptr);
 
 }  // namespace trawl::cluster

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "cluster/objects/objects.h"
@@ -39,6 +40,18 @@ class Guesses {
     asked_.try_emplace(fact.key(), fact).first->second.askers.insert(asker);
     const auto choice = choices_.find(fact.key());
     return choice == choices_.end() ? 0 : choice->second;
+  }
+
+  /// The same choices, for workloads that are numbered apart.
+  [[nodiscard]] Guesses unasked() const { return Guesses(choices_); }
+
+  /// Adds what was asked of those, with `offset` added to each position.
+  void take_over(const Guesses& other, std::size_t offset) {
+    for (auto [key, fact] : other.asked_) {
+      for (const std::size_t asker : std::exchange(fact.askers, {})) {
+        ask(fact, asker + offset);
+      }
+    }
   }
 
   [[nodiscard]] const std::map<std::string, MissingFact>& asked() const { return asked_; }

@@ -222,15 +222,16 @@ std::map<const Claim*, Refusal> claims_over_quota(const Objects& objects) {
   return refused;
 }
 
-std::vector<QuotaLine> tight_quotas(const Objects& objects, const std::vector<Member>& members,
-                                    const Cluster& cluster, std::vector<NotChecked>& omissions) {
+std::vector<QuotaLine> tight_quotas(std::span<const Quota> quotas, const Objects& objects,
+                                    const std::vector<Member>& members, const Cluster& cluster,
+                                    std::vector<NotChecked>& omissions) {
   std::map<std::string, std::vector<const Member*>> by_namespace;
   for (const Member& member : members) {
     by_namespace[member.workload.meta.name_space].push_back(&member);
   }
 
   std::vector<QuotaLine> lines;
-  for (const Quota& quota : objects.quotas) {
+  for (const Quota& quota : quotas) {
     const std::vector<const Member*> charged = in_scope(quota, by_namespace[quota.meta.name_space]);
     if (charged.empty()) {
       omissions.push_back(remark(quota.meta, "it covers no workload that was checked"));

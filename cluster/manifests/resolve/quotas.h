@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <span>
 #include <vector>
 
 #include "cluster/manifests/groups/group.h"
@@ -13,7 +14,8 @@ namespace trawl::cluster {
 std::map<const Claim*, Refusal> claims_over_quota(const Objects& objects);
 
 /// The lines that may refuse a pod. Those that matter and are not modelled are added to `omissions`.
-std::vector<QuotaLine> tight_quotas(const Objects& objects, const std::vector<Member>& members,
-                                    const Cluster& cluster, std::vector<NotChecked>& omissions);
+std::vector<QuotaLine> tight_quotas(std::span<const Quota> quotas, const Objects& objects,
+                                    const std::vector<Member>& members, const Cluster& cluster,
+                                    std::vector<NotChecked>& omissions);
 
 }  // namespace trawl::cluster

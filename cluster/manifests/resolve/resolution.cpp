@@ -10,10 +10,14 @@
 #include "cluster/manifests/groups/scarce_resources.h"
 #include "cluster/manifests/groups/selection.h"
 #include "cluster/manifests/resolve/admission.h"
+#include "cluster/manifests/resolve/change.h"
 #include "cluster/manifests/resolve/hooks.h"
 #include "cluster/manifests/resolve/pools.h"
+#include "cluster/manifests/resolve/priorities.h"
 #include "cluster/manifests/resolve/quotas.h"
 #include "cluster/manifests/resolve/storage.h"
+#include "cluster/manifests/resolve/webhooks.h"
+#include "cluster/objects/identity.h"
 
 namespace trawl::cluster {
 namespace {
@@ -27,24 +31,6 @@ NotChecked field_not_checked(const Metadata& meta, const UnmodelledField& field)
       not_checked(meta, fmt::format("{} is not modelled: {}", field.path, field.reason), field.place);
   entry.is_incomplete = field.weight != UnmodelledField::Weight::Harmless;
   return entry;
-}
-
-void mark_singleton(const Objects& objects, const std::string& wanted, std::vector<Member>& members) {
-  const auto is_wanted = [&](const Metadata& meta) {
-    return lower_case(meta.kind + "/" + meta.name) == lower_case(wanted);
-  };
-  const bool is_known = std::ranges::any_of(objects.unusable, is_wanted, &Unusable::meta) ||
-                        std::ranges::any_of(objects.workloads, is_wanted, &Workload::meta);
-  for (Member& member : members) {
-    if (is_wanted(member.workload.meta)) {
-      member.is_singleton = true;
-    }
-  }
-  if (is_known) {
-    return;
-  }
-  throw std::invalid_argument(fmt::format(
-      "--singleton {} names no workload in the input; write KIND/NAME, as in Deployment/web", wanted));
 }
 
 constexpr const char* idle_hook = "Helm tests, and hooks for a rollback or a deletion";
@@ -146,6 +132,7 @@ void attach_autoscalers(const Objects& objects, std::vector<Member>& members, Om
     } else {
       workload.replicas = workload.replicas == 0 ? autoscaler.min_replicas : workload.replicas;
       target->second->autoscalers.push_back(autoscaler);
+      target->second->is_autoscaled = true;
     }
   }
 }
@@ -183,6 +170,9 @@ class Screen {
         for (const std::size_t index : covered) {
           members_[index].undecidable.emplace(scenarios::Rule::DrainBlocked, why);
           members_[index].undecidable.emplace(scenarios::Rule::Outage, why);
+          if (members_[index].workload.meta.directives.min_available.text() != "0") {
+            members_[index].undecidable.emplace(scenarios::Rule::BelowMinimum, why);
+          }
         }
       } else {
         usable.push_back(budget);
@@ -329,40 +319,85 @@ void list_other_objects(const Objects& objects, Resolution& resolution) {
   });
 }
 
+/// With their autoscalers and mounts, and with their pods as admission leaves them.
+std::vector<Member> admitted_members(const Objects& objects, const ManifestOptions& options, Guesses& guesses,
+                                     Resolution& resolution) {
+  std::vector<Member> members = members_of(objects, resolution.idle);
+  stage_hooks(members);
+  attach_autoscalers(objects, members, resolution.omissions);
+  for (Member& member : members) {
+    member.is_singleton |= std::ranges::any_of(
+        options.singletons, [&](const std::string& name) { return is_named(member.workload.meta, name); });
+    member.refusal = admit_pod(member.workload, member.position, objects, guesses);
+  }
+  resolve_storage(objects, members, guesses, resolution.omissions, options.shortcuts);
+  refuse_webhook_deadlocks(objects, members, guesses);
+  for (Member& member : members) {
+    if (member.most_replicas(1) == 0) {
+      member.refusal.reset();
+    }
+  }
+  return members;
+}
+
+/// Finds the cluster, and the members and budgets that can be searched on it.
+void screen(const Objects& objects, const ManifestOptions& options, std::vector<Member>& members,
+            Guesses& guesses, Resolution& resolution) {
+  resolution.cluster =
+      objects.nodes.empty() ? implied_cluster(members, options.nodes, guesses) : Cluster{objects.nodes};
+  Screen screening(objects, resolution.cluster, members, resolution.omissions);
+  resolution.all.budgets = screening.usable_budgets();
+  resolution.all.members = screening.admitted();
+}
+
 }  // namespace
 
 Resolution resolve(const Objects& objects, const ManifestOptions& options, Guesses& guesses) {
   Resolution resolution;
-  Omissions& omissions = resolution.omissions;
   list_other_objects(objects, resolution);
-  std::vector<Member> members = members_of(objects, resolution.idle);
-  for (const std::string& singleton : options.singletons) {
-    mark_singleton(objects, singleton, members);
-  }
-  stage_hooks(members);
-  attach_autoscalers(objects, members, omissions);
-  for (Member& member : members) {
-    member.refusal = admit_pod(member.workload, member.position, objects, guesses);
-  }
-  resolve_storage(objects, members, guesses, omissions, options.shortcuts);
-  for (Member& member : members) {
-    if (member.most_replicas(1) == 0) {
-      member.refusal.reset();
-    } else if (member.refusal) {
-      resolution.refused.push_back(member);
+  std::vector<Member> members = admitted_members(objects, options, guesses, resolution);
+  std::ranges::copy_if(members, std::back_inserter(resolution.refused),
+                       [](const Member& member) { return member.refusal.has_value(); });
+  screen(objects, options, members, guesses, resolution);
+  Group& all = resolution.all;
+  all.quotas = tight_quotas(objects.quotas, objects, all.members, resolution.cluster, resolution.omissions);
+  all.scarce = scarce_resources(all.members, resolution.cluster);
+  resolve_priorities(objects.priority_classes, all, guesses);
+  return resolution;
+}
+
+Resolution resolve_change(const Objects& objects, const Objects& old, const ManifestOptions& options,
+                          Guesses& guesses) {
+  Resolution resolution;
+  std::vector<Member> members = admitted_members(objects, options, guesses, resolution);
+  Guesses of_old = guesses.unasked();
+  add_old_members(objects, members, admitted_members(old, options, of_old, resolution));
+  guesses.take_over(of_old, objects.workloads.size());
+  screen(objects, options, members, guesses, resolution);
+  Group& all = resolution.all;
+  all.is_change = true;
+  mend_counterparts(all.members);
+  const PodIndex index(templates_of(all.members));
+  std::erase_if(all.budgets, [&](const DisruptionBudget& budget) { return index.selected(budget).empty(); });
+  all.quotas = changing_quotas(objects, old, all.members, resolution.cluster);
+  all.scarce = scarce_resources(all.members, resolution.cluster);
+  std::vector<PriorityClass> classes = objects.priority_classes;
+  std::ranges::copy_if(old.priority_classes, std::back_inserter(classes), [&](const PriorityClass& before) {
+    return namesake_in(objects.priority_classes, before.meta) == nullptr;
+  });
+  resolve_priorities(classes, all, guesses);
+  return resolution;
+}
+
+void check_singletons(const Objects& objects, const ManifestOptions& options) {
+  for (const std::string& wanted : options.singletons) {
+    const auto is_wanted = [&](const Metadata& meta) { return is_named(meta, wanted); };
+    if (std::ranges::none_of(objects.unusable, is_wanted, &Unusable::meta) &&
+        std::ranges::none_of(objects.workloads, is_wanted, &Workload::meta)) {
+      throw std::invalid_argument(fmt::format(
+          "--singleton {} names no workload in the input; write KIND/NAME, as in Deployment/web", wanted));
     }
   }
-  resolution.cluster =
-      objects.nodes.empty() ? implied_cluster(members, options.nodes, guesses) : Cluster{objects.nodes};
-  const Cluster& cluster = resolution.cluster;
-
-  Screen screening(objects, cluster, members, omissions);
-  Group& all = resolution.all;
-  all.budgets = screening.usable_budgets();
-  all.members = screening.admitted();
-  all.quotas = tight_quotas(objects, all.members, cluster, omissions);
-  all.scarce = scarce_resources(all.members, cluster);
-  return resolution;
 }
 
 }  // namespace trawl::cluster

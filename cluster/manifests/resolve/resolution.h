@@ -22,7 +22,13 @@ struct Resolution {
   std::map<std::string, int> idle;
 };
 
-/// Throws std::invalid_argument for a singleton that names no workload.
 Resolution resolve(const Objects& objects, const ManifestOptions& options, Guesses& guesses);
+/// For the apply of `objects` over `old`. Only its cluster and its group are of use: the rest is as `resolve`
+/// gives it.
+Resolution resolve_change(const Objects& objects, const Objects& old, const ManifestOptions& options,
+                          Guesses& guesses);
+
+/// Throws std::invalid_argument for a singleton that names no workload.
+void check_singletons(const Objects& objects, const ManifestOptions& options);
 
 }  // namespace trawl::cluster

@@ -4,13 +4,30 @@
 run=''
 cordoned_node=''
 watcher=''
+# The hosts that the pods prefer, if the finding is about the loss of those.
+favourites=()
 
-# Creates the objects on standard input.
-create() {
+# Joins its arguments so that they can stand between the quotes of one string in a JSON list.
+as_items() {
   local joined
-  joined=$(printf '%s", "' "${hosts[@]}")
-  sed -e "s|@run@|$run|g" -e "s|@hosts@|${joined%\", \"}|g" -e "s|@class@|$storage_class|g" \
-    -e "s|@image@|$image|g" | kube create --filename - || give_up 'the cluster refused an object'
+  joined=$(printf '%s", "' "$@")
+  say "${joined%\", \"}"
+}
+
+# send VERB... has kubectl create, apply or delete the objects on standard input.
+send() {
+  sed -e "s|@run@|$run|g" -e "s|@hosts@|$(as_items "${hosts[@]}")|g" -e "s|@class@|$storage_class|g" \
+    -e "s|@favourites@|$(as_items "${favourites[@]}")|g" -e "s|@image@|$image|g" |
+    kube "$@" --filename - || give_up 'the cluster refused an object'
+}
+
+# What is applied later must have a record of what it was.
+create() {
+  if ((${#steps[@]})); then
+    send create --save-config
+  else
+    send create
+  fi
 }
 
 # own KIND JSONPATH prints a line for each object of this run.
@@ -18,11 +35,11 @@ own() {
   kube get "$1" --all-namespaces --selector "trawl/run=$run" --output "jsonpath={range .items[*]}$2{\"\\n\"}{end}"
 }
 
-# A quota refuses everything until its controller has counted.
+# A quota refuses everything until its controller has counted, and keeps its old limits until then.
 await_quotas() {
   local deadline=$((SECONDS + timeout_seconds)) usage
-  while usage=$(own resourcequotas 'used:{.status.used}') || give_up 'cannot read the quotas'; do
-    grep -qx 'used:' <<<"$usage" || return 0
+  while usage=$(own resourcequotas '{.spec.hard}|{.status.hard}|{.status.used}') || give_up 'cannot read the quotas'; do
+    awk -F'|' 'NF && ($1 != $2 || $3 == "") { is_late = 1 } END { exit !is_late }' <<<"$usage" || return 0
     ((SECONDS < deadline)) || give_up 'the quota controller does not answer'
     sleep 1
   done
@@ -35,7 +52,10 @@ set_up() {
     await_quotas
   fi
   start_watching
-  create < <(workloads)
+  # A change may start from nothing.
+  if grep -q '"metadata"' < <(workloads); then
+    create < <(workloads)
+  fi
 }
 
 cordon() {

@@ -7,21 +7,21 @@ is_ready() {
 
 is_healthy() {
   local index
-  for index in "${!sizes[@]}"; do
-    is_ready "$index" || return 1
+  for index in "${!first_sizes[@]}"; do
+    (($(count_pods "workload == $index && is_ready") >= first_sizes[index])) || return 1
   done
 }
 
 is_up_to_date() {
-  is_ready 0 && (($(count_pods 'workload == 0') == sizes[0])) &&
-    (($(count_pods 'workload == 0 && revision == 1') <= partition))
+  is_ready "$1" && (($(count_pods "workload == $1") == sizes[$1])) &&
+    (($(count_pods "workload == $1 && revision == 1") <= old_pods_kept[$1]))
 }
 
 # For the rules that one moment can break.
 has_failed() {
   read_history
   case $rule in
-    outage) ((fewest_ready == 0)) ;;
+    outage | below-minimum) ((fewest_ready >= 0 && fewest_ready < least_ready)) ;;
     singleton-overlap) ((most_running > 1)) ;;
     *) false ;;
   esac
@@ -35,7 +35,39 @@ roll_out() {
   kube patch "${workload_names[0]}" --namespace "$run" --type merge \
     --patch '{"spec": {"template": {"metadata": {"annotations": {"trawl/revision": "2"}}}}}' ||
     give_up 'cannot change the pod template'
-  wait_until has_failed_or is_up_to_date
+  wait_until has_failed_or is_up_to_date 0
+}
+
+# Each of `steps` is a verb, and the workloads of earlier stages.
+apply_change() {
+  local index verb awaited workload
+  for index in "${!steps[@]}"; do
+    read -r verb awaited <<<"${steps[index]}"
+    for workload in $awaited; do
+      wait_until is_up_to_date "$workload" || give_up 'an earlier stage of the change does not finish'
+    done
+    send "$verb" < <("step_$index")
+    if $has_quotas; then
+      await_quotas
+    fi
+  done
+  wait_until has_failed_or is_up_to_date 0
+}
+
+# Sets `favourites` and `doomed` to the hosts and names of one node, or of its zone: another one at each attempt.
+choose_favourites() {
+  local zone='' name host its_zone chosen=${nodes[(attempt - 1) % ${#nodes[@]}]}
+  list_nodes ''
+  if [[ $scenario == zone-loss ]]; then
+    zone=$(awk -F'|' -v name="$chosen" '$1 == name { print $3 }' <<<"$listing")
+  fi
+  favourites=() doomed=' '
+  while IFS='|' read -r name host its_zone _; do
+    if [[ $name == "$chosen" || (-n $zone && $its_zone == "$zone") ]]; then
+      favourites+=("$host")
+      doomed+="$name "
+    fi
+  done <<<"$listing"
 }
 
 # Sets `target` to a node that holds a pod of workload 0: another one at each attempt.

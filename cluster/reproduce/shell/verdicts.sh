@@ -51,15 +51,39 @@ judge_apply() {
   fi
 }
 
-judge_change() {
-  local has_finished=true
+await_health() {
   if ! wait_until is_healthy; then
     read_obstacles
     give_up 'the workloads never became healthy, which the scenario starts from'
   fi
   mark=$(log_length)
+}
+
+# Nothing is cut off: where the pods stand says what a loss would take.
+judge_loss() {
+  local left
+  await_health
+  left=$(count_pods "workload == 0 && is_ready && !index(\"$doomed\", \" \" node \" \")")
+  ((left < least_ready)) && say "  without${doomed% }, $left of ${sizes[0]} pods would be ready"
+}
+
+judge_reset() {
+  local replicas
+  first_sizes[0]=$((sizes[0] + 1))
+  kube scale "${workload_names[0]}" --namespace "$run" --replicas "${first_sizes[0]}" || give_up 'cannot scale the workload'
+  await_health
+  send apply < <(step_0)
+  replicas=$(kube get "${workload_names[0]}" --namespace "$run" --output 'jsonpath={.spec.replicas}') ||
+    give_up 'cannot read the workload'
+  ((replicas < first_sizes[0])) && say "  the apply took its replicas from ${first_sizes[0]} to $replicas"
+}
+
+judge_change() {
+  local has_finished=true
+  await_health
   case $scenario in
     rollout) roll_out ;;
+    change) apply_change ;;
     drain) upgrade ;;
     eviction) evict_one ;;
     node-loss) lose_node ;;
@@ -67,6 +91,7 @@ judge_change() {
 
   case $rule/$scenario in
     outage/*) has_failed && say '  at one moment, no pod was ready' ;;
+    below-minimum/*) has_failed && say "  at one moment, $fewest_ready pods were ready, and it needs $least_ready" ;;
     singleton-overlap/*) has_failed && say "  $most_running pods ran at once" ;;
     drain-blocked/*) ! $has_finished && [[ -n $refusals ]] && show "$refusals" ;;
     spread-skew/*) $has_finished && is_skewed ;;
@@ -79,11 +104,12 @@ judge_change() {
 }
 
 judge() {
-  if [[ $scenario == apply ]]; then
-    judge_apply
-  else
-    judge_change
-  fi
+  case $rule/$scenario in
+    scale-reset/*) judge_reset ;;
+    below-minimum/*-loss) judge_loss ;;
+    */apply) judge_apply ;;
+    *) judge_change ;;
+  esac
 }
 
 main() {
@@ -91,7 +117,7 @@ main() {
   command -v kubectl >/dev/null || refuse 'kubectl is not on the PATH'
   say "Reproducing $title."
   local is_substitute=false
-  if [[ $scenario == node-loss ]] && ! $awaits_node_loss; then
+  if [[ $rule/$scenario == singleton-overlap/node-loss ]] && ! $awaits_node_loss; then
     say "Its trace loses a node, but kubectl cannot cut one off without harm to others' pods. So this tries an"
     say 'eviction, which also leaves a pod running as it terminates. --await-node-loss lets you cut a node off.'
     scenario=eviction is_substitute=true
@@ -106,6 +132,7 @@ main() {
   for ((attempt = 1; attempt <= attempts; attempt++)); do
     say "Attempt $attempt of $attempts: $scenario."
     tear_down >/dev/null || exit 4
+    [[ $rule/$scenario != below-minimum/*-loss ]] || choose_favourites
     set_up
     if judge; then
       say "APPEARED: $title. Cleaning up."

@@ -7,8 +7,10 @@
 #include <ranges>
 
 #include "cluster/scenarios/decide/one_size.h"
+#include "cluster/scenarios/proof/change.h"
 #include "cluster/scenarios/proof/counting.h"
 #include "cluster/scenarios/proof/shortage.h"
+#include "cluster/scenarios/reduce/likeness.h"
 
 namespace trawl::cluster::scenarios {
 namespace {
@@ -44,23 +46,43 @@ class AllSizes {
     if (question_.problem->nodes == 0) {
       return {.reason = "the cluster has no nodes"};
     }
+    if (std::optional<Decision> failure = blocked_below_maximum()) {
+      return std::move(*failure);
+    }
     return within(starting_sizes(question_), true);
   }
 
  private:
-  Decision within(const std::vector<Sizes>& sizes, bool is_everything) {
+  /// The maximum may be far too large for a model, and the first size that cannot run says more.
+  std::optional<Decision> blocked_below_maximum() {
+    const std::optional<int> unfit = question_.rule == Rule::ScaleBlocked && options_.shortcuts.counting
+                                         ? least_unfit_size(*question_.problem, question_.subject)
+                                         : std::nullopt;
+    if (!unfit) {
+      return std::nullopt;
+    }
+    std::vector<Sizes> sizes = corner(starting_sizes(question_), &Sizes::least);
+    sizes[question_.subject] = {*unfit, *unfit};
+    Decision decision = within(sizes, false);
+    return decision.verdict == Verdict::Violated ? std::optional(std::move(decision)) : std::nullopt;
+  }
+
+  Decision within(std::vector<Sizes> sizes, bool is_everything) {
     if (options_.interrupt != nullptr && *options_.interrupt) {
       return {.reason = "the run was interrupted"};
     }
     if (++ranges_ > most_ranges) {
       return too_many_sizes();
     }
+    follow_old_sizes(*question_.problem, sizes);
     const ModelScope scope = scope_at(sizes);
     if (options_.shortcuts.counting) {
       if (question_.scenario != Scenario::Apply && cannot_be_healthy(scope)) {
         return without_a_start(scope);
       }
-      if (const Verdict verdict = verify::by_proof(follows_from_counting(scope)); verdict == Verdict::Holds) {
+      const bool is_proved = scope.scenario == Scenario::Change ? change_follows_from_counting(scope)
+                                                                : follows_from_counting(scope);
+      if (const Verdict verdict = verify::by_proof(is_proved); verdict == Verdict::Holds) {
         if (is_everything && options_.keeps_models) {
           one_size_.keep_model_of(scope_at(corner(sizes, &Sizes::least)));
         }
@@ -68,19 +90,27 @@ class AllSizes {
       }
     }
     Indices open = scope.workloads;
+    // The size of what is updated follows from its old one.
+    std::ranges::transform(open, open.begin(), [&](std::size_t index) { return old_row(index); });
     std::erase_if(open, [&](std::size_t index) { return sizes[index].least == sizes[index].most; });
+    std::ranges::sort(open);
     if (open.empty()) {
       return at_one_size(scope);
     }
     // With many autoscalers, halving takes long to reach the smallest sizes, and may never reach the largest.
-    const bool tries_corners = is_everything && open.size() > 1;
-    if (tries_corners) {
+    const bool tries_corners = is_everything && open.front() != open.back();
+    if (tries_corners || (is_everything && question_.rule == Rule::ScaleBlocked)) {
       if (Decision least = within(corner(sizes, &Sizes::least), false); least.verdict == Verdict::Violated) {
         return least;
       }
     }
-    Decision decision =
-        by_halves(sizes, contains(open, question_.subject) ? question_.subject : open.front());
+    if (is_everything && question_.rule == Rule::ScaleBlocked) {
+      if (Decision most = within(corner(sizes, &Sizes::most), false); most.verdict == Verdict::Violated) {
+        return most;
+      }
+    }
+    const std::size_t own = old_row(question_.subject);
+    Decision decision = by_halves(sizes, contains(open, own) ? own : open.front());
     if (is_everything && decision.verdict == Verdict::Unknown && !decision.lacks_a_start) {
       ranges_ = models_ = 0;
       return for_both(std::move(decision), within(corner(sizes, &Sizes::most), false));
@@ -113,7 +143,16 @@ class AllSizes {
   }
 
   [[nodiscard]] ModelScope scope_at(const std::vector<Sizes>& sizes) const {
-    return options_.shortcuts.scoping ? scope_of(question_, sizes) : whole_problem(question_, sizes);
+    if (!options_.shortcuts.scoping) {
+      return whole_problem(question_, sizes);
+    }
+    ModelScope scope = scope_of(question_, sizes);
+    return is_plain_rollout(scope) ? as_rollout(std::move(scope)) : scope;
+  }
+
+  [[nodiscard]] std::size_t old_row(std::size_t index) const {
+    const Transition& change = question_.workload(index).change;
+    return change.role == Transition::Role::Updated ? change.counterpart : index;
   }
 
   static std::vector<Sizes> corner(std::vector<Sizes> sizes, int Sizes::* end) {
@@ -139,7 +178,7 @@ class AllSizes {
 bool is_known_to_have_no_start(const Question& question, const DeciderOptions& options, Searches& searches,
                                const Names& names) {
   const Workload& subject = question.judged();
-  if (question.scenario == Scenario::Apply || !can_fail(question) ||
+  if (question.scenario == Scenario::Apply || question.scenario == Scenario::Change || !can_fail(question) ||
       applied_size(subject) != healthy_sizes(subject).least) {
     return false;
   }
@@ -153,7 +192,7 @@ std::optional<Decision> in_each_scenario(Question question, const DeciderOptions
                                          const Names* names) {
   OneSize one_size(options, searches, names);
   std::optional<Decision> decision;
-  for (const Scenario scenario : scenarios_of(question.judged(), question.rule)) {
+  for (const Scenario scenario : scenarios_of(question)) {
     question.scenario = scenario;
     Decision next = AllSizes(question, options, one_size).decide();
     if (next.verdict == Verdict::Holds && names != nullptr && options.shortcuts.counting &&
@@ -191,7 +230,7 @@ std::optional<Verdict> Decider::verdict(const Problem& problem, std::size_t work
 
 std::optional<int> least_unfit_size(const Problem& problem, std::size_t workload) {
   const Sizes allowed = healthy_sizes(problem.workloads[workload]);
-  if (allowed.least >= allowed.most) {
+  if (allowed.least >= allowed.most || problem.is_change) {
     return std::nullopt;
   }
   const Question question{&problem, workload, Rule::RolloutStuck, Scenario::Rollout};
@@ -210,7 +249,7 @@ std::vector<std::string> assumptions() {
   return {
       "Controllers see every change at once, and no request or process fails.",
       "A pod that starts becomes ready, and a Job's pod succeeds in the end.",
-      "The scheduler may pick any feasible node, and preempts nothing.",
+      "The scheduler may pick any feasible node, and preempts any pod of a lower priority but a Job's.",
       "A node upgrade drains every node in turn.",
       "Each drain waits for the last one's replacements to be scheduled, but not to be ready.",
       "While one workload is judged, each of the others keeps one of the sizes that its autoscalers allow.",

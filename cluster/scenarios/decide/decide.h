@@ -18,15 +18,28 @@
 namespace trawl::cluster::scenarios {
 
 /// Drain is a node upgrade, which drains every node in turn. Eviction is of one pod, with no cordon.
-enum class Scenario : std::uint8_t { Apply, Rollout, Drain, NodeLoss, Eviction };
+/// OtherRollout is that of a workload which may preempt the one that is judged. Change is the apply of a new
+/// release over an old one.
+enum class Scenario : std::uint8_t {
+  Apply,
+  Rollout,
+  Drain,
+  NodeLoss,
+  Eviction,
+  ZoneLoss,
+  OtherRollout,
+  Change
+};
 
 /// Bare names, such as "web", for traces and for the comments of models.
 struct Names {
   std::vector<std::string> workloads;
   std::vector<std::string> nodes;
-  /// Both may be empty. For each workload, its kind as kubectl writes it, and the number of its first pod.
+  /// These may be empty. For each workload, its kind as kubectl writes it, and the number of its first pod.
   std::vector<std::string> kinds{};
   std::vector<int> first_ordinals{};
+  /// For each line of a quota, the name of that.
+  std::vector<std::string> quotas{};
 };
 
 enum class Obstacle : std::uint8_t {
@@ -49,6 +62,10 @@ enum class Obstacle : std::uint8_t {
   /// A NoExecute taint removes the pod.
   Taint,
   Autoscalers,
+  /// Too few of its pods run for any to be ready.
+  Peers,
+  /// The workload with this index takes the place of its pods.
+  Preemptor,
 };
 
 struct Blockage {
@@ -84,6 +101,11 @@ struct Decision {
   Scenario scenario = Scenario::Apply;
   /// The workload's size in the trace, which an autoscaler may have chosen.
   int replicas = 0;
+  /// Its size before a change, and how many of its pods are ready at the end.
+  int old_replicas = 0;
+  int ready = 0;
+  /// Whether some pod may preempt another in the scenario.
+  bool involves_priorities = false;
   /// The other workloads of the trace, and those of them that it needs at another size than they were given.
   Indices companions;
   std::vector<Resized> resized;

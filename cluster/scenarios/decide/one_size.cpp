@@ -26,6 +26,13 @@ std::shared_ptr<const ModelAnswer> undecided_outcome(std::string reason) {
   return std::make_shared<const ModelAnswer>(ModelAnswer{.reason = std::move(reason)});
 }
 
+/// They do not if they can be preempted, or preempt, or if the change alters them.
+bool bystanders_stand_still(const ModelScope& scope) {
+  return scope.preemptors().empty() && std::ranges::all_of(scope.apps(), [&](std::size_t index) {
+           return index == scope.subject || scope.workload(index).change.role == Transition::Role::Unchanged;
+         });
+}
+
 /// Whether a pass without the bystanders is a pass with them.
 bool bystanders_cannot_break(const ModelScope& scope) {
   if (scope.scenario == Scenario::Apply) {
@@ -39,7 +46,7 @@ bool bystanders_cannot_break(const ModelScope& scope) {
 }  // namespace
 
 Decision OneSize::decide(const ModelScope& scope, bool may_search) {
-  if (options_.shortcuts.scoping) {
+  if (options_.shortcuts.scoping && bystanders_stand_still(scope)) {
     const ModelScope core = without_bystanders(scope);
     const bool is_exact = scope.scenario != Scenario::Apply && scope.resources.empty();
     // A small scope is searched whole, so that its trace shows who takes the room.
@@ -115,6 +122,9 @@ Decision OneSize::decision_from(Evidence evidence, const ModelScope& whole) {
                        (is_gradable && find_certain_start(evidence));
   decision.scenario = whole.scenario;
   decision.replicas = whole.size();
+  decision.old_replicas = whole.first_size(whole.subject);
+  decision.ready = evidence.outcome->run.available;
+  decision.involves_priorities = !whole.preemptors().empty();
   decision.causes = causes_of(evidence.outcome->run, evidence.scope, evidence.obstacles);
   decision.trace = retell(evidence.outcome->run, evidence.scope, *names_, decision.causes);
   // Bystanders that were left out still bear on it through the quotas.
@@ -123,7 +133,7 @@ Decision OneSize::decision_from(Evidence evidence, const ModelScope& whole) {
       return whole.problem->quotas[quota].charges[index] > 0;
     });
   };
-  for (const std::size_t index : whole.workloads) {
+  for (const std::size_t index : whole.apps()) {
     if (index != whole.subject && (contains(evidence.scope.workloads, index) || holds_quota(index))) {
       decision.companions.push_back(index);
       if (!whole.workload(index).autoscalers.empty() &&
@@ -142,9 +152,9 @@ bool OneSize::find_certain_start(Evidence& evidence) {
     return true;
   }
   const bool may_be_replaced_in_time =
-      scope.rule == Rule::Outage && scope.scenario == Scenario::Drain && replacements_find_nodes(scope);
+      counts_ready_pods(scope.rule) && scope.scenario == Scenario::Drain && replacements_find_nodes(scope);
   if (scope.pods() > most_pods_graded || scope.nodes.size() > most_nodes_graded || why_too_large(scope) ||
-      scope.rule == Rule::SpreadSkew || may_be_replaced_in_time) {
+      scope.rule == Rule::SpreadSkew || scope.scenario == Scenario::OtherRollout || may_be_replaced_in_time) {
     return false;
   }
   const auto is_certain_from = [&](const Start& start) {
@@ -188,7 +198,7 @@ void OneSize::keep(const ModelScope& scope, const std::string& suffix, const Sce
     return;
   }
   std::string text = "// Written by `trawl manifests`.\n";
-  for (std::size_t app = 0; app < scope.workloads.size(); ++app) {
+  for (std::size_t app = 0; app < scope.apps().size(); ++app) {
     text += fmt::format("// App {} is {}\n", app, printable(names_->workloads[scope.workloads[app]]));
   }
   for (std::size_t position = 0; position < scope.nodes.size(); ++position) {
@@ -199,6 +209,10 @@ void OneSize::keep(const ModelScope& scope, const std::string& suffix, const Sce
 }
 
 Decision without_a_start(const ModelScope& scope) {
+  if (scope.problem->is_change) {
+    return {.reason = "the old release has no healthy state for the change to start from",
+            .lacks_a_start = true};
+  }
   return {.reason = scope.workloads.size() == 1
                         ? "it has no healthy state"
                         : "it has no healthy state beside the workloads that affect it",

@@ -40,6 +40,21 @@ std::optional<Blockage> cause_of_removal(const Run& run, const ModelScope& scope
   return cause;
 }
 
+/// The workload that last preempted a pod of the subject, if any did.
+std::optional<Blockage> preemptor_of_subject(const Run& run, const ModelScope& scope) {
+  std::optional<Blockage> cause;
+  std::size_t preemptor = 0;
+  for (const Fact& fact : run.facts) {
+    if (fact.verb == Verb::Preempts) {
+      preemptor = scope.workloads[fact.app];
+    } else if (fact.verb == Verb::Deletes && fact.who == Actor::PodScheduler &&
+               scope.workloads[fact.app] == scope.subject) {
+      cause = Blockage{Obstacle::Preemptor, preemptor};
+    }
+  }
+  return cause;
+}
+
 bool is_telling(Blockage cause, Rule rule) {
   switch (rule) {
     case Rule::VolumeConflict:
@@ -72,6 +87,12 @@ std::vector<Blockage> causes_of(const Run& run, const ModelScope& scope,
     if (is_telling(cause, scope.rule) && std::ranges::find(causes, cause) == causes.end()) {
       causes.push_back(cause);
     }
+  }
+  if (const std::optional<Blockage> preemptor = preemptor_of_subject(run, scope)) {
+    causes.push_back(*preemptor);
+  }
+  if (run.available == 0 && scope.ready_needs(scope.subject) > 1) {
+    causes.push_back({Obstacle::Peers});
   }
   return causes;
 }

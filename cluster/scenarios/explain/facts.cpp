@@ -22,9 +22,10 @@ constexpr std::array actor_members{"Nobody",
                                    "TaintController",
                                    "NodeController",
                                    "Partition"};
-constexpr std::array verb_members{"Numbers",   "Places",    "Begins",      "Creates", "Binds",   "Starts",
-                                  "Completes", "Rejects",   "Deletes",     "Evicts",  "Removes", "Scales",
-                                  "Cordons",   "Uncordons", "Disconnects", "Taints"};
+constexpr std::array verb_members{"Numbers", "Places",    "Begins",   "Creates",   "Binds",
+                                  "Starts",  "Completes", "Rejects",  "Deletes",   "Evicts",
+                                  "Removes", "Scales",    "Cordons",  "Uncordons", "Disconnects",
+                                  "Taints",  "Applies",   "Preempts", "Withholds"};
 
 /// The fields of one record. The members of a set come one after the other.
 class Record {

@@ -43,6 +43,12 @@ enum class Verb : std::uint8_t {
   Uncordons,
   Disconnects,
   Taints,
+  /// An app's new template; or in a change, the step in `to`.
+  Applies,
+  /// Of the pod for which room is made.
+  Preempts,
+  /// A pod runs, and is not ready.
+  Withholds,
 };
 
 enum class ObjectKind : std::uint8_t { Pod, Node, Workload };

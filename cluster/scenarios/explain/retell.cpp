@@ -7,6 +7,8 @@
 #include <map>
 #include <span>
 
+#include "cluster/scenarios/question/allowances.h"
+
 namespace trawl::cluster::scenarios {
 namespace {
 
@@ -61,7 +63,14 @@ std::string_view reason_of(const Fact& fact) {
     case Verb::Rejects:
       return "Rejected";
     case Verb::Deletes:
+      if (fact.who == Actor::PodScheduler) {
+        return "Preempted";
+      }
       return fact.who == Actor::TaintController ? "TaintManagerEviction" : "SuccessfulDelete";
+    case Verb::Preempts:
+      return "FailedScheduling";
+    case Verb::Withholds:
+      return "Unhealthy";
     case Verb::Removes:
       return "Killing";
     case Verb::Scales:
@@ -109,6 +118,7 @@ class RunReteller {
   struct Pod {
     std::string name;
     std::size_t app = 0;
+    int revision = 0;
     std::optional<std::size_t> node;
     bool is_waiting = false;
     bool is_active = true;
@@ -143,10 +153,18 @@ class RunReteller {
                                 "taint-eviction-controller",
                                 "node-controller",
                                 "network"};
+    if (fact.who == Actor::DeploymentController &&
+        object(scope_.workloads[fact.app]).starts_with("rollout/")) {
+      return "rollouts-controller";
+    }
     if (fact.who != Actor::OwningController) {
       return actors.at(static_cast<std::size_t>(fact.who));
     }
-    const Kind kind = scope_.workload(scope_.workloads[fact.app]).kind;
+    const Workload& owner = scope_.workload(scope_.workloads[fact.app]);
+    const Kind kind = owner.kind;
+    if (owner.change.is_old() && fact.verb == Verb::Deletes) {
+      return "garbage-collector";
+    }
     return kind == Kind::Pod ? "kubectl"
                              : fmt::format("{}-controller",
                                            resource_of(kind == Kind::Deployment ? Kind::ReplicaSet : kind));
@@ -185,7 +203,7 @@ class RunReteller {
       const Count first = names_.first_ordinals.empty() ? 0 : names_.first_ordinals[workload];
       return fmt::format("{}-{}", stem, first + *fact.ordinal);
     }
-    if (scope_.scenario == Scenario::Rollout && workload == scope_.subject) {
+    if (scope_.rolls(workload)) {
       stem += fact.revision == 0 ? "-old" : "-new";
     }
     return fmt::format("{}-{}", stem, ++named_[stem]);
@@ -194,13 +212,13 @@ class RunReteller {
   /// Keeps track of the pod, and returns its name.
   std::string follow(const Fact& fact) {
     if (fact.verb == Verb::Places || fact.verb == Verb::Creates) {
-      pods_[fact.pod] = {name_for(fact), fact.app};
+      pods_[fact.pod] = {name_for(fact), fact.app, fact.revision};
     }
     Pod& pod = pods_.at(fact.pod);
     pod.node = fact.node;
-    pod.is_waiting = fact.verb == Verb::Creates || fact.verb == Verb::Binds;
-    pod.is_active =
-        pod.is_active && (pod.is_waiting || fact.verb == Verb::Places || fact.verb == Verb::Starts);
+    pod.is_waiting = fact.verb == Verb::Creates || fact.verb == Verb::Binds || fact.verb == Verb::Preempts;
+    pod.is_active = pod.is_active && (pod.is_waiting || fact.verb == Verb::Places ||
+                                      fact.verb == Verb::Starts || fact.verb == Verb::Withholds);
     return pod.name;
   }
 
@@ -208,6 +226,11 @@ class RunReteller {
     std::string pod = fact.kind == ObjectKind::Pod ? follow(fact) : "";
     if (fact.verb == Verb::Begins) {
       begin();
+      return;
+    }
+    if (fact.verb == Verb::Applies) {
+      flush();
+      tell_apply(fact);
       return;
     }
     // A whole rollout is long, and skew depends only on where pods come and go.
@@ -226,17 +249,56 @@ class RunReteller {
   }
 
   void begin() {
-    for (const std::size_t index : scope_.workloads) {
+    for (const std::size_t index : scope_.apps()) {
       if (scope_.scenario == Scenario::Apply) {
         say("kubectl", "apply", fmt::format("{} created", object(index)));
-      } else {
+      } else if (scope_.first_size(index) > 0) {
         trace_.initial_notes.push_back(fmt::format("{0} has {1}/{1} pods ready, on {2}", object(index),
-                                                   scope_.most[index], nodes_of(placement_of(index))));
+                                                   scope_.first_size(index), nodes_of(placement_of(index))));
+      }
+      if (scope_.rule == Rule::ScaleBlocked && scope_.most[index] != applied_size(scope_.workload(index))) {
+        say("horizontal-pod-autoscaler", "SuccessfulRescale",
+            fmt::format("scales {} to {}", object(index), scope_.most[index]));
       }
     }
-    if (scope_.scenario == Scenario::Rollout) {
-      say("kubectl", "apply", fmt::format("changes the pod template of {}", object(scope_.subject)));
+  }
+
+  void tell_apply(const Fact& fact) {
+    if (scope_.scenario != Scenario::Change) {
+      say("kubectl", "apply", "changes the pod template of " + object(scope_.workloads[fact.app]));
+      return;
     }
+    const Moment moment = scope_.moments().at(static_cast<std::size_t>(fact.to) - 1);
+    // Lines of one quota come and go together, and a new one takes the place of an old one.
+    std::map<std::string, bool> quotas;
+    for (const std::size_t number : scope_.quotas) {
+      const Quota& quota = scope_.problem->quotas[number];
+      if (quota.from == moment || quota.until == moment) {
+        quotas[names_.quotas.empty() ? "quota" : names_.quotas[number]] |= quota.from == moment;
+      }
+    }
+    for (const auto& [name, is_applied] : quotas) {
+      say("kubectl", "apply", fmt::format("{} resourcequota/{}", is_applied ? "applies" : "lifts", name));
+    }
+    for (const std::size_t index : scope_.apps()) {
+      const Transition& change = scope_.workload(index).change;
+      if (change.role != Transition::Role::Unchanged && change.moment == moment) {
+        say("kubectl", "apply", about_update(index));
+      }
+    }
+  }
+
+  [[nodiscard]] std::string about_update(std::size_t index) const {
+    const Workload& workload = scope_.workload(index);
+    if (!workload.change.has_counterpart()) {
+      return fmt::format("{} {}", workload.change.is_old() ? "deletes" : "creates", object(index));
+    }
+    const Resize resize = resize_of(workload, scope_.first_size(index));
+    const bool is_resized = has_scale(workload) && resize.applied != resize.before;
+    return fmt::format(
+        "applies {}{}{}", object(index), workload.change.rolls ? ", with a new pod template" : "",
+        is_resized ? fmt::format(", which takes its replicas from {} to {}", resize.before, resize.applied)
+                   : "");
   }
 
   void flush() {
@@ -273,6 +335,10 @@ class RunReteller {
         return fmt::format("assigns {} to {}", pods, nodes);
       case Verb::Starts:
         return fmt::format("{} {} Running and Ready{}", pods, is, where);
+      case Verb::Withholds:
+        return fmt::format("{} {} not Ready, since too few pods run", pods, is);
+      case Verb::Preempts:
+        return fmt::format("finds no node for {}, and makes room on one", pods);
       case Verb::Completes:
         return fmt::format("{} {} Completed", pods, is);
       case Verb::Rejects:
@@ -283,12 +349,32 @@ class RunReteller {
                                  pods)
                    : fmt::format("{} {} stopped, and {} gone", pods, is_one ? "has" : "have", is);
       default:
-        return fmt::format("{} {}{}{}", fact.verb == Verb::Evicts ? "evicts" : "deletes", pods, where,
-                           placement.empty() ? "" : fmt::format(", which {} Terminating", is));
+        return fmt::format("{} {}{}{}",
+                           fact.verb == Verb::Evicts         ? "evicts"
+                           : fact.who == Actor::PodScheduler ? "preempts"
+                                                             : "deletes",
+                           pods, where, placement.empty() ? "" : fmt::format(", which {} Terminating", is));
     }
   }
 
+  [[nodiscard]] std::string about_loss(std::size_t victim) const {
+    if (scope_.scenario != Scenario::ZoneLoss) {
+      return fmt::format("node/{} is lost", node_name(victim));
+    }
+    const auto& zones = scope_.problem->topologies[scope_.problem->zones.value()].domains;
+    Placement lost = {{victim, 1}};
+    for (std::size_t position = 0; position < scope_.nodes.size(); ++position) {
+      if (zones[scope_.nodes[victim]] && zones[scope_.nodes[position]] == zones[scope_.nodes[victim]]) {
+        lost[position] = 1;
+      }
+    }
+    return "one zone is lost, with " + nodes_of(lost);
+  }
+
   [[nodiscard]] std::string about_node(const Fact& fact) const {
+    if (fact.verb == Verb::Disconnects && scope_.rule == Rule::BelowMinimum) {
+      return about_loss(fact.node.value());
+    }
     const char* what = fact.verb == Verb::Cordons       ? "cordoned"
                        : fact.verb == Verb::Uncordons   ? "drained, and uncordoned"
                        : fact.verb == Verb::Disconnects ? "is cut off, and its pods keep running"
@@ -343,7 +429,9 @@ class RunReteller {
     }
     std::size_t told = 0;
     for (const auto& [identity, pod] : pods_) {
-      if (scope_.workloads[pod.app] != scope_.subject || !pod.is_waiting || complaints.empty() ||
+      const bool is_outdated = scope_.rolls(scope_.subject) && pod.revision == 0;
+      if (scope_.workloads[pod.app] != scope_.subject || is_outdated || !pod.is_waiting ||
+          complaints.empty() ||
           (scope_.judged().node && complaints.front() != complaint_about(Obstacle::Claim)) ||
           ++told > most_told_apart) {
         continue;
@@ -369,6 +457,7 @@ class RunReteller {
     const std::string ready = fmt::format("{}/{} pods ready", available, scope_.size());
     switch (scope_.rule) {
       case Rule::NeverReady:
+      case Rule::ScaleBlocked:
         return fmt::format("{} stays at {}", subject, ready);
       case Rule::RolloutStuck:
         return fmt::format("the rollout of {} goes no further, with {}", subject, ready);
@@ -384,8 +473,8 @@ class RunReteller {
         return fmt::format("the rollout of {} ends with its pods spread beyond maxSkew, on {}", subject,
                            nodes_of(placement_of(scope_.subject)));
       case Rule::BelowMinimum:
+        return fmt::format("{} has {}, and needs {}", subject, ready, scope_.least_ready());
       case Rule::ScaleReset:
-      case Rule::ScaleBlocked:
       case Rule::ApplyRefused:
       case Rule::InstallStuck:
       case Rule::NeverSettles:

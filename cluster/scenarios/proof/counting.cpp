@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "cluster/scenarios/proof/places.h"
+#include "cluster/scenarios/proof/readiness.h"
 #include "cluster/scenarios/question/allowances.h"
 
 namespace trawl::cluster::scenarios {
@@ -24,6 +25,7 @@ bool quotas_hold(const ModelScope& scope, std::size_t workload, Count pods) {
 }
 
 bool becomes_ready(const ModelScope& scope, std::size_t index);
+bool may_be_preempted(const ModelScope& scope, std::size_t index);
 
 /// For a workload that must be near the pods of others. Those may be in any of their domains.
 bool follows_its_targets(const ModelScope& scope, std::size_t index) {
@@ -61,6 +63,11 @@ bool follows_its_targets(const ModelScope& scope, std::size_t index) {
 bool becomes_ready(const ModelScope& scope, std::size_t index) {
   const Workload& workload = scope.workload(index);
   if (std::ranges::any_of(workload.fits, &Fit::is_expelled_later) && workload.kind != Kind::Job) {
+    return false;
+  }
+  // Nobody replaces a bare pod.
+  if ((scope.scenario == Scenario::Apply && !can_gather_peers(scope, index)) ||
+      (workload.kind == Kind::Pod && may_be_preempted(scope, index))) {
     return false;
   }
   if (!workload.affinity.empty() && !selects_only(scope, workload.affinity.front(), index)) {
@@ -101,7 +108,15 @@ bool a_healthy_place_is_free(const ModelScope& scope) {
     return other != scope.subject && scope.workload(other).node &&
            !separations(scope, scope.subject, other, false).empty();
   };
-  if (std::ranges::any_of(scope.workloads, may_have_intruded)) {
+  // One that is preempted comes back elsewhere, and can be preempted again only from the node that it is on.
+  const auto may_move_into_the_way = [&](std::size_t other) {
+    const Separations between = separations(scope, scope.subject, other, false);
+    return outranks(subject, scope.workload(other)) &&
+           (!subject.affinity.empty() ||
+            std::ranges::any_of(between, &std::optional<std::size_t>::has_value));
+  };
+  if (scope.others_move || std::ranges::any_of(scope.workloads, may_have_intruded) ||
+      std::ranges::any_of(scope.workloads, may_move_into_the_way)) {
     return false;
   }
   // Pods that keep each other out of two kinds of domain could take one place in each.
@@ -138,18 +153,63 @@ bool a_healthy_place_is_free(const ModelScope& scope) {
 
 /// At rest, the controller has taken down all the old pods that it may, and a new one is waiting.
 bool rollout_finishes(const ModelScope& scope) {
-  const bool frees_a_place = pace_of(scope.judged(), scope.least[scope.subject]).unavailable > 0;
+  const int smallest = scope.least[scope.subject];
+  const bool frees_a_place = old_pods_at_rest(scope.judged(), smallest, 0) < smallest;
   if (frees_a_place && a_healthy_place_is_free(scope)) {
     return true;
   }
-  if (frees_a_place && scope.judged().kind == Kind::Deployment) {
+  if (frees_a_place && scope.judged().kind == Kind::Deployment &&
+      scope.judged().strategy != Strategy::Canary) {
     const Places places(scope, scope.subject);
     return places.has_one({.own = scope.size() - 1, .has_no_old_pods = true}) &&
            places.has_one({scope.size() - pace_of(scope.judged(), scope.size()).unavailable});
   }
-  const Count holding = scope.size() - (frees_a_place ? 1 : 0);
+  const Count beside = scope.judged().strategy == Strategy::BlueGreen ? scope.size() - 1 : 0;
+  const Count holding = beside + scope.size() - (frees_a_place ? 1 : 0);
   return (frees_a_place || quotas_hold(scope, scope.subject, holding + 1)) &&
          Places(scope, scope.subject).has_one({holding});
+}
+
+/// Whether each new pod of the workload finds a node at once, beside all the pods that there can be,
+/// terminating ones too.
+bool never_has_to_preempt(const ModelScope& scope, std::size_t index) {
+  const Workload& workload = scope.workload(index);
+  const bool is_daemon = workload.kind == Kind::DaemonSet;
+  const bool waits_for_old_pod =
+      workload.strategy == Strategy::Recreate ||
+      (workload.kind != Kind::Deployment && pace_of(workload, scope.most[index]).surge == 0);
+  ModelScope crowded = scope;
+  crowded.subject = index;
+  crowded.top_priority.reset();
+  if (scope.scenario == Scenario::OtherRollout) {
+    crowded.scenario = Scenario::Rollout;
+    if (waits_for_old_pod && a_healthy_place_is_free(crowded)) {
+      return true;
+    }
+  }
+  const Count own = crowded.peak(index) - 1;
+  for (const std::size_t other : scope.workloads) {
+    if (scope.workload(other).kind != Kind::DaemonSet) {
+      crowded.most[other] = static_cast<int>(std::min<Count>(crowded.peak(other), INT32_MAX));
+    }
+  }
+  const auto is_job = [](const Workload& other) { return other.kind == Kind::Job; };
+  return workload.spread.empty() && workload.affinity.empty() && !scope.any_workload(is_job) &&
+         Places(crowded, index, false)
+             .has_one({.own = is_daemon && waits_for_old_pod ? 0 : own,
+                       .lacks_a_node = scope.scenario == Scenario::Drain});
+}
+
+/// Unless some pod is the first to preempt, none does.
+bool may_be_preempted(const ModelScope& scope, std::size_t index) {
+  const Indices preemptors = scope.preemptors();
+  const auto outranks_it = [&](std::size_t other) {
+    return outranks(scope.workload(other), scope.workload(index)) ||
+           outranks(scope.workload(other), scope.workload(scope.old_row(index)));
+  };
+  return std::ranges::any_of(preemptors, outranks_it) &&
+         !std::ranges::all_of(preemptors,
+                              [&](std::size_t other) { return never_has_to_preempt(scope, other); });
 }
 
 /// Whether a pod of the workload finds a node, whichever node of the subject's is being drained.
@@ -195,7 +255,13 @@ bool drains_finish(const ModelScope& scope) {
   // Pods that nobody replaces may all have gone.
   Indices covered = problem.budgets[budgets_over(problem, scope.subject).front()].workloads;
   std::erase_if(covered, [&](std::size_t index) { return scope.most[index] == 0; });
-  const bool lets_one_go = covered.size() == 1 && *most + 1 == scope.size();
+  const auto is_preempted = [&](std::size_t index) { return may_be_preempted(scope, index); };
+  const bool loses_more = std::ranges::any_of(covered, is_preempted);
+  if (!std::ranges::all_of(covered, [&](std::size_t index) { return keeps_its_peers(scope, index); }) ||
+      (loses_more && scope.any_workload([](const Workload& each) { return each.ready_needs != Quorum(); }))) {
+    return false;
+  }
+  const bool lets_one_go = covered.size() == 1 && *most + 1 == scope.size() && !loses_more;
   std::erase_if(covered, [&](std::size_t index) { return !has_scale(scope.workload(index)); });
   Count allowed = -*fewest;
   for (const std::size_t index : covered) {
@@ -213,38 +279,14 @@ bool drains_finish(const ModelScope& scope) {
                scope, index,
                {.own = holding, .holds_own_pod = is_subject, .is_the_only_one_missing = lets_one_go});
   };
-  return std::ranges::all_of(covered, is_replaced) || a_whole_node_may_go(scope, covered, allowed);
-}
-
-/// How many ready pods of the subject its budget keeps, at least. Nothing if it lets none go.
-std::optional<Count> kept_by_budget(const ModelScope& scope) {
-  std::vector<int> worst = scope.most;
-  worst[scope.subject] = std::max(scope.least[scope.subject], 2);
-  std::optional<Count> kept = desired_healthy(*scope.problem, scope.subject, worst);
-  for (const std::size_t number : budgets_over(*scope.problem, scope.subject)) {
-    for (const std::size_t peer : scope.problem->budgets[number].workloads) {
-      if (kept && peer != scope.subject) {
-        *kept -= worst[peer];
-      }
-    }
-  }
-  return kept;
-}
-
-bool keeps_a_pod_ready(const ModelScope& scope) {
-  if (scope.size() < 2) {
-    return true;
-  }
-  if (scope.scenario == Scenario::Drain) {
-    return kept_by_budget(scope).value_or(1) > 0;
-  }
-  const int smallest = std::max(scope.least[scope.subject], 2);
-  return scope.judged().partition > 0 || pace_of(scope.judged(), smallest).unavailable < smallest;
+  return std::ranges::all_of(covered, is_replaced) ||
+         (!loses_more && a_whole_node_may_go(scope, covered, allowed));
 }
 
 bool volumes_follow_after_drains(const ModelScope& scope) {
-  const std::optional<Count> kept = kept_by_budget(scope);
-  const bool is_one_size = scope.least[scope.subject] == scope.size();
+  const std::optional<Count> kept = kept_by_budget(scope, scope.size());
+  const bool is_one_size =
+      scope.least[scope.subject] == scope.size() && !may_be_preempted(scope, scope.subject);
   return Places(scope, scope.subject)
       .has_one({.own = scope.size() - 1,
                 .is_the_only_one_missing = is_one_size && kept.value_or(scope.size()) >= scope.size() - 1});
@@ -257,9 +299,9 @@ bool is_one_short_of_even(const ModelScope& scope, const Spread& spread) {
   const Pace pace = pace_of(subject, scope.size());
   const Count domains = std::ssize(
       by_domain(*scope.problem, spread.term.topology, counted_nodes(scope, scope.subject, spread)));
-  return subject.kind == Kind::Deployment && scope.least[scope.subject] == scope.size() && pace.surge == 0 &&
-         pace.unavailable == 1 && spread.max_skew == 1 && domains > 0 &&
-         (scope.size() + Count{1}) % domains == 0;
+  return subject.kind == Kind::Deployment && subject.strategy == Strategy::RollingUpdate &&
+         scope.least[scope.subject] == scope.size() && pace.surge == 0 && pace.unavailable == 1 &&
+         spread.max_skew == 1 && domains > 0 && (scope.size() + Count{1}) % domains == 0;
 }
 
 /// Placing a pod never breaks a constraint; only deleting one that counts does.
@@ -275,18 +317,24 @@ bool spread_is_kept(const ModelScope& scope, const Spread& spread) {
   const bool is_one_to_a_domain =
       own.contains(spread.term.topology) ||
       (own.contains(std::nullopt) && is_per_node(scope.problem->topologies[spread.term.topology]));
+  const bool starts_even = scope.scenario == Scenario::Rollout;
   return selects_only(scope, spread.term, scope.subject) &&
          (spread.term.revisions == Revisions::Same || subject.strategy == Strategy::Recreate ||
-          scope.size() <= spread.max_skew || is_one_to_a_domain || successor_keeps(scope, spread) ||
-          is_one_short_of_even(scope, spread));
+          scope.size() <= spread.max_skew || is_one_to_a_domain ||
+          (starts_even && (successor_keeps(scope, spread) || is_one_short_of_even(scope, spread))));
 }
 
 }  // namespace
 
 bool follows_from_counting(const ModelScope& scope) {
   const Workload& subject = scope.judged();
+  if (scope.scenario == Scenario::Rollout && !is_momentary(scope.rule) &&
+      !keeps_its_peers(scope, scope.subject)) {
+    return false;
+  }
   switch (scope.rule) {
     case Rule::NeverReady:
+    case Rule::ScaleBlocked:
       return becomes_ready(scope, scope.subject);
     case Rule::RolloutStuck:
       return rollout_finishes(scope);
@@ -303,13 +351,12 @@ bool follows_from_counting(const ModelScope& scope) {
       return scope.scenario == Scenario::Apply ? becomes_ready(scope, scope.subject)
                                                : rollout_finishes(scope);
     case Rule::Outage:
-      return keeps_a_pod_ready(scope);
+    case Rule::BelowMinimum:
+      return keeps_enough_ready(scope) && !may_be_preempted(scope, scope.subject);
     case Rule::SpreadSkew:
       return std::ranges::all_of(subject.spread,
                                  [&](const Spread& spread) { return spread_is_kept(scope, spread); });
-    case Rule::BelowMinimum:
     case Rule::ScaleReset:
-    case Rule::ScaleBlocked:
     case Rule::ApplyRefused:
     case Rule::InstallStuck:
       return false;
@@ -317,6 +364,10 @@ bool follows_from_counting(const ModelScope& scope) {
       break;
   }
   return !healthy_sizes(subject).is_empty() && becomes_ready(scope, scope.subject);
+}
+
+bool subject_may_be_preempted(const ModelScope& scope) {
+  return may_be_preempted(scope, scope.subject);
 }
 
 bool replacements_find_nodes(const ModelScope& scope) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <limits>
 #include <numeric>
 #include <ranges>
 
@@ -87,19 +88,30 @@ std::map<int, Indices> by_domain(const Problem& problem, std::optional<std::size
   return domains;
 }
 
+Count places_on(const ModelScope& scope, std::size_t workload, std::size_t node) {
+  Count places = std::numeric_limits<int>::max();
+  for (const std::size_t index : scope.resources) {
+    const Resource& resource = scope.problem->resources[index];
+    if (resource.requests[workload] > 0) {
+      places = std::min(places, resource.allocatable[node] / resource.requests[workload]);
+    }
+  }
+  return places;
+}
+
 bool selects_only(const ModelScope& scope, const PlacementTerm& term, std::size_t workload) {
   const auto is_foreign = [&](std::size_t other) { return other != workload && scope.most[other] > 0; };
   return selects(term, workload) && term.revisions != Revisions::Other &&
          std::ranges::none_of(term.workloads, is_foreign);
 }
 
-Places::Places(const ModelScope& scope, std::size_t workload)
+Places::Places(const ModelScope& scope, std::size_t workload, bool preempts)
     : scope_(scope),
       problem_(*scope.problem),
       index_(workload),
       workload_(scope.workload(workload)),
       usable_(usable_nodes(scope, workload)),
-      neighbours_(list_neighbours()),
+      neighbours_(list_neighbours(preempts)),
       room_(scope, workload, usable_, neighbours_),
       own_separations_(separations(scope, workload, workload, false)),
       sure_separations_(separations(scope, workload, workload, true)) {
@@ -108,7 +120,7 @@ Places::Places(const ModelScope& scope, std::size_t workload)
   list_ties();
 }
 
-std::vector<Neighbour> Places::list_neighbours() const {
+std::vector<Neighbour> Places::list_neighbours(bool preempts) const {
   std::vector<bool> has_claim(scope_.most.size());
   for (const std::size_t number : scope_.claims) {
     for (const std::size_t user : problem_.claims[number].workloads) {
@@ -120,7 +132,9 @@ std::vector<Neighbour> Places::list_neighbours() const {
     // A Job's pod that has a node finishes, unless it waits there for a volume.
     if (other != index_ && (scope_.workload(other).kind != Kind::Job || has_claim[other])) {
       const auto shares = [&](std::size_t node) { return may_go(scope_.workload(other), node); };
-      neighbours.push_back({other, std::ranges::any_of(usable_, shares) ? scope_.most[other] : 0});
+      const bool gives_way = preempts && outranks(workload_, scope_.workload(other));
+      neighbours.push_back(
+          {other, !gives_way && std::ranges::any_of(usable_, shares) ? scope_.most[other] : 0});
     }
   }
   return neighbours;
@@ -192,6 +206,27 @@ Count Places::most_on_a_node() const {
     most = std::min(most, most_in_a_domain(spread));
   }
   return most;
+}
+
+Count Places::most_on(Indices nodes) const {
+  std::erase_if(nodes, [&](std::size_t node) { return !contains(usable_, node); });
+  const auto domains = [&](std::optional<std::size_t> topology) {
+    return std::ssize(by_domain(problem_, topology, nodes));
+  };
+  Count most = 0;
+  for (const std::size_t node : nodes) {
+    most += std::min(workload_.kind == Kind::DaemonSet ? 1 : Count{scope_.most[index_]},
+                     places_on(scope_, index_, node));
+  }
+  for (const std::optional<std::size_t> separation : sure_separations_) {
+    most = std::min(most, domains(separation));
+  }
+  for (const Spread& spread : workload_.spread) {
+    if (workload_.kind != Kind::DaemonSet) {
+      most = std::min(most, domains(spread.term.topology) * most_in_a_domain(spread));
+    }
+  }
+  return std::min<Count>(most, scope_.most[index_]);
 }
 
 /// The pod may be held to any domain, so each must have a place.

@@ -27,6 +27,9 @@ Indices counted_nodes(const ModelScope& scope, std::size_t workload, const Sprea
 std::map<int, Indices> by_domain(const Problem& problem, std::optional<std::size_t> topology,
                                  const Indices& nodes);
 
+/// How many of its pods the node has room for when it is empty.
+Count places_on(const ModelScope& scope, std::size_t workload, std::size_t node);
+
 /// Whether it selects the workload's pods and no other pods of the scope.
 bool selects_only(const ModelScope& scope, const PlacementTerm& term, std::size_t workload);
 
@@ -47,13 +50,15 @@ struct Standstill {
 
 class Places {
  public:
-  /// The scope must outlive it.
-  Places(const ModelScope& scope, std::size_t workload);
+  /// The scope must outlive it. With `preempts`, a place that the pod can clear counts as free.
+  Places(const ModelScope& scope, std::size_t workload, bool preempts = true);
 
   /// Whether the pod is sure to be bound and to start. False says nothing.
   [[nodiscard]] bool has_one(const Standstill& standstill) const;
   /// The most of its pods that can be on one node, in a scenario with one revision.
   [[nodiscard]] Count most_on_a_node() const;
+  /// The most that can be on these nodes when all is healthy.
+  [[nodiscard]] Count most_on(Indices nodes) const;
 
  private:
   /// Nodes among which the pod must find its place.
@@ -68,7 +73,7 @@ class Places {
     Count closed = 0;
   };
 
-  [[nodiscard]] std::vector<Neighbour> list_neighbours() const;
+  [[nodiscard]] std::vector<Neighbour> list_neighbours(bool preempts) const;
   void list_rivals();
   void list_ties();
 

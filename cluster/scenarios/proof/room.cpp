@@ -27,7 +27,8 @@ Need need_of(const ModelScope& scope, const Resource& resource, std::size_t work
             std::vector<long double>(resource.allocatable.begin(), resource.allocatable.end())};
   for (const Neighbour& neighbour : neighbours) {
     const Workload& other = scope.workload(neighbour.workload);
-    for (std::size_t node = 0; other.kind == Kind::DaemonSet && node < need.left.size(); ++node) {
+    for (std::size_t node = 0; other.kind == Kind::DaemonSet && neighbour.pods > 0 && node < need.left.size();
+         ++node) {
       need.left[node] -= may_go(other, node) ? resource.requests[neighbour.workload] : 0;
     }
   }

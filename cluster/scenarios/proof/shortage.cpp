@@ -4,6 +4,7 @@
 #include <limits>
 
 #include "cluster/scenarios/proof/places.h"
+#include "cluster/scenarios/proof/readiness.h"
 #include "cluster/scenarios/question/allowances.h"
 
 namespace trawl::cluster::scenarios {
@@ -13,17 +14,6 @@ constexpr Count unlimited = std::numeric_limits<int>::max();
 
 /// Pods are given as a number for each of the problem's workloads.
 using Pods = std::vector<int>;
-
-Count places_on(const ModelScope& scope, std::size_t workload, std::size_t node) {
-  Count places = unlimited;
-  for (const std::size_t index : scope.resources) {
-    const Resource& resource = scope.problem->resources[index];
-    if (resource.requests[workload] > 0) {
-      places = std::min(places, resource.allocatable[node] / resource.requests[workload]);
-    }
-  }
-  return places;
-}
 
 /// While the minimum is 0, no domain gets more than maxSkew pods.
 Count most_that_spread(const ModelScope& scope, std::size_t index, const Spread& spread,
@@ -111,9 +101,27 @@ bool cannot_all_run(const ModelScope& scope, const Pods& pods, bool mixes_revisi
          lacks_domains(scope, scope.subject, pods) || exceeds_a_total(scope, pods);
 }
 
+/// The old release, as if it were about to be drained.
+ModelScope before_the_change(const ModelScope& scope) {
+  ModelScope old = scope;
+  old.scenario = Scenario::Drain;
+  old.subject = scope.old_row(scope.subject);
+  for (const std::size_t index : scope.workloads) {
+    if (scope.workload(index).change.is_applied()) {
+      leave_out(old, index);
+    }
+  }
+  std::erase_if(old.quotas,
+                [&](std::size_t number) { return scope.problem->quotas[number].from.has_value(); });
+  return old;
+}
+
 }  // namespace
 
 bool cannot_be_healthy(const ModelScope& scope) {
+  if (scope.scenario == Scenario::Change) {
+    return cannot_be_healthy(before_the_change(scope));
+  }
   // An autoscaler may allow a neighbour more pods than it can ever have.
   const auto has_outgrown_the_cluster = [&](std::size_t index) {
     return !scope.workload(index).autoscalers.empty() &&
@@ -121,21 +129,29 @@ bool cannot_be_healthy(const ModelScope& scope) {
            (scope.least[index] > most_alone(scope, index, false) || lacks_domains(scope, index, scope.least));
   };
   return cannot_all_run(scope, scope.least, false) ||
+         (scope.size() > 0 && scope.judged().ready_needs.pods > scope.size()) ||
          std::ranges::any_of(scope.workloads, has_outgrown_the_cluster);
 }
 
 bool is_certain_to_fail(const ModelScope& scope) {
   const Workload& subject = scope.judged();
+  if (scope.scenario == Scenario::Change && !counts_ready_pods(scope.rule)) {
+    return false;
+  }
   switch (scope.rule) {
-    case Rule::NeverReady: {
+    case Rule::NeverReady:
+    case Rule::ScaleBlocked: {
       Pods alone(scope.most.size());
       alone[scope.subject] = subject.kind == Kind::Job ? 1 : scope.size();
-      return cannot_all_run(scope, alone, false);
+      return !can_gather_peers(scope, scope.subject) || cannot_all_run(scope, alone, false);
     }
     case Rule::RolloutStuck: {
       Pods surging = scope.most;
-      ++surging[scope.subject];
-      return pace_of(subject, scope.size()).unavailable == 0 && cannot_all_run(scope, surging, true);
+      const bool doubles = subject.strategy == Strategy::BlueGreen && subject.weights.empty();
+      surging[scope.subject] =
+          static_cast<int>(std::min(Count{scope.size()} + (doubles ? scope.size() : 1), unlimited));
+      return pace_of(subject, scope.size()).unavailable == 0 && scope.preemptors().empty() &&
+             cannot_all_run(scope, surging, true);
     }
     case Rule::DrainBlocked: {
       const std::optional<Count> desired = desired_healthy(*scope.problem, scope.subject, scope.most);
@@ -149,7 +165,9 @@ bool is_certain_to_fail(const ModelScope& scope) {
     case Rule::SingletonOverlap:
       return scope.size() > 1;
     case Rule::Outage:
-      return scope.scenario == Scenario::Rollout && subject.strategy == Strategy::Recreate;
+    case Rule::BelowMinimum:
+      return scope.scenario == Scenario::NodeLoss || scope.scenario == Scenario::ZoneLoss ||
+             (scope.rolls(scope.subject) && subject.strategy == Strategy::Recreate);
     default:
       return false;
   }

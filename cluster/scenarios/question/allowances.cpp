@@ -24,6 +24,21 @@ Pace pace_of(const Workload& workload, int size) {
   return {std::min<Count>(pace.surge, size), std::min<Count>(pace.unavailable, size)};
 }
 
+Count old_pods_at_rest(const Workload& workload, int size, Count ready) {
+  if (workload.strategy == Strategy::BlueGreen) {
+    return size;
+  }
+  const Pace pace = pace_of(workload, size);
+  Count gone = pace.unavailable;
+  if (workload.strategy == Strategy::Canary) {
+    // At a halt it may want one pod more than its replicas, whatever maxUnavailable allows.
+    gone = pace.surge > 0 ? 0 : 1;
+  } else if (workload.kind != Kind::Deployment) {
+    gone = std::min<Count>(gone, 1);
+  }
+  return std::max<Count>(size - gone - ready, 0);
+}
+
 Indices budgets_over(const Problem& problem, std::size_t workload) {
   Indices covering;
   for (std::size_t number = 0; number < problem.budgets.size(); ++number) {

@@ -16,6 +16,9 @@ struct Pace {
 
 Pace pace_of(const Workload& workload, int size);
 
+/// The most old pods that are left when a rollout is at rest with `ready` new ones, and waits for another.
+Count old_pods_at_rest(const Workload& workload, int size, Count ready);
+
 /// The budgets that select the workload's pods, ascending.
 Indices budgets_over(const Problem& problem, std::size_t workload);
 

@@ -2,6 +2,7 @@
 // compare equal. Numbers that refer to workloads, nodes, topologies and resources are indices.
 #pragma once
 
+#include <compare>
 #include <cstddef>
 #include <cstdint>
 #include <optional>
@@ -23,6 +24,22 @@ using placement::Topology;
 
 using Indices = std::vector<std::size_t>;
 
+/// So many of a workload's pods, or more than half of them.
+struct Quorum {
+  int pods = 0;
+  bool is_majority = false;
+
+  [[nodiscard]] int of(int size) const { return is_majority ? (size / 2) + 1 : pods; }
+  bool operator==(const Quorum&) const = default;
+};
+
+/// When an object of a change is applied. The installer waits for one stage before it starts the next.
+struct Moment {
+  int stage = 0;
+  int order = 0;
+  auto operator<=>(const Moment&) const = default;
+};
+
 /// One line of a ResourceQuota.
 struct Quota {
   std::int64_t hard = 0;
@@ -31,13 +48,37 @@ struct Quota {
   std::vector<std::int64_t> charges;
   /// Otherwise a pod is not charged once its grace period is over.
   bool counts_objects = false;
+  /// When a change brings it, and when one ends it.
+  std::optional<Moment> from{};
+  std::optional<Moment> until{};
   bool operator==(const Quota&) const = default;
 };
 
-/// A CronJob is its Job, and a ReplicationController is a ReplicaSet.
+/// A CronJob is its Job, a ReplicationController is a ReplicaSet, and an Argo Rollout is a Deployment.
 enum class Kind : std::uint8_t { Deployment, ReplicaSet, StatefulSet, DaemonSet, Job, Pod };
-/// None is for OnDelete, for paused workloads, and for the kinds that have no rollouts.
-enum class Strategy : std::uint8_t { RollingUpdate, Recreate, None };
+/// None is for OnDelete, for paused workloads, and for the kinds that have no rollouts. The last two are
+/// those of an Argo Rollout.
+enum class Strategy : std::uint8_t { RollingUpdate, Recreate, None, Canary, BlueGreen };
+
+/// What a change does to a workload. One that is updated has a second row, which is superseded, for what it
+/// was before.
+struct Transition {
+  enum class Role : std::uint8_t { Unchanged, Added, Updated, Superseded, Removed };
+  Role role = Role::Unchanged;
+  Moment moment{};
+  /// The rest is for those two. This is the other row.
+  std::size_t counterpart = 0;
+  /// Whether its pods are replaced.
+  bool rolls = false;
+  /// What the apply sets its replicas to, if it does.
+  std::optional<int> reset{};
+
+  [[nodiscard]] bool has_counterpart() const { return role == Role::Updated || role == Role::Superseded; }
+  /// Whether the row is of the new release, and so is applied.
+  [[nodiscard]] bool is_applied() const { return role == Role::Added || role == Role::Updated; }
+  [[nodiscard]] bool is_old() const { return role == Role::Superseded || role == Role::Removed; }
+  bool operator==(const Transition&) const = default;
+};
 
 struct Autoscaler {
   int min_replicas = 1;
@@ -53,6 +94,8 @@ struct Workload {
   /// A StatefulSet has only the second.
   Amount max_surge;
   Amount max_unavailable;
+  /// The percentages at which an Argo Rollout halts, ascending.
+  std::vector<int> weights;
   /// Of a StatefulSet.
   bool is_parallel = false;
   int partition = 0;
@@ -64,6 +107,13 @@ struct Workload {
   bool runs_overlap = false;
 
   bool is_singleton = false;
+  /// How many of its pods must stay ready, and how many must run for any to be ready.
+  Quorum min_available;
+  Quorum ready_needs;
+  std::int64_t priority = 0;
+  /// Its preemptionPolicy is not Never.
+  bool preempts = true;
+  Transition change;
   /// terminationGracePeriodSeconds is 0.
   bool has_no_grace = false;
   /// Hooks run one at a time, each in a stage of its own. The release is stage 0, and some hooks run beside
@@ -125,6 +175,10 @@ struct Problem {
   std::vector<Quota> quotas;
   std::vector<Budget> budgets;
   std::vector<Claim> claims;
+  /// The topology of the zones, if the loss of one matters.
+  std::optional<std::size_t> zones;
+  /// Whether it is about the change from one release to the next, which is then its only scenario.
+  bool is_change = false;
   bool operator==(const Problem&) const = default;
 };
 

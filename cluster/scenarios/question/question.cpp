@@ -3,20 +3,29 @@
 #include <algorithm>
 #include <array>
 
+#include "cluster/scenarios/question/allowances.h"
+
 namespace trawl::cluster::scenarios {
 namespace {
 
-bool has_scenario(const Workload& workload, Scenario scenario) {
+using Role = Transition::Role;
+
+bool has_scenario(const Question& question, Scenario scenario) {
+  const Workload& workload = question.judged();
   switch (scenario) {
     case Scenario::Rollout:
-      return workload.strategy != Strategy::None &&
-             (workload.kind == Kind::Deployment || workload.kind == Kind::StatefulSet ||
-              workload.kind == Kind::DaemonSet);
+      return has_rollouts(workload);
     case Scenario::Drain:
       return workload.kind != Kind::DaemonSet;
     case Scenario::NodeLoss:
       // A successor on the same node could not start.
-      return !workload.node;
+      return !workload.node || question.rule != Rule::SingletonOverlap;
+    case Scenario::ZoneLoss:
+      return question.problem->zones.has_value();
+    case Scenario::OtherRollout:
+      return std::ranges::any_of(question.problem->workloads, [&](const Workload& other) {
+        return has_rollouts(other) && outranks(other, workload);
+      });
     default:
       return true;
   }
@@ -24,6 +33,9 @@ bool has_scenario(const Workload& workload, Scenario scenario) {
 
 std::vector<Scenario> scenarios_for(const Workload& workload, Rule rule) {
   using enum Scenario;
+  const auto only_if = [](bool applies, std::initializer_list<Scenario> scenarios) {
+    return applies ? std::vector(scenarios) : std::vector<Scenario>();
+  };
   switch (rule) {
     case Rule::NeverReady:
     case Rule::NeverSettles:
@@ -36,21 +48,46 @@ std::vector<Scenario> scenarios_for(const Workload& workload, Rule rule) {
       return {Apply, Rollout, Drain};
     case Rule::SingletonOverlap:
       // A drain is an eviction whose replacement has one node fewer to go to.
-      return workload.is_singleton ? std::vector{Rollout, NodeLoss, Eviction} : std::vector<Scenario>{};
+      return only_if(workload.is_singleton, {Rollout, NodeLoss, Eviction});
     case Rule::Outage:
-      return workload.kind != Kind::Job && healthy_sizes(workload).most >= 2 ? std::vector{Rollout, Drain}
-                                                                             : std::vector<Scenario>{};
+      return only_if(workload.kind != Kind::Job && healthy_sizes(workload).most >= 2,
+                     {Rollout, Drain, OtherRollout});
+    case Rule::SpreadSkew:
+      return only_if(!workload.spread.empty() && workload.kind != Kind::DaemonSet, {Rollout});
     case Rule::BelowMinimum:
-    case Rule::ScaleReset:
+      return only_if(workload.kind != Kind::Job && workload.min_available != Quorum(),
+                     {NodeLoss, ZoneLoss, Rollout, Drain, OtherRollout});
     case Rule::ScaleBlocked:
+      return only_if(!workload.autoscalers.empty() && healthy_sizes(workload).most > applied_size(workload),
+                     {Apply});
+    case Rule::ScaleReset:
     case Rule::ApplyRefused:
     case Rule::InstallStuck:
-      return {};
-    case Rule::SpreadSkew:
       break;
   }
-  return !workload.spread.empty() && workload.kind != Kind::DaemonSet ? std::vector{Rollout}
-                                                                      : std::vector<Scenario>{};
+  return {};
+}
+
+/// What a rollout can break, a change can if it replaces the pods. Otherwise it adds some, removes some, or
+/// has them preempted.
+bool is_judged_in_change(const Question& question) {
+  const Workload& workload = question.judged();
+  const Transition& change = workload.change;
+  const std::vector<Scenario> usual = scenarios_for(workload, question.rule);
+  if (change.is_old() || usual.empty()) {
+    return false;
+  }
+  if (change.rolls) {
+    return std::ranges::count(usual, Scenario::Rollout) != 0;
+  }
+  if (question.rule == Rule::NeverReady || question.rule == Rule::VolumeConflict) {
+    return change.is_applied();
+  }
+  const auto may_preempt_it = [&](const Workload& other) {
+    return other.change.is_applied() && outranks(other, workload);
+  };
+  return counts_ready_pods(question.rule) && change.role != Role::Added &&
+         (change.role == Role::Updated || std::ranges::any_of(question.problem->workloads, may_preempt_it));
 }
 
 /// A Job's pods come and go. They matter at the start only as healthy pods under the subject's budget, since
@@ -74,9 +111,12 @@ bool has_pods_beside(std::size_t index, const Question& question) {
 
 }  // namespace
 
-std::vector<Scenario> scenarios_of(const Workload& workload, Rule rule) {
-  std::vector<Scenario> scenarios = scenarios_for(workload, rule);
-  std::erase_if(scenarios, [&](Scenario scenario) { return !has_scenario(workload, scenario); });
+std::vector<Scenario> scenarios_of(const Question& question) {
+  if (question.problem->is_change) {
+    return is_judged_in_change(question) ? std::vector{Scenario::Change} : std::vector<Scenario>();
+  }
+  std::vector<Scenario> scenarios = scenarios_for(question.judged(), question.rule);
+  std::erase_if(scenarios, [&](Scenario scenario) { return !has_scenario(question, scenario); });
   return scenarios;
 }
 
@@ -99,7 +139,11 @@ bool can_fail(const Question& question) {
 }
 
 bool is_momentary(Rule rule) {
-  return rule == Rule::Outage || rule == Rule::SingletonOverlap;
+  return counts_ready_pods(rule) || rule == Rule::SingletonOverlap;
+}
+
+bool counts_ready_pods(Rule rule) {
+  return rule == Rule::Outage || rule == Rule::BelowMinimum;
 }
 
 Sizes healthy_sizes(const Workload& workload) {
@@ -134,7 +178,12 @@ std::vector<Sizes> starting_sizes(const Question& question) {
       continue;
     }
     all[index] = healthy_sizes(workload);
-    if (question.scenario == Scenario::Apply || all[index].is_empty()) {
+    if (question.rule == Rule::ScaleBlocked && !workload.autoscalers.empty() && !all[index].is_empty()) {
+      all[index].least = index == question.subject ? all[index].most : all[index].least;
+    } else if (workload.kind == Kind::Job && question.scenario == Scenario::Change) {
+      all[index].least = all[index].most = std::min(all[index].most, 1);
+    } else if (question.scenario == Scenario::Apply || all[index].is_empty() ||
+               workload.change.role == Role::Added) {
       all[index].least = all[index].most = applied_size(workload);
     } else if (workload.kind == Kind::Job) {
       all[index].least = std::min(all[index].most, index == question.subject ? 1 : 0);
@@ -143,8 +192,31 @@ std::vector<Sizes> starting_sizes(const Question& question) {
   return all;
 }
 
+Resize resize_of(const Workload& updated, int before) {
+  if (!has_scale(updated)) {
+    const int size = applied_size(updated);
+    return {before, size, size};
+  }
+  const int written = updated.change.reset.value_or(before);
+  const Sizes allowed = healthy_sizes(updated);
+  const int after = updated.autoscalers.empty() ? written
+                    : allowed.is_empty()        ? allowed.least
+                                         : std::clamp(std::max(before, written), allowed.least, allowed.most);
+  return {before, std::min(written, after), after};
+}
+
+void follow_old_sizes(const Problem& problem, std::vector<Sizes>& sizes) {
+  for (std::size_t index = 0; index < sizes.size(); ++index) {
+    if (const Workload& workload = problem.workloads[index]; workload.change.role == Role::Updated) {
+      const Sizes before = sizes[workload.change.counterpart];
+      sizes[index] = {resize_of(workload, before.least).after, resize_of(workload, before.most).after};
+    }
+  }
+}
+
 std::string label_of(Scenario scenario) {
-  constexpr std::array labels{"apply", "rollout", "drain", "node-loss", "eviction"};
+  constexpr std::array labels{"apply",    "rollout",   "drain",         "node-loss",
+                              "eviction", "zone-loss", "other-rollout", "change"};
   return labels.at(static_cast<std::size_t>(scenario));
 }
 
@@ -162,6 +234,20 @@ bool may_go(const Workload& workload, std::size_t node) {
     return workload.node == node && fit.is_selected && !fit.is_expelled;
   }
   return fit.is_selected && fit.is_tolerated && !fit.is_expelled;
+}
+
+bool has_rollouts(const Workload& workload) {
+  return workload.strategy != Strategy::None &&
+         (workload.kind == Kind::Deployment || workload.kind == Kind::StatefulSet ||
+          workload.kind == Kind::DaemonSet);
+}
+
+bool may_preempt(const Workload& workload) {
+  return workload.preempts && !workload.node;
+}
+
+bool outranks(const Workload& workload, const Workload& other) {
+  return may_preempt(workload) && other.kind != Kind::Job && other.priority < workload.priority;
 }
 
 bool may_lose_pods(const Workload& workload) {

@@ -3,12 +3,14 @@
 #include <algorithm>
 #include <cassert>
 #include <numeric>
+#include <set>
 
 namespace trawl::cluster::scenarios {
 namespace {
 
 /// Sums are only compared with limits, and may exceed 64 bits.
 using Demand = long double;
+using Role = Transition::Role;
 
 Indices all_below(std::size_t count) {
   Indices indices(count);
@@ -25,6 +27,11 @@ ModelScope empty_scope(const Question& question, const std::vector<Sizes>& sizes
   scope.nodes = all_below(question.problem->nodes);
   for (const Quota& quota : question.problem->quotas) {
     scope.hard.push_back(quota.hard);
+  }
+  for (std::size_t index = 0; index < sizes.size(); ++index) {
+    if (const Workload& each = scope.workload(index); may_preempt(each) && scope.gets_new_pods(index)) {
+      scope.top_priority = std::max(scope.top_priority.value_or(each.priority), each.priority);
+    }
   }
   return scope;
 }
@@ -96,6 +103,13 @@ class Growth {
           ties_[index].repelled_by.push_back(owner);
         }
       }
+      for (const Spread& spread : problem_.workloads[owner].spread) {
+        for (const std::size_t index : spread.term.workloads) {
+          if (outranks(problem_.workloads[owner], problem_.workloads[index])) {
+            ties_[index].repelled_by.push_back(owner);
+          }
+        }
+      }
     }
     for (const Claim& claim : problem_.claims) {
       if (claim.workloads.size() > 1 && can_conflict(claim)) {
@@ -103,10 +117,17 @@ class Growth {
       }
     }
     for (const Budget& budget : problem_.budgets) {
-      if (budget.workloads.size() > 1 && scope_.evicts()) {
+      if (budget.workloads.size() > 1 && (scope_.evicts() || has_victim(budget))) {
         tie_together(budget.workloads);
       }
     }
+  }
+
+  /// The scheduler would rather not break a budget.
+  [[nodiscard]] bool has_victim(const Budget& budget) const {
+    return std::ranges::any_of(budget.workloads, [&](std::size_t index) {
+      return scope_.top_priority > scope_.workload(index).priority;
+    });
   }
 
   void tie_together(const Indices& sharers) {
@@ -130,6 +151,9 @@ class Growth {
 
   void follow_ties(std::size_t index) {
     const Workload& workload = scope_.workload(index);
+    if (workload.change.has_counterpart()) {
+      include(workload.change.counterpart);
+    }
     include(workload.port_clashes);
     for (const PlacementTerm& term : workload.affinity) {
       include(term.workloads);
@@ -220,7 +244,23 @@ void sort_for_placing(ModelScope& scope) {
   for (const std::size_t index : scope.workloads) {
     place_after_its_targets(scope, index, is_due, order);
   }
+  std::ranges::stable_partition(
+      order, [&](std::size_t index) { return scope.workload(index).change.role != Role::Superseded; });
   scope.workloads = std::move(order);
+}
+
+/// Once its workloads are known.
+void settle(ModelScope& scope) {
+  sort_for_placing(scope);
+  if (scope.preemptors().empty()) {
+    scope.top_priority.reset();
+  }
+}
+
+/// A change answers for no more than the smaller of the two sizes.
+int quorum_size(const ModelScope& scope, std::size_t index) {
+  const int first = scope.first_size(index);
+  return first > 0 ? std::min(first, scope.most[index]) : scope.most[index];
 }
 
 /// As if they had been applied first, and had got what they could.
@@ -253,10 +293,118 @@ bool ModelScope::has_spread() const {
   return any_workload([](const Workload& each) { return !each.spread.empty(); });
 }
 
+std::span<const std::size_t> ModelScope::apps() const {
+  const auto is_app = [&](std::size_t index) { return workload(index).change.role != Role::Superseded; };
+  return {workloads.begin(), std::ranges::partition_point(workloads, is_app)};
+}
+
+std::size_t ModelScope::old_row(std::size_t index) const {
+  const Transition& change = workload(index).change;
+  return scenario == Scenario::Change && change.role == Role::Updated ? change.counterpart : index;
+}
+
+int ModelScope::first_size(std::size_t index) const {
+  return workload(index).change.role == Role::Added ? 0 : most[old_row(index)];
+}
+
+bool ModelScope::rolls(std::size_t index) const {
+  switch (scenario) {
+    case Scenario::Rollout:
+      return index == subject;
+    case Scenario::OtherRollout:
+      return has_rollouts(workload(index)) && outranks(workload(index), judged());
+    default:
+      return scenario == Scenario::Change && workload(index).change.rolls;
+  }
+}
+
+bool ModelScope::gets_new_pods(std::size_t index) const {
+  switch (scenario) {
+    case Scenario::Apply:
+      return true;
+    case Scenario::Drain:
+      return workload(index).kind != Kind::DaemonSet;
+    case Scenario::OtherRollout:
+      return rolls(index);
+    case Scenario::Change:
+      return workload(index).change.is_applied() || workload(index).change.role == Role::Superseded;
+    case Scenario::NodeLoss:
+    case Scenario::ZoneLoss:
+      return index == subject && rule != Rule::BelowMinimum;
+    case Scenario::Rollout:
+    case Scenario::Eviction:
+      break;
+  }
+  return index == subject;
+}
+
+Indices ModelScope::preemptors() const {
+  const auto lowest = std::ranges::min_element(workloads, {}, [&](std::size_t index) {
+    return std::pair(workload(index).kind == Kind::Job, workload(index).priority);
+  });
+  Indices found;
+  std::ranges::copy_if(workloads, std::back_inserter(found), [&](std::size_t index) {
+    return gets_new_pods(index) && outranks(workload(index), workload(*lowest));
+  });
+  return !found.empty() && (pods_compete() || has_spread()) ? found : Indices();
+}
+
+std::vector<Moment> ModelScope::moments() const {
+  if (scenario != Scenario::Change) {
+    return {};
+  }
+  std::set<Moment> all;
+  for (const std::size_t index : workloads) {
+    if (workload(index).change.role != Role::Unchanged) {
+      all.insert(workload(index).change.moment);
+    }
+  }
+  for (const std::size_t number : quotas) {
+    for (const std::optional<Moment>& moment :
+         {problem->quotas[number].from, problem->quotas[number].until}) {
+      if (moment) {
+        all.insert(*moment);
+      }
+    }
+  }
+  return {all.begin(), all.end()};
+}
+
+int ModelScope::ready_needs(std::size_t index) const {
+  return workload(index).ready_needs.of(quorum_size(*this, index));
+}
+
+int ModelScope::least_ready() const {
+  const int pods = quorum_size(*this, subject);
+  if (rule == Rule::Outage) {
+    return pods >= 2 ? 1 : 0;
+  }
+  const int wanted = judged().min_available.of(pods);
+  return scenario == Scenario::Change ? std::min(wanted, first_size(subject)) : wanted;
+}
+
 Count ModelScope::peak(std::size_t index) const {
-  const bool is_replaced = scenario == Scenario::Apply ? may_lose_pods(workload(index))
-                                                       : index == subject || scenario == Scenario::Drain;
-  return Count{most[index]} * (is_replaced ? 2 : 1);
+  const Workload& each = workload(index);
+  const Count pods = most[index];
+  const Count preempted = each.kind != Kind::Job && top_priority > each.priority ? pods : 0;
+  if (scenario != Scenario::Change) {
+    const bool is_replaced = scenario == Scenario::Apply ? may_lose_pods(each) : gets_new_pods(index);
+    return pods + (is_replaced || scenario == Scenario::Drain ? pods : preempted);
+  }
+  if (each.change.role != Role::Superseded || !each.change.rolls || each.kind != Kind::Deployment) {
+    return pods + preempted;
+  }
+  // A Deployment that grows makes pods of the old revision first, maybe while others of them terminate.
+  const Resize smallest = resize_of(workload(each.change.counterpart), least[index]);
+  const Resize largest = resize_of(workload(each.change.counterpart), most[index]);
+  const bool keeps_size = smallest.keeps_size() && largest.keeps_size();
+  return pods + preempted +
+         (keeps_size ? 0 : std::max(largest.after - std::min(smallest.before, smallest.applied), 0));
+}
+
+void leave_out(ModelScope& scope, std::size_t index) {
+  scope.least[index] = scope.most[index] = 0;
+  std::erase(scope.workloads, index);
 }
 
 ModelScope whole_problem(const Question& question, const std::vector<Sizes>& sizes) {
@@ -266,14 +414,14 @@ ModelScope whole_problem(const Question& question, const std::vector<Sizes>& siz
   scope.resources = all_below(question.problem->resources.size());
   scope.quotas = all_below(question.problem->quotas.size());
   scope.claims = all_below(question.problem->claims.size());
-  sort_for_placing(scope);
+  settle(scope);
   return scope;
 }
 
 ModelScope scope_of(const Question& question, const std::vector<Sizes>& sizes) {
   ModelScope scope = empty_scope(question, sizes);
   Growth(scope, true).run();
-  sort_for_placing(scope);
+  settle(scope);
   return scope;
 }
 

@@ -24,6 +24,9 @@ std::set<std::size_t> topologies_in_use(const ModelScope& scope) {
       used.insert(*topology);
     }
   }
+  if (scope.scenario == Scenario::ZoneLoss) {
+    used.insert(scope.problem->zones.value());
+  }
   return used;
 }
 

@@ -55,6 +55,19 @@ std::optional<ModelScope> for_runs(ModelScope scope) {
     return each.node || (scope.scenario == Scenario::Apply && may_lose_pods(each)) ||
            std::ranges::any_of(each.affinity, needs_a_job);
   };
+  // A pod of a run is ready while it runs, and old pods are neither made for an ordinal nor driven off a
+  // node.
+  const auto outgrows_runs = [&](std::size_t index) {
+    const Workload& each = scope.workload(index);
+    const bool ends_with_its_quorum =
+        index == scope.subject && (scope.scenario == Scenario::Apply || counts_ready_pods(scope.rule));
+    return (scope.ready_needs(index) > 1 && !ends_with_its_quorum) ||
+           (each.partition > 0 && scope.first_size(index) != scope.most[index]) ||
+           (each.kind == Kind::DaemonSet && each.fits != scope.workload(scope.old_row(index)).fits);
+  };
+  if (scope.scenario == Scenario::OtherRollout || std::ranges::any_of(scope.apps(), outgrows_runs)) {
+    return std::nullopt;
+  }
   if (scope.rule == Rule::NeverSettles || (is_job(scope.subject) && scope.rule != Rule::NeverReady) ||
       (scope.rule == Rule::SingletonOverlap && scope.size() == 1) || scope.any_workload(is_out_of_reach)) {
     return std::nullopt;

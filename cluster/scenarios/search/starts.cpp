@@ -109,7 +109,8 @@ Start start_of(const Run& run) {
 bool leaves_no_choice(const Run& run, const ModelScope& scope) {
   const auto times = [&](Verb verb) { return std::ranges::count(run.facts, verb, &Fact::verb); };
   const Workload& subject = scope.judged();
-  if (times(Verb::Binds) > 0 || subject.node || subject.kind == Kind::DaemonSet) {
+  if (times(Verb::Binds) > 0 || subject.node || subject.kind == Kind::DaemonSet ||
+      scope.scenario == Scenario::Change || !scope.preemptors().empty()) {
     return false;
   }
   // A pod that is still terminating keeps others out, but it may also draw them by affinity.
@@ -120,8 +121,8 @@ bool leaves_no_choice(const Run& run, const ModelScope& scope) {
 }
 
 std::vector<Start> other_starts(const ModelScope& scope, const Start& found) {
-  if (scope.scenario == Scenario::Apply || scope.workload(scope.subject).kind == Kind::DaemonSet ||
-      scope.nodes.size() > most_dealt_nodes) {
+  if (scope.scenario == Scenario::Apply || scope.scenario == Scenario::Change ||
+      scope.workload(scope.subject).kind == Kind::DaemonSet || scope.nodes.size() > most_dealt_nodes) {
     return {};
   }
   return StartPlacer(scope, found).run();

@@ -12,15 +12,18 @@
 #include "cluster/embedded/models.h"
 #include "cluster/placement/filter_settings.h"
 #include "cluster/scenarios/question/allowances.h"
+#include "cluster/scenarios/reduce/likeness.h"
 #include "cluster/scenarios/reduce/twins.h"
 
 namespace trawl::cluster::scenarios {
 namespace {
 
 // The members of the enums of models/tables.trawl, in the order of ours.
-constexpr std::array event_members{"Apply", "Rollout", "Upgrade", "NodeLoss", "Eviction"};
-constexpr std::array check_members{"NeverReady",     "RolloutStuck", "DrainBlocked", "SingletonOverlap",
-                                   "VolumeConflict", "Outage",       "SpreadSkew",   "NeverSettles"};
+constexpr std::array event_members{"Apply",    "Rollout",  "Upgrade",      "NodeLoss",
+                                   "Eviction", "ZoneLoss", "OtherRollout", "Change"};
+constexpr std::array check_members{"NeverReady",       "RolloutStuck",   "DrainBlocked",
+                                   "SingletonOverlap", "VolumeConflict", "Outage",
+                                   "SpreadSkew",       "NeverSettles",   "BelowMinimum"};
 constexpr std::array owner_members{"OfDeployment", "OfReplicaSet", "OfStatefulSet",
                                    "OfDaemonSet",  "OfJob",        "Bare"};
 constexpr std::array access_members{"ReadWriteMany", "ReadWriteOnce", "ReadWriteOncePod"};
@@ -41,7 +44,7 @@ std::string charge_literal(std::int64_t amount) {
 
 /// The positions of the items that pass the test.
 template <typename Test>
-std::string positions_that(const Indices& items, const Test& test) {
+std::string positions_that(std::span<const std::size_t> items, const Test& test) {
   Indices positions;
   for (std::size_t position = 0; position < items.size(); ++position) {
     if (test(items[position])) {
@@ -55,7 +58,17 @@ std::string positions_that(const Indices& items, const Test& test) {
 class TableWriter {
  public:
   /// With `numbers_nodes`, each node is a kind of its own, which is its position.
-  TableWriter(const ModelScope& scope, bool numbers_nodes) : scope_(scope), problem_(*scope.problem) {
+  TableWriter(const ModelScope& scope, bool numbers_nodes)
+      : scope_(scope),
+        problem_(*scope.problem),
+        apps_(scope.apps()),
+        moments_(scope.moments()),
+        preempts_(!scope.preemptors().empty()) {
+    for (const std::size_t index : apps_) {
+      shapes_.push_back(scope.rolls(index) ? scope.old_row(index) : index);
+    }
+    std::ranges::copy_if(apps_, std::back_inserter(shapes_),
+                         [&](std::size_t index) { return scope.rolls(index); });
     const Indices twins = first_twins(scope);
     for (std::size_t position = 0; position < twins.size(); ++position) {
       if (numbers_nodes || twins[position] == position) {
@@ -72,7 +85,7 @@ class TableWriter {
     is_for_library_ = is_for_library;
     rounds_pace_ = rounds_pace;
     ScenarioModel model;
-    model.text = std::string(placement::filters_import) + import_line("tables", "Tables, Workload") +
+    model.text = std::string(placement::filters_import) + import_line("tables", "Tables, Update, Workload") +
                  imports + "\n" + input().component("Input") + filters(model.obstacles).component("Rules");
     model.text += "waive comes_to_rest \"Each rule says what it makes of a run that never ends\"\n";
     // An unused row stands in for none.
@@ -89,12 +102,27 @@ class TableWriter {
   [[nodiscard]] Literal input() const {
     Literal tables("Tables");
     tables.add("scenario", member_of(event_members, scope_.scenario));
-    tables.add("rule", member_of(check_members, scope_.rule));
-    tables.number("apps", std::ssize(scope_.workloads));
+    tables.add("rule",
+               member_of(check_members, scope_.rule == Rule::ScaleBlocked ? Rule::NeverReady : scope_.rule));
+    tables.number("apps", std::ssize(apps_));
     tables.number("subject", std::ranges::find(scope_.workloads, scope_.subject) - scope_.workloads.begin());
-    tables.add("workloads", array_literal(scope_.workloads, [&](std::size_t index) { return row(index); }));
+    tables.add("workloads", array_literal(apps_, [&](std::size_t index) { return row(index); }));
+    tables.add("rolled", positions_that(apps_, [&](std::size_t index) { return scope_.rolls(index); }));
+    if (scope_.scenario == Scenario::Change) {
+      tables.number("steps", std::ssize(moments_));
+      tables.add("updates", array_literal(apps_, [&](std::size_t index) { return update_row(index); }));
+    }
+    if (counts_ready_pods(scope_.rule)) {
+      tables.number("least_ready", scope_.least_ready());
+    }
     tables.number("nodes", std::ssize(kinds_)).number("kinds", std::ssize(examples_));
     tables.add("node_kinds", fmt::format("[{}]", fmt::join(kinds_, ", ")));
+    if (scope_.scenario == Scenario::ZoneLoss) {
+      tables.add("zones", array_literal(examples_, [&](std::size_t node) {
+                   const std::optional<int> zone = problem_.topologies[problem_.zones.value()].domains[node];
+                   return zone ? std::to_string(*zone) : "none";
+                 }));
+    }
     if (scope_.scenario == Scenario::Apply) {
       tables.add("expelled_later", array_literal(scope_.workloads, [&](std::size_t index) {
                    const Workload& workload = scope_.workload(index);
@@ -103,10 +131,10 @@ class TableWriter {
                    });
                  }));
     }
-    if (scope_.evicts()) {
-      tables.add("budget_peers",
-                 array_literal(scope_.workloads, [&](std::size_t index) { return peers(index); }));
+    if (reads_budgets()) {
+      tables.add("budget_peers", array_literal(apps_, [&](std::size_t index) { return peers(index); }));
     }
+    add_priorities(tables);
     add_quotas(tables);
     add_claims(tables);
     return tables;
@@ -117,23 +145,28 @@ class TableWriter {
     const Workload& workload = scope_.workload(index);
     const bool is_subject = index == scope_.subject;
     Literal row("Workload");
-    row.add("kind", member_of(owner_members, workload.kind)).number("replicas", scope_.most[index]);
-    if (is_subject && scope_.scenario == Scenario::Rollout) {
-      add_pace(row, workload);
+    // In a change it is only asked whether a Job's first pod can run.
+    const Kind kind =
+        workload.kind == Kind::Job && scope_.scenario == Scenario::Change ? Kind::Pod : workload.kind;
+    row.add("kind", member_of(owner_members, kind))
+        .number("replicas", workload.change.is_old() ? 0 : scope_.most[index]);
+    if (scope_.rolls(index)) {
+      add_pace(row, index);
     }
+    row.count("ready_needs",
+              static_cast<std::size_t>(scope_.ready_needs(index) > 1 ? scope_.ready_needs(index) : 0));
     row.flag("is_parallel", workload.kind == Kind::StatefulSet && workload.is_parallel);
-    if (workload.kind == Kind::Job) {
+    if (kind == Kind::Job) {
       row.number("completions", workload.completions).number("backoff_limit", workload.backoff_limit);
       row.flag("waits_for_termination", workload.waits_for_termination);
       row.flag("runs_overlap", workload.runs_overlap);
     }
-    row.flag("has_no_grace", is_subject && workload.has_no_grace && scope_.rule == Rule::SingletonOverlap);
+    row.flag("has_no_grace", is_subject && scope_.workload(scope_.old_row(index)).has_no_grace &&
+                                 scope_.rule == Rule::SingletonOverlap);
     row.flag("tolerates_cordon", workload.tolerates_cordon && scope_.scenario == Scenario::Drain);
     row.flag("tolerates_lost_node", workload.tolerates_lost_node && scope_.scenario == Scenario::NodeLoss);
-    if (workload.node) {
-      row.number("named_kind", std::ranges::find(examples_, *workload.node) - examples_.begin());
-    }
-    if (scope_.evicts()) {
+    add_named_kind(row, workload);
+    if (reads_budgets()) {
       constexpr Count unattainable = std::numeric_limits<int>::max();
       row.number(
           "desired_healthy",
@@ -142,11 +175,71 @@ class TableWriter {
     return row.text();
   }
 
-  void add_pace(Literal& row, const Workload& workload) const {
-    const Pace pace = pace_of(workload, scope_.size());
+  [[nodiscard]] bool reads_budgets() const { return scope_.evicts() || preempts_; }
+
+  void add_named_kind(Literal& row, const Workload& workload) const {
+    if (workload.node) {
+      row.number("named_kind", std::ranges::find(examples_, *workload.node) - examples_.begin());
+    }
+  }
+
+  /// From 1, or 0 for none.
+  [[nodiscard]] Count step_at(const std::optional<Moment>& moment) const {
+    return moment ? std::ranges::find(moments_, *moment) - moments_.begin() + 1 : 0;
+  }
+
+  [[nodiscard]] std::string update_row(std::size_t index) const {
+    const Workload& workload = scope_.workload(index);
+    const Transition& change = workload.change;
+    Literal row("Update");
+    if (change.role == Transition::Role::Unchanged) {
+      return row.text();
+    }
+    const int before = scope_.first_size(index);
+    row.number("step", step_at(change.moment)).number("before", before);
+    row.number("applied",
+               change.has_counterpart() ? resize_of(workload, before).applied : scope_.most[index]);
+    const auto next_stage = std::ranges::upper_bound(moments_, change.moment.stage, {}, &Moment::stage);
+    if (next_stage != moments_.end()) {
+      row.number("awaited_by", step_at(*next_stage));
+    }
+    add_named_kind(row, scope_.workload(scope_.old_row(index)));
+    return row.text();
+  }
+
+  /// As ranks, so that more models are equal.
+  void add_priorities(Literal& tables) const {
+    if (!preempts_) {
+      return;
+    }
+    std::set<std::int64_t> levels;
+    for (const std::size_t row : shapes_) {
+      levels.insert(scope_.workload(row).priority);
+    }
+    tables.add(
+        "priorities", array_literal(shapes_, [&](std::size_t row) {
+          return std::to_string(std::distance(levels.begin(), levels.find(scope_.workload(row).priority)));
+        }));
+    tables.add("preemptors", positions_that(shapes_, [&](std::size_t row) {
+                 return may_preempt(scope_.workload(row)) && scope_.workload(row).priority > *levels.begin();
+               }));
+    tables.add("preemptible", positions_that(shapes_, [&](std::size_t row) {
+                 return scope_.workload(row).kind != Kind::Job &&
+                        scope_.top_priority > scope_.workload(row).priority;
+               }));
+  }
+
+  void add_pace(Literal& row, std::size_t index) const {
+    const Workload& workload = scope_.workload(index);
+    const int size = scope_.most[index];
+    const Pace pace = pace_of(workload, size);
+    if (workload.strategy == Strategy::Canary || workload.strategy == Strategy::BlueGreen) {
+      row.add("progression", workload.strategy == Strategy::Canary ? "Canary" : "BlueGreen");
+      row.add("weights", fmt::format("{{{}}}", fmt::join(workload.weights, ", ")));
+    }
     row.flag("recreates", workload.strategy == Strategy::Recreate);
-    row.count("partition", static_cast<std::size_t>(std::min(workload.partition, scope_.size())));
-    if (rounds_pace_) {
+    row.count("partition", static_cast<std::size_t>(std::min(workload.partition, size)));
+    if (rounds_pace_ && (scope_.scenario != Scenario::Change || keeps_its_size(scope_, index))) {
       row.add("max_surge", amount_literal({static_cast<int>(pace.surge)}));
       row.add("max_unavailable", amount_literal({static_cast<int>(pace.unavailable)}));
       return;
@@ -158,7 +251,7 @@ class TableWriter {
 
   [[nodiscard]] std::string peers(std::size_t index) const {
     const Indices covering = budgets_over(problem_, index);
-    return positions_that(scope_.workloads, [&](std::size_t other) {
+    return positions_that(apps_, [&](std::size_t other) {
       return other != index && !covering.empty() &&
              contains(problem_.budgets[covering.front()].workloads, other);
     });
@@ -172,10 +265,18 @@ class TableWriter {
     tables.add("hard", array_literal(scope_.quotas,
                                      [&](std::size_t quota) { return charge_literal(scope_.hard[quota]); }));
     tables.add("charges", array_literal(scope_.quotas, [&](std::size_t quota) {
-                 return array_literal(scope_.workloads, [&](std::size_t index) {
+                 return array_literal(shapes_, [&](std::size_t index) {
                    return charge_literal(problem_.quotas[quota].charges[index]);
                  });
                }));
+    if (scope_.scenario == Scenario::Change) {
+      for (const auto& [name, end] :
+           {std::pair("quotas_from", &Quota::from), std::pair("quotas_until", &Quota::until)}) {
+        tables.add(name, array_literal(scope_.quotas, [&, end = end](std::size_t quota) {
+                     return std::to_string(step_at(problem_.quotas[quota].*end));
+                   }));
+      }
+    }
     tables.add("count_objects", positions_that(scope_.quotas, [&](std::size_t quota) {
                  return problem_.quotas[quota].counts_objects;
                }));
@@ -191,7 +292,7 @@ class TableWriter {
     };
     tables.number("claims", std::ssize(scope_.claims));
     tables.add("users", for_each_claim([&](const Claim& claim) {
-                 return positions_that(scope_.workloads,
+                 return positions_that(shapes_,
                                        [&](std::size_t index) { return contains(claim.workloads, index); });
                }));
     tables.add("access",
@@ -228,21 +329,18 @@ class TableWriter {
     placement::Tables tables{
         std::vector<placement::NodeDemands>(problem_.workloads.size()), problem_.topologies, {}};
     std::vector<placement::Shape> shapes;
-    for (const std::size_t index : scope_.workloads) {
+    for (const std::size_t index : shapes_) {
       const Workload& each = scope_.workload(index);
       tables.templates[index] = {each.fits, each.port_clashes, each.affinity, each.anti_affinity,
                                  each.spread};
-      shapes.push_back({index, 0, each.kind == Kind::DaemonSet});
-    }
-    if (scope_.scenario == Scenario::Rollout) {
-      shapes.push_back({scope_.subject, 1, scope_.judged().kind == Kind::DaemonSet});
+      shapes.push_back({index, shapes.size() < apps_.size() ? 0U : 1U, each.kind == Kind::DaemonSet});
     }
     for (const std::size_t index : scope_.resources) {
       tables.resources.push_back(problem_.resources[index]);
     }
     Literal filters("Filters");
     filters.add("node", "World.Node").add("kind", "World.kind_of").add("is_tainted", "World.is_tainted");
-    filters.number("most", is_for_library_ ? pod_room(scope_) : 2 * scope_.pods());
+    filters.number("most", is_for_library_ ? pod_room(scope_) : 2 * scope_.pods() + 1);
     for (const placement::RuleSource& source :
          placement::add_filter_tables(filters, tables, shapes, examples_)) {
       obstacles.push_back(cause_of(source));
@@ -271,6 +369,11 @@ class TableWriter {
 
   const ModelScope& scope_;
   const Problem& problem_;
+  std::span<const std::size_t> apps_;
+  std::vector<Moment> moments_;
+  bool preempts_;
+  /// For each shape, its row of the problem.
+  Indices shapes_;
   /// For each of the scope's nodes; and for each kind, a node of the problem.
   Indices kinds_;
   Indices examples_;
@@ -282,6 +385,9 @@ class TableWriter {
 /// The steps that come before any controller's, as members of the Scene's Haste.
 const char* hastened_steps(const ModelScope& scope) {
   const bool is_placed_freely = !scope.pods_compete() && !scope.has_spread();
+  if (!scope.preemptors().empty()) {
+    return "{}";
+  }
   if (scope.scenario == Scenario::Apply) {
     // Pods that are replaced for ever would keep the other controllers waiting again and again.
     if (scope.workloads.size() > 1 && scope.any_workload(may_lose_pods)) {
@@ -293,8 +399,9 @@ const char* hastened_steps(const ModelScope& scope) {
     return has_two_orders ? "{Stopping}" : "{Stopping, Binding, Starting}";
   }
   // A spread constraint overlooks a terminating pod, and so do the controllers that do not wait for it.
-  const bool overlooks_terminating = scope.scenario == Scenario::Rollout && !scope.pods_compete() &&
-                                     scope.quotas.empty() && scope.rule != Rule::SingletonOverlap;
+  const bool overlooks_terminating =
+      (scope.scenario == Scenario::Rollout || scope.scenario == Scenario::Change) && !scope.pods_compete() &&
+      scope.quotas.empty() && scope.rule != Rule::SingletonOverlap;
   return overlooks_terminating ? "{Stopping}" : "{}";
 }
 
@@ -302,7 +409,8 @@ const char* hastened_steps(const ModelScope& scope) {
 bool is_placed_alike_in_any_order(const ModelScope& scope) {
   return std::ranges::none_of(scope.workloads, [&](std::size_t index) {
     const auto selects_others = [&](const PlacementTerm& term) {
-      return std::ranges::any_of(term.workloads, [&](std::size_t other) { return other != index; });
+      return std::ranges::any_of(
+          term.workloads, [&](std::size_t other) { return scope.old_row(other) != scope.old_row(index); });
     };
     const Workload& workload = scope.workload(index);
     return workload.node || std::ranges::any_of(workload.affinity, selects_others) ||
@@ -313,7 +421,8 @@ bool is_placed_alike_in_any_order(const ModelScope& scope) {
 std::string rival_autoscalers(const ModelScope& scope, const std::string& subject) {
   std::string text;
   const std::vector<Autoscaler>& autoscalers = scope.judged().autoscalers;
-  for (std::size_t number = 0; healthy_sizes(scope.judged()).is_empty() && number < autoscalers.size();
+  for (std::size_t number = 0; scope.rule == Rule::NeverSettles && healthy_sizes(scope.judged()).is_empty() &&
+                               number < autoscalers.size();
        ++number) {
     Literal rival("RivalAutoscaler");
     rival.add("scene", "World").add("of", subject).add("course", "Run");
@@ -349,7 +458,7 @@ ScenarioModel search_model(const ModelScope& scope, bool is_paced, const Start* 
   model.text += scene.component("World");
 
   std::string subject;
-  for (std::size_t app = 0; app < scope.workloads.size(); ++app) {
+  for (std::size_t app = 0; app < scope.apps().size(); ++app) {
     const std::string name = fmt::format("App{}", app);
     subject = scope.workloads[app] == scope.subject ? name : subject;
     model.text += fmt::format(

@@ -1,4 +1,6 @@
 """Small Kubernetes objects, as dictionaries."""
+import copy
+
 HOSTNAME = "kubernetes.io/hostname"
 ZONE = "topology.kubernetes.io/zone"
 REQUIRED = "requiredDuringSchedulingIgnoredDuringExecution"
@@ -198,3 +200,32 @@ def node_affinity(*terms):
     listed = [{"matchExpressions": [{"key": key, "operator": operator, "values": values}
                                     for key, operator, *values in term]} for term in terms]
     return {"nodeAffinity": {REQUIRED: {"nodeSelectorTerms": listed}}}
+
+
+def changed(made, **labels):
+    """A copy with a new image, and with these labels on its pods too."""
+    made = copy.deepcopy(made)
+    made["spec"]["template"]["spec"]["containers"][0]["image"] = "registry.example/main:2"
+    made["spec"]["template"]["metadata"]["labels"].update(labels)
+    return made
+
+
+def in_wave(wave, made):
+    made = copy.deepcopy(made)
+    made["metadata"].setdefault("annotations", {})["argocd.argoproj.io/sync-wave"] = str(wave)
+    return made
+
+
+def keeping(minimum, made):
+    made["metadata"].setdefault("annotations", {})["trawl/min-available"] = str(minimum)
+    return made
+
+
+def argo_rollout(name, replicas, strategy, **pod):
+    made = workload("Rollout", name, replicas, {"strategy": strategy}, **pod)
+    return {**made, "apiVersion": "argoproj.io/v1alpha1"}
+
+
+def priority_class(name, value, **more):
+    return {"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "metadata": {"name": name},
+            "value": value, **more}

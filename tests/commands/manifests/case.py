@@ -4,13 +4,14 @@ import json
 from commands.case import CommandTest
 from support import report_of
 
-WARNINGS = ("outage", "spread-skew")
+WARNINGS = ("outage", "spread-skew", "scale-reset", "scale-blocked")
 NO_START = ("never-ready", "never-settles")
 
 
 def is_for_lack_of_a_budget(finding):
     """Every workload of two replicas has this warning unless it has a budget, so most tests look past it."""
-    return finding["when"] == "sometimes" and "no PodDisruptionBudget" in finding["message"]
+    return (finding["rule"] == "outage" and finding["when"] == "sometimes"
+            and finding["message"].startswith("a node upgrade") and "no PodDisruptionBudget" in finding["message"])
 
 
 class ManifestTest(CommandTest):
@@ -29,11 +30,14 @@ class ManifestTest(CommandTest):
     def blamed(self, finding):
         return self.text.splitlines()[finding["line"] - 1]
 
-    def expect(self, objects, *findings, nodes=3, in_full=False):
+    def from_flags(self, old):
+        return ["--from", self.write(self.as_text(old), "old.yaml")] if old else []
+
+    def expect(self, objects, *findings, nodes=3, in_full=False, old=None):
         """The findings are just these, each a prefix of "rule name when", and every other rule passed."""
         with self.subTest(findings=findings, objects=[each["kind"] for each in objects]):
             status = int(any(not finding.startswith(WARNINGS) for finding in findings))
-            report = self.run_on(objects, "--nodes", str(nodes), status=status)
+            report = self.run_on(objects, "--nodes", str(nodes), *self.from_flags(old), status=status)
             if not in_full:
                 report["findings"] = [each for each in report["findings"]
                                       if not is_for_lack_of_a_budget(each)]

@@ -101,22 +101,6 @@ class PlacementTest(ManifestTest):
                     "never-settles web always")
         self.expect([node("n1"), deployment("web", nodeName="n1", **host_port())], "rollout-stuck web always")
 
-    def test_no_finding_that_preemption_could_mend(self):
-        urgent = daemon_set("agent", priorityClassName="system-node-critical", **host_port())
-        report = self.run_on([deployment("web", **host_port()), urgent], "--rule", "never-ready", status=1)
-        self.assertEqual([each["name"] for each in report["findings"]], ["web"])
-        self.assertIn(("agent", "never-ready"),
-                      [(each["name"], each.get("rule")) for each in report["not_checked"]])
-        crowd = [deployment("web", 4, priorityClassName="high", **host_port()),
-                 deployment("low", **host_port())]
-        self.expect(crowd, "never-ready web always", "never-ready low")
-
-    def test_priority_is_listed_where_it_could_matter(self):
-        objects = [node("n1"), job("urgent", priorityClassName="high", **requesting(cpu="3")),
-                   job("idle", **requesting(cpu="3"))]
-        [entry] = self.run_on(objects, status=0)["not_checked"]
-        self.assertIn("priorityClassName", entry["reason"])
-
 
 class SpreadTest(ManifestTest):
     def test_min_domains(self):

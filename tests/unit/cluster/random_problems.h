@@ -35,6 +35,37 @@ class RandomProblems {
     return problem_;
   }
 
+  /// With quorums, priorities or the strategies of Argo Rollouts.
+  Problem make_with_extras() {
+    make();
+    problem_.zones = by_zone;
+    for (Workload& workload : problem_.workloads) {
+      add_extras(workload);
+    }
+    return problem_;
+  }
+
+  /// The first workload is updated, and the other may be too, or be added or removed.
+  Problem make_change() {
+    while (make_with_extras().workloads.front().kind > Kind::DaemonSet ||
+           applied_size(problem_.workloads.front()) > 3) {
+      problem_ = {};
+    }
+    problem_.is_change = true;
+    const bool has_other = problem_.workloads.size() > 1;
+    update(0);
+    if (has_other) {
+      change_other();
+    }
+    if (!problem_.quotas.empty() && one_in(2)) {
+      Quota later = problem_.quotas.front();
+      later.hard = std::max<std::int64_t>(later.hard + pick({-2, -1, 1, 2}), 2);
+      later.from = problem_.quotas.front().until = moment();
+      problem_.quotas.push_back(later);
+    }
+    return problem_;
+  }
+
  private:
   static constexpr std::size_t by_node = 0;
   static constexpr std::size_t by_zone = 1;
@@ -138,6 +169,100 @@ class RandomProblems {
     }
   }
 
+  void add_extras(Workload& workload) {
+    if (workload.kind != Kind::Job) {
+      workload.min_available = pick<Quorum>({{1}, {2}, {0, true}});
+      workload.ready_needs = pick<Quorum>({{}, {}, {}, {}, {2}, {0, true}});
+    }
+    workload.priority = below(2);
+    workload.preempts = !one_in(6);
+    if (workload.kind != Kind::Deployment || workload.strategy == Strategy::Recreate || !one_in(3)) {
+      return;
+    }
+    workload.strategy = pick({Strategy::Canary, Strategy::BlueGreen});
+    if (workload.strategy == Strategy::BlueGreen) {
+      workload.max_surge = {100, true};
+      workload.max_unavailable = {};
+    }
+    if (workload.strategy == Strategy::Canary || one_in(2)) {
+      workload.weights = {1 + below(99)};
+    }
+  }
+
+  Moment moment() { return {pick({0, 0, 0, 1}), (3 * ++moments_) % 7}; }
+
+  void change_other() {
+    Workload& other = problem_.workloads[1];
+    const int choice = below(5);
+    if (choice == 0) {
+      other.change = {Transition::Role::Added, moment()};
+    } else if (choice == 1) {
+      other.change = {Transition::Role::Removed, {0, 9}};
+    } else if (choice < 4 && has_rollouts(other)) {
+      update(1);
+    }
+  }
+
+  /// Adds a row for its old pods, which all that selects the new ones selects too, and then makes them
+  /// differ.
+  void update(std::size_t index) {
+    const std::size_t old_row = problem_.workloads.size();
+    problem_.workloads.push_back(problem_.workloads[index]);
+    const auto extend = [&](Indices& rows) {
+      if (contains(rows, index)) {
+        rows.push_back(old_row);
+      }
+    };
+    for (Workload& each : problem_.workloads) {
+      extend(each.port_clashes);
+      std::ranges::for_each(each.affinity, extend, &PlacementTerm::workloads);
+      std::ranges::for_each(each.anti_affinity, extend, &PlacementTerm::workloads);
+      std::ranges::for_each(each.spread, [&](Spread& spread) { extend(spread.term.workloads); });
+    }
+    std::ranges::for_each(problem_.claims, extend, &Claim::workloads);
+
+    Workload& workload = problem_.workloads[index];
+    Workload& old = problem_.workloads[old_row];
+    const bool rolls = workload.kind == Kind::DaemonSet || !one_in(6);
+    for (Quota& quota : problem_.quotas) {
+      quota.charges.push_back(rolls && one_in(2) ? 1 + below(2) : quota.charges[index]);
+    }
+    for (Resource& resource : problem_.resources) {
+      resource.requests.push_back(rolls && one_in(2) ? 1 + below(2) : resource.requests[index]);
+    }
+    if (!rolls || one_in(3)) {
+      old.replicas = 1 + below(3);
+      old.autoscalers.clear();
+    }
+    if (rolls) {
+      vary(one_in(2) ? workload : old);
+    }
+    const int written = workload.autoscalers.empty() ? workload.replicas : below(2);
+    workload.change = {Transition::Role::Updated, moment(), old_row, rolls,
+                       written > 0 ? std::optional(written) : std::nullopt};
+    old.change = workload.change;
+    old.change.role = Transition::Role::Superseded;
+    old.change.counterpart = index;
+  }
+
+  void vary(Workload& workload) {
+    switch (below(6)) {
+      case 0:
+        workload.anti_affinity.clear();
+        break;
+      case 1:
+        workload.spread.clear();
+        workload.affinity.clear();
+        break;
+      case 2:
+        workload.fits.front().is_selected = problem_.nodes == 1;
+        break;
+      default:
+        break;
+    }
+  }
+
+  int moments_ = 0;
   std::mt19937 random_;
   Problem problem_;
 };

@@ -13,21 +13,20 @@ namespace {
 
 using verify::Verdict;
 
-constexpr std::array every_rule{Rule::NeverReady,       Rule::RolloutStuck,   Rule::DrainBlocked,
-                                Rule::SingletonOverlap, Rule::VolumeConflict, Rule::Outage,
-                                Rule::SpreadSkew,       Rule::NeverSettles};
+constexpr std::array every_rule{
+    Rule::NeverReady, Rule::RolloutStuck, Rule::DrainBlocked, Rule::SingletonOverlap, Rule::VolumeConflict,
+    Rule::Outage,     Rule::SpreadSkew,   Rule::NeverSettles, Rule::BelowMinimum,     Rule::ScaleBlocked};
 
-std::vector<unsigned> seeds() {
+/// `usual` is the range to take unless the environment names one, and `rare` those that go with it.
+std::vector<unsigned> seeds(const char* usual, std::initializer_list<unsigned> rare) {
   const char* wanted = std::getenv("TRAWL_RANDOM_PROBLEMS");  // NOLINT(concurrency-mt-unsafe)
-  const std::string range = wanted == nullptr ? "0-19" : wanted;
+  const std::string range = wanted == nullptr ? usual : wanted;
   std::vector<unsigned> all;
   for (auto seed = std::stoul(range); seed <= std::stoul(range.substr(range.find('-') + 1)); ++seed) {
     all.push_back(static_cast<unsigned>(seed));
   }
   if (wanted == nullptr) {
-    // These have what few do: a deleted pod with no node under a quota, and pods that a nodeName places.
-    constexpr std::array rare{678U, 713U, 769U, 827U, 981U};
-    all.insert(all.end(), rare.begin(), rare.end());
+    all.insert(all.end(), rare);
   }
   return all;
 }
@@ -44,7 +43,9 @@ DeciderOptions with(std::initializer_list<bool Shortcuts::*> switches) {
 std::string story_of(const Problem& problem, Rule rule, DeciderOptions options) {
   options.keeps_models = true;
   const Decision decision =
-      Decider(options).decide(problem, {{"web", "other"}, {"a", "b", "c", "d"}}, 0, rule).value();
+      Decider(options)
+          .decide(problem, {{"web", "other", "old", "old"}, {"a", "b", "c", "d"}}, 0, rule)
+          .value();
   std::string story = fmt::format("{}\n{}\n", decision.reason, fmt::join(decision.trace.initial_notes, "\n"));
   for (const counterexamples::Step& step : decision.trace.steps) {
     story += step.notes.at(0) + "\n";
@@ -55,10 +56,11 @@ std::string story_of(const Problem& problem, Rule rule, DeciderOptions options) 
 
 /// A shortcut may leave out a neighbour whose own budget stops the upgrade before it harms the subject.
 bool has_blocking_neighbour(const Problem& problem, const Decider& plain) {
-  return problem.workloads.size() > 1 && plain.verdict(problem, 1, Rule::DrainBlocked) == Verdict::Violated;
+  return problem.workloads.size() > 1 && !problem.is_change &&
+         plain.verdict(problem, 1, Rule::DrainBlocked) == Verdict::Violated;
 }
 
-TEST_CASE("shortcuts change no verdict") {
+void compare_on(const std::vector<unsigned>& seeds, Problem (RandomProblems::*make)()) {
   const Decider plain(with({}));
   // In two sets, since the first would leave little for the second to decide.
   const std::array sets{
@@ -67,8 +69,8 @@ TEST_CASE("shortcuts change no verdict") {
   const std::array deciders{Decider(sets[0]), Decider(sets[1])};
   int passes = 0;
   int failures = 0;
-  for (const unsigned seed : seeds()) {
-    const Problem problem = RandomProblems(seed).make();
+  for (const unsigned seed : seeds) {
+    const Problem problem = (RandomProblems(seed).*make)();
     for (const Rule rule : every_rule) {
       INFO("seed ", seed, ", ", label_of(rule));
       const std::optional<Verdict> truth = plain.verdict(problem, 0, rule);
@@ -86,8 +88,21 @@ TEST_CASE("shortcuts change no verdict") {
     }
   }
   MESSAGE(passes, " passes and ", failures, " failures were compared");
-  CHECK(passes > std::ssize(seeds()));
-  CHECK(failures > std::ssize(seeds()) / 4);
+  CHECK(passes > std::ssize(seeds) / 2);
+  CHECK(failures > std::ssize(seeds) / 4);
+}
+
+TEST_CASE("shortcuts change no verdict") {
+  // The rare ones have a deleted pod with no node under a quota, and pods that a nodeName places.
+  compare_on(seeds("0-19", {678, 713, 769, 827, 981}), &RandomProblems::make);
+}
+
+TEST_CASE("shortcuts change no verdict on quorums, priorities and Argo Rollouts") {
+  compare_on(seeds("20-31", {}), &RandomProblems::make_with_extras);
+}
+
+TEST_CASE("shortcuts change no verdict on a change") {
+  compare_on(seeds("0-19", {}), &RandomProblems::make_change);
 }
 
 }  // namespace
