@@ -4,6 +4,7 @@
 
 #include "model/check/check_model.h"
 #include "model/lower/lower.h"
+#include "model/reduce.h"
 #include "model/types/built_ins.h"
 #include "model/types/monitor.h"
 
@@ -50,17 +51,70 @@ void let_users_stop(ir::Program& program, const std::vector<std::string>& users)
   }
 }
 
+std::optional<typed::Property> any_stops_writing(const typed::Model& model) {
+  const auto found = std::ranges::find_if(model.properties, [](const typed::Property& each) {
+    return each.header.span.in_library() && each.header.name.ends_with(".stops_writing");
+  });
+  return found == model.properties.end() ? std::nullopt : std::optional(*found);
+}
+
+/// Adds what the argument for the reductions needs of a reduced model. `writing` is any `stops_writing`.
+void add_assumptions(typed::Model& model, std::optional<typed::Property> writing) {
+  const auto has = [&](ir::PropertyKind kind) {
+    return std::ranges::any_of(model.properties,
+                               [&](const typed::Property& each) { return each.header.kind == kind; });
+  };
+  // It stands for the steps that were left out, which a `step` property saw as changing nothing.
+  if (has(ir::PropertyKind::Step)) {
+    model.actions.push_back({.header = {.name = "standing still", .is_optional = true}});
+  }
+  // Rounds that write for ever could rest in states that only a stale read leads to.
+  if (has(ir::PropertyKind::Final) && forgets_caches(model.reducing.allowed)) {
+    ir::Property& header = model.properties.emplace_back(writing.value()).header;
+    header = {.name = "all writing stops",
+              .kind = header.kind,
+              .form = header.form,
+              .span = header.span,
+              .mark = header.mark};
+  }
+}
+
+/// Takes out those that the model rules out whatever the library says.
+Reductions suited_to(const typed::Model& model) {
+  Reductions suited = model.reducing.applied;
+  // A process that restarts for ever may never get its caches listed.
+  if (model.has_own_restart) {
+    std::erase_if(suited, [](Reduction each) { return each >= Reduction::PromptCollectors; });
+  }
+  // The wait between two rounds is where a model rests.
+  if (!model.built_ins.empty() || std::ranges::any_of(model.properties, [](const typed::Property& each) {
+        return each.header.kind == ir::PropertyKind::Final;
+      })) {
+    suited.erase(Reduction::PromptRequeues);
+  }
+  return suited;
+}
+
 struct CompiledOnce {
   Model model;
   std::int64_t longest_duration = 0;
+  Reductions suited;
 };
 
 /// Timers tick if they are given room for a `longest_duration`.
 CompiledOnce compile_once(const syntax::Files& files, const Settings& settings, const CompileOptions& options,
-                          std::optional<std::int64_t> longest_duration) {
+                          std::optional<std::int64_t> longest_duration, const Reductions& reductions = {}) {
   const check::Overrides overrides(files.root(), settings);
-  check::CheckedModel checked = check::check_model(files, overrides, settings, longest_duration.value_or(1));
+  check::CheckedModel checked =
+      check::check_model(files, overrides, settings, longest_duration.value_or(1), nullptr, reductions);
+  const std::optional<typed::Property> writing = any_stops_writing(checked.model);
   select_properties(checked, settings, options);
+  if (!reductions.empty()) {
+    if (Reductions suited = suited_to(checked.model); suited != reductions) {
+      return {.suited = std::move(suited)};
+    }
+    add_assumptions(checked.model, writing);
+  }
   lower::Lowered lowered = lower::lower_model(checked.model, {.ticks = longest_duration.has_value(),
                                                               .allow_all_cuts = settings.allow_cuts,
                                                               .fault_total = overrides.fault_total(),
@@ -80,7 +134,7 @@ CompiledOnce compile_once(const syntax::Files& files, const Settings& settings, 
       expectation.region->condition = *condition++;
     }
   }
-  return {std::move(model), lowered.longest_duration};
+  return {std::move(model), lowered.longest_duration, reductions};
 }
 
 }  // namespace
@@ -97,6 +151,24 @@ Model compile(const SourcePtr& source, const Settings& settings, const CompileOp
     return std::move(constrained.model);
   }
   return compile_once(files, settings, options, constrained.longest_duration).model;
+}
+
+std::optional<ReducedModel> compile_reduced(const SourcePtr& source, const Settings& settings,
+                                            Reductions allowed) {
+  const syntax::Files files(source, settings.imports);
+  while (!allowed.empty()) {
+    try {
+      CompiledOnce compiled = compile_once(files, settings, {}, std::nullopt, allowed);
+      if (compiled.suited == allowed) {
+        return ReducedModel{std::move(compiled.model.program), std::move(allowed)};
+      }
+      allowed = std::move(compiled.suited);
+    } catch (const InputError&) {
+      // The model itself compiles, so it needs something that a reduction took away.
+      allowed.erase(std::prev(allowed.end()));
+    }
+  }
+  return std::nullopt;
 }
 
 std::vector<std::string> variant_names(const SourcePtr& source) {

@@ -22,6 +22,8 @@ struct CheckRequest {
   model::Settings settings;
   checker::SearchOptions search;
   model::TimeChoice time = model::TimeChoice::Automatic;
+  /// Whether stories are to have their routine steps too.
+  bool tells_all_steps = false;
 };
 
 struct PropertyReport {
@@ -96,6 +98,8 @@ struct CheckReport {
   std::vector<std::string> idle_faults;
   /// The symmetric types whose identities were permuted.
   std::vector<std::string> symmetry;
+  /// Those that the deciding search had.
+  std::vector<std::string> reductions;
   std::vector<Warning> warnings;
   std::optional<checker::SolverStatistics> solver;
   std::optional<Simulation> simulation;

@@ -7,6 +7,7 @@
 
 #include "counterexamples/narrate/naming.h"
 #include "model/types/format.h"
+#include "verify/reduction/search.h"
 #include "verify/resting.h"
 #include "verify/substance.h"
 #include "verify/traces.h"
@@ -209,14 +210,16 @@ class VerdictIssuer {
 
 CheckReport search_and_judge(const CheckRequest& request, const model::CompileOptions& options,
                              const model::Model& model, bool& gave_up) {
-  checker::SearchResult result = checker::search(model.program, request.search);
+  auto [result, reductions] = search_reducing(model.program, request.settings, request.search);
   confirm_suspicions(request, options, model.program, result);
   const auto has_doubt = [](const std::vector<checker::PropertyFinding>& findings) {
     return std::ranges::count(findings, Status::Undecided, &checker::PropertyFinding::status) != 0;
   };
   gave_up = result.stop == Stop::Undecidable || (model.program.needs_constraints() &&
                                                  (has_doubt(result.findings) || has_doubt(result.built_ins)));
-  return VerdictIssuer(request, options, model, result).report();
+  CheckReport report = VerdictIssuer(request, options, model, result).report();
+  report.reductions = std::move(reductions);
+  return report;
 }
 
 PropertyReport blank_report(const ir::Property* property) {

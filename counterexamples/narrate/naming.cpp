@@ -140,18 +140,22 @@ void NoteCollector::show(const ir::Note& note, std::size_t hole, std::int64_t va
     }
     return;
   }
+  if (!note.is_in_words(hole)) {
+    return;
+  }
   const model::ValueFormatter formatter = names_.formatter();
   holes_[{&note, hole}] =
       type.is_scalar ? formatter.scalar(type, value) : formatter.value(type, words, offset);
 }
 
 void NoteCollector::note(const ir::Note& note) {
-  std::string text = note.texts.front();
-  for (std::size_t hole = 0; hole < note.holes.size(); ++hole) {
-    const auto shown = holes_.extract({&note, hole});
-    text += (shown.empty() ? "?" : shown.mapped()) + note.texts[hole + 1];
+  if (note.texts.empty()) {
+    return;
   }
-  notes.push_back(std::move(text));
+  notes.push_back(note.words([&](std::size_t hole) {
+    const auto shown = holes_.extract({&note, hole});
+    return shown.empty() ? "?" : shown.mapped();
+  }));
 }
 
 std::vector<Change> changes_between(const ir::Program& program, const ir::Bits& before,

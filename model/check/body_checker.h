@@ -190,6 +190,7 @@ class BodyChecker {
   ExprPtr construct(const Type* type, const syntax::Expr& text, bool is_payload);
   bool names_builtin(const syntax::Expr& callee);
   ExprPtr call_builtin(const syntax::Expr& text, const Type* expected);
+  ExprPtr call_fresh(const syntax::Expr& text);
   ExprPtr call_merge(const syntax::Expr& text, const Type* expected);
   ExprPtr call_method(const ExprPtr& receiver, const syntax::Expr& text);
   std::vector<ExprPtr> duration(const syntax::Expr& text);
@@ -197,6 +198,12 @@ class BodyChecker {
   void do_impure(Span span, const std::string& what);
   void do_yield(Span span);
   void do_store(const typed::Expr& target);
+
+  // check_reduction.cpp
+  static bool is_reduction_builtin(const std::string& name);
+  ExprPtr call_reduction_builtin(const syntax::Expr& text);
+  bool reduces(const syntax::Expr& call);
+  bool only_affects(const syntax::Expr& call);
 
   // check_argument.cpp
   ExprPtr call_function(const Meaning& callee, const syntax::Expr& text);

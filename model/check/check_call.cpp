@@ -227,8 +227,9 @@ ExprPtr BodyChecker::construct(const Type* type, const syntax::Expr& text, bool 
 /// A variable called `max` does not hide the built-in from a call; only something callable does.
 bool BodyChecker::names_builtin(const syntax::Expr& callee) {
   const std::string& name = callee.name.text;
-  if (callee.kind != syntax::ExprKind::Name ||
-      std::ranges::find(builtin_names, name) == builtin_names.end()) {
+  const bool is_known = std::ranges::count(builtin_names, name) != 0 ||
+                        (callee.span.in_library() && is_reduction_builtin(name));
+  if (callee.kind != syntax::ExprKind::Name || !is_known) {
     return false;
   }
   if (const NamedLocal* local = find_local(name); local != nullptr && local->binding != nullptr) {
@@ -240,6 +241,12 @@ bool BodyChecker::names_builtin(const syntax::Expr& callee) {
 
 ExprPtr BodyChecker::call_builtin(const syntax::Expr& text, const Type* expected) {
   const std::string& name = text.operands.front().name.text;
+  if (is_reduction_builtin(name)) {
+    return call_reduction_builtin(text);
+  }
+  if (name == "fresh") {
+    return call_fresh(text);
+  }
   if (name == "merge") {
     return call_merge(text, expected);
   }
@@ -264,9 +271,8 @@ ExprPtr BodyChecker::call_builtin(const syntax::Expr& text, const Type* expected
     // The field goes by its text alone. Resolving its struct could be circular, as its types may depend on
     // the answer.
     const std::string field = scope_.qualify(path.operands.front().name.text) + "." + path.name.text;
-    FieldReads& reads = resolver_.field_reads();
-    reads.asked[field] = text.span.source;
-    return typed::make_constant(types_.boolean(), text.span, reads.known.contains(field) ? 1 : 0);
+    return typed::make_constant(types_.boolean(), text.span,
+                                resolver_.field_reads().ask(field, text.span) ? 1 : 0);
   }
   if (name == "acting") {
     auto [component, index] = one_instance(text.operands[1]);
@@ -277,17 +283,6 @@ ExprPtr BodyChecker::call_builtin(const syntax::Expr& text, const Type* expected
                         .span = text.span,
                         .operands = std::move(index),
                         .component = component});
-  }
-  if (name == "fresh") {
-    const Type* identities = type(text.operands[1]);
-    if (identities->kind != TypeKind::Symmetric && identities->form != TypeForm::Ordered) {
-      reject(text.operands[1].span,
-             fmt::format("expected a symmetric or ordered type, found {}", identities->name));
-    }
-    do_impure(text.span, "use 'fresh'");
-    resolver_.model().freshened_types.insert({identities, types_.optional(identities)});
-    effects_.needs_caller = true;
-    return typed::make({.kind = ExprKind::Fresh, .type = identities, .span = text.span, .is_impure = true});
   }
   if (!allows_old_) {
     reject(text.span, "'old' can be used only in a 'step' property");
@@ -301,6 +296,25 @@ ExprPtr BodyChecker::call_builtin(const syntax::Expr& text, const Type* expected
                       .span = text.span,
                       .operands = {value},
                       .is_symbolic = value->is_symbolic});
+}
+
+/// The library may add the group in which it wants a rank.
+ExprPtr BodyChecker::call_fresh(const syntax::Expr& text) {
+  const bool names_group = text.span.in_library() && text.labels.size() == 2;
+  require_plain_arguments(text, names_group ? 2 : 1);
+  const Type* identities = type(text.operands[1]);
+  if (identities->kind != TypeKind::Symmetric && identities->form != TypeForm::Ordered) {
+    reject(text.operands[1].span,
+           fmt::format("expected a symmetric or ordered type, found {}", identities->name));
+  }
+  do_impure(text.span, "use 'fresh'");
+  resolver_.model().freshened_types.insert({identities, types_.optional(identities)});
+  effects_.needs_caller = true;
+  typed::Expr fresh{.kind = ExprKind::Fresh, .type = identities, .span = text.span, .is_impure = true};
+  if (names_group && resolver_.model().reducing.rank_groups.contains(identities)) {
+    fresh.operands = {number(text.operands[2])};
+  }
+  return typed::make(std::move(fresh));
 }
 
 ExprPtr BodyChecker::call_merge(const syntax::Expr& text, const Type* expected) {

@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "model/check/body_checker.h"
 #include "model/check/check_variants.h"
@@ -61,6 +62,14 @@ bool is_plainly_false(const typed::Expr& condition) {
              : condition.kind == typed::ExprKind::Constant && condition.value == 0;
 }
 
+/// The names for which `is_read` and `is_used` are true. They only grow, so the passes come to an end.
+struct Answers {
+  std::set<std::string> read_fields;
+  std::set<std::string> used_names;
+
+  bool operator==(const Answers&) const = default;
+};
+
 class ModelChecker {
  public:
   ModelChecker(const syntax::Files& files, const Overrides& overrides, CheckedModel& result, Indexer& indexer)
@@ -69,11 +78,10 @@ class ModelChecker {
         model_(result.model),
         resolver_(files, overrides, result.model, indexer) {}
 
-  /// False if `is_read` was asked before the answer was known, so that another pass is
-  /// needed.
-  bool run(const model::Settings& settings, std::set<std::string>& read_fields) {
-    FieldReads& reads = resolver_.field_reads();
-    reads.known = read_fields;
+  /// False if the answers were not the right ones, so that another pass is needed with the new ones.
+  bool run(const model::Settings& settings, Answers& answers) {
+    resolver_.field_reads().known = answers.read_fields;
+    resolver_.name_uses().known = answers.used_names;
     Scope& root = resolver_.root();
     walk(root, *root.declarations, &ModelChecker::check_assertion);
     walk(root, *root.declarations, &ModelChecker::attach_handler);
@@ -95,12 +103,13 @@ class ModelChecker {
       check_variants(resolver_, overrides_, settings, waivers_, result_);
       resolver_.attempt(root, [&] { require_restartable(); });
     }
-    for (const auto& [field, reader] : reads.found) {
-      if (const auto asker = reads.asked.find(field); asker != reads.asked.end() && asker->second != reader) {
-        read_fields.insert(field);
-      }
+    for (const std::function<void()>& work : resolver_.postponed()) {
+      resolver_.attempt(root, work);
     }
-    if (read_fields != reads.known) {
+    Answers found{resolver_.field_reads().answers(), resolver_.name_uses().answers()};
+    found.read_fields.insert(answers.read_fields.begin(), answers.read_fields.end());
+    found.used_names.insert(answers.used_names.begin(), answers.used_names.end());
+    if (std::exchange(answers, found) != found) {
       return false;
     }
     if (!resolver_.errors().empty()) {
@@ -211,6 +220,9 @@ class ModelChecker {
       case DeclKind::Simplification:
         list_simplification(scope, decl);
         break;
+      case DeclKind::Note:
+        model_.declared_notes.push_back(BodyChecker(resolver_, scope).declared_note(decl.body.front()));
+        break;
       default:
         if (const Meaning* meaning = meaning_of(scope, decl)) {
           require_own_name(scope, decl);
@@ -274,7 +286,8 @@ class ModelChecker {
                      .is_urgent = decl.is_urgent,
                      .is_periodic = decl.is_periodic,
                      .is_routine = decl.is_routine,
-                     .span = decl.span};
+                     .span = decl.span,
+                     .origin = scope.origin};
     if (decl.value) {
       resolver_.attempt(scope, [&] { action.guard = checker.pure_condition(*decl.value, "a guard"); });
     }
@@ -305,7 +318,8 @@ class ModelChecker {
                        .description = decl.text,
                        .kind = kind_of(decl.form),
                        .form = progress_form_of(decl.form),
-                       .span = decl.span};
+                       .span = decl.span,
+                       .origin = scope.origin};
     if (decl.form == PropertyForm::Step) {
       checker.allow_old();
     }
@@ -440,13 +454,15 @@ class ModelChecker {
 }  // namespace
 
 CheckedModel check_model(const syntax::Files& files, const Overrides& overrides,
-                         const model::Settings& settings, std::int64_t longest_duration, NameIndex* index) {
-  std::set<std::string> read_fields;
+                         const model::Settings& settings, std::int64_t longest_duration, NameIndex* index,
+                         const model::Reductions& reductions) {
+  Answers answers;
   while (true) {
     CheckedModel result;
     result.model.types = std::make_shared<model::TypeTable>(longest_duration);
+    result.model.reducing.allowed = reductions;
     Indexer indexer(index);
-    if (ModelChecker(files, overrides, result, indexer).run(settings, read_fields)) {
+    if (ModelChecker(files, overrides, result, indexer).run(settings, answers)) {
       return result;
     }
   }

@@ -29,6 +29,6 @@ struct CheckedModel {
 /// An `index` gets the names that could be resolved, even then.
 CheckedModel check_model(const syntax::Files& files, const Overrides& overrides,
                          const model::Settings& settings, std::int64_t longest_duration,
-                         NameIndex* index = nullptr);
+                         NameIndex* index = nullptr, const model::Reductions& reductions = {});
 
 }  // namespace trawl::check

@@ -220,6 +220,7 @@ Meaning BodyChecker::name_meaning(const syntax::Name& name, const Type* expected
 Meaning BodyChecker::symbol_meaning(Symbol& symbol, Span use, const ExprPtr& instance) {
   Meaning result = resolver_.resolve(symbol, use);
   resolver_.indexer().use_symbol(use, symbol);
+  resolver_.note_use(symbol.scope->name, symbol.name.text, use);
   if (result.kind != MeaningKind::Value) {
     result.value = instance ? instance : result.value;
     return result;
@@ -327,6 +328,7 @@ ExprPtr BodyChecker::value_member(const ExprPtr& owner, const syntax::Expr& text
   }
   if (type.kind == TypeKind::Struct) {
     resolver_.indexer().use_member(&type, text.name);
+    resolver_.note_use(type.name, name, text.span);
     if (!text.span.in_library()) {
       resolver_.field_reads().found.emplace(type.name + "." + name, text.span.source);
     }

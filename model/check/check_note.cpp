@@ -49,6 +49,11 @@ typed::Stmt BodyChecker::note(const syntax::Stmt& text) {
     if (component == nullptr) {
       result.operands.push_back(operand(text.operands[hole]));
       result.texts.push_back(text.texts[hole + 1]);
+    } else if (text.texts[hole + 1] == "[" && hole + 1 < text.operands.size() &&
+               text.texts[hole + 2].starts_with(']') && component_in(text.operands[hole + 1]) == nullptr) {
+      markup.kinds[result.operands.size()] = component->name;
+      result.operands.push_back(operand(text.operands[++hole]));
+      result.texts.push_back(text.texts[hole + 1].substr(1));
     } else {
       result.texts.back() += last_segment(component->name) + text.texts[hole + 1];
     }

@@ -370,6 +370,7 @@ Stmt BodyChecker::choose(const syntax::Stmt& text) {
 
 void BodyChecker::restart(const syntax::Stmt& text, Block& out) {
   do_impure(text.span, "restart a component");
+  resolver_.model().has_own_restart |= !text.span.in_library();
   effects_.writes_state = true;
   effects_.needs_caller = true;
   Stmt result{.kind = StmtKind::Restart, .span = text.span, .component = scope_.component};

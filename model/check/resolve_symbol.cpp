@@ -179,8 +179,20 @@ Meaning Resolver::define_identities(Symbol& symbol) {
       BodyChecker(*this, *symbol.scope)
           .constant_within(*decl.value, 1, model::limits::identities, "the size of this type");
   std::string name = symbol.scope->qualify(decl.name.text);
-  return type_meaning(decl.kind == DeclKind::Symmetric ? types().new_symmetric(std::move(name), count)
-                                                       : types().new_ordered(std::move(name), count));
+  if (decl.kind == DeclKind::Symmetric) {
+    return type_meaning(types().new_symmetric(std::move(name), count));
+  }
+  typed::Reducing& reducing = model_.reducing;
+  const std::int64_t groups =
+      decl.operands.empty()
+          ? 1
+          : BodyChecker(*this, *symbol.scope).constant(decl.operands[0], types().integer())->value;
+  const Type* type =
+      types().new_ordered(std::move(name), count * groups * model::rank_stride(reducing.allowed));
+  if (groups > 1) {
+    reducing.rank_groups[type] = groups;
+  }
+  return type_meaning(type);
 }
 
 Meaning Resolver::define_distinct(Symbol& symbol) {

@@ -98,6 +98,27 @@ void require_allowed(const Scope& scope, const Decl& decl, bool is_conditional) 
 
 }  // namespace
 
+bool Mentions::ask(const std::string& name, Span asker) {
+  asked[name] = asker.source;
+  return known.contains(name);
+}
+
+std::set<std::string> Mentions::answers() const {
+  std::set<std::string> names;
+  for (const auto& [name, file] : found) {
+    if (const auto asker = asked.find(name); asker != asked.end() && asker->second != file) {
+      names.insert(name);
+    }
+  }
+  return names;
+}
+
+void Resolver::note_use(const std::string& owner, const std::string& name, Span use) {
+  if (!model_.reducing.allowed.empty()) {
+    name_uses_.found.emplace(owner + "." + name, use.source);
+  }
+}
+
 Resolver::Resolver(const syntax::Files& files, const Overrides& overrides, typed::Model& model,
                    Indexer& indexer)
     : files_(files), overrides_(overrides), model_(model), indexer_(indexer) {

@@ -25,13 +25,17 @@ struct Settable {
   bool is_notable = true;
 };
 
-/// For `is_read`. Fields go by their qualified names, as in "Pods.Object.version".
-struct FieldReads {
+/// For `is_read` and `is_used`, which ask whether another file has a name, such as "Pods.Object.version".
+struct Mentions {
   /// Those for which it is true, as far as the passes before this one found.
   std::set<std::string> known;
-  /// Each with a file that reads it, and with the file that asks.
+  /// Each with a file that has it, and with the file that asks.
   std::set<std::pair<std::string, const Source*>> found;
   std::map<std::string, const Source*> asked;
+
+  bool ask(const std::string& name, Span asker);
+  /// Those for which this pass found it to be true.
+  [[nodiscard]] std::set<std::string> answers() const;
 };
 
 /// Methods throw CheckError unless they say otherwise.
@@ -42,7 +46,12 @@ class Resolver {
   [[nodiscard]] typed::Model& model() { return model_; }
   [[nodiscard]] model::TypeTable& types() { return *model_.types; }
   [[nodiscard]] Indexer& indexer() { return indexer_; }
-  [[nodiscard]] FieldReads& field_reads() { return field_reads_; }
+  [[nodiscard]] Mentions& field_reads() { return field_reads_; }
+  /// These count the library's text too, and are collected only for a reduced model.
+  [[nodiscard]] Mentions& name_uses() { return name_uses_; }
+  void note_use(const std::string& owner, const std::string& name, Span use);
+  /// Work for the end of the pass, when every event has its handlers.
+  [[nodiscard]] std::deque<std::function<void()>>& postponed() { return postponed_; }
   [[nodiscard]] Scope& root() { return *root_; }
   /// The scopes of the user's own files that are imported.
   [[nodiscard]] std::vector<Scope*> imported_scopes() const;
@@ -133,7 +142,9 @@ class Resolver {
   const Overrides& overrides_;
   typed::Model& model_;
   Indexer& indexer_;
-  FieldReads field_reads_;
+  Mentions field_reads_;
+  Mentions name_uses_;
+  std::deque<std::function<void()>> postponed_;
   std::deque<Scope> scopes_;
   std::deque<Symbol> symbols_;
   std::deque<Routine> routines_;

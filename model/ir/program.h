@@ -12,6 +12,7 @@
 
 #include "model/base/bits.h"
 #include "model/ir/code.h"
+#include "model/ir/note.h"
 #include "model/types/type.h"
 #include "support/source.h"
 
@@ -115,6 +116,8 @@ struct Action {
   /// Whether it pauses inside a `while` loop.
   bool may_never_finish = false;
   Span span;
+  /// If `span` is in the library: the user's declaration that brought it in.
+  Span origin;
 
   /// "Manager.create".
   [[nodiscard]] std::string full_name() const;
@@ -150,6 +153,8 @@ struct Property {
   /// A rate is an invariant that only its observer can break.
   bool is_rate = false;
   Span span;
+  /// If `span` is in the library: the user's declaration that brought it in.
+  Span origin;
   /// For `stops`, whose condition is false: the steps that must come to an end are those with this mark,
   /// by the actions of the component `actor` and of its members, or by any if that is empty.
   Marks mark = 0;
@@ -178,23 +183,6 @@ struct Site {
   bool allowed = false;
 
   [[nodiscard]] std::string describe(std::int64_t value) const;
-};
-
-/// All but Words only tell a narrator how to name things, and have one hole and no Note instruction.
-enum class NoteKind : std::uint8_t {
-  Words,
-  /// The identity or rank that `fresh` has just given.
-  Fresh,
-  /// Ranks are being renumbered: 0, and then each rank that stays, in order.
-  Survivor,
-};
-
-/// `texts` has one more entry than `holes`, and they alternate.
-struct Note {
-  std::vector<std::string> texts;
-  std::vector<const Type*> holes;
-  NoteKind kind = NoteKind::Words;
-  Span span;
 };
 
 /// Something that must happen in some run, or else a pass is vacuous: the left side of an `implies` or
@@ -261,6 +249,7 @@ struct Program {
   std::vector<Property> built_ins;
   std::vector<Site> sites;
   std::vector<Note> notes;
+  std::vector<DeclaredNote> declared_notes;
   std::vector<Premise> premises;
   std::vector<std::string> faults;
 

@@ -80,6 +80,18 @@ void CodeLowering::end_path_unless(Operand condition, ir::SiteKind kind, Span sp
   builder_.enter(passed);
 }
 
+void CodeLowering::assume(Operand condition, Span span, std::string_view reduction) {
+  end_path_unless(condition, ir::SiteKind::Error, span,
+                  fmt::format("this rules out the reduction {}", reduction));
+}
+
+Operand CodeLowering::new_step_variable(ValueRange range) {
+  const Operand variable = builder_.new_register(range);
+  auto& entry = builder_.function().blocks.front().instructions;
+  entry.insert(entry.begin(), {.op = Op::Move, .result = variable.reg});
+  return variable;
+}
+
 Operand CodeLowering::in_range(Operand number, const Type& type, Span span, const char* problem) {
   const ValueRange known = builder_.range_of(number);
   if (ValueRange::of(type).contains(known)) {

@@ -67,6 +67,9 @@ class CodeLowering {
   [[nodiscard]] const std::vector<Lvalue>& slots() const { return slots_; }
   /// Counts the turns of `while` loops. It starts again with each step.
   [[nodiscard]] Operand turn_counter() const { return turns_; }
+  /// Each step starts with it at 0, and `put_off()` sets it to 1. It is a constant if the code has no such
+  /// call.
+  [[nodiscard]] Operand put_off_flag() const { return put_off_; }
 
  private:
   /// A constant, then one coefficient for each unknown.
@@ -106,6 +109,10 @@ class CodeLowering {
   void end_path(ir::SiteKind kind, Span span, std::string text, Operand value = {},
                 const Type* value_type = nullptr);
   void end_path_unless(Operand condition, ir::SiteKind kind, Span span, const std::string& text);
+  /// Fails the path, in a way that `ReducedModel` describes, unless the condition is true.
+  void assume(Operand condition, Span span, std::string_view reduction = "");
+  /// A register that is 0 at the start of each step.
+  Operand new_step_variable(ValueRange range);
   Operand in_range(Operand number, const Type& type, Span span, const char* problem);
   Lvalue new_slot(const Type* type);
   /// A place for a result that several branches write.
@@ -144,8 +151,12 @@ class CodeLowering {
   Operand arithmetic(typed::Operator op, Operand a, Operand b, Span span);
   Operand division(typed::Operator op, Operand a, Operand b, Span span);
   Operand fresh(const typed::Expr& expr);
+  Operand fresh_rank(const typed::Expr& expr, Operand group, Lvalue held);
   /// Whether the running action belongs to this instance, or to one of its parts.
   Operand is_acting(const typed::Component* component, Operand index);
+
+  // lower_hull.cpp
+  Datum hull(const typed::Expr& expr);
 
   // lower_symbolic.cpp
   Linear linear(const typed::Expr& expr);
@@ -217,6 +228,7 @@ class CodeLowering {
   std::optional<Lvalue> sleep_timer_;
   BlockId finish_ = 0;
   Operand turns_;
+  Operand put_off_;
   std::size_t failure_count_ = 0;
   /// A bound on the instructions that the code so far can take, saturating.
   std::uint64_t work_ = 0;

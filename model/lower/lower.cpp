@@ -129,6 +129,7 @@ Lowered lower_model(const typed::Model& model, const LowerOptions& options) {
   ir::Program& program = context.program;
   program.symmetric_types = model.symmetric_types;
   program.built_ins = model.built_ins;
+  program.declared_notes = model.declared_notes;
   for (const typed::Symbolic* symbolic : model.symbolics) {
     if (!symbolic->is_fixed) {
       context.unknown_numbers[symbolic] = program.unknowns.size();

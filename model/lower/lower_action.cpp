@@ -12,6 +12,7 @@
 #include "model/ir/simplify.h"
 #include "model/lower/code_lowering.h"
 #include "model/lower/liveness.h"
+#include "model/lower/putting_off.h"
 #include "model/lower/whole_state.h"
 
 namespace trawl::lower {
@@ -128,6 +129,12 @@ class ActionLowering {
 
     std::vector<LiveBoundary> pauses = find_live_boundaries(code_);
     mark_locals_for_fresh(context_, builder, pauses);
+    if (!code_.put_off_flag().is_constant()) {
+      std::vector<Boundary*> boundaries;
+      std::ranges::transform(pauses, std::back_inserter(boundaries),
+                             [](LiveBoundary& each) { return &each.boundary; });
+      skip_pauses_after_put_off(context_, code_, std::move(boundaries));
+    }
     if (!pauses.empty()) {
       add_frame(pauses);
       std::vector<BlockId> entries = {start};

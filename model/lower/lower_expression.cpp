@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "model/lower/code_lowering.h"
+#include "model/lower/ranks.h"
 #include "model/types/nodes.h"
 #include "model/types/start_up.h"
 
@@ -104,6 +105,12 @@ Datum CodeLowering::compound(const Expr& expr) {
                   is_acting(expr.component, expr.operands.empty() ? Operand() : scalar(*expr.operands[0]))};
     case ExprKind::Fresh:
       return {.scalar = fresh(expr)};
+    case ExprKind::Hull:
+      return hull(expr);
+    case ExprKind::PutOff:
+      put_off_ = put_off_.is_constant() ? new_step_variable({0, 1}) : put_off_;
+      builder_.move(put_off_, Operand::of(1));
+      return {};
     default:
       return {.scalar = truth(expr)};
   }
@@ -175,6 +182,10 @@ Operand CodeLowering::binary(const Expr& expr) {
   }
   const Linear a = linear(left);
   const Linear b = linear(right);
+  if (left.type->has_rank) {
+    assume(RankLayout(context_.model, *left.type).are_comparable(builder_, a.front(), b.front()), expr.span,
+           name_of(model::Reduction::RanksByName));
+  }
   if (op < Operator::Equal) {
     return arithmetic(op, a.front(), b.front(), expr.span);
   }
@@ -254,32 +265,55 @@ Operand CodeLowering::is_acting(const typed::Component* component, Operand index
 
 Operand CodeLowering::fresh(const Expr& expr) {
   const Type* type = expr.type;
+  const Operand group = expr.operands.empty() ? Operand() : scalar(*expr.operands[0]);
   const HeldSet held = context_.held_set(type);
   builder_.emit({.op = Op::Call, .id = held.find});
   add_boundary(expr.span, type);
-  const auto is_held = [&](Operand member) { return builder_.load(builder_.at_key(held.members, member)); };
-  const std::string reason = "no fresh " + type->name;
-  if (type->kind == TypeKind::Symmetric) {
-    const auto skip_if_held = [&](Operand identity, BlockId skip) {
-      builder_.when(is_held(identity), [&] { builder_.jump(skip); });
-    };
-    // Member 0 stands for none. It is always marked, so that the set is full exactly when no identity is
-    // free.
-    builder_.store(builder_.at_key(held.members, Operand::of(0)), Operand::of(1));
-    const Operand has_room =
-        builder_.binary(Op::LessEqual, builder_.count_ones(held.members), Operand::of(type->hi));
-    end_path_unless(has_room, SiteKind::Cut, expr.span, reason);
-    const Operand identity =
-        choose_where(Operand::of(1), Operand::of(type->hi), skip_if_held, expr.span, "a fresh " + type->name);
-    context_.announce(builder_, ir::NoteKind::Fresh, type, identity);
-    return builder_.copy_of(identity, ValueRange::of(*type));
+  if (type->has_rank) {
+    return fresh_rank(expr, group, held.members);
   }
-  const Operand newest = builder_.new_variable(ValueRange::of(*type), Operand::of(0));
-  builder_.repeat(type->count(),
-                  [&](Operand rank) { builder_.when(is_held(rank), [&] { builder_.move(newest, rank); }); });
-  end_path_unless(builder_.binary(Op::Less, newest, Operand::of(type->hi)), SiteKind::Cut, expr.span, reason);
-  context_.announce(builder_, ir::NoteKind::Fresh, type, builder_.add(newest, 1));
-  return builder_.copy_of(builder_.add(newest, 1), ValueRange::of(*type));
+  const auto skip_if_held = [&](Operand identity, BlockId skip) {
+    builder_.when(builder_.load(builder_.at_key(held.members, identity)), [&] { builder_.jump(skip); });
+  };
+  // Member 0 stands for none. It is always marked, so that the set is full exactly when no identity is free.
+  builder_.store(builder_.at_key(held.members, Operand::of(0)), Operand::of(1));
+  const Operand has_room =
+      builder_.binary(Op::LessEqual, builder_.count_ones(held.members), Operand::of(type->hi));
+  if (model::forgets_caches(context_.model.reducing.allowed)) {
+    // It may be a forgotten cache that holds them.
+    assume(has_room, expr.span);
+  } else {
+    end_path_unless(has_room, SiteKind::Cut, expr.span, "no fresh " + type->name);
+  }
+  const Operand identity =
+      choose_where(Operand::of(1), Operand::of(type->hi), skip_if_held, expr.span, "a fresh " + type->name);
+  context_.announce(builder_, ir::NoteKind::Fresh, type, identity);
+  return builder_.copy_of(identity, ValueRange::of(*type));
+}
+
+Operand CodeLowering::fresh_rank(const Expr& expr, Operand group, Lvalue held) {
+  const Type* type = expr.type;
+  const RankLayout layout(context_.model, *type);
+  const std::string_view by_name = name_of(model::Reduction::RanksByName);
+  assume(Operand::of(layout.groups == 1 || !expr.operands.empty() ? 1 : 0), expr.span, by_name);
+  const Operand base = builder_.binary(Op::Multiply, group, Operand::of(layout.group_size));
+  const Operand newest = builder_.new_variable({0, layout.group_size}, Operand::of(0));
+  builder_.repeat(layout.group_size + 1, [&](Operand position) {
+    const Operand is_held = builder_.load(builder_.at_key(held, builder_.binary(Op::Add, base, position)));
+    builder_.when(is_held, [&] { builder_.move(newest, position); });
+  });
+  // Rounding up keeps a gap above a rank that was itself guessed in one.
+  const Operand next =
+      builder_.binary(Op::And, builder_.add(newest, 2 * layout.stride - 1), Operand::of(-layout.stride));
+  const Operand has_room = builder_.binary(Op::LessEqual, next, Operand::of(layout.group_size));
+  if (layout.is_plain()) {
+    end_path_unless(has_room, SiteKind::Cut, expr.span, "no fresh " + type->name);
+  } else {
+    assume(has_room, expr.span, layout.stride == 1 ? by_name : "");
+  }
+  const Operand rank = builder_.copy_of(builder_.binary(Op::Add, base, next), ValueRange::of(*type));
+  context_.announce(builder_, ir::NoteKind::Fresh, type, rank);
+  return rank;
 }
 
 }  // namespace trawl::lower

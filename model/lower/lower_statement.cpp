@@ -121,9 +121,7 @@ void CodeLowering::if_statement(const Stmt& statement) {
 void CodeLowering::while_loop(const Stmt& statement) {
   constexpr std::int64_t most = model::limits::while_turns;
   if (turns_.is_constant()) {
-    turns_ = builder_.new_register({0, most + 1});
-    auto& entry = builder_.function().blocks.front().instructions;
-    entry.insert(entry.begin(), {.op = Op::Move, .result = turns_.reg});
+    turns_ = new_step_variable({0, most + 1});
   }
   const Loop loop{builder_.new_block(), builder_.new_block()};
   const BlockId turn = builder_.new_block();
@@ -194,7 +192,10 @@ void CodeLowering::restart(const Stmt& statement) {
 
 void CodeLowering::note(const Stmt& statement) {
   const auto id = static_cast<std::uint32_t>(context_.program.notes.size());
-  context_.program.notes.push_back({.texts = statement.texts, .span = blamed(statement.span)});
+  context_.program.notes.push_back({.texts = statement.texts,
+                                    .span = blamed(statement.span),
+                                    .is_from_library = statement.span.in_library(),
+                                    .markup = statement.markup});
   const std::size_t failures = failure_count_;
   const std::uint64_t work = work_;
   for (std::uint32_t hole = 0; hole < statement.operands.size(); ++hole) {

@@ -191,7 +191,10 @@ void CodeLowering::sleep(const typed::Stmt& statement) {
   start_timer(timer, durations, statement.span);
   const auto note = static_cast<std::uint32_t>(context_.program.notes.size());
   context_.program.notes.push_back(
-      {.texts = {"sleeps for ", ""}, .holes = {context_.types.integer()}, .span = blamed(statement.span)});
+      {.texts = {"sleeps for ", ""},
+       .holes = {context_.types.integer()},
+       .span = blamed(statement.span),
+       .markup = std::make_shared<const ir::NoteMarkup>(ir::NoteMarkup{.tag = "routine"})});
   builder_.emit({.op = Op::Show, .a = builder_.add(builder_.load(timer), -1), .id = note});
   builder_.emit({.op = Op::Note, .id = note});
   add_boundary(statement.span, nullptr);

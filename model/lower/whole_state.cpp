@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "model/lower/ranks.h"
 #include "model/types/start_up.h"
 
 namespace trawl::lower {
@@ -58,12 +59,6 @@ struct Occurrences {
 
 Lvalue place_of(const ir::Variable& variable) {
   return {variable.type, {.base = static_cast<std::uint32_t>(variable.offset)}};
-}
-
-/// The identity or rank that a code stands for, and 0 for none.
-Operand member_for(Builder& builder, Operand code, const Type& type) {
-  const bool is_shifted = type.kind == TypeKind::Optional && type.has_rank;
-  return is_shifted ? builder.binary(Op::Max, builder.add(code, -1), Operand::of(0)) : code;
 }
 
 Occurrences marking(Builder& builder, const Type* type, Lvalue held) {
@@ -133,36 +128,77 @@ void define_restart(ProgramContext& context, const typed::Component* component, 
   context.define_function(id, builder);
 }
 
-/// Closes the gaps between the ranks in use, keeping their order.
-void renumber(ProgramContext& context, Builder& builder, const Type* type) {
-  const HeldSet held = context.held_set(type);
-  builder.emit({.op = Op::Call, .id = held.find});
+/// A reduced model has ranks to spare as a rule, but guesses can use them up.
+void require_room(ProgramContext& context, Builder& builder, Operand has_room) {
+  builder.when(builder.negate(has_room), [&] {
+    const ir::SiteId site = context.add_site({ir::SiteKind::Error, {}, "there is no room for the gaps"});
+    builder.terminate({.exit = ir::Exit::Fail, .site = site});
+  });
+}
+
+/// Whether the ranks that are held in the group after `base` are already those that renumbering would give.
+Operand is_in_order(Builder& builder, const RankLayout& layout, Lvalue held, std::int64_t base) {
+  const auto width = static_cast<std::size_t>(layout.group_size);
+  const Type* bits = builder.types().range(0, static_cast<std::int64_t>(model::low_mask(width)));
+  Operand ranks = builder.load(held.part(bits, static_cast<std::size_t>(base) + 1));
+  Operand has_odd = Operand::of(0);
+  if (layout.stride == 2) {
+    has_odd = builder.binary(Op::And, ranks, Operand::of(0x5555'5555'5555'5555));
+    ranks = builder.binary(Op::Or, ranks, builder.binary(Op::Divide, ranks, Operand::of(2)));
+  }
+  return builder.negate(
+      builder.binary(Op::Or, has_odd, builder.binary(Op::And, ranks, builder.add(ranks, 1))));
+}
+
+/// Moves the ranks in use down to the start of their group, keeping their order.
+void close_ranks(ProgramContext& context, Builder& builder, const Type* type, Lvalue held) {
+  const RankLayout layout(context.model, *type);
   const Type* rank_type = context.types.range(0, type->hi);
   const Lvalue new_ranks = context.new_scratch(context.types.array(rank_type, rank_type));
   const Operand last = builder.new_variable(ValueRange::of(*type), Operand::of(0));
-  const Operand has_gap = builder.new_variable({0, 1}, Operand::of(0));
+  const Operand has_moved = builder.new_variable({0, 1}, Operand::of(0));
   builder.clear(new_ranks);
   context.announce(builder, ir::NoteKind::Survivor, type, Operand::of(0));
-  builder.repeat(type->count() - 1, [&](Operand position) {
-    const Operand rank = builder.add(position, 1);
-    builder.when(builder.load(builder.at_key(held.members, rank)), [&] {
-      context.announce(builder, ir::NoteKind::Survivor, type, rank);
-      builder.move(last, builder.add(last, 1));
-      builder.store(builder.at_key(new_ranks, rank), last);
-      builder.move(has_gap, builder.binary(Op::NotEqual, last, rank));
+  for (std::int64_t base = 0; base < type->hi; base += layout.group_size) {
+    builder.move(last, Operand::of(base));
+    builder.repeat(layout.group_size, [&](Operand position) {
+      const Operand rank = builder.add(position, base + 1);
+      builder.when(builder.load(builder.at_key(held, rank)), [&] {
+        context.announce(builder, ir::NoteKind::Survivor, type, rank);
+        builder.move(last, builder.add(last, layout.stride));
+        if (layout.stride != 1) {
+          require_room(context, builder,
+                       builder.binary(Op::LessEqual, last, Operand::of(base + layout.group_size)));
+        }
+        builder.store(builder.at_key(new_ranks, rank), last);
+        builder.move(has_moved, builder.binary(Op::Or, has_moved, builder.binary(Op::NotEqual, last, rank)));
+      });
     });
-  });
+  }
   const auto rewrite = [&](Lvalue value) {
     const Operand code = builder.load_code(value);
     const Operand rank = member_for(builder, code, *value.type);
     const Operand fall = builder.binary(Op::Subtract, rank, builder.load(builder.at_key(new_ranks, rank)));
     builder.store(value, builder.binary(Op::Subtract, code, fall));
   };
-  builder.when(has_gap, [&] {
+  builder.when(has_moved, [&] {
     for (const ir::Variable& variable : context.program.variables) {
       Occurrences{builder, type, rewrite}.visit(place_of(variable));
     }
   });
+}
+
+void renumber(ProgramContext& context, Builder& builder, const Type* type) {
+  const HeldSet held = context.held_set(type);
+  builder.emit({.op = Op::Call, .id = held.find});
+  const RankLayout layout(context.model, *type);
+  // Narration must hear of the survivors even if they stay, but a reduced model is never narrated.
+  Operand is_done = Operand::of(!context.model.reducing.allowed.empty() && layout.group_size < 62 ? 1 : 0);
+  for (std::int64_t base = 0; base < type->hi && (!is_done.is_constant() || is_done.constant != 0);
+       base += layout.group_size) {
+    is_done = builder.binary(Op::And, is_done, is_in_order(builder, layout, held.members, base));
+  }
+  builder.when(builder.negate(is_done), [&] { close_ranks(context, builder, type, held.members); });
 }
 
 void list_timers(const Type& type, std::size_t offset, std::vector<std::size_t>& timers) {

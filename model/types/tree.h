@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <set>
@@ -11,6 +12,7 @@
 
 #include "model/ir/note.h"
 #include "model/ir/program.h"
+#include "model/types/reductions.h"
 
 namespace trawl::typed {
 
@@ -103,7 +105,9 @@ enum class ExprKind : std::uint8_t {
   SetOf,
   Call,    // each operand is the parameter in `positions`
   Modify,  // `method` on operands[0]
-  Fresh,
+  Fresh,   // in the group operands[0], if there is one
+  Hull,    // `lowest`, `highest` or `between`, by `value`
+  PutOff,
   Old,
   Acting,    // whether the running step is that of `component`, at operands[0] if it is indexed
   Sequence,  // `statements`, then operands[0] if there is one
@@ -254,8 +258,20 @@ struct Init {
   Block body;
 };
 
+/// All is empty but in a reduced model.
+struct Reducing {
+  model::Reductions allowed;
+  /// Those that suit some part of the model.
+  model::Reductions applied;
+  /// For each ordered type whose ranks fall into several groups, how many.
+  std::map<const Type*, std::int64_t> rank_groups;
+};
+
 struct Model {
   std::shared_ptr<model::TypeTable> types;
+  Reducing reducing;
+  /// Whether text outside the library has a `restart`, which unlike a crash can come for ever.
+  bool has_own_restart = false;
 
   // In the order of the text.
   std::vector<const Variable*> variables;

@@ -27,7 +27,7 @@ class NoteTaker : public model::Narrator {
 
   void show(const ir::Note& note, std::size_t hole, std::int64_t value, const ir::Word* words,
             std::size_t offset) override {
-    if (note.kind != ir::NoteKind::Words) {
+    if (note.kind != ir::NoteKind::Words || !note.is_in_words(hole)) {
       return;
     }
     const model::ValueFormatter formatter(
@@ -38,12 +38,13 @@ class NoteTaker : public model::Narrator {
   }
 
   void note(const ir::Note& note) override {
-    std::string text = note.texts.front();
-    for (std::size_t hole = 0; hole < note.holes.size(); ++hole) {
-      const auto shown = holes_.extract({&note, hole});
-      text += (shown.empty() ? "?" : shown.mapped()) + note.texts[hole + 1];
+    if (note.texts.empty()) {
+      return;
     }
-    notes.push_back(std::move(text));
+    notes.push_back(note.words([&](std::size_t hole) {
+      const auto shown = holes_.extract({&note, hole});
+      return shown.empty() ? "?" : shown.mapped();
+    }));
   }
 
   void injected(std::size_t fault) override {

@@ -1,0 +1,144 @@
+// The built-in functions with which the library describes its reduced forms. Only the library can call them.
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "model/check/body_checker.h"
+#include "model/types/nodes.h"
+
+namespace trawl::check {
+namespace {
+
+using typed::ExprKind;
+using typed::StmtKind;
+
+constexpr auto hull_names = std::to_array<std::string_view>({"lowest", "highest", "between"});
+constexpr auto other_names =
+    std::to_array<std::string_view>({"reduces", "is_used", "only_affects", "put_off"});
+
+/// Finds out whether code touches no state but that of one component, and always runs to its end or fails.
+class Confinement {
+ public:
+  explicit Confinement(const typed::Component* component) : component_(component) {}
+
+  bool covers(const typed::Function& function) {
+    if (visited_.insert(&function).second) {
+      std::ranges::for_each(function.body, [this](const typed::Stmt& statement) { scan(statement); });
+    }
+    return is_confined_;
+  }
+
+ private:
+  void scan(const typed::Stmt& statement) {
+    constexpr std::array escapes = {StmtKind::Choose,  StmtKind::FairChoose, StmtKind::Require,
+                                    StmtKind::Yield,   StmtKind::Sleep,      StmtKind::Inject,
+                                    StmtKind::Restart, StmtKind::Bound,      StmtKind::Mark};
+    is_confined_ = is_confined_ && std::ranges::count(escapes, statement.kind) == 0;
+    if (statement.kind != StmtKind::Note) {
+      scan_children(statement);
+    }
+  }
+
+  void scan(const typed::Expr& expr) {
+    const bool may_cut = expr.kind == ExprKind::Fresh || (expr.kind == ExprKind::Modify &&
+                                                          expr.operands.front()->type->kind != TypeKind::Set);
+    const bool is_foreign = expr.kind == ExprKind::Acting ||
+                            (expr.kind == ExprKind::Variable && expr.variable->owner != component_);
+    is_confined_ = is_confined_ && !may_cut && !is_foreign;
+    if (expr.kind == ExprKind::Call) {
+      covers(*expr.function);
+    }
+    scan_children(expr);
+  }
+
+  template <typename Node>
+  void scan_children(const Node& node) {
+    typed::for_each_child(
+        node, [this](const typed::Stmt& statement) { scan(statement); },
+        [this](const typed::Expr& expr) { scan(expr); });
+  }
+
+  const typed::Component* component_;
+  std::set<const typed::Function*> visited_;
+  bool is_confined_ = true;
+};
+
+/// "Pods.Object.generation" for `Object.generation` in `Pods`. It goes by the text, since what it names may
+/// depend on the answer.
+std::string qualified(const Scope& scope, const syntax::Expr& path) {
+  return path.kind == syntax::ExprKind::Member
+             ? qualified(scope, path.operands.front()) + "." + path.name.text
+             : scope.qualify(path.name.text);
+}
+
+}  // namespace
+
+bool BodyChecker::is_reduction_builtin(const std::string& name) {
+  return std::ranges::count(hull_names, name) + std::ranges::count(other_names, name) != 0;
+}
+
+ExprPtr BodyChecker::call_reduction_builtin(const syntax::Expr& text) {
+  const std::string& name = text.operands.front().name.text;
+  const auto truth = [&](bool value) {
+    return typed::make_constant(types_.boolean(), text.span, value ? 1 : 0);
+  };
+  if (name == "reduces") {
+    return truth(reduces(text));
+  }
+  if (name == "is_used") {
+    return truth(resolver_.name_uses().ask(qualified(scope_, text.operands.at(1)), text.span));
+  }
+  if (name == "only_affects") {
+    return truth(only_affects(text));
+  }
+  do_impure(text.span, fmt::format("use '{}'", name));
+  if (name == "put_off") {
+    effects_.needs_caller = true;
+    return typed::make({.kind = ExprKind::PutOff, .span = text.span, .is_impure = true});
+  }
+  const ExprPtr first = operand(text.operands.at(1));
+  return typed::make({.kind = ExprKind::Hull,
+                      .type = first->type,
+                      .span = text.span,
+                      .operands = {first, value_as(text.operands.at(2), first->type)},
+                      .value = std::ranges::find(hull_names, name) - hull_names.begin(),
+                      .is_impure = true});
+}
+
+/// `reduces(name)` says whether a reduction is allowed. `reduces(name, suits)` also applies it here, if the
+/// constant `suits` is true.
+bool BodyChecker::reduces(const syntax::Expr& call) {
+  const syntax::Name& name = call.operands.at(1).name;
+  const auto* const known = std::ranges::find(model::reduction_names, name.text);
+  if (known == model::reduction_names.end()) {
+    reject(name.span, fmt::format("there is no reduction '{}'", name.text));
+  }
+  const auto reduction = static_cast<model::Reduction>(known - model::reduction_names.begin());
+  typed::Reducing& reducing = resolver_.model().reducing;
+  if (!reducing.allowed.contains(reduction) || call.operands.size() == 2) {
+    return reducing.allowed.contains(reduction);
+  }
+  const bool suits = constant(call.operands[2], types_.boolean())->value != 0;
+  if (suits) {
+    reducing.applied.insert(reduction);
+  }
+  return suits;
+}
+
+/// `only_affects(event, Component)`. The handlers are known only at the end of the pass, so a breach is found
+/// as a use, and the next pass has the answer.
+bool BodyChecker::only_affects(const syntax::Expr& call) {
+  const std::string breach = qualified(scope_, call.operands.at(1)) + " beyond its component";
+  resolver_.postponed().emplace_back([&resolver = resolver_, &scope = scope_, &call, breach] {
+    BodyChecker checker(resolver, scope);
+    const typed::Function& event = resolver.checked(*checker.meaning(call.operands[1]).routine, call.span);
+    if (!Confinement(checker.meaning(call.operands.at(2)).scope->component).covers(event)) {
+      resolver.name_uses().found.emplace(breach, nullptr);
+    }
+  });
+  return !resolver_.name_uses().ask(breach, call.span);
+}
+
+}  // namespace trawl::check
