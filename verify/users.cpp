@@ -37,7 +37,8 @@ ActionNames actions_in_loop(const Trace& trace, const Test& is_wanted) {
 
 /// Each set is one way to choose the users that keep the loop of a `stops` going.
 std::vector<ActionNames> restless_users(const ir::Property& stops, const Trace& trace) {
-  const auto& [program, snapshots] = *trace.recording;
+  const ir::Program& program = trace.recording->program;
+  const auto& snapshots = trace.recording->snapshots;
   const ActionNames suspects = actions_in_loop(
       trace, [&](const ir::Action& action) { return !action.span.in_library() && !stops.is_about(action); });
   std::vector<ir::Bits> states{snapshots.front().state};
