@@ -1,6 +1,7 @@
 #include "model/lower/builder.h"
 
 #include <algorithm>
+#include <bit>
 #include <cassert>
 #include <limits>
 
@@ -83,13 +84,18 @@ ValueRange range_after(Op op, ValueRange a, ValueRange b) {
     case Op::Remainder:
       return division_range(op, a, b);
     case Op::And:
-      assert(truth_value.contains(a) && truth_value.contains(b));
-      [[fallthrough]];
+      if (a.lo < 0 || b.lo < 0) {
+        assert(a.lo >= 0 || b.lo >= 0);
+        return {0, a.lo < 0 ? b.hi : a.hi};
+      }
+      return {a.hi > 1 || b.hi > 1 ? 0 : std::min(a.lo, b.lo), std::min(a.hi, b.hi)};
     case Op::Min:
       return {std::min(a.lo, b.lo), std::min(a.hi, b.hi)};
     case Op::Or:
-      assert(truth_value.contains(a) && truth_value.contains(b));
-      [[fallthrough]];
+      assert(a.lo >= 0 && b.lo >= 0);
+      return {
+          std::max(a.lo, b.lo),
+          static_cast<std::int64_t>(model::low_mask(std::bit_width(static_cast<model::Word>(a.hi | b.hi))))};
     case Op::Max:
       return {std::max(a.lo, b.lo), std::max(a.hi, b.hi)};
     case Op::Equal:
