@@ -114,6 +114,11 @@ bool Stage::has_quotas() const {
          std::ranges::any_of(steps, [](const ChangeStep& step) { return step.quota != nullptr; });
 }
 
+bool Stage::counts_survivors() const {
+  return finding.rule == "below-minimum" &&
+         (finding.scenario == scenarios::Scenario::NodeLoss || finding.scenario == scenarios::Scenario::ZoneLoss);
+}
+
 bool Stage::rolls(std::size_t workload) const {
   return first[workload] && first[workload]->template_digest != workloads[workload].template_digest;
 }

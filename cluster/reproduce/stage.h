@@ -49,6 +49,8 @@ struct Stage {
   std::vector<const Volume*> volumes;
 
   [[nodiscard]] bool has_quotas() const;
+  /// Whether it is about the pods that the loss of a node or a zone leaves.
+  [[nodiscard]] bool counts_survivors() const;
   /// Whether the change gives the workload another pod template.
   [[nodiscard]] bool rolls(std::size_t workload) const;
   /// With the templates of claims.

@@ -384,9 +384,7 @@ class Writer {
 
   [[nodiscard]] Json affinity_json(const PodSpec& pod) const {
     Json json = {{"nodeAffinity", {{required_terms, pinned_node_terms(pod)}}}};
-    if (stage_.finding.rule == "below-minimum" &&
-        (stage_.finding.scenario == scenarios::Scenario::NodeLoss ||
-         stage_.finding.scenario == scenarios::Scenario::ZoneLoss)) {
+    if (stage_.counts_survivors()) {
       // The scheduler would rather spread them, but it need not.
       constexpr int strongest = 100;
       const NodeTerm favourites{{{{hostname_label, Requirement::Operator::In, {"@favourites@"}}}}};
@@ -476,6 +474,11 @@ class Writer {
     set_if_any(spec, "nodeName", pod.node_name);
     set_if_any(spec, "tolerations", list_of(pod.tolerations, toleration_json));
     set_if_any(spec, "topologySpreadConstraints", list_of(pod.spread, spread_json));
+    if (stage_.counts_survivors() && pod.spread.empty()) {
+      // Any constraint turns off the scheduler's default ones, which would outweigh the favourites.
+      spec["topologySpreadConstraints"].push_back(
+          {{"maxSkew", 1}, {"topologyKey", hostname_label}, {"whenUnsatisfiable", "ScheduleAnyway"}});
+    }
     add_volumes(workload, spec);
 
     Labels labels = pod.labels;

@@ -1,0 +1,33 @@
+# Every member goes before a new one is made.
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: store
+  annotations: {trawl/min-available: majority}
+spec:
+  replicas: 3
+  strategy: {type: Recreate}
+  selector:
+    matchLabels: {app: store}
+  template:
+    metadata:
+      labels: {app: store}
+    spec:
+      affinity:
+        podAntiAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+          - topologyKey: kubernetes.io/hostname
+            labelSelector:
+              matchLabels: {app: store}
+      containers:
+      - name: store
+        image: registry.example/store:1
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata:
+  name: store
+spec:
+  maxUnavailable: 1
+  selector:
+    matchLabels: {app: store}
