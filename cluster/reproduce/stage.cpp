@@ -115,8 +115,8 @@ bool Stage::has_quotas() const {
 }
 
 bool Stage::counts_survivors() const {
-  return finding.rule == "below-minimum" &&
-         (finding.scenario == scenarios::Scenario::NodeLoss || finding.scenario == scenarios::Scenario::ZoneLoss);
+  return finding.rule == "below-minimum" && (finding.scenario == scenarios::Scenario::NodeLoss ||
+                                             finding.scenario == scenarios::Scenario::ZoneLoss);
 }
 
 bool Stage::rolls(std::size_t workload) const {

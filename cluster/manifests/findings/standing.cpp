@@ -151,9 +151,13 @@ std::vector<Finding> judge_change(const Objects& objects, const std::vector<Rule
   std::map<ObjectName, Judgement> interim = judge_interim_budgets(objects, rules, of_old);
   for (auto& [position, judgement] : outcome.judgements) {
     const Workload& workload = objects.workloads[position];
-    if (const auto unread = std::ranges::find(options.old->unusable, name_of(workload.meta), [](const Unusable& each) { return name_of(each.meta); });
-        unread != options.old->unusable.end() && namesake_in(options.old->workloads, workload.meta) == nullptr) {
-      judgement.not_checked.push_back(not_checked(workload.meta, "the rollout of this change was not judged, since its old self cannot be checked: " + unread->reason));
+    if (const auto unread = std::ranges::find(options.old->unusable, name_of(workload.meta),
+                                              [](const Unusable& each) { return name_of(each.meta); });
+        unread != options.old->unusable.end() &&
+        namesake_in(options.old->workloads, workload.meta) == nullptr) {
+      judgement.not_checked.push_back(not_checked(
+          workload.meta, "the rollout of this change was not judged, since its old self cannot be checked: " +
+                             unread->reason));
     }
     comparison.add_interim(std::move(interim[name_of(workload.meta)]), workload, judgement);
   }

@@ -117,8 +117,8 @@ class RuleRunner {
                      decider_.decide(tables.problem, tables.names, index, rule)) {
         conclude({group, cluster_, tables, index, rule, *decision}, judgement);
       }
+      judge_reset(group, index, cluster_, rule, judgement);
     }
-    judge_reset(group, index, cluster_, rules_, judgement);
     if (judgement.not_checked.empty()) {
       judgement.is_checked = true;
     }

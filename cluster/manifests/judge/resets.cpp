@@ -80,26 +80,23 @@ Finding finding_for(Rule rule, const Member& member, const Reset& reset, const C
 
 }  // namespace
 
-void judge_reset(const Group& group, std::size_t member, const Cluster& cluster,
-                 const std::vector<Rule>& rules, Judgement& judgement) {
+void judge_reset(const Group& group, std::size_t member, const Cluster& cluster, Rule rule,
+                 Judgement& judgement) {
   const Member& subject = group.members[member];
   const std::optional<Reset> reset = reset_of(group, subject);
-  if (!reset || reset->to >= reset->from) {
+  if (!reset || reset->to >= reset->from ||
+      std::ranges::count(judgement.findings, description_of(rule).name, &Finding::rule) != 0) {
     return;
   }
   const PodCount& minimum = subject.workload.meta.directives.min_available;
   const int needed = scenarios::Quorum{minimum.pods, minimum.is_majority}.of(reset->from);
-  if (std::ranges::count(rules, Rule::BelowMinimum) != 0 && reset->to < needed &&
-      std::ranges::count(judgement.findings, description_of(Rule::BelowMinimum).name, &Finding::rule) == 0) {
-    Finding& finding =
-        judgement.findings.emplace_back(finding_for(Rule::BelowMinimum, subject, *reset, cluster));
+  if (rule == Rule::BelowMinimum && reset->to < needed) {
+    Finding& finding = judgement.findings.emplace_back(finding_for(rule, subject, *reset, cluster));
     finding.message =
         fmt::format("an apply leaves fewer than {} ready: {}", counted(needed, "pod"), finding.message);
     finding.why_no_script = "that of scale-reset shows it";
-  }
-  if (std::ranges::count(rules, Rule::ScaleReset) != 0) {
-    Finding& finding =
-        judgement.findings.emplace_back(finding_for(Rule::ScaleReset, subject, *reset, cluster));
+  } else if (rule == Rule::ScaleReset) {
+    Finding& finding = judgement.findings.emplace_back(finding_for(rule, subject, *reset, cluster));
     if (!reset->is_removal) {
       finding.fix =
           "without replicas this passes, once the apply that removes it has reset it for the last time";

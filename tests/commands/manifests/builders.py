@@ -18,6 +18,8 @@ def deployment(name, replicas=1, namespace="default", container=None, **pod):
     containers = [{"name": "main", "image": "registry.example/main:1", **(container or {})}]
     template = {"metadata": {"labels": {"app": name}}, "spec": {"containers": containers, **pod}}
     spec = {"replicas": replicas, "selector": selector(name), "template": template}
+    if replicas is None:
+        del spec["replicas"]
     return kubernetes_object("apps/v1", "Deployment", name, namespace, spec=spec)
 
 
@@ -60,8 +62,6 @@ def volume(name, zone):
 def workload(kind, name, replicas=None, spec=None, **pod):
     """Any kind with a selector and a template."""
     made = {**deployment(name, replicas, **pod), "kind": kind}
-    if replicas is None:
-        del made["spec"]["replicas"]
     made["spec"].update(spec or {})
     return made
 

@@ -319,19 +319,20 @@ class VolumeTest(ManifestTest):
 
 class AutoscalerTest(ManifestTest):
     def test_each_size_is_tried(self):
-        self.expect([deployment("web", **apart("web")), autoscaler("web", 1, 20)], "rollout-stuck web always")
-        self.expect([deployment("web", **apart("web")), autoscaler("web", 1, 2)])
-        self.expect([deployment("web"), autoscaler("web", 1, 8), quota({"pods": "3"})],
-                    "rollout-stuck web always")
+        self.expect([deployment("web", None, **apart("web")), autoscaler("web", 1, 20)],
+                    "rollout-stuck web always", "scale-blocked web")
+        self.expect([deployment("web", None, **apart("web")), autoscaler("web", 1, 2)])
+        self.expect([deployment("web", None), autoscaler("web", 1, 8), quota({"pods": "3"})],
+                    "rollout-stuck web always", "scale-blocked web")
 
     def test_a_neighbour_may_fill_the_quota(self):
         def objects(most):
-            return [deployment("web", 2), rolling("api", 1, 0, 1), autoscaler("api", 1, most),
+            return [deployment("web", 2), rolling("api", None, 0, 1), autoscaler("api", 1, most),
                     quota({"pods": "5"})]
 
         self.expect(objects(2))
-        for most in (3, 9):
-            [finding] = self.expect(objects(most), "rollout-stuck web always")["findings"]
+        for most, more in ((3, []), (9, ["scale-blocked api"])):
+            finding = self.expect(objects(most), "rollout-stuck web always", *more)["findings"][0]
             self.assertIn("Deployment api is autoscaled to 3", finding["message"])
 
     def test_a_neighbour_may_shrink_under_a_shared_budget(self):
@@ -344,22 +345,23 @@ class AutoscalerTest(ManifestTest):
     def test_every_combination_of_sizes_is_tried(self):
         def objects(most):
             edge = apart("", labelSelector={})
-            return [rolling("front", 2, 1, 0, **edge), autoscaler("front", 2, 8),
-                    rolling("back", 2, 1, 0, **edge), autoscaler("back", 2, most)]
+            return [rolling("front", None, 1, 0, **edge), autoscaler("front", 2, 8),
+                    rolling("back", None, 1, 0, **edge), autoscaler("back", 2, most)]
 
         self.expect(objects(8), "rollout-stuck front always", "rollout-stuck back always", nodes=16)
         self.expect(objects(7), nodes=16)
 
     def test_sizes_that_cannot_run_are_named(self):
-        objects = [rolling("web", 2, 0, 1, **apart("web")), autoscaler("web", 2, 8)]
-        [entry] = self.expect(objects)["not_checked"]
+        objects = [rolling("web", None, 0, 1, **apart("web")), autoscaler("web", 2, 8)]
+        [entry] = self.expect(objects, "scale-blocked web")["not_checked"]
         self.assertIn("allows it 4 replicas or more", entry["reason"])
 
     def test_the_floor_is_enforced(self):
-        self.expect([deployment("web", **apart("web")), autoscaler("web", 4, 5)], "never-ready web always")
+        self.expect([deployment("web", None, **apart("web")), autoscaler("web", 4, 5)],
+                    "never-ready web always")
 
     def test_a_wide_range(self):
-        objects = [deployment("web"), budget("web", minAvailable=1)]
+        objects = [deployment("web", None), budget("web", minAvailable=1)]
         self.expect([*objects, autoscaler("web", 1, 500)], "drain-blocked web always")
         self.expect([*objects, autoscaler("web", 2, 500)])
 
@@ -372,7 +374,7 @@ class SizeTest(ManifestTest):
                      job("batch", {"parallelism": 50, "completions": 1000})], nodes=50)
 
     def test_a_quota_that_only_delays(self):
-        self.expect([deployment("web", 2), autoscaler("web", 2, 30), quota({"pods": "31"})])
+        self.expect([deployment("web", None), autoscaler("web", 2, 30), quota({"pods": "31"})])
         self.expect([deployment("web", 20), deployment("api", 20), quota({"pods": "40"})])
         self.expect([rolling("web", 6, 1, 0), quota({"pods": "7"})])
         self.expect([rolling("web", 6, 1, 0), quota({"pods": "6"})], "rollout-stuck web always")

@@ -111,7 +111,7 @@ class MissingFactsTest(UnknownsTest):
 class UnjudgedTest(UnknownsTest):
     def test_each_gap_names_its_cause(self):
         one_pod = {"matchLabels": {"apps.kubernetes.io/pod-index": "0"}}
-        rollout = {**deployment("web"), "apiVersion": "argoproj.io/v1alpha1", "kind": "Rollout"}
+        clones = {**deployment("web"), "apiVersion": "apps.kruise.io/v1alpha1", "kind": "CloneSet"}
         orphan = bare_pod("web")
         orphan["metadata"]["ownerReferences"] = [{"kind": "ReplicaSet", "name": "web-1", "controller": True}]
         early = [storage_class("disks", "ebs.csi.aws.com"), stateful_set("web", 2, "disks", **apart("web"))]
@@ -129,7 +129,7 @@ class UnjudgedTest(UnknownsTest):
                 ([claim("data"), deployment("web", nodeName="n1", volumes=mounting("data"))], "StorageClass"),
                 ([{**budget("web"), "spec": {"minAvailable": 1, "selector": one_pod}}], "single pods"),
                 ([{**deployment("web"), "spec": {"replicas": 2}}], "patch fragment"),
-                ([rollout], "controller is not modelled"),
+                ([clones], "controller is not modelled"),
                 ([orphan], "ReplicaSet web-1"),
                 (early, "Immediate")]:
             with self.subTest(words):
