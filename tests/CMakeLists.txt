@@ -44,5 +44,6 @@ get_directory_property(tests TESTS)
 set_property(TEST ${tests} APPEND PROPERTY ENVIRONMENT TRAWL_SELF_CHECK=on)
 
 add_subdirectory(differential/harness)
+add_subdirectory(differential/operators)
 add_subdirectory(sanitizers)
 add_subdirectory(sanitizers/fuzz)

@@ -179,6 +179,10 @@ Meaning Resolver::define_identities(Symbol& symbol) {
       BodyChecker(*this, *symbol.scope)
           .constant_within(*decl.value, 1, model::limits::identities, "the size of this type");
   std::string name = symbol.scope->qualify(decl.name.text);
+  // Only the library can split ranks into groups.
+  if (!decl.operands.empty() && !decl.span.in_library()) {
+    reject(decl.operands.front().span, "this type takes one size");
+  }
   if (decl.kind == DeclKind::Symmetric) {
     return type_meaning(types().new_symmetric(std::move(name), count));
   }

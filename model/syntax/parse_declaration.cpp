@@ -129,8 +129,7 @@ void parse_identities(Tokens& tokens, Decl& decl) {
   parse_declared_name(tokens, decl);
   tokens.expect("[");
   parse_value(tokens, decl);
-  // Only the library can split ranks into groups.
-  if (decl.name.span.in_library() && tokens.accept(",")) {
+  if (tokens.accept(",")) {
     decl.operands.push_back(parse_expression(tokens));
   }
   tokens.expect("]");

@@ -106,6 +106,7 @@ Json search_json(const verify::CheckReport& check) {
                {"bounds", bounds_json(check.bounds)},
                {"faults_never_injected", check.idle_faults},
                {"symmetry", check.symmetry},
+               {"reductions", check.reductions},
                {"cuts", Json::array()},
                {"warnings", Json::array()},
                {"properties", Json::array()},

@@ -1,0 +1,5 @@
+find_package(CLI11 REQUIRED)
+add_executable(trawl_operators main.cpp generator.cpp)
+target_link_libraries(trawl_operators PRIVATE trawl_verify CLI11::CLI11)
+target_compile_options(trawl_operators PRIVATE -O1)
+add_test(NAME operators COMMAND trawl_operators)
