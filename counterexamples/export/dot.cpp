@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "counterexamples/narrate/phrases.h"
+#include "counterexamples/story/story.h"
 #include "support/text.h"
 
 namespace trawl::counterexamples {
@@ -12,51 +15,34 @@ using Lines = std::vector<std::string>;
 
 constexpr std::string_view in_loop = R"(, color="#6f42c1", penwidth=2)";
 
-Lines start_lines(const Trace& trace) {
-  Lines lines = {"At the start"};
-  lines.insert(lines.end(), trace.initial_notes.begin(), trace.initial_notes.end());
-  for (const NamedValue& cell : trace.initial) {
-    lines.push_back(fmt::format("{} = {}", cell.name, cell.value));
-  }
-  return lines;
-}
-
-Lines step_lines(std::size_t number, const Step& step) {
-  Lines lines = {fmt::format("{}. {}", number, heading_of(step))};
-  for (const std::string& fault : step.faults) {
-    lines.push_back("fault: " + fault);
-  }
-  lines.insert(lines.end(), step.notes.begin(), step.notes.end());
-  return lines;
-}
-
 }  // namespace
 
 std::string trace_dot(const Trace& trace, const TraceSubject& subject) {
-  std::string body = fmt::format("  s0 [label={}{}];\n", dot_label(start_lines(trace)), dot_initial);
-  const std::size_t loop_start = trace.loop_start.value_or(trace.steps.size());
+  const Story story = story_of(trace);
+  const std::vector<StoryLine>& lines = story.outline;
+  std::string body =
+      fmt::format("  s0 [label={}{}];\n", dot_label({"At the start", story.start}), dot_initial);
+  const auto loop_start = std::ranges::count(lines, false, &StoryLine::is_in_loop);
   std::size_t state = 0;
-  for (std::size_t number = 1; number <= trace.steps.size(); ++number) {
-    const Step& step = trace.steps[number - 1];
-    const bool closes_loop = goes_round(trace) && number == trace.steps.size();
-    Lines edge = step_lines(number, step);
-    Lines node = {fmt::format("After step {}", number)};
-    for (const Change& change : step.changes) {
-      (closes_loop ? edge : node).push_back(change_text(change));
-    }
+  for (const StoryLine& line : lines) {
+    const std::size_t from = state;
+    const bool closes_loop = line.is_in_loop && &line == &lines.back();
     if (!closes_loop) {
-      state = number;
-      body += fmt::format("  s{} [label={}];\n", number, dot_label(node));
+      body += fmt::format("  s{} [label={}];\n", ++state,
+                          dot_label({fmt::format("After step {}", line.last_step)}));
     }
-    body += fmt::format("  s{} -> s{} [label={}{}{}];\n", number - 1, closes_loop ? loop_start : number,
-                        dot_label(edge), number > loop_start ? in_loop : "",
-                        step.faults.empty() ? "" : dot_fault);
+    Lines edge = line.clauses;
+    edge.insert(edge.begin(), fmt::format("{}. {}", line.number(), line.actor.empty() ? "time" : line.actor));
+    body +=
+        fmt::format("  s{} -> s{} [label={}{}{}];\n", from,
+                    closes_loop ? static_cast<std::size_t>(loop_start) : state, dot_label(edge),
+                    line.is_in_loop ? in_loop : "", line.weight == StoryLine::Weight::Fault ? dot_fault : "");
   }
-  Lines failure = failure_details(trace);
+  Lines failure = story.ending;
   failure.insert(failure.begin(), trace.failure.summary);
   body += fmt::format("  failure [shape=note, label={}{}];\n", dot_label(failure), dot_broken);
   body += fmt::format("  s{} -> failure [style=dotted, arrowhead=none];\n", state);
-  return dot_graph({title_of(subject), subject.description, origin_of(subject), given_text(trace)}, body);
+  return dot_graph({title_of(subject), subject.description, origin_of(subject), story.cause}, body);
 }
 
 std::string dot_label(const Lines& lines) {

@@ -11,6 +11,7 @@
 #include "counterexamples/export/mermaid.h"
 #include "counterexamples/export/text.h"
 #include "counterexamples/narrate/phrases.h"
+#include "counterexamples/narrate/recording.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
 
@@ -31,7 +32,7 @@ std::string markdown_file(const Trace& trace, const TraceSubject& subject) {
 }
 
 std::string mermaid_file(const Trace& trace, const TraceSubject& /*subject*/) {
-  return trace_mermaid(trace, sequence_diagram_of(trace));
+  return trace_mermaid(trace, story_of(trace));
 }
 
 struct TraceFormat {

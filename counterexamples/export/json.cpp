@@ -2,6 +2,8 @@
 
 #include <nlohmann/json.hpp>
 
+#include "counterexamples/story/story.h"
+
 namespace trawl::counterexamples {
 namespace {
 
@@ -18,6 +20,17 @@ Json reported_step_json(const Step& step) {
           {"notes", step.notes},
           {"faults", step.faults},
           {"changes", changes_json(step.changes)}};
+}
+
+Json story_json(const Story& story) {
+  Json lines = Json::array();
+  for (const StoryLine& line : story.outline) {
+    lines.push_back({{"first_step", line.first_step},
+                     {"last_step", line.last_step},
+                     {"actor", line.actor},
+                     {"text", line.text()}});
+  }
+  return {{"cause", story.cause}, {"start", story.start}, {"lines", lines}, {"ending", story.ending}};
 }
 
 }  // namespace
@@ -63,7 +76,8 @@ Json trace_json(const Trace& trace) {
             {"line", failure.place.line},
             {"evidence", failure.evidence}}},
           {"waiting", waiting},
-          {"remarks", trace.remarks}};
+          {"remarks", trace.remarks},
+          {"story", story_json(story_of(trace))}};
 }
 
 }  // namespace trawl::counterexamples

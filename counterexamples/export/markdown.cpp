@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
 #include "counterexamples/export/mermaid.h"
 #include "counterexamples/narrate/phrases.h"
+#include "support/text.h"
 
 namespace trawl::counterexamples {
 namespace {
@@ -42,81 +44,65 @@ bool starts_reference(char character, char next) {
   return (character == '@' || character == '#' || character == ':') && next != ' ';
 }
 
-std::string step_row(std::size_t number, const Step& step, const DiagramRow& row) {
-  std::vector<std::string> events;
-  for (const std::string& fault : step.faults) {
-    events.push_back(fmt::format("**fault: {}**", markdown_text(fault)));
+std::string step_row(const StoryLine& line) {
+  std::vector<std::string> clauses;
+  std::ranges::transform(line.clauses, std::back_inserter(clauses), markdown_text);
+  std::vector<std::string> places;
+  for (const SourceLine& place : line.places) {
+    places.push_back(markdown_code(place_text(place)));
   }
-  for (const StaleRead& read : row.stale_reads) {
-    events.push_back(fmt::format("**{}**", markdown_text(read.text())));
-  }
-  std::ranges::transform(step.notes, std::back_inserter(events), markdown_text);
-  std::vector<std::string> changes;
-  for (const Change& change : step.changes) {
-    changes.push_back(markdown_code(change_text(change)));
-  }
-  const std::string who =
-      step.units != 0 ? heading_of(step)
-                      : fmt::format("{}{}<br>{}", markdown_code(step.instance),
-                                    step.resumes ? " goes on" : "", markdown_code(place_text(step.place)));
-  return fmt::format("| {} | {} | {} | {} |\n", number, who, fmt::join(events, "<br>"),
-                     fmt::join(changes, "<br>"));
+  return fmt::format("| {0} | {1} | {2}{3}{2} | {4} |\n", line.number(), markdown_code(line.actor),
+                     line.weight > StoryLine::Weight::Plain ? "**" : "", fmt::join(clauses, "<br>"),
+                     fmt::join(places, "<br>"));
 }
 
-std::string step_table(const Trace& trace, const SequenceDiagram& diagram) {
-  std::vector<std::string> notes;
-  std::ranges::transform(trace.initial_notes, std::back_inserter(notes), markdown_text);
-  std::vector<std::string> cells;
-  for (const NamedValue& cell : trace.initial) {
-    cells.push_back(markdown_code(fmt::format("{} = {}", cell.name, cell.value)));
+std::string step_table(const Story& story, const std::vector<StoryLine>& lines) {
+  std::string table = "| Step | Who | What happens | Where |\n|--:|---|---|---|\n";
+  if (!story.start.empty() || lines.empty()) {
+    table += fmt::format("| | At the start | {} | |\n", markdown_text(story.start));
   }
-  std::string table = "| Step | Who | What happens | State |\n|--:|---|---|---|\n";
-  if (!notes.empty() || !cells.empty() || trace.steps.empty()) {
-    table +=
-        fmt::format("| | At the start | {} | {} |\n", fmt::join(notes, "<br>"), fmt::join(cells, "<br>"));
-  }
-  for (std::size_t position = 0; position < trace.steps.size(); ++position) {
-    if (trace.loop_start == position) {
+  bool is_in_loop = false;
+  for (const StoryLine& line : lines) {
+    if (line.is_in_loop && !std::exchange(is_in_loop, true)) {
       table += "| | **From here it repeats for ever** | | |\n";
     }
-    table += step_row(position + 1, trace.steps[position], diagram.rows[position]);
+    table += step_row(line);
   }
-  if (goes_round(trace)) {
-    table += fmt::format("| | **Back to step {}** | | |\n", trace.loop_start.value_or(0) + 1);
-  }
-  if (trace.steps.size() <= most_open_steps) {
-    return table;
-  }
-  return fmt::format("<details>\n<summary>All {} steps</summary>\n\n{}\n</details>\n", trace.steps.size(),
-                     table);
+  return table;
 }
 
-std::string failure_section(const Trace& trace) {
-  const TraceFailure& failure = trace.failure;
-  std::string text = fmt::format("**{}**", markdown_text(failure.summary));
+std::string step_tables(const Story& story) {
+  const bool is_short = story.outline.size() <= most_open_steps;
+  const std::string open = is_short ? step_table(story, story.outline) : "";
+  if (is_short && story.outline.size() == story.steps.size()) {
+    return open;
+  }
+  return fmt::format("{}{}<details>\n<summary>All {} steps</summary>\n\n{}\n</details>\n", open,
+                     is_short ? "\n" : "", story.steps.size(), step_table(story, story.steps));
+}
+
+std::string failure_section(const TraceFailure& failure, const Story& story) {
+  std::string text = story.cause.empty() ? "" : markdown_text(story.cause) + "\n\n";
+  text += fmt::format("**{}**", markdown_text(failure.summary));
   if (failure.place.line != 0) {
     text += fmt::format(" ({})", markdown_code(place_text(failure.place)));
   }
   text += "\n\n";
-  std::vector<std::string> points = failure_details(trace);
-  if (const std::string given = given_text(trace); !given.empty()) {
-    points.insert(points.begin(), "With " + given);
-  }
-  for (const std::string& point : points) {
+  for (const std::string& point : story.ending) {
     text += fmt::format("- {}\n", markdown_text(point));
   }
-  return text + (points.empty() ? "" : "\n");
+  return text + (story.ending.empty() ? "" : "\n");
 }
 
 }  // namespace
 
 std::string trace_markdown(const Trace& trace) {
-  const SequenceDiagram diagram = sequence_diagram_of(trace);
-  std::string text = failure_section(trace);
+  const Story story = story_of(trace);
+  std::string text = failure_section(trace.failure, story);
   if (!trace.steps.empty()) {
-    text += markdown_block("mermaid", trace_mermaid(trace, diagram)) + "\n";
+    text += markdown_block("mermaid", trace_mermaid(trace, story)) + "\n";
   }
-  return text + step_table(trace, diagram);
+  return text + step_tables(story);
 }
 
 std::string markdown_text(std::string_view text) {

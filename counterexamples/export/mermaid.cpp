@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <cctype>
 #include <set>
+#include <span>
+#include <utility>
 
-#include "counterexamples/narrate/phrases.h"
+#include "counterexamples/diagram/sequence_diagram.h"
 #include "support/text.h"
 
 namespace trawl::counterexamples {
@@ -54,23 +56,28 @@ std::string label_of(const Lines& paragraphs, std::size_t width = label_width) {
 
 class DiagramWriter {
  public:
-  DiagramWriter(const Trace& trace, const SequenceDiagram& diagram) : trace_(trace), diagram_(diagram) {}
+  DiagramWriter(const Trace& trace, const Story& story)
+      : trace_(trace), story_(story), diagram_(sequence_diagram_of(trace)) {}
 
   std::string write() {
-    const std::size_t first = choose_steps();
+    const std::vector<StoryLine>& lines = story_.outline;
+    const std::size_t first = choose_lines();
     std::string text = "sequenceDiagram\n";
     for (const std::size_t lane : lanes_) {
       const std::string name = lane < diagram_.lanes.size() ? diagram_.lanes[lane] : "Model";
       text += fmt::format("  participant {} as {}\n", participant(lane), label_of({name}));
     }
-    text += first == 0 ? banner(opening()) : banner({fmt::format("Steps 1 to {} are left out", first)});
-    for (std::size_t step = first; step < trace_.steps.size(); ++step) {
-      if (goes_round(trace_) && step == std::max(first, trace_.loop_start.value_or(0))) {
+    text += banner({story_.cause});
+    text += banner(
+        {first == 0 ? story_.start : fmt::format("Steps 1 to {} are left out", lines[first].first_step - 1)});
+    bool is_in_loop = false;
+    for (const StoryLine& line : std::span(lines).subspan(first)) {
+      if (line.is_in_loop && !std::exchange(is_in_loop, true)) {
         text += fmt::format("  loop for ever, from step {}\n", trace_.loop_start.value_or(0) + 1);
       }
-      text += draw(step);
+      text += draw(line);
     }
-    text += goes_round(trace_) ? "  end\n" : "";
+    text += is_in_loop ? "  end\n" : "";
     return text + tinted(banner({trace_.failure.summary}));
   }
 
@@ -82,19 +89,20 @@ class DiagramWriter {
     return fmt::format("  rect rgba(220, 50, 50, 0.15)\n{}  end\n", statements);
   }
 
-  /// Finds the first step that is drawn, and the lanes that take part from there on.
-  std::size_t choose_steps() {
+  /// Finds the first line that is drawn, and the lanes that take part from there on.
+  std::size_t choose_lines() {
     constexpr std::size_t participant_bytes = 24;
     constexpr std::size_t most_wait_bytes = 128;
-    std::size_t first = trace_.steps.size();
+    std::size_t first = story_.outline.size();
     for (std::size_t bytes = 0; first > 0 && bytes < most_step_bytes;) {
-      const DiagramRow& row = diagram_.rows[--first];
+      const StoryLine& line = story_.outline[--first];
+      const DiagramRow& row = row_of(line);
       for (const auto& lane : {row.lane, partner_of(row)}) {
         if (lane && lanes_.insert(*lane).second) {
           bytes += participant_bytes + label_of({diagram_.lanes[*lane]}).size();
         }
       }
-      bytes += row.lane ? draw(first).size() : most_wait_bytes;
+      bytes += row.lane ? draw(line).size() : most_wait_bytes;
     }
     if (lanes_.empty()) {
       lanes_.insert(diagram_.lanes.size());
@@ -106,12 +114,15 @@ class DiagramWriter {
     return row.writes_to.empty() ? row.copies_from : row.writes_to.front();
   }
 
-  [[nodiscard]] Lines opening() const {
-    Lines lines = trace_.initial_notes;
-    if (const std::string given = given_text(trace_); !given.empty()) {
-      lines.insert(lines.begin(), "With " + given);
+  /// Of the steps that a line tells, the last in which its actor reaches another lane.
+  [[nodiscard]] const DiagramRow& row_of(const StoryLine& line) const {
+    const DiagramRow& first = diagram_.rows[line.first_step - 1];
+    for (std::size_t step = line.last_step; step > line.first_step; --step) {
+      if (const DiagramRow& row = diagram_.rows[step - 1]; row.lane == first.lane && !row.writes_to.empty()) {
+        return row;
+      }
     }
-    return lines;
+    return first;
   }
 
   /// A note across all the lanes.
@@ -124,20 +135,12 @@ class DiagramWriter {
     return fmt::format("  Note over {}{}: {}\n", participant(*lanes_.begin()), last, label);
   }
 
-  [[nodiscard]] std::string draw(std::size_t position) const {
-    const Step& step = trace_.steps[position];
-    const DiagramRow& row = diagram_.rows[position];
+  [[nodiscard]] std::string draw(const StoryLine& line) const {
+    const DiagramRow& row = row_of(line);
+    Lines lines = line.clauses;
+    lines.front().insert(0, line.number() + ". ");
     if (!row.lane) {
-      return banner({fmt::format("{}. {}", position + 1, heading_of(step))});
-    }
-    Lines lines = {fmt::format("{}. {}", position + 1, row.label)};
-    for (const std::string& fault : step.faults) {
-      lines.push_back("fault: " + fault);
-    }
-    std::ranges::transform(row.stale_reads, std::back_inserter(lines), &StaleRead::text);
-    lines.insert(lines.end(), step.notes.begin(), step.notes.end());
-    if (step.notes.empty() && !row.is_routine) {
-      std::ranges::transform(step.changes, std::back_inserter(lines), change_text);
+      return banner(lines);
     }
     const std::string actor = participant(*row.lane);
     std::string statement = "Note over " + actor;
@@ -146,19 +149,20 @@ class DiagramWriter {
                                         : fmt::format("{}->>{}", actor, participant(*partner));
     }
     statement = fmt::format("  {}: {}\n", statement, label_of(lines));
-    return step.faults.empty() ? statement : tinted(statement);
+    return line.weight == StoryLine::Weight::Fault ? tinted(statement) : statement;
   }
 
   const Trace& trace_;
-  const SequenceDiagram& diagram_;
+  const Story& story_;
+  SequenceDiagram diagram_;
   /// The lanes that are drawn. Mermaid needs at least one, so a trace with none gets a made-up lane.
   std::set<std::size_t> lanes_;
 };
 
 }  // namespace
 
-std::string trace_mermaid(const Trace& trace, const SequenceDiagram& diagram) {
-  return DiagramWriter(trace, diagram).write();
+std::string trace_mermaid(const Trace& trace, const Story& story) {
+  return DiagramWriter(trace, story).write();
 }
 
 }  // namespace trawl::counterexamples

@@ -3,11 +3,11 @@
 
 #include <string>
 
-#include "counterexamples/diagram/sequence_diagram.h"
+#include "counterexamples/story/story.h"
 
 namespace trawl::counterexamples {
 
 /// A Mermaid sequence diagram. If Mermaid would refuse one so large, the earliest steps are left out.
-std::string trace_mermaid(const Trace& trace, const SequenceDiagram& diagram);
+std::string trace_mermaid(const Trace& trace, const Story& story);
 
 }  // namespace trawl::counterexamples

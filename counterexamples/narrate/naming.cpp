@@ -10,11 +10,6 @@ namespace {
 using model::TypeForm;
 using model::TypeKind;
 
-/// An index that can only be 0 is not worth showing.
-bool is_lone(const ir::Type& type) {
-  return type.kind == TypeKind::Range && type.lo == 0 && type.hi == 0;
-}
-
 class StateDifference {
  public:
   StateDifference(const ir::Bits& before, IdentityNames& names_before, const ir::Bits& after,
@@ -83,6 +78,10 @@ class StateDifference {
 };
 
 }  // namespace
+
+bool is_lone(const ir::Type& type) {
+  return type.kind == TypeKind::Range && type.lo == 0 && type.hi == 0;
+}
 
 std::string IdentityNames::name(const ir::Type& type, std::int64_t identity) {
   if (type.form == TypeForm::Ordered) {
@@ -196,6 +195,10 @@ std::string instance_name(const ir::Program& program, ir::InstanceId instance, I
     values.erase(values.begin());
   }
   return values.empty() ? name : fmt::format("{}({})", name, fmt::join(values, ", "));
+}
+
+SourceLine place_of(Span span, Span origin) {
+  return place_of(span.in_library() && origin.source != nullptr ? origin : span);
 }
 
 SourceLine place_of(Span span) {

@@ -70,6 +70,10 @@ std::vector<NamedValue> describe_state(const ir::Program& program, const ir::Bit
                                        IdentityNames& names);
 /// "Manager[ManagerId1].create(Pod2)".
 std::string instance_name(const ir::Program& program, ir::InstanceId instance, IdentityNames& names);
+/// An index that can only be 0 is not worth showing.
+bool is_lone(const ir::Type& type);
 SourceLine place_of(Span span);
+/// The user's `origin`, if `span` is in the library.
+SourceLine place_of(Span span, Span origin);
 
 }  // namespace trawl::counterexamples

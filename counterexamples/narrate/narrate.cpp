@@ -10,6 +10,7 @@
 #include "counterexamples/narrate/naming.h"
 #include "counterexamples/narrate/recording.h"
 #include "counterexamples/narrate/stalling.h"
+#include "counterexamples/saved/saved_trace.h"
 
 namespace trawl::counterexamples {
 namespace {
@@ -45,7 +46,8 @@ class TraceBuilder {
       trace_.loop_start = trace_.steps.size();
     }
     tell_end();
-    trace_.recording = std::make_shared<const Recording>(Recording{program_, std::move(snapshots_)});
+    trace_.recording = std::make_shared<const Recording>(
+        Recording{program_, std::move(snapshots_), std::move(witness_), std::move(counted_steps_)});
     return std::move(trace_);
   }
 
@@ -59,14 +61,14 @@ class TraceBuilder {
     stepper_.interpreter().set_narrator(nullptr);
     trace_.initial_notes = std::move(collector.notes);
     trace_.initial = describe_state(program_, state, names_);
-    record(state, {});
+    record(program_.blank_state, {.choices = path_.init_choices}, state);
     note_reached(0, 0);
   }
 
   /// Takes down the state after the latest step. A wait that goes on replaces its earlier state.
-  void record(const Bits& state, const ir::Move& move) {
+  void record(const Bits& before, const ir::Move& move, const Bits& after) {
     snapshots_.resize(trace_.steps.size());
-    snapshots_.push_back({state, names_, move});
+    snapshots_.push_back({after, names_, move, before});
   }
 
   /// If the property is triggered or broken in moments first..last, records that now, while identities still
@@ -77,6 +79,8 @@ class TraceBuilder {
     }
     if (claim_.property != nullptr && first <= replay_.witness && replay_.witness <= last) {
       witness_step_ = trace_.steps.size();
+      witness_ = {*claim_.property, claim_.binding, witness_step_, replay_.moments[replay_.witness].state,
+                  replay_.moments[std::max<std::size_t>(replay_.witness, 1) - 1].state};
       const ir::Parameters& parameters = claim_.property->parameters;
       for (std::size_t position = 0; position < claim_.binding.size(); ++position) {
         trace_.binding.push_back(
@@ -84,7 +88,7 @@ class TraceBuilder {
              names_.formatter().scalar(*parameters.types[position], claim_.binding[position])});
       }
       if (!claim_.property->is_built_in() && !claim_.property->is_stops()) {
-        gather_evidence(*claim_.property);
+        gather_evidence(*witness_);
       }
     }
   }
@@ -92,7 +96,7 @@ class TraceBuilder {
   void tell_move(const ir::Move& move, const Bits& before, const Bits& after) {
     if (move.instance == ir::time_passes) {
       tell_wait(move.units, before, after);
-      record(after, move);
+      record(before, move, after);
       return;
     }
     const ir::Action& action = program_.action_of(move.instance);
@@ -103,12 +107,15 @@ class TraceBuilder {
       }
       return;
     }
-    const std::size_t pause = program_.pause_of(move.instance, before.data());
+    const ir::InstanceId instance = declared_instance(program_, move.instance);
+    const ir::Action& declared = program_.action_of(instance);
+    const std::size_t pause = program_.pause_of(instance, before.data());
+    origin_ = declared.origin;
     Step step{.action = action.full_name(),
               .instance = instance_name(program_, move.instance, names_),
               .clock = clock_,
               .resumes = pause != 0,
-              .place = place_of(pause == 0 ? action.span : action.pauses[pause - 1])};
+              .place = place_of(pause == 0 ? declared.span : declared.pauses[pause - 1], origin_)};
     IdentityNames names_before = names_;
     model::Choices choices(move.choices);
     NoteCollector collector(program_, names_, &choices);
@@ -122,7 +129,7 @@ class TraceBuilder {
     step.faults = std::move(collector.faults);
     step.changes = changes_between(program_, before, names_before, after, names_);
     trace_.steps.push_back(std::move(step));
-    record(after, move);
+    record(before, move, after);
   }
 
   void tell_wait(std::int64_t units, const Bits& before, const Bits& after) {
@@ -140,12 +147,12 @@ class TraceBuilder {
     }
   }
 
-  void gather_evidence(const ir::Property& property) {
-    const Bits& state = replay_.moments[replay_.witness].state;
-    const Bits& old_state = replay_.moments[std::max<std::size_t>(replay_.witness, 1) - 1].state;
+  void gather_evidence(const Witness& witness) {
+    const Bits& state = witness.state;
     NoteCollector collector(program_, names_);
     stepper_.interpreter().set_narrator(&collector);
-    stepper_.interpreter().evaluate(property.explanation, claim_.binding, state.data(), old_state.data());
+    stepper_.interpreter().evaluate(witness.property.explanation, witness.binding, state.data(),
+                                    witness.old_state.data());
     stepper_.interpreter().set_narrator(nullptr);
     std::vector<std::string>& evidence = trace_.failure.evidence;
     evidence = std::move(collector.notes);
@@ -216,8 +223,7 @@ class TraceBuilder {
       case ir::ProgressForm::AlwaysEventually:
         return fmt::format("{}, and the goal of {} is not met again.", run, property.name);
       case ir::ProgressForm::EventuallyAlways:
-        return fmt::format("{}, with the goal of {} false {}.", run, property.name,
-                           after_step(witness_step_));
+        return fmt::format("{}, with {} unmet {}.", run, property.name, after_step(witness_step_));
       case ir::ProgressForm::Stops:
         return fmt::format("{} with no user and no fault, and step{} {} break{} {} each time round.", run,
                            repeating_steps_.size() == 1 ? "" : "s", fmt::join(repeating_steps_, ", "),
@@ -230,11 +236,11 @@ class TraceBuilder {
 
   /// Says in which steps, after the first `skipped`, the counter of a rate went up. That counter is the
   /// observer's only variable that is a number.
-  [[nodiscard]] std::string counted_steps(std::size_t skipped) const {
+  std::string count_steps(std::size_t skipped) {
     const auto count = std::ranges::find_if(program_.variables, [](const ir::Variable& variable) {
       return variable.role == ir::VariableRole::Monitor && variable.type->is_number();
     });
-    std::vector<std::size_t> steps;
+    std::vector<std::size_t>& steps = counted_steps_;
     std::int64_t seen = 0;
     for (std::size_t step = skipped + 1; step < snapshots_.size(); ++step) {
       const std::int64_t now = model::read_scalar(*count->type, snapshots_[step].state.data(), count->offset);
@@ -249,17 +255,19 @@ class TraceBuilder {
   void tell_end() {
     if (replay_.error) {
       const ir::Site& site = program_.sites[replay_.error->site];
-      trace_.failure = {"Model error: " + site.describe(replay_.error->value), place_of(site.span)};
+      trace_.failure = {"Model error: " + site.describe(replay_.error->value), place_of(site.span, origin_)};
       return;
     }
     if (!claim_.is_refuted) {
+      trace_.failure.is_violation = false;
       return;
     }
     const ir::Property& property = *claim_.property;
     trace_.failure.summary = summary_of(property);
-    trace_.failure.place = place_of(property.span);
+    trace_.failure.place = place_of(property.span, property.origin);
+    trace_.failure.is_described = !property.description.empty();
     if (property.is_rate && window_) {
-      trace_.failure.evidence.push_back(counted_steps(window_->steps));
+      trace_.failure.evidence.push_back(count_steps(window_->steps));
     }
     if (property.is_built_in()) {
       trace_.remarks = {advice_on(property)};
@@ -288,6 +296,10 @@ class TraceBuilder {
   IdentityNames names_;
   Trace trace_;
   std::vector<NamedState> snapshots_;
+  std::optional<Witness> witness_;
+  std::vector<std::size_t> counted_steps_;
+  /// That of the latest step's action.
+  Span origin_;
   std::int64_t clock_ = 0;
   std::size_t witness_step_ = 0;
   std::size_t triggering_step_ = 0;

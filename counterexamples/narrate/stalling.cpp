@@ -16,12 +16,16 @@ constexpr std::size_t most_remarks = 3;
 
 Waiting why_waiting(Stepper& stepper, ir::InstanceId instance, const Bits& state) {
   const ir::Program& program = stepper.program();
-  const SourceLine declared = place_of(program.action_of(instance).span);
+  const ir::Action& action = program.action_of(instance);
+  const auto because = [&](const std::string& reason, Span span) {
+    return Waiting{.reason = reason,
+                   .place = place_of(span, action.origin),
+                   .is_plumbing = span.in_library() || program.starts_optional(instance, state.data())};
+  };
   if (stepper.is_ready(instance, state)) {
-    return {.reason = program.action_of(instance).is_optional
-                          ? "it is optional, so it need never start"
-                          : "it is periodic, and its rounds lead back here",
-            .place = declared};
+    return because(action.is_optional ? "it is optional, so it need never start"
+                                      : "it is periodic, and its rounds lead back here",
+                   action.span);
   }
   Waiting waiting;
   int paths = 0;
@@ -29,10 +33,10 @@ Waiting why_waiting(Stepper& stepper, ir::InstanceId instance, const Bits& state
       instance, state, [&](const model::Outcome& outcome, const Bits&, const model::Choices&) {
         if (outcome.end == End::Dropped && waiting.reason.empty()) {
           const ir::Site& site = program.sites[outcome.site];
-          waiting = {.reason = site.text, .place = place_of(site.span)};
+          waiting = because(site.text, site.span);
         } else if (outcome.end != End::Dropped) {
-          waiting = {.reason = outcome.injected ? "only a fault would move it" : "it would change nothing",
-                     .place = declared};
+          waiting = because(outcome.injected ? "only a fault would move it" : "it would change nothing",
+                            action.span);
         }
         return ++paths < most_paths;
       });

@@ -7,6 +7,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -111,7 +112,7 @@ struct Fact {
   std::vector<Change> changes;
   /// What a new object holds, what a read finds that the reader goes by, or what holds a deletion up.
   std::vector<NamedValue> fields;
-  /// For Say and Crash. A call that has words is told by them.
+  /// For Say and Crash. Any other fact that has words is told by them.
   std::string words;
   /// In the user's own files, or nowhere.
   SourceLine place;
@@ -119,6 +120,10 @@ struct Fact {
   bool is_routine = false;
   /// Whether its words say why the actor does what it does next.
   bool is_reason = false;
+  /// Whether the property has been seen to break without its fault too.
+  bool is_fault_needless = false;
+  /// For a crash: the writes that were about to be sent.
+  std::vector<Fact> abandoned;
 };
 
 struct Discrepancy {
@@ -214,6 +219,8 @@ struct RunFacts {
   std::vector<Portrait> end;
   /// The last step that changed any of that.
   std::optional<std::size_t> deciding_step;
+  /// For each part of the end, the last step that changed it.
+  std::set<std::size_t> contributing_steps;
   /// The steps that a rate counts.
   std::vector<std::size_t> counted_steps;
 };

@@ -9,12 +9,10 @@
 namespace trawl::reports {
 namespace {
 
-Phrase check_verdict(const verify::CheckReport& check, const verify::PropertyReport& property,
-                     bool shows_region) {
+Phrase check_verdict(const verify::PropertyReport& property, bool shows_region) {
   const Tone tone = tone_of(grade_of(property.verdict));
   if (!shows_region || property.verdict != verify::Verdict::Violated) {
-    const bool is_a_caveat_already = std::ranges::count(check.incomplete_because, property.reason) != 0;
-    return {tone, verdict_text(property), is_a_caveat_already ? "" : after_colon(property.reason)};
+    return {tone, verdict_text(property), after_colon(property.reason)};
   }
   if (!property.holds_when) {
     return {tone, verdict_text(property), ": where it holds could not be decided"};
@@ -30,10 +28,23 @@ Report check_report(const verify::CheckReport& check, bool shows_regions) {
   Report report{search_section(check)};
   report.title = report.name;
   report.are_traces_background = shows_regions;
+  // Those that are unknown for the reason that the whole run gives are named there, and get no rows.
+  const auto undecided = std::ranges::find(report.caveats, Caveat::Kind::Undecided, &Caveat::kind);
+  std::vector<std::string> unknown;
   for (std::size_t number = 0; number < check.properties.size(); ++number) {
-    report.items[number].verdict = check_verdict(check, check.properties[number], shows_regions);
+    const verify::PropertyReport& property = check.properties[number];
+    if (property.verdict == verify::Verdict::Unknown &&
+        std::ranges::count(check.incomplete_because, property.reason) != 0) {
+      unknown.push_back(property.name);
+    } else {
+      report.items[number].verdict = check_verdict(property, shows_regions);
+    }
   }
-  if (const auto& solver = check.solver) {
+  if (!unknown.empty()) {
+    undecided->text += fmt::format(" Unknown: {}.", fmt::join(unknown, ", "));
+  }
+  if (const auto& solver = check.solver;
+      solver && (shows_regions || check.verdict != verify::Verdict::Violated)) {
     const std::uint64_t lookups = std::max<std::uint64_t>(solver->cache_hits + solver->cache_misses, 1);
     report.remarks.push_back(
         {Tone::Faint, fmt::format("Solver: {}, {}% of questions answered from the cache.",

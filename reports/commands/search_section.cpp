@@ -19,17 +19,26 @@ const char* property_verdict_name(Verdict verdict) {
   return verdict == Verdict::Unknown ? "unknown" : verdict_name(verdict);
 }
 
+/// The settings of one component stand together: "limit = 3; Kube: nodes = 2, Pods.Name[2]".
 std::string sizes_text(const std::vector<Bound>& bounds) {
-  std::vector<std::string> sizes;
+  std::map<std::string, std::vector<std::string>> groups;
   for (const Bound& bound : bounds) {
+    const std::size_t dot = bound.name.find('.');
+    const std::string owner = dot == std::string::npos ? "" : bound.name.substr(0, dot);
+    const std::string name = bound.name.substr(dot + 1);
     if (bound.kind == BoundKind::Identities) {
-      sizes.push_back(fmt::format("{}[{}]", bound.name, bound.value));
+      groups[owner].push_back(fmt::format("{}[{}]", name, bound.value));
     } else if (bound.kind == BoundKind::Constant || bound.kind == BoundKind::Symbolic) {
       const bool is_range = bound.value.find("..") != std::string::npos;
-      sizes.push_back(fmt::format("{} {} {}", bound.name, is_range ? "in" : "=", bound.value));
+      groups[owner].push_back(fmt::format("{} {} {}", name, is_range ? "in" : "=", bound.value));
     }
   }
-  return sizes.empty() ? "the model's own ranges" : fmt::format("{}", fmt::join(sizes, ", "));
+  std::vector<std::string> parts;
+  for (const auto& [owner, sizes] : groups) {
+    const char* link = owner.empty() ? "" : sizes.size() == 1 ? "." : ": ";
+    parts.push_back(fmt::format("{}{}{}", owner, link, fmt::join(sizes, ", ")));
+  }
+  return parts.empty() ? "the model's own ranges" : fmt::format("{}", fmt::join(parts, "; "));
 }
 
 std::string faults_text(const verify::CheckReport& check) {
@@ -236,9 +245,9 @@ Section search_section(const verify::CheckReport& check) {
   for (const verify::Warning& warning : check.warnings) {
     section.caveats.push_back(warning_caveat(warning, check.model));
   }
-  for (const std::string& reason : check.incomplete_because) {
+  if (!check.incomplete_because.empty()) {
     section.caveats.push_back(
-        {Caveat::Kind::Undecided, reason + ".", "/incomplete_because", Json::array({reason})});
+        {Caveat::Kind::Undecided, section.reason + ".", "/incomplete_because", check.incomplete_because});
   }
   return section;
 }

@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <array>
 #include <map>
-#include <sstream>
 #include <stdexcept>
+
+#include "counterexamples/narrate/records.h"
 
 namespace trawl::cluster::scenarios {
 namespace {
@@ -27,53 +28,44 @@ constexpr std::array verb_members{"Numbers", "Places",    "Begins",   "Creates",
                                   "Removes", "Scales",    "Cordons",  "Uncordons", "Disconnects",
                                   "Taints",  "Applies",   "Preempts", "Withholds"};
 
-/// The fields of one record. The members of a set come one after the other.
-class Record {
- public:
-  explicit Record(std::string note) {
-    std::ranges::replace_if(
-        note, [](char letter) { return letter == '{' || letter == '}' || letter == ','; }, ' ');
-    fields_.str(note);
+using counterexamples::NoteRecord;
+using counterexamples::ValueView;
+
+std::string text_of(NoteRecord& record, std::string_view label) {
+  const ValueView value = record.value(label).value();
+  return record.names.formatter().value(*value.type, value.words, value.offset);
+}
+
+std::optional<int> optional_number(const NoteRecord& record, std::string_view label) {
+  const ValueView value = record.value(label).value();
+  return value.is_none() ? std::nullopt : std::optional(static_cast<int>(value.number()));
+}
+
+int number_of(const NoteRecord& record, std::string_view label) {
+  return optional_number(record, label).value();
+}
+
+template <typename Enum, typename Members>
+Enum member_of(NoteRecord& record, std::string_view label, const Members& members) {
+  const std::string name = text_of(record, label);
+  const auto* found = std::ranges::find(members, name);
+  if (found == members.end()) {
+    throw std::logic_error("a model records a fact with an unknown member: " + name);
   }
-
-  /// Empty after the last.
-  std::string text() {
-    std::string field;
-    fields_ >> field;
-    return field;
-  }
-
-  std::optional<int> optional_number() {
-    const std::string field = text();
-    return field.empty() || field == "none" ? std::nullopt : std::optional(std::stoi(field));
-  }
-
-  int number() { return optional_number().value(); }
-
-  template <typename Enum, typename Members>
-  Enum member(const Members& members) {
-    const std::string field = text();
-    const auto* found = std::ranges::find(members, field);
-    if (found == members.end()) {
-      throw std::logic_error("a model records a fact with an unknown member: " + field);
-    }
-    return static_cast<Enum>(found - members.begin());
-  }
-
- private:
-  std::istringstream fields_;
-};
+  return static_cast<Enum>(found - members.begin());
+}
 
 class RunReader {
  public:
   Run read(const counterexamples::Trace& trace) && {
+    std::vector<counterexamples::WatchedStep> steps = watch_steps(*trace.recording);
     for (std::size_t number = 0; number < trace.steps.size(); ++number) {
       if (trace.loop_start == number) {
         run_.loop_start = run_.facts.size();
       }
-      for (const std::string& note : trace.steps[number].notes) {
-        if (note.starts_with('@')) {
-          read(Record(note));
+      for (NoteRecord& record : steps[number + 1].records) {
+        if (!record.tag().empty() && !record.note->is_from_library && record.note->texts.empty()) {
+          read(record);
         }
       }
     }
@@ -84,49 +76,53 @@ class RunReader {
   }
 
  private:
-  void read(Record record) {
-    const std::string kind = record.text();
-    if (kind == "@end") {
+  void read(NoteRecord& record) {
+    if (record.tag() == "end") {
       read_end(record);
       return;
     }
-    Fact fact{record.member<Actor>(actor_members), record.member<Verb>(verb_members)};
-    if (kind == "@pod") {
+    Fact fact{member_of<Actor>(record, "who", actor_members), member_of<Verb>(record, "verb", verb_members)};
+    if (record.tag() == "pod") {
       fact.kind = ObjectKind::Pod;
-      fact.pod = record.text();
-      fact.app = static_cast<std::size_t>(record.number());
-      fact.revision = record.number();
-      fact.ordinal = record.optional_number();
-      const std::string node = record.text();
-      fact.node = node == "none" ? std::nullopt : std::optional(positions_.at(node));
-    } else if (kind == "@node") {
+      fact.pod = text_of(record, "name");
+      fact.app = static_cast<std::size_t>(number_of(record, "app"));
+      fact.revision = number_of(record, "revision");
+      fact.ordinal = optional_number(record, "ordinal");
+      const std::optional<int> node = optional_number(record, "node");
+      fact.node = node ? std::optional(positions_.at(*node)) : std::nullopt;
+    } else if (record.tag() == "node") {
       fact.kind = ObjectKind::Node;
-      const std::string node = record.text();
+      const int node = number_of(record, "node");
       if (fact.verb == Verb::Numbers) {
-        positions_[node] = static_cast<std::size_t>(record.number());
+        positions_[node] = static_cast<std::size_t>(number_of(record, "position"));
         return;
       }
       fact.node = positions_.at(node);
     } else {
-      fact.app = static_cast<std::size_t>(record.number());
-      fact.revision = record.number();
-      fact.from = record.number();
-      fact.to = record.number();
+      fact.app = static_cast<std::size_t>(number_of(record, "app"));
+      fact.revision = number_of(record, "revision");
+      fact.from = number_of(record, "from");
+      fact.to = number_of(record, "to");
     }
     run_.facts.push_back(std::move(fact));
   }
 
-  void read_end(Record& record) {
-    run_.available = record.number();
+  void read_end(const NoteRecord& record) {
+    run_.available = number_of(record, "available");
     run_.obstacles.clear();
-    while (const std::optional<int> obstacle = record.optional_number()) {
-      run_.obstacles.push_back(static_cast<std::size_t>(*obstacle));
+    for (const char* label : {"alone", "others"}) {
+      const ValueView obstacles = record.value(label).value();
+      for (std::size_t obstacle = 0; obstacle < obstacles.type->bits; ++obstacle) {
+        if (model::read_bits(obstacles.words, obstacle, 1) != 0) {
+          run_.obstacles.push_back(obstacle);
+        }
+      }
     }
   }
 
   Run run_;
   /// By the model's names for nodes.
-  std::map<std::string, std::size_t> positions_;
+  std::map<int, std::size_t> positions_;
 };
 
 }  // namespace
