@@ -65,14 +65,6 @@ std::string hint_for_unknown(const std::string& rule) {
                      any_gap);
 }
 
-void expect_only_keys(const YamlField& map, const std::vector<std::string>& keys) {
-  for (const YamlField& field : map.fields()) {
-    if (std::ranges::count(keys, field.key()) == 0) {
-      field.reject("is not a field of an ignore file", did_you_mean(field.key(), keys));
-    }
-  }
-}
-
 std::string required_text(const YamlField& field) {
   std::string text = field.required().text();
   if (text.empty()) {
@@ -82,7 +74,7 @@ std::string required_text(const YamlField& field) {
 }
 
 Excuse read_excuse(const YamlField& entry, const RuleCheck& check) {
-  expect_only_keys(entry, {"rule", "kind", "namespace", "name", "reason"});
+  entry.expect_only_keys({"rule", "kind", "namespace", "name", "reason"}, "an ignore file");
   const std::string rule = required_text(entry["rule"]);
   if (const std::string hint = check(rule); !hint.empty()) {
     entry["rule"].reject("names no rule", hint);
@@ -91,18 +83,6 @@ Excuse read_excuse(const YamlField& entry, const RuleCheck& check) {
           {required_text(entry["kind"]), entry["namespace"].text("default"), required_text(entry["name"])},
           required_text(entry["reason"]),
           entry.place()};
-}
-
-void check_ignore_format(const YamlField& document) {
-  const YamlField format = document["format"];
-  if (!format) {
-    format.reject("is missing, so this is not an ignore file", "one starts with 'format: 1'");
-  }
-  if (const int number = format.count(0, 1); number > ignore_format) {
-    format.reject(
-        fmt::format("is {}, which a newer Trawl wrote; this one reads format {}", number, ignore_format),
-        "upgrade Trawl");
-  }
 }
 
 std::string yaml_quoted(const std::string& text) {
@@ -130,8 +110,8 @@ std::vector<Excuse> read_ignore_file(const std::string& path, const RuleCheck& c
   yaml::read_documents(*source, [&](const yaml::Value& value) {
     if (const YamlField document(value); document) {
       has_document = true;
-      check_ignore_format(document);
-      expect_only_keys(document, {"format", "ignore"});
+      document.expect_format(ignore_format, "an ignore file");
+      document.expect_only_keys({"format", "ignore"}, "an ignore file");
       for (const YamlField& entry : document["ignore"].required().items()) {
         excuses.push_back(read_excuse(entry, check));
       }
@@ -155,6 +135,14 @@ std::string ignore_file_text(const std::vector<Excuse>& excuses, const std::stri
   return text;
 }
 
+std::vector<Excuse> read_excuses(const YamlField& list) {
+  std::vector<Excuse> excuses;
+  for (const YamlField& entry : list.items()) {
+    excuses.push_back(read_excuse(entry, hint_for_unknown));
+  }
+  return excuses;
+}
+
 std::vector<Excuse> annotated_excuses(const Objects& objects) {
   std::vector<Excuse> excuses;
   for_each_object(objects, [&](const Metadata& meta) {
@@ -176,7 +164,7 @@ std::vector<Excuse> annotated_excuses(const Objects& objects) {
 std::vector<Excuse> baseline_excuses(const ManifestReport& report) {
   std::vector<Excuse> excuses;
   for (const Finding& finding : report.findings) {
-    excuses.push_back({finding.rule, finding.workload, "in the baseline: " + finding.message});
+    excuses.push_back({finding.rule, as_in_file(finding.workload), "in the baseline: " + finding.message});
   }
   std::set<RuleAndObject> listed;
   for (const NotChecked& gap : report.not_checked) {
@@ -189,13 +177,14 @@ std::vector<Excuse> baseline_excuses(const ManifestReport& report) {
 
 void follow_namespaces(const Objects& objects, std::vector<Excuse>& excuses) {
   std::map<ObjectName, std::string> joined;
-  for_each_object(objects, [&](const Metadata& meta) {
+  for (const Document& document : objects.documents) {
+    const Metadata& meta = document.meta;
     if (meta.name_space == "default") {
       joined[{meta.kind, "default", meta.name}] = meta.name_space;
     } else if (meta.omits_namespace) {
       joined.try_emplace({meta.kind, "default", meta.name}, meta.name_space);
     }
-  });
+  }
   for (Excuse& excuse : excuses) {
     if (const auto found = joined.find(excuse.workload); found != joined.end()) {
       excuse.workload.name_space = found->second;
@@ -209,7 +198,8 @@ void apply_excuses(const std::vector<Excuse>& excuses, ManifestsResult& result) 
     reasons.try_emplace({excuse.rule, excuse.workload}, excuse.reason);
   }
   for (Finding& finding : std::exchange(result.report.findings, {})) {
-    if (const auto reason = reasons.find({finding.rule, finding.workload}); reason != reasons.end()) {
+    if (const auto reason = reasons.find({finding.rule, as_in_file(finding.workload)});
+        reason != reasons.end()) {
       result.ignored.push_back({std::move(finding), reason->second});
     } else {
       result.report.findings.push_back(std::move(finding));
@@ -234,7 +224,7 @@ void notice_needless(const std::vector<Excuse>& excuses, const std::vector<std::
                      ManifestsResult& result) {
   std::set<RuleAndObject> needed;
   for (const IgnoredFinding& entry : result.ignored) {
-    needed.insert({entry.finding.rule, entry.finding.workload});
+    needed.insert({entry.finding.rule, as_in_file(entry.finding.workload)});
   }
   for (const NotChecked& entry : result.report.not_checked) {
     needed.insert({entry.rule, entry.object});

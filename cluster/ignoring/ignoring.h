@@ -27,6 +27,9 @@ std::vector<Excuse> read_ignore_file(const std::string& path, const RuleCheck& c
 std::vector<Excuse> read_ignore_file(const std::string& path);
 std::string ignore_file_text(const std::vector<Excuse>& excuses, const std::string& command = "manifests");
 
+/// The entries of a list like the `ignore` of such a file.
+std::vector<Excuse> read_excuses(const YamlField& list);
+
 /// From the annotation `trawl/ignore`. Throws InputError if it names an unknown rule.
 std::vector<Excuse> annotated_excuses(const Objects& objects);
 

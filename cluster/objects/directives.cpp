@@ -163,10 +163,14 @@ Directives DirectiveReader::read(const YamlField& object, bool is_workload) {
     } catch (const Objection& objection) {
       field.reject(objection.problem, objection.hint);
     }
-    // Any object that Trawl reads can be left unchecked, and can accept that.
+    // Any object that Trawl reads can be left unchecked, be refused or hold an install up, and can accept
+    // that.
+    const auto is_of_any_object = [](const std::string& rule) {
+      return rule == "unchecked" || rule.ends_with("apply-refused") || rule.ends_with("install-stuck");
+    };
     const bool suits_any_object =
         name == "trawl/ignore-reason" ||
-        (name == "trawl/ignore" && directives.ignored_rules == std::vector<std::string>{"unchecked"});
+        (name == "trawl/ignore" && std::ranges::all_of(directives.ignored_rules, is_of_any_object));
     if (is_workload && !is_lost_on(object["kind"].scalar(), name)) {
       on_workloads_.emplace(name, field.text());
     } else if (!suits_any_object) {

@@ -6,6 +6,7 @@
 #include <boost/container_hash/hash.hpp>
 #include <climits>
 #include <cmath>
+#include <nlohmann/json.hpp>
 
 #include "cluster/objects/limits.h"
 #include "cluster/objects/parsing.h"
@@ -78,6 +79,22 @@ std::size_t digest_of(const yaml::Value& value) {
     }
   }
   return digest;
+}
+
+bool find_keys(const yaml::Value& from, const yaml::Value* wanted, std::vector<std::string>& keys) {
+  for (std::size_t index = 0; &from != wanted && index < from.entries.size(); ++index) {
+    const auto& [key, part] = from.entries[index];
+    keys.push_back(key == nullptr ? std::to_string(index) : key->text);
+    if (find_keys(*part, wanted, keys)) {
+      return true;
+    }
+    keys.pop_back();
+  }
+  return &from == wanted;
+}
+
+std::string json_string(const std::string& text) {
+  return nlohmann::json(text).dump(-1, ' ', false, nlohmann::json::error_handler_t::replace);
 }
 
 }  // namespace
@@ -294,6 +311,56 @@ std::optional<double> YamlField::number() const {
 
 bool YamlField::is_true() const {
   return value_ != nullptr && means_true(value_->text);
+}
+
+std::string YamlField::json() const {
+  if (value_ == nullptr) {
+    return "null";
+  }
+  if (value_->kind == Kind::Scalar) {
+    if (is_text()) {
+      return json_string(value_->text);
+    }
+    return number() ? fmt::format("{}", *number()) : fmt::format("{}", is_true());
+  }
+  std::vector<std::string> texts;
+  for (const YamlField& part : parts()) {
+    texts.push_back(is_map() ? json_string(part.key()) + ": " + part.json() : part.json());
+  }
+  return fmt::format("{}{}{}", is_map() ? '{' : '[', fmt::join(texts, ", "), is_map() ? '}' : ']');
+}
+
+std::string YamlField::flow_text() const {
+  const bool is_bare =
+      value_ != nullptr && value_->is_plain && value_->text.find_first_of(",[]{}\n") == std::string::npos;
+  return is_bare ? value_->text : json();
+}
+
+std::vector<std::string> YamlField::keys_to(const YamlField& part) const {
+  std::vector<std::string> keys;
+  if (value_ != nullptr) {
+    find_keys(*value_, part.value_, keys);
+  }
+  return keys;
+}
+
+void YamlField::expect_only_keys(const std::vector<std::string>& keys, std::string_view of) const {
+  for (const YamlField& field : fields()) {
+    if (std::ranges::count(keys, field.key()) == 0) {
+      field.reject(fmt::format("is not a field of {}", of), did_you_mean(field.key(), keys));
+    }
+  }
+}
+
+void YamlField::expect_format(int newest, std::string_view of) const {
+  const YamlField format = (*this)["format"];
+  if (!format) {
+    format.reject(fmt::format("is missing, so this is not {}", of), "one starts with 'format: 1'");
+  }
+  if (const int number = format.count(0, 1); number > newest) {
+    format.reject(fmt::format("is {}, which a newer Trawl wrote; this one reads format {}", number, newest),
+                  "upgrade Trawl");
+  }
 }
 
 YamlField YamlField::required() const {

@@ -63,8 +63,18 @@ class YamlField {
   [[nodiscard]] std::string scalar(std::string_view otherwise = "") const;
   [[nodiscard]] std::optional<double> number() const;
   [[nodiscard]] bool is_true() const;
+  /// With the types that kubectl gives its scalars.
+  [[nodiscard]] std::string json() const;
+  /// As YAML on one line.
+  [[nodiscard]] std::string flow_text() const;
+  /// The keys and indices that lead from here to `part`; none if it is not below.
+  [[nodiscard]] std::vector<std::string> keys_to(const YamlField& part) const;
   /// Null if it is absent.
   [[nodiscard]] const yaml::Value* value() const { return value_; }
+
+  // For the documents of Trawl's own files. `of` is such as "an ignore file".
+  void expect_only_keys(const std::vector<std::string>& keys, std::string_view of) const;
+  void expect_format(int newest, std::string_view of) const;
 
   /// Throws InputError for a field that is absent.
   [[nodiscard]] YamlField required() const;

@@ -56,8 +56,7 @@ DisruptionBudget read_budget(const YamlField& object, Metadata meta, const std::
                           .always_allow_unhealthy = spec["unhealthyPodEvictionPolicy"].word(
                                                         {"IfHealthyBudget", "AlwaysAllow"}) == "AlwaysAllow"};
   if (budget.min_available && budget.max_unavailable) {
-    spec["maxUnavailable"].reject("may not be set together with minAvailable",
-                                  "the API server refuses it; keep one");
+    throw UnusableObject{"the API server refuses minAvailable beside maxUnavailable", true};
   }
   if (!budget.selector) {
     throw UnusableObject{"it has no selector, so it covers no pod or is a patch fragment"};
@@ -73,12 +72,15 @@ Autoscaler read_autoscaler(const YamlField& object, Metadata meta) {
   note_unknown_fields(
       meta, spec, "scaleTargetRef minReplicas maxReplicas metrics behavior targetCPUUtilizationPercentage");
   const int least = spec["minReplicas"].count(1);
+  if (expect_whole(spec["maxReplicas"]).count(1, 1) < least) {
+    throw UnusableObject{"the API server refuses a minReplicas over maxReplicas", true};
+  }
   return {.meta = std::move(meta),
           .target_kind = expect_whole(spec["scaleTargetRef"]["kind"]).name(),
           .target_name = expect_whole(spec["scaleTargetRef"]["name"]).name(),
           .min_replicas = least,
           .min_place = spec["minReplicas"].place(),
-          .max_replicas = expect_whole(spec["maxReplicas"]).count(1, std::max(least, 1)),
+          .max_replicas = spec["maxReplicas"].count(1, 1),
           .max_place = spec["maxReplicas"].place()};
 }
 

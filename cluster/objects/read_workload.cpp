@@ -43,7 +43,8 @@ void read_selected_pods(const YamlField& spec, Workload& workload, const std::st
     throw UnusableObject{"its selector is empty, which the API server refuses; it may have yet to be built"};
   }
   if (!workload.selector.matches(workload.pod.labels)) {
-    throw UnusableObject{"its selector does not match its template's labels, which the API server refuses"};
+    throw UnusableObject{"its selector does not match its template's labels, which the API server refuses",
+                         true};
   }
 }
 
@@ -88,7 +89,7 @@ void read_daemon_set(const YamlField& spec, Workload& workload) {
   read_strategy_type(spec["updateStrategy"], workload, "OnDelete", Strategy::OnDelete);
   read_rolling_update(spec["updateStrategy"], workload, {0}, {1});
   if (workload.max_surge.value != 0 && workload.max_unavailable.value != 0) {
-    throw UnusableObject{"the API server refuses a DaemonSet with maxSurge unless maxUnavailable is 0"};
+    throw UnusableObject{"the API server refuses a DaemonSet with maxSurge unless maxUnavailable is 0", true};
   }
 }
 
@@ -214,8 +215,7 @@ void read_pace(const YamlField& pace, Workload& workload, const IntOrPercent& su
   workload.max_surge = pace["maxSurge"].int_or_percent(surge);
   workload.max_unavailable = read_max_unavailable(pace["maxUnavailable"], unavailable);
   if (workload.max_surge.value == 0 && workload.max_unavailable.value == 0) {
-    pace["maxUnavailable"].reject("may not be 0 when maxSurge is 0",
-                                  "the API server refuses it; raise either");
+    throw UnusableObject{"maxUnavailable may not be 0 when maxSurge is 0", true};
   }
 }
 

@@ -52,6 +52,8 @@ struct Narrative {
   /// Where `Recorded` starts.
   std::size_t first_step = 0;
   std::vector<Phrase> after;
+  /// The lines of a patch. Like the quotation, they are of the user's input.
+  std::vector<Phrase> patch;
 };
 
 /// One claim and its verdict: a property of a model, or a rule for a Kubernetes object.
@@ -74,6 +76,8 @@ struct ReportItem {
   /// Where to point in the user's files, the best place first.
   std::vector<counterexamples::SourceLine> places;
   std::vector<Narrative> narratives;
+  /// What to do about a failure, for where a rule is described apart from its results.
+  std::string help;
 };
 
 /// Something that makes a verdict say less than it seems to.

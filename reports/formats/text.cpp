@@ -93,6 +93,9 @@ class ReportPrinter {
         blank_line();
         lines(2, narrative.after);
       }
+      for (const Phrase& patch_line : narrative.patch) {
+        line(4, patch_line);
+      }
       text_ += '\n';
     }
   }

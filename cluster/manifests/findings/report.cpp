@@ -8,6 +8,7 @@
 #include <set>
 #include <stdexcept>
 
+#include "cluster/apply/apply.h"
 #include "cluster/manifests/findings/standing.h"
 #include "cluster/manifests/judge/trials.h"
 #include "cluster/manifests/resolve/resolution.h"
@@ -111,6 +112,7 @@ ManifestReport check_manifests(const Objects& objects, const ManifestOptions& op
       report.models.push_back({file_name_of(model.file_name, file_names), std::move(model.text)});
     }
   }
+  apply::judge_apply(objects, options.old, scenarios::rules_named(options.rules), report);
   sort_by_place(report.not_checked, objects.files);
   return report;
 }

@@ -58,8 +58,8 @@ enum class Standing : std::uint8_t { New, Existing, Mended };
 /// A part of a fix, in terms of the YAML.
 struct FieldEdit {
   ObjectName object;
-  /// Keys, and indices into lists. Empty for the whole object.
-  std::vector<std::string> path;
+  /// Keys of maps; and for an item of a list, its index or KEY=VALUE. Empty for the whole object.
+  std::vector<std::string> path{};
   /// The new value, on one line; or with no path, an object to add after this one. None removes what is
   /// there.
   std::optional<std::string> yaml;
@@ -83,6 +83,9 @@ struct Finding {
   std::string fix;
   /// The same change, if it can be made in the input.
   std::vector<FieldEdit> edits;
+  /// The edits as a patch, once that has been checked too; and whether it is of rendered text, not of a file.
+  std::string diff;
+  bool is_diff_of_rendering = false;
   /// "passes with 4 nodes". Empty if the input has Nodes, or no size that was tried passes.
   std::string turns;
   /// What the trace plays out, the workload's size in it, and the workloads that may affect it.
@@ -122,6 +125,8 @@ struct Notice {
   std::string message;
   std::string file;
   std::size_t line = 0;
+  /// Whether even the report of a clean run shows it.
+  bool is_urgent = false;
 };
 
 struct EmittedModel {

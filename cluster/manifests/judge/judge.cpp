@@ -142,7 +142,7 @@ class RuleRunner {
     record(failure.decision, failure.sufferer(), failure.rule, judgement);
     if (verdict == Verdict::Violated) {
       Finding& finding = judgement.findings.emplace_back(finding_of(failure));
-      finding.fix = find_fix(failure, adviser_);
+      find_fix(failure, adviser_, finding);
       finding.turns = find_turn(failure, adviser_);
     } else if (verdict == Verdict::Holds && !failure.group.is_change &&
                (failure.rule == Rule::NeverReady || failure.rule == Rule::VolumeConflict)) {

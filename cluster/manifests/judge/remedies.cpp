@@ -8,6 +8,7 @@
 #include <set>
 #include <utility>
 
+#include "cluster/objects/quantity.h"
 #include "cluster/scenarios/question/allowances.h"
 #include "cluster/scenarios/question/rule.h"
 
@@ -26,8 +27,45 @@ struct ProposedEdit {
   std::function<void(Group&, Member&)> apply;
   /// Or else a copy of its problem, which costs far less where the group is large.
   std::function<void(scenarios::Problem&)> edit{};
+  /// The same change in the YAML, if it is known.
+  std::vector<FieldEdit> fields{};
+
+  /// Adds to `fields`. With no `yaml`, it removes the field.
+  ProposedEdit&& writing(const Metadata& object, std::vector<std::string> path,
+                         std::optional<std::string> yaml) && {
+    fields.push_back({name_of(object), std::move(path), std::move(yaml)});
+    return std::move(*this);
+  }
 };
 using Changes = std::vector<ProposedEdit>;
+
+std::vector<std::string> in_job(const Workload& workload, std::vector<std::string> path) {
+  if (workload.kind == WorkloadKind::CronJob) {
+    path.insert(path.begin(), {"spec", "jobTemplate"});
+  }
+  return path;
+}
+
+std::vector<std::string> in_pod(const Workload& workload, std::vector<std::string> path) {
+  path.insert(path.begin(), "spec");
+  if (workload.kind != WorkloadKind::Pod) {
+    path.insert(path.begin(), {"spec", "template"});
+  }
+  return in_job(workload, std::move(path));
+}
+
+std::vector<std::string> in_pace(const Workload& workload, const std::string& key) {
+  if (workload.kind == WorkloadKind::Rollout) {
+    return {"spec", "strategy", "canary", key};
+  }
+  return {"spec", workload.kind == WorkloadKind::Deployment ? "strategy" : "updateStrategy", "rollingUpdate",
+          key};
+}
+
+std::vector<std::string> in_spread(const Workload& workload, const SpreadConstraint& spread,
+                                   const std::string& key) {
+  return in_pod(workload, {"topologySpreadConstraints", "topologyKey=" + spread.topology_key, key});
+}
 
 ProposedEdit rolling(std::string text, IntOrPercent surge, IntOrPercent unavailable) {
   return {std::move(text),
@@ -38,43 +76,71 @@ ProposedEdit rolling(std::string text, IntOrPercent surge, IntOrPercent unavaila
           }};
 }
 
-ProposedEdit recreating() {
-  return {"with strategy type: Recreate",
-          [](Group&, Member& member) { member.workload.strategy = Strategy::Recreate; }};
+ProposedEdit letting_one_go(const Workload& workload) {
+  return rolling("with maxUnavailable: 1", workload.max_surge, {1})
+      .writing(workload.meta, in_pace(workload, "maxUnavailable"), "1");
 }
 
-Changes for_stuck_rollout(const Workload& workload) {
+ProposedEdit recreating(const Workload& workload) {
+  return ProposedEdit{"with strategy type: Recreate",
+                      [](Group&, Member& member) { member.workload.strategy = Strategy::Recreate; }}
+      .writing(workload.meta, {"spec", "strategy", "type"}, "Recreate")
+      .writing(workload.meta, {"spec", "strategy", "rollingUpdate"}, std::nullopt);
+}
+
+Changes for_stuck_rollout(const Failure& failure) {
+  const Workload& workload = failure.workload();
   if (workload.strategy != Strategy::RollingUpdate) {
     return {};
   }
-  const ProposedEdit replacing = rolling("with maxSurge: 0 and maxUnavailable: 1", {0}, {1});
+  const ProposedEdit replacing = rolling("with maxSurge: 0 and maxUnavailable: 1", {0}, {1})
+                                     .writing(workload.meta, in_pace(workload, "maxUnavailable"), "1")
+                                     .writing(workload.meta, in_pace(workload, "maxSurge"), "0");
   if (workload.kind == WorkloadKind::DaemonSet) {
     return {replacing};
   }
   if (workload.kind != WorkloadKind::Deployment) {
     return {};
   }
-  return {rolling("with maxUnavailable: 1", workload.max_surge, {1}), replacing, recreating()};
+  // Only Recreate waits until the one pod has let go of its volume, so that is what maintainers choose.
+  if (failure.sufferer().most_replicas(1) == 1 &&
+      std::ranges::count(failure.decision.causes, Obstacle::Claim, &scenarios::Blockage::obstacle) != 0) {
+    return {recreating(workload)};
+  }
+  return {letting_one_go(workload), replacing, recreating(workload)};
 }
 
 ProposedEdit one_at_a_time(const Group& group, std::size_t index) {
   const DisruptionBudget& budget = group.budgets.at(index);
-  return {fmt::format("with maxUnavailable: 1{} in budget {}",
-                      budget.min_available ? " instead of minAvailable" : "", budget.meta.name),
-          [index](Group& changed, Member&) {
-            changed.budgets[index].min_available.reset();
-            changed.budgets[index].max_unavailable = IntOrPercent{1};
-          }};
+  return ProposedEdit{fmt::format("with maxUnavailable: 1{} in budget {}",
+                                  budget.min_available ? " instead of minAvailable" : "", budget.meta.name),
+                      [index](Group& changed, Member&) {
+                        changed.budgets[index].min_available.reset();
+                        changed.budgets[index].max_unavailable = IntOrPercent{1};
+                      }}
+      .writing(budget.meta, {"spec", "maxUnavailable"}, "1")
+      .writing(budget.meta, {"spec", "minAvailable"}, std::nullopt);
 }
 
 ProposedEdit resized(const Member& sufferer, int replicas) {
-  return {fmt::format("with {}: {}", sufferer.autoscalers.empty() ? "replicas" : "minReplicas", replicas),
-          [replicas](Group&, Member& member) {
-            member.workload.replicas = replicas;
-            for (Autoscaler& autoscaler : member.autoscalers) {
-              autoscaler.min_replicas = replicas;
-            }
-          }};
+  ProposedEdit change{
+      fmt::format("with {}: {}", sufferer.autoscalers.empty() ? "replicas" : "minReplicas", replicas),
+      [replicas](Group&, Member& member) {
+        member.workload.replicas = replicas;
+        for (Autoscaler& autoscaler : member.autoscalers) {
+          autoscaler.min_replicas = replicas;
+        }
+      }};
+  const std::string number = std::to_string(replicas);
+  for (const Autoscaler& autoscaler : sufferer.autoscalers) {
+    const bool is_of_keda = autoscaler.meta.kind == "ScaledObject";
+    change.fields.push_back(
+        {name_of(autoscaler.meta), {"spec", is_of_keda ? "minReplicaCount" : "minReplicas"}, number});
+  }
+  if (sufferer.autoscalers.empty() || sufferer.workload.applied_replicas) {
+    change.fields.push_back({name_of(sufferer.workload.meta), {"spec", "replicas"}, number});
+  }
+  return change;
 }
 
 bool has_replicas(const Workload& workload) {
@@ -102,6 +168,7 @@ void add_for_autoscalers(const Member& sufferer, Changes& changes) {
   }
   changes.push_back({"without autoscaler " + sufferer.autoscalers.back().meta.name,
                      [](Group&, Member& member) { member.autoscalers.pop_back(); }});
+  changes.back().fields = {{name_of(sufferer.autoscalers.back().meta)}};
 }
 
 void add_for_quota(const Failure& failure, std::size_t index, Changes& changes) {
@@ -121,6 +188,9 @@ void add_for_quota(const Failure& failure, std::size_t index, Changes& changes) 
         {fmt::format("with room for {} more pod{} in ResourceQuota {}", pods, pods == 1 ? "" : "s",
                      line.quota),
          [index, more = pods * each](Group& group, Member&) { group.quotas[index].hard += more; }});
+    changes.back().fields = {{{"ResourceQuota", failure.workload().meta.name_space, line.quota},
+                              {"spec", "hard", line.resource},
+                              quantity_text(line.hard + (pods * each))}};
   }
 }
 
@@ -144,6 +214,7 @@ void add_for_claim(const Failure& failure, const Mount& held, Changes& changes) 
 
 void add_for_cause(const Failure& failure, const scenarios::Blockage& cause, Changes& changes) {
   const std::size_t index = cause.index;
+  const Workload& workload = failure.workload();
   if (cause.obstacle == Obstacle::Budget) {
     add_for_budget(failure, index, changes);
   }
@@ -155,6 +226,7 @@ void add_for_cause(const Failure& failure, const scenarios::Blockage& cause, Cha
         {"without budget " + failure.group.budgets.at(index).meta.name, [index](Group& group, Member&) {
            group.budgets.erase(group.budgets.begin() + static_cast<std::ptrdiff_t>(index));
          }});
+    changes.back().fields = {{name_of(failure.group.budgets.at(index).meta)}};
   }
   if (cause.obstacle == Obstacle::Quota) {
     add_for_quota(failure, index, changes);
@@ -167,25 +239,35 @@ void add_for_cause(const Failure& failure, const scenarios::Blockage& cause, Cha
     changes.push_back({"with nodeTaintsPolicy: Honor", [index](Group&, Member& member) {
                          member.workload.pod.spread.at(index).honor_taints = true;
                        }});
+    changes.back().fields = {{name_of(workload.meta),
+                              in_spread(workload, workload.pod.spread.at(index), "nodeTaintsPolicy"),
+                              "Honor"}};
   }
-  if (cause.obstacle == Obstacle::Taint && !failure.workload().pod.node_name.empty()) {
+  if (cause.obstacle == Obstacle::Taint && !workload.pod.node_name.empty()) {
     changes.push_back(
         {"without nodeName", [](Group&, Member& member) { member.workload.pod.node_name.clear(); }});
+    changes.back().fields = {{name_of(workload.meta), in_pod(workload, {"nodeName"})}};
   }
 }
 
 Changes for_overlapping_job(const Member& sufferer) {
+  const Workload& workload = sufferer.workload;
   std::vector<std::string> fields;
+  std::vector<FieldEdit> edits;
   if (sufferer.runs_overlap()) {
     fields.emplace_back("concurrencyPolicy: Forbid");
+    edits.push_back({name_of(workload.meta), {"spec", "concurrencyPolicy"}, "Forbid"});
   }
-  if (sufferer.workload.job.replaces_terminating) {
+  if (workload.job.replaces_terminating) {
     fields.emplace_back("podReplacementPolicy: Failed");
+    edits.push_back({name_of(workload.meta), in_job(workload, {"spec", "podReplacementPolicy"}), "Failed"});
   }
-  return {{fmt::format("with {}", fmt::join(fields, " and ")), [](Group&, Member& member) {
+  return {{fmt::format("with {}", fmt::join(fields, " and ")),
+           [](Group&, Member& member) {
              member.workload.job.concurrency_policy = "Forbid";
              member.workload.job.replaces_terminating = false;
-           }}};
+           },
+           nullptr, edits}};
 }
 
 Changes for_overlap(const Workload& workload) {
@@ -193,14 +275,38 @@ Changes for_overlap(const Workload& workload) {
   if (workload.pod.termination_grace_seconds == 0) {
     changes.push_back({"with terminationGracePeriodSeconds: 30",
                        [](Group&, Member& member) { member.workload.pod.termination_grace_seconds = 30; }});
+    changes.back().fields = {
+        {name_of(workload.meta), in_pod(workload, {"terminationGracePeriodSeconds"}), "30"}};
   }
   if (workload.kind == WorkloadKind::Deployment) {
     changes.push_back({"as a StatefulSet", [](Group& group, Member& member) {
                          member.workload.kind = WorkloadKind::StatefulSet;
                          rolling("", {0}, {1}).apply(group, member);
                        }});
+    const ObjectName name = name_of(workload.meta);
+    changes.back().fields = {{name, {"spec", "strategy"}},
+                             {name, {"spec", "progressDeadlineSeconds"}},
+                             {name, {"spec", "serviceName"}, name.name},
+                             {name, {"kind"}, "StatefulSet"}};
   }
   return changes;
+}
+
+/// Empty unless the workload selects its pods by plain labels.
+std::vector<FieldEdit> new_budget_for(const Workload& workload) {
+  const Metadata& meta = workload.meta;
+  std::string text = fmt::format(
+      "apiVersion: policy/v1\nkind: PodDisruptionBudget\nmetadata:\n  name: {}\n{}spec:\n  maxUnavailable: "
+      "1\n"
+      "  selector:\n    matchLabels:\n",
+      meta.name, meta.omits_namespace ? "" : fmt::format("  namespace: {}\n", meta.name_space));
+  for (const Requirement& label : workload.selector.requirements) {
+    if (label.op != Requirement::Operator::In || label.values.size() != 1) {
+      return {};
+    }
+    text += fmt::format("      {}: \"{}\"\n", label.key, label.values.front());
+  }
+  return {{name_of(meta), {}, text}};
 }
 
 Changes for_outage_in_drain(const Failure& failure) {
@@ -211,7 +317,8 @@ Changes for_outage_in_drain(const Failure& failure) {
   const auto add_budget = [member = failure.member](scenarios::Problem& problem) {
     problem.budgets.push_back({.workloads = {member}, .amount = {1}, .is_max_unavailable = true});
   };
-  return {{"with a PodDisruptionBudget of maxUnavailable: 1 over its pods", nullptr, add_budget}};
+  return {{"with a PodDisruptionBudget of maxUnavailable: 1 over its pods", nullptr, add_budget,
+           new_budget_for(failure.workload())}};
 }
 
 Changes for_outage(const Failure& failure) {
@@ -220,17 +327,24 @@ Changes for_outage(const Failure& failure) {
     return for_outage_in_drain(failure);
   }
   if (workload.strategy == Strategy::Recreate) {
-    return {rolling("with strategy type: RollingUpdate", {25, true}, {25, true})};
+    return {rolling("with strategy type: RollingUpdate", {25, true}, {25, true})
+                .writing(workload.meta, {"spec", "strategy", "type"}, "RollingUpdate")};
   }
-  return {rolling("with maxUnavailable: 1", workload.max_surge, {1})};
+  return {letting_one_go(workload)};
 }
 
-ProposedEdit per_revision() {
-  return {"with matchLabelKeys: [pod-template-hash]", [](Group&, Member& member) {
-            for (SpreadConstraint& spread : member.workload.pod.spread) {
-              spread.match_label_keys.emplace_back("pod-template-hash");
-            }
-          }};
+ProposedEdit per_revision(const Workload& workload) {
+  ProposedEdit change{"with matchLabelKeys: [pod-template-hash]", [](Group&, Member& member) {
+                        for (SpreadConstraint& spread : member.workload.pod.spread) {
+                          spread.match_label_keys.emplace_back("pod-template-hash");
+                        }
+                      }};
+  for (SpreadConstraint spread : workload.pod.spread) {
+    spread.match_label_keys.emplace_back("pod-template-hash");
+    change.fields.push_back({name_of(workload.meta), in_spread(workload, spread, "matchLabelKeys"),
+                             fmt::format("[{}]", fmt::join(spread.match_label_keys, ", "))});
+  }
+  return change;
 }
 
 /// The least intrusive first.
@@ -244,9 +358,9 @@ Changes candidates(const Failure& failure) {
     return for_outage(failure);
   }
   if (failure.rule == Rule::SpreadSkew) {
-    return workload.kind == WorkloadKind::Deployment ? Changes{per_revision()} : Changes{};
+    return workload.kind == WorkloadKind::Deployment ? Changes{per_revision(workload)} : Changes{};
   }
-  Changes changes = failure.decision.scenario == Scenario::Rollout ? for_stuck_rollout(workload) : Changes{};
+  Changes changes = failure.decision.scenario == Scenario::Rollout ? for_stuck_rollout(failure) : Changes{};
   for (const scenarios::Blockage& cause : failure.decision.causes) {
     add_for_cause(failure, cause, changes);
   }
@@ -294,15 +408,16 @@ bool depends_on_nodes(const Failure& failure) {
 
 }  // namespace
 
-std::string find_fix(const Failure& failure, const scenarios::Decider& decider) {
+void find_fix(const Failure& failure, const scenarios::Decider& decider, Finding& finding) {
   for (const ProposedEdit& change : candidates(failure)) {
     const scenarios::Problem changed = changed_by(change, failure);
     if (decider.verdict(changed, failure.member, failure.rule) == Verdict::Holds &&
         brings_no_error(failure, changed, decider)) {
-      return change.text + " this passes";
+      finding.fix = change.text + " this passes";
+      finding.edits = change.fields;
+      return;
     }
   }
-  return "";
 }
 
 std::string find_turn(const Failure& failure, const scenarios::Decider& decider) {

@@ -7,8 +7,8 @@
 
 namespace trawl::cluster {
 
-/// "with maxUnavailable: 1 this passes", or empty. The change brings the workload no new error.
-std::string find_fix(const Failure& failure, const scenarios::Decider& decider);
+/// Sets the finding's `fix` and `edits`, if it finds a change that brings the workload no new error.
+void find_fix(const Failure& failure, const scenarios::Decider& decider, Finding& finding);
 
 /// "passes with 4 nodes", or empty. Only the default cluster can grow.
 std::string find_turn(const Failure& failure, const scenarios::Decider& decider);

@@ -1,0 +1,58 @@
+#include "cluster/apply/apply.h"
+
+#include <algorithm>
+#include <set>
+
+#include "cluster/manifests/groups/group.h"
+
+namespace trawl::cluster::apply {
+namespace {
+
+ManifestReport judge_release(const Release& release, const std::vector<scenarios::Rule>& rules) {
+  ManifestReport report;
+  if (std::ranges::count(rules, scenarios::Rule::ApplyRefused) != 0) {
+    judge_refusals(release, report);
+  }
+  if (std::ranges::count(rules, scenarios::Rule::InstallStuck) != 0) {
+    judge_waits(release, report);
+  }
+  return report;
+}
+
+bool is_of_same_rule_and_object(const Finding& left, const Finding& right) {
+  return left.rule == right.rule && left.workload == right.workload;
+}
+
+}  // namespace
+
+void judge_apply(const Objects& objects, const Objects* old, const std::vector<scenarios::Rule>& rules,
+                 ManifestReport& report) {
+  ManifestReport found = judge_release(Release(objects, old), rules);
+  if (old != nullptr) {
+    // A finding was there already if to apply the old release again would give it too.
+    for (const Finding& before : judge_release(Release(*old, old), rules).findings) {
+      const auto now = std::ranges::find_if(
+          found.findings, [&](const Finding& each) { return is_of_same_rule_and_object(each, before); });
+      if (now == found.findings.end()) {
+        found.mended.push_back(before);
+        found.mended.back().standing = Standing::Mended;
+      } else if (now->message == before.message) {
+        now->standing = Standing::Existing;
+      }
+    }
+  }
+  for (std::vector<Finding> ManifestReport::* list : {&ManifestReport::findings, &ManifestReport::mended}) {
+    for (Finding& finding : found.*list) {
+      finding.cluster = report.cluster;
+      (report.*list).push_back(std::move(finding));
+    }
+  }
+  std::set known(report.checked.begin(), report.checked.end());
+  std::ranges::copy_if(found.checked, std::back_inserter(report.checked),
+                       [&](const ObjectName& object) { return known.insert(object).second; });
+  std::ranges::move(found.not_checked, std::back_inserter(report.not_checked));
+  std::ranges::move(found.notices, std::back_inserter(report.notices));
+  std::ranges::move(found.assumptions, std::back_inserter(report.assumptions));
+}
+
+}  // namespace trawl::cluster::apply
