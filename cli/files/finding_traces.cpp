@@ -8,10 +8,12 @@
 #include <filesystem>
 
 #include "cli/files/trace_files.h"
+#include "cluster/apply/apply.h"
 #include "cluster/manifests/resolve/admission.h"
+#include "cluster/reproduce/apply_script.h"
 #include "cluster/reproduce/script.h"
 #include "counterexamples/export/export.h"
-#include "reports/commands/manifests_report.h"
+#include "reports/commands/finding_items.h"
 #include "support/diagnostic.h"
 #include "support/files.h"
 #include "support/terminal.h"
@@ -77,6 +79,15 @@ void check_finding_trace_paths(const std::vector<std::string>& paths,
   }
 }
 
+std::size_t release_to_trace(const std::optional<std::string>& workload,
+                             const std::vector<cluster::ManifestsResult>& results) {
+  const auto gravest = std::ranges::max_element(results, {}, [&](const cluster::ManifestsResult& result) {
+    const Finding* finding = chosen_finding(workload, result.report.findings);
+    return finding == nullptr ? std::nullopt : std::optional(finding->severity);
+  });
+  return static_cast<std::size_t>(gravest - results.begin());
+}
+
 void write_finding_traces(const std::vector<std::string>& paths, const std::optional<std::string>& workload,
                           const cluster::Objects& objects, const cluster::ManifestOptions& options,
                           const cluster::ManifestsResult& result) {
@@ -91,8 +102,10 @@ void write_finding_traces(const std::vector<std::string>& paths, const std::opti
     if (!path.ends_with(script_ending)) {
       counterexamples::export_trace(path, finding->trace, subject, {});
     } else if (finding->why_no_script.empty()) {
-      write_script(path,
-                   cluster::reproduce::script_for(*finding, cluster::with_admitted_pods(objects), options));
+      write_script(path, cluster::apply::is_judged_here(*finding)
+                             ? cluster::reproduce::apply_script_for(*finding, objects, options.old)
+                             : cluster::reproduce::script_for(*finding, cluster::with_admitted_pods(objects),
+                                                              options));
     } else {
       print_error(fmt::format("trawl: did not write {}, since no script can try {}: {}\n", printable(path),
                               printable(subject.property), printable(finding->why_no_script)));

@@ -1,5 +1,7 @@
 #include "cluster/apply/apply.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <set>
 
@@ -23,11 +25,41 @@ bool is_of_same_rule_and_object(const Finding& left, const Finding& right) {
   return left.rule == right.rule && left.workload == right.workload;
 }
 
+/// Without an old release, the next upgrade is judged too. With one, a first install is not at stake, so it
+/// gets only a notice.
+void judge_other_operation(const Objects& objects, bool has_old, ManifestReport& found) {
+  ManifestReport other;
+  judge_waits(Release(objects, has_old ? nullptr : &objects), other);
+  for (Finding& finding : other.findings) {
+    if (std::ranges::any_of(found.findings,
+                            [&](const Finding& each) { return is_of_same_rule_and_object(each, finding); })) {
+      continue;
+    }
+    if (has_old) {
+      found.notices.push_back({fmt::format("in a first install, {} {} would be stuck; {}",
+                                           finding.workload.kind, finding.workload.name, finding.message),
+                               finding.file, finding.line, true});
+    } else {
+      finding.message = "in an upgrade, " + finding.message;
+      found.checked.push_back(finding.workload);
+      found.findings.push_back(std::move(finding));
+    }
+  }
+}
+
 }  // namespace
+
+bool is_judged_here(const Finding& finding) {
+  return finding.rule == description_of(scenarios::Rule::ApplyRefused).name ||
+         finding.rule == description_of(scenarios::Rule::InstallStuck).name;
+}
 
 void judge_apply(const Objects& objects, const Objects* old, const std::vector<scenarios::Rule>& rules,
                  ManifestReport& report) {
   ManifestReport found = judge_release(Release(objects, old), rules);
+  if (std::ranges::count(rules, scenarios::Rule::InstallStuck) != 0) {
+    judge_other_operation(objects, old != nullptr, found);
+  }
   if (old != nullptr) {
     // A finding was there already if to apply the old release again would give it too.
     for (const Finding& before : judge_release(Release(*old, old), rules).findings) {

@@ -13,6 +13,9 @@ namespace trawl::cluster::apply {
 void judge_apply(const Objects& objects, const Objects* old, const std::vector<scenarios::Rule>& rules,
                  ManifestReport& report);
 
+/// Whether the finding is of one of them.
+bool is_judged_here(const Finding& finding);
+
 /// Each adds one rule's findings, all as new.
 void judge_refusals(const Release& release, ManifestReport& report);
 void judge_waits(const Release& release, ManifestReport& report);

@@ -27,6 +27,17 @@ std::string manual_step_for(const Metadata& meta) {
       can_orphan ? "; with --cascade=orphan its pods keep running" : ", or give it a new name");
 }
 
+/// A script has to create the old object first.
+std::string why_no_script_for(const Document& document, const Objection& objection) {
+  if (document.meta.name_space.empty()) {
+    return "the old object would have to be created outside the script's own namespace";
+  }
+  if (document.meta.kind == "Service" && document.root().at("spec.type").scalar() == "LoadBalancer") {
+    return "the old object would order a load balancer";
+  }
+  return objection.reason.ends_with("grow") ? "the old claim would have to be bound, in its own class" : "";
+}
+
 Finding finding_for(const Document& document, std::vector<Objection> objections, Installer installer) {
   std::ranges::stable_sort(objections, {}, &Objection::certainty);
   const Objection& first = objections.front();
@@ -57,6 +68,7 @@ Finding finding_for(const Document& document, std::vector<Objection> objections,
   finding.trace.failure.summary = name + " is not applied";
   if (std::ranges::any_of(objections, &Objection::is_of_update)) {
     finding.trace.initial_notes = {name + " exists, from the old release"};
+    finding.why_no_script = first.is_of_update ? why_no_script_for(document, first) : "";
     finding.trace.remarks = {manual_step_for(document.meta)};
   }
   return finding;

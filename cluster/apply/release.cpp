@@ -67,7 +67,8 @@ bool deletes(const Document& hook, const Metadata& object) {
 }  // namespace
 
 Release::Release(const Objects& objects, const Objects* old)
-    : installer_(objects.installer),
+    : templates_(objects.templates),
+      installer_(objects.installer),
       operation_(old == nullptr ? Operation::Install : Operation::Upgrade),
       documents_(last_of_each_name(objects)) {
   for (const Document* document : old == nullptr ? std::vector<const Document*>() : last_of_each_name(*old)) {
@@ -117,6 +118,17 @@ bool Release::is_fleeting(const Document& document) const {
   // Argo CD keeps its hooks until the whole sync is over.
   return installer_ == Installer::Helm && is_hook(document.meta, installer_) &&
          delete_policies(document.meta).contains("hooksucceeded");
+}
+
+bool Release::describes_cluster(const Document& document) const {
+  const Metadata& meta = document.meta;
+  const auto renders_it = [&](const RenderedTemplate& each) {
+    return each.file == meta.place.file && each.first_line <= meta.place.line &&
+           meta.place.line <= each.last_line;
+  };
+  return (meta.kind == "StorageClass" || meta.kind == "PersistentVolume") && !is_hook(meta, installer_) &&
+         !meta.annotations.contains("argocd.argoproj.io/sync-wave") &&
+         std::ranges::none_of(templates_, renders_it);
 }
 
 const char* actor_of(Installer installer) {

@@ -29,10 +29,14 @@ class Release {
   [[nodiscard]] const Document* remover_of(const Document& document) const;
   /// Whether the installer deletes this hook once the hooks of its phase have succeeded.
   [[nodiscard]] bool is_fleeting(const Document& document) const;
+  /// Whether it is storage that the user has added to the input, since no template or annotation ties it to
+  /// the release.
+  [[nodiscard]] bool describes_cluster(const Document& document) const;
   /// The StorageClasses of both releases, the old ones first.
   [[nodiscard]] const std::vector<const Document*>& classes() const { return classes_; }
 
  private:
+  const std::vector<RenderedTemplate>& templates_;
   Installer installer_;
   Operation operation_;
   std::vector<const Document*> documents_;

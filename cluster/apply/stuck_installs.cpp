@@ -38,6 +38,9 @@ std::string why_it_waits(const StuckWait& wait, Installer installer) {
   if (wait.lack == Lack::DeletedHook) {
     return fmt::format("needs {}, a hook that hook-succeeded has deleted by then", needed);
   }
+  if (wait.lack == Lack::IdleHook) {
+    return fmt::format("needs {}, a hook of other events, which is not there then", needed);
+  }
   if (wait.lack == Lack::Key) {
     return fmt::format("needs the key {} of {}, which is added later, {}", wait.need.key, needed, when);
   }
@@ -110,6 +113,10 @@ Finding finding_for(const std::vector<StuckWait>& waits, Installer installer) {
                                                   first.need.object.name_space, first.need.object.name)
                                     : "";
   finding.fix = moves.empty() ? "" : fmt::format("with {} this passes", fmt::join(moves, " and "));
+  const std::set<std::string> scripted = {"ServiceAccount", "Secret", "ConfigMap", "PersistentVolumeClaim"};
+  if (!scripted.contains(first.need.object.kind)) {
+    finding.why_no_script = fmt::format("it has no stand-in for a wait on a {}", first.need.object.kind);
+  }
   finding.trace.failure.summary = fmt::format("{} waits for ever", name);
   return finding;
 }

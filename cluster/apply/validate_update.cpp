@@ -67,7 +67,9 @@ std::string change_text(const Difference& difference) {
     return key == "env" || key == "args" || key == "command" || key == "annotations" || key == "parameters";
   });
   if (!before || !after) {
-    return fmt::format("{} is {}", path, before ? "removed" : "added");
+    const bool is_told = !is_private && !after.scalar().empty();
+    return fmt::format("{} is {}{}", path, before ? "removed" : "added",
+                       is_told ? fmt::format(", as {:.80}", after.scalar()) : "");
   }
   return is_private || before.scalar().empty() || after.scalar().empty()
              ? path + " changes"

@@ -44,6 +44,12 @@ class WaitFinder {
       }
     }
     for (const Document* document : release.documents()) {
+      if (release.describes_cluster(*document)) {
+        continue;
+      }
+      if (release.installer() == Installer::Helm && release.stages(*document).empty()) {
+        idle_hooks_.insert(name_of(document->meta));
+      }
       for (const ApplyStage& stage : release.stages(*document)) {
         last_stage_ = std::max(last_stage_, std::optional(stage));
         for (const ObjectName& product : products_of(*document)) {
@@ -62,7 +68,7 @@ class WaitFinder {
         wait->waiter = &waiter;
         wait->stage = stage;
         wait->is_certain = release_.installer() == Installer::ArgoCd || stage.phase != Phase::Main ||
-                           wait->lack == Lack::DeletedHook;
+                           wait->lack == Lack::DeletedHook || wait->lack == Lack::IdleHook;
         waits.push_back(std::move(*wait));
       }
     };
@@ -99,6 +105,9 @@ class WaitFinder {
 
   [[nodiscard]] std::optional<StuckWait> unmet(const Need& need, const ApplyStage& stage) const {
     const auto found = makers_.find(need.object);
+    if (found == makers_.end() && idle_hooks_.contains(need.object) && !live_.contains(need.object)) {
+      return StuckWait{.lack = Lack::IdleHook, .need = need};
+    }
     // What the release does not make is taken to be in the cluster.
     if (found == makers_.end()) {
       return std::nullopt;
@@ -160,6 +169,7 @@ class WaitFinder {
   std::map<ObjectName, const Document*> live_;
   std::map<ObjectName, std::vector<Turn>> makers_;
   std::map<ObjectName, std::vector<Turn>> consumers_;
+  std::set<ObjectName> idle_hooks_;
   std::optional<ApplyStage> last_stage_;
 };
 

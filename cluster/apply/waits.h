@@ -17,6 +17,8 @@ struct StuckWait {
     Key,
     /// An earlier phase had the object as a hook, and deleted it.
     DeletedHook,
+    /// The object is a hook of other events.
+    IdleHook,
     /// The waiter is a claim that binds only when a pod uses it.
     Consumer,
     /// Likewise, unless its class, which is not in the input, binds at once.
@@ -27,7 +29,7 @@ struct StuckWait {
   const Document* waiter = nullptr;
   ApplyStage stage;
   Need need;
-  /// What would end the wait. Null for a claim that no pod uses.
+  /// What would end the wait. Null if nothing would.
   const Document* maker = nullptr;
   ApplyStage maker_stage;
   /// False if Helm goes on unless it is given `--wait`.

@@ -6,23 +6,9 @@
 
 namespace trawl::cluster {
 
-std::string ManifestLine::text() const {
-  const std::string input = fmt::format("{}:{}", input_file, input_line);
-  return file == input_file ? input : fmt::format("{}:{} ({})", file, line, input);
-}
-
-ManifestLine ManifestsResult::locate(const std::string& file, std::size_t line) const {
-  for (const RenderedTemplate& rendered : templates) {
-    const auto first = static_cast<std::size_t>(rendered.first_line);
-    if (first <= line && line <= static_cast<std::size_t>(rendered.last_line) && rendered.file == file) {
-      return {rendered.path, line - first + 1, file, line};
-    }
-  }
-  return {file, line, file, line};
-}
-
 bool ManifestsResult::fails(const Finding& finding) const {
-  return fails_on_warning || finding.severity == Severity::Error;
+  return (fail_on.warnings || finding.severity == Severity::Error) &&
+         (!fail_on.only_new || finding.standing == Standing::New);
 }
 
 bool ManifestsResult::has_nothing_to_check() const {

@@ -90,11 +90,14 @@ std::vector<InputFile> input_files(const std::vector<std::string>& paths) {
 SourcePtr read_text(const std::string& path) {
   const std::string name = path == "-" ? "<stdin>" : path;
   constexpr SizeLimit limit = {limits::file_bytes, "one file"};
-  std::string text = path == "-" ? read_file(stdin, name, limit) : read_file(path, limit);
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
-    text = from_utf16(std::move(text));
+  return plain_source(name, path == "-" ? read_file(stdin, name, limit) : read_file(path, limit));
+}
+
+SourcePtr plain_source(const std::string& name, std::string bytes) {
+  if (bytes.starts_with("\xFF\xFE") || bytes.starts_with("\xFE\xFF")) {
+    bytes = from_utf16(std::move(bytes));
   }
-  SourcePtr source = make_source(name, with_plain_lines(text));
+  SourcePtr source = make_source(name, with_plain_lines(bytes));
   check_characters(*source);
   return source;
 }

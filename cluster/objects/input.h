@@ -20,6 +20,9 @@ std::vector<InputFile> input_files(const std::vector<std::string>& paths);
 /// The file, or standard input for "-", as valid UTF-8 with LF line ends. Throws InputError.
 SourcePtr read_text(const std::string& path);
 
+/// Likewise for bytes that come from elsewhere.
+SourcePtr plain_source(const std::string& name, std::string bytes);
+
 struct InputText {
   SourcePtr source;
   bool is_from_folder = false;

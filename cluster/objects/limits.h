@@ -16,4 +16,7 @@ constexpr std::size_t name_bytes = 1024;
 /// What the aliases of one file may stand for, in all.
 constexpr std::size_t alias_bytes = std::size_t{16} << 20;
 
+/// For helm or kubectl to render one chart or kustomization.
+constexpr int render_seconds = 120;
+
 }  // namespace trawl::cluster::limits

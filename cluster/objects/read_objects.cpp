@@ -234,7 +234,8 @@ class ObjectReader {
     if (const std::optional<YamlField> change = kustomize_change(object)) {
       objects_.unusable.push_back(
           {{.kind = kind, .name = change->place().file, .place = change->place()},
-           fmt::format("its '{}' is not applied; pipe in the output of 'kustomize build'", change->key())});
+           fmt::format("its '{}' is not applied; give its own folder, or the output of 'kustomize build'",
+                       change->key())});
       return;
     }
     if (metadata.is_map() && metadata["name"].is_text() && makes_pods(object)) {

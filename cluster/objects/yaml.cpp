@@ -431,8 +431,9 @@ std::shared_ptr<const Value> kept(const Value& value, SourcePtr source,
 }
 
 void reject_template(Span span) {
-  throw InputError({span, "this is an unrendered template",
-                    "render it first, as in 'helm template CHART | trawl manifests -'"});
+  throw InputError(
+      {span, "this is an unrendered template",
+       "give the chart's own folder, or render it first, as in 'helm template CHART | trawl manifests -'"});
 }
 
 }  // namespace trawl::cluster::yaml

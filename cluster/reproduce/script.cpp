@@ -67,19 +67,6 @@ const char* action_of(const Finding& finding) {
                           : scenario_actions.at(static_cast<std::size_t>(finding.scenario));
 }
 
-/// One word for bash, in printable ASCII.
-std::string shell_word(const std::string& text) {
-  std::string word;
-  bool has_escapes = false;
-  for (const char byte : text) {
-    const bool is_plain =
-        byte >= ' ' && byte <= '~' && std::string_view("'\\$`").find(byte) == std::string::npos;
-    word += is_plain ? std::string(1, byte) : fmt::format("\\x{:02x}", static_cast<unsigned char>(byte));
-    has_escapes |= !is_plain;
-  }
-  return fmt::format("{}'{}'", has_escapes ? "$" : "", word);
-}
-
 std::string joined(const Words& words, std::string_view separator) {
   return fmt::format("{}", fmt::join(words, separator));
 }
@@ -87,11 +74,6 @@ std::string joined(const Words& words, std::string_view separator) {
 std::string array(const char* name, Words words) {
   std::ranges::transform(words, words.begin(), shell_word);
   return fmt::format("{}=({})\n", name, joined(words, " "));
-}
-
-/// JSON has no line that could end the here-document.
-std::string function_printing(const char* name, const std::string& json) {
-  return fmt::format("\n{}() {{\n  cat <<'END'\n{}\nEND\n}}\n", name, json);
 }
 
 /// How many ready pods make the workload healthy.
@@ -294,9 +276,7 @@ std::string script_for(const Finding& finding, const Objects& objects, const Man
   const Stage stage = stage_for(finding, objects, old, options);
   const NeededCluster shape(stage);
   const StandIns stand_ins = stand_ins_for(stage);
-  const std::string title =
-      printable(fmt::format("{} ({}) for {} {}/{}", finding.rule, finding.always ? "always" : "sometimes",
-                            finding.workload.kind, finding.workload.name_space, finding.workload.name));
+  const std::string title = script_title(finding);
   return fmt::format(usage, fmt::arg("title", title), fmt::arg("message", printable(finding.message)),
                      fmt::arg("shape", printable(shape.words())), fmt::arg("action", action_of(finding))) +
          fmt::format("title={}\nrule={}\nscenario={}\n", shell_word(title), shell_word(finding.rule),

@@ -7,7 +7,8 @@
 #include <span>
 #include <tuple>
 
-#include "counterexamples/export/json.h"
+#include "cluster/origins/origins.h"
+#include "reports/commands/finding_items.h"
 #include "support/quantities.h"
 
 namespace trawl::reports {
@@ -16,136 +17,34 @@ namespace {
 using cluster::Finding;
 using cluster::ManifestsResult;
 using cluster::NotChecked;
-
-const char* severity_name(const Finding& finding) {
-  return finding.severity == cluster::Severity::Error ? "error" : "warning";
-}
-
-const char* when_name(const Finding& finding) {
-  return finding.always ? "always" : "sometimes";
-}
-
-/// "rollout-stuck (always): Deployment default/web".
-std::string finding_title(const Finding& finding) {
-  return fmt::format("{} ({}): {}", finding.rule, when_name(finding), object_text(finding.workload));
-}
-
-/// What happens, on which cluster, and what makes it pass.
-std::vector<std::string> finding_details(const Finding& finding) {
-  std::vector<std::string> lines = {
-      finding.message,
-      fmt::format("cluster: {}{}", finding.cluster, finding.turns.empty() ? "" : "; " + finding.turns)};
-  if (!finding.fix.empty()) {
-    lines.push_back("fix: " + finding.fix);
-  }
-  return lines;
-}
-
-std::string finding_paragraph(const Finding& finding) {
-  std::string text;
-  for (std::string sentence : finding_details(finding)) {
-    sentence[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(sentence[0])));
-    text += fmt::format("{}{}.", text.empty() ? "" : " ", sentence);
-  }
-  return text;
-}
-
-Json object_json(const cluster::ObjectName& object) {
-  return {{"kind", object.kind}, {"namespace", object.name_space}, {"name", object.name}};
-}
-
-Json location_json(const cluster::ManifestLine& location) {
-  return {{"file", location.file},
-          {"line", location.line},
-          {"input_file", location.input_file},
-          {"input_line", location.input_line}};
-}
-
-Json finding_json(const Finding& finding, const ManifestsResult& result) {
-  Json json = {{"rule", finding.rule}};
-  json.update(object_json(finding.workload));
-  json["severity"] = severity_name(finding);
-  json["when"] = when_name(finding);
-  json.update(location_json(result.locate(finding.file, finding.line)));
-  json["message"] = finding.message;
-  json["cluster"] = finding.cluster;
-  json["fix"] = or_null(finding.fix);
-  json["turns"] = or_null(finding.turns);
-  json["trace"] = counterexamples::trace_json(finding.trace);
-  return json;
-}
+using Results = std::vector<ManifestsResult>;
 
 Json not_checked_json(const NotChecked& entry, const ManifestsResult& result) {
-  Json json = object_json(entry.object);
+  Json json = object_json(entry.object, result);
   json["rule"] = or_null(entry.rule);
   json["reason"] = entry.reason;
   json["incomplete"] = entry.is_incomplete;
   json["accepted"] = or_null(entry.accepted_because);
-  json.update(location_json(result.locate(entry.file, entry.line)));
+  json.update(location_json(entry.file, entry.line, result));
   return json;
 }
 
-/// The line to blame. A long one may be a whole document, secrets and all, so it is left out.
-Phrase blamed_line(const Finding& finding, const ManifestsResult& result) {
-  constexpr std::size_t longest = 100;
-  const auto source = std::ranges::find(result.sources, finding.file, &Source::path);
-  if (source == result.sources.end() || finding.line == 0) {
-    return {};
-  }
-  std::string_view line = (*source)->line_text(finding.line);
-  line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
-  return line.size() > longest
-             ? Phrase()
-             : Phrase{Tone::Faint, fmt::format("{:>6} |", finding.line), fmt::format(" {}", line)};
-}
-
-ReportItem finding_item(const Finding& finding, const ManifestsResult& result) {
-  const cluster::ManifestLine location = result.locate(finding.file, finding.line);
-  const Grade grade = result.fails(finding) ? Grade::Failed : Grade::Warned;
-  const std::vector<std::string> details = finding_details(finding);
-  Narrative narrative{
-      .title = {tone_of(grade), fmt::format("{}: {}", location.text(), severity_name(finding)),
-                ": " + finding_title(finding)},
-      .quotation = blamed_line(finding, result),
-      .before = {{Tone::Plain, details[0]}},
-      .trace = &finding.trace,
-      .steps = Narrative::Steps::Brief,
-      .after = {{Tone::Plain, details[1]}}};
-  if (!finding.fix.empty()) {
-    narrative.after.push_back({Tone::Good, details.back()});
-  }
-  return {.subject = object_text(finding.workload),
-          .name = finding.rule,
-          .kind = severity_name(finding),
-          .description =
-              std::ranges::find(cluster::rule_descriptions(), finding.rule, &cluster::RuleDescription::name)
-                  ->summary,
-          .grade = grade,
-          .verdict = {tone_of(grade), severity_name(finding),
-                      fmt::format(" ({}) at {}", when_name(finding), location.text())},
-          .message = finding.message,
-          .full_message = fmt::format("{}: {}", finding_title(finding), finding_paragraph(finding)),
-          .places = {{location.file, std::max<std::size_t>(location.line, 1)}},
-          .narratives = {narrative}};
-}
-
 /// One for each finding, each thing that was not checked, and each object that has passed.
-std::vector<ReportItem> manifest_items(const ManifestsResult& result) {
-  std::vector<ReportItem> items;
+void add_items(const ManifestsResult& result, const ManifestsStyle& style, std::vector<ReportItem>& items) {
+  std::ranges::move(finding_items(result, style.joins_causes), std::back_inserter(items));
   std::set<cluster::ObjectName> not_passed;
   for (const Finding& finding : result.report.findings) {
     not_passed.insert(finding.workload);
-    items.push_back(finding_item(finding, result));
   }
   for (const auto& [finding, reason] : result.ignored) {
-    items.push_back({.subject = object_text(finding.workload),
+    items.push_back({.subject = subject_text(finding.workload, result),
                      .name = finding.rule,
                      .grade = Grade::Skipped,
                      .message = "ignored: " + reason});
   }
   for (const NotChecked& entry : result.report.not_checked) {
     items.push_back(
-        {.subject = object_text(entry.object),
+        {.subject = subject_text(entry.object, result),
          .name = entry.rule.empty() ? "not checked" : entry.rule,
          .grade = entry.is_incomplete ? Grade::Incomplete : Grade::Skipped,
          .message = entry.accepted_because.empty() ? entry.reason : "ignored: " + entry.accepted_because});
@@ -155,10 +54,9 @@ std::vector<ReportItem> manifest_items(const ManifestsResult& result) {
   }
   for (const cluster::ObjectName& object : result.report.checked) {
     if (!not_passed.contains(object)) {
-      items.push_back({.subject = object_text(object), .name = "checked", .grade = Grade::Passed});
+      items.push_back({.subject = subject_text(object, result), .name = "checked", .grade = Grade::Passed});
     }
   }
-  return items;
 }
 
 std::string with_place(const std::string& words, const cluster::ManifestLine& location) {
@@ -174,13 +72,13 @@ bool have_one_cause(const NotChecked& left, const NotChecked& right) {
 /// "Deployment default/web, outage, drain-blocked: the reason", for entries that differ only in their rule.
 Caveat not_checked_caveat(std::span<const NotChecked> entries, const ManifestsResult& result) {
   const NotChecked& first = entries.front();
-  Caveat caveat{first.is_incomplete ? Caveat::Kind::Gap : Caveat::Kind::NotChecked, object_text(first.object),
-                "/not_checked"};
+  Caveat caveat{first.is_incomplete ? Caveat::Kind::Gap : Caveat::Kind::NotChecked,
+                subject_text(first.object, result), "/not_checked"};
   for (const NotChecked& entry : entries) {
     caveat.text += entry.rule.empty() ? "" : ", " + entry.rule;
     caveat.value.push_back(not_checked_json(entry, result));
   }
-  caveat.text = with_place(caveat.text + ": " + first.reason, result.locate(first.file, first.line));
+  caveat.text = with_place(caveat.text + ": " + first.reason, result.origins->locate(first.file, first.line));
   if (!first.accepted_because.empty()) {
     caveat.kind = Caveat::Kind::Ignored;
     caveat.text += first.accepted_because.ends_with(first.reason)
@@ -190,101 +88,204 @@ Caveat not_checked_caveat(std::span<const NotChecked> entries, const ManifestsRe
   return caveat;
 }
 
-std::vector<Caveat> manifest_caveats(const ManifestsResult& result) {
-  using enum Caveat::Kind;
-  const cluster::ManifestReport& report = result.report;
-  std::vector<Caveat> caveats;
-  for (auto first = report.not_checked.begin(); first != report.not_checked.end();) {
-    const auto last = std::find_if_not(first, report.not_checked.end(),
-                                       [&](const auto& entry) { return have_one_cause(*first, entry); });
-    caveats.push_back(not_checked_caveat({first, last}, result));
-    first = last;
+/// A report's caveats. A brief one leaves out those that bear on no verdict, and counts them.
+class FinePrint {
+ public:
+  FinePrint(const ManifestsStyle& style, bool is_clean) : is_brief_(style.is_brief), is_clean_(is_clean) {}
+
+  void add_release(const ManifestsResult& result) {
+    const cluster::ManifestReport& report = result.report;
+    for (auto first = report.not_checked.begin(); first != report.not_checked.end();) {
+      const auto last = std::find_if_not(first, report.not_checked.end(),
+                                         [&](const auto& entry) { return have_one_cause(*first, entry); });
+      add(not_checked_caveat({first, last}, result), first->is_incomplete);
+      first = last;
+    }
+    for (const auto& [finding, reason] : result.ignored) {
+      Json json = finding_json(finding, result);
+      json["reason"] = reason;
+      add({Caveat::Kind::Ignored, fmt::format("{}: {}", finding_title(finding, result), reason), "/ignored",
+           Json::array({json})});
+    }
+    for (const cluster::Notice& notice : report.notices) {
+      Json json = location_json(notice.file, notice.line, result);
+      json["message"] = notice.message;
+      add({Caveat::Kind::InputNotice,
+           with_place(notice.message, result.origins->locate(notice.file, notice.line)), "/notices",
+           Json::array({json})},
+          notice.is_urgent || !is_clean_);
+    }
+    for (const std::string& assumption : report.assumptions) {
+      if (!report.checked.empty() && assumptions_.insert(assumption).second) {
+        add({Caveat::Kind::Assumption, assumption, "/assumptions", Json::array({assumption})});
+      }
+    }
   }
-  for (const auto& [what, count] : report.idle) {
-    caveats.push_back(
-        {NotChecked, fmt::format("{}: {}", what, count), "/idle", Json::object({{what, count}})});
+
+  void add_counts(const Results& results) {
+    std::map<std::string, int> idle;
+    std::map<std::string, int> skipped;
+    for (const ManifestsResult& result : results) {
+      std::ranges::for_each(result.report.idle,
+                            [&](const auto& entry) { idle[entry.first] += entry.second; });
+      std::ranges::for_each(result.skipped, [&](const auto& entry) { skipped[entry.first] += entry.second; });
+    }
+    for (const auto& [what, count] : idle) {
+      add({Caveat::Kind::NotChecked, fmt::format("{}: {}", what, count), "/idle",
+           Json::object({{what, count}})});
+    }
+    std::vector<std::string> kinds;
+    for (const auto& [kind, count] : skipped) {
+      kinds.push_back(fmt::format("{} {}", count, kind));
+    }
+    if (!kinds.empty()) {
+      add({Caveat::Kind::NotChecked, fmt::format("other kinds, skipped: {}", fmt::join(kinds, ", ")),
+           "/skipped", skipped});
+    }
   }
-  std::vector<std::string> kinds;
-  for (const auto& [kind, count] : result.skipped) {
-    kinds.push_back(fmt::format("{} {}", count, kind));
+
+  void write_to(Report& report) && {
+    report.caveats = std::move(shown_);
+    std::vector<std::string> parts;
+    for (const auto& [kind, words] : {std::pair(Caveat::Kind::Assumption, "is assumed"),
+                                      {Caveat::Kind::NotChecked, "was skipped"},
+                                      {Caveat::Kind::Ignored, "is ignored"}}) {
+      if (hidden_.contains(kind)) {
+        parts.push_back(fmt::format("what {}", words));
+      }
+    }
+    if (hidden_.contains(Caveat::Kind::InputNotice)) {
+      parts.push_back(counted(hidden_.count(Caveat::Kind::InputNotice), "notice"));
+    }
+    if (!parts.empty()) {
+      const std::string last = parts.size() == 1 ? "" : " and " + parts.back();
+      parts.resize(std::max<std::size_t>(parts.size() - 1, 1));
+      report.remarks.push_back(
+          {Tone::Faint, fmt::format("--verbose lists {}{}.", fmt::join(parts, ", "), last)});
+    }
   }
-  if (!kinds.empty()) {
-    caveats.push_back({NotChecked, fmt::format("other kinds, skipped: {}", fmt::join(kinds, ", ")),
-                       "/skipped", result.skipped});
+
+ private:
+  void add(Caveat caveat, bool is_urgent = false) {
+    if (is_brief_ && !is_urgent) {
+      hidden_.insert(caveat.kind);
+    } else {
+      shown_.push_back(std::move(caveat));
+    }
   }
-  for (const auto& [finding, reason] : result.ignored) {
-    Json json = finding_json(finding, result);
-    json["reason"] = reason;
-    caveats.push_back(
-        {Ignored, fmt::format("{}: {}", finding_title(finding), reason), "/ignored", Json::array({json})});
+
+  bool is_brief_;
+  bool is_clean_;
+  std::vector<Caveat> shown_;
+  std::multiset<Caveat::Kind> hidden_;
+  std::set<std::string> assumptions_;
+};
+
+/// "3 nodes in 3 zones", with the others if the releases differ.
+std::string clusters_of(const Results& results) {
+  std::vector<std::string> clusters;
+  for (const ManifestsResult& result : results) {
+    if (std::ranges::count(clusters, result.report.cluster) == 0) {
+      clusters.push_back(result.report.cluster);
+    }
   }
-  for (const cluster::Notice& notice : report.notices) {
-    const cluster::ManifestLine location = result.locate(notice.file, notice.line);
-    Json json = location_json(location);
-    json["message"] = notice.message;
-    caveats.push_back({InputNotice, with_place(notice.message, location), "/notices", Json::array({json})});
-  }
-  for (const std::string& assumption :
-       report.checked.empty() ? std::vector<std::string>() : report.assumptions) {
-    caveats.push_back({Assumption, assumption, "/assumptions", Json::array({assumption})});
-  }
-  return caveats;
+  return fmt::format("{}", fmt::join(clusters, ", and on "));
 }
 
 /// Without the caveats. Assumptions are no caveat where nothing was checked, but the JSON has them even so.
-Json manifest_fields(const ManifestsResult& result) {
-  const cluster::ManifestReport& report = result.report;
-  Json json = {{"verdict", verdict_name(result.verdict())}, {"cluster", report.cluster}};
-  for (const char* list : {"findings", "checked", "not_checked", "ignored", "notices"}) {
+Json manifest_fields(const Results& results, verify::Verdict verdict) {
+  Json json = {{"verdict", verdict_name(verdict)}, {"cluster", clusters_of(results)}};
+  for (const char* list : {"findings", "mended", "checked", "not_checked", "ignored", "notices"}) {
     json[list] = Json::array();
   }
-  for (const Finding& finding : report.findings) {
-    json["findings"].push_back(finding_json(finding, result));
+  for (const ManifestsResult& result : results) {
+    for (const Finding& finding : result.report.findings) {
+      json["findings"].push_back(finding_json(finding, result));
+    }
+    for (const Finding& finding : result.report.mended) {
+      json["mended"].push_back(finding_json(finding, result));
+    }
+    for (const cluster::ObjectName& object : result.report.checked) {
+      json["checked"].push_back(object_json(object, result));
+    }
   }
-  std::ranges::transform(report.checked, std::back_inserter(json["checked"]), object_json);
   json["idle"] = Json::object();
   json["skipped"] = Json::object();
-  json["assumptions"] = report.checked.empty() ? Json(report.assumptions) : Json::array();
+  const cluster::ManifestReport& first = results.front().report;
+  json["assumptions"] =
+      first.checked.empty() && results.size() == 1 ? Json(first.assumptions) : Json::array();
   return json;
 }
 
 /// "1 error, 2 warnings; 3 objects checked on 3 nodes in 3 zones".
-std::string manifests_summary(const ManifestsResult& result) {
-  const cluster::ManifestReport& report = result.report;
-  const auto errors = static_cast<std::size_t>(
-      std::ranges::count(report.findings, cluster::Severity::Error, &Finding::severity));
-  const auto gaps =
-      static_cast<std::size_t>(std::ranges::count(report.not_checked, true, &NotChecked::is_incomplete));
-  return fmt::format("{}, {}{}{}; {} checked on {}", counted(errors, "error"),
-                     counted(report.findings.size() - errors, "warning"),
-                     gaps == 0 ? "" : ", " + counted(gaps, "gap"),
-                     result.ignored.empty() ? "" : fmt::format(", {} ignored", result.ignored.size()),
-                     counted(report.checked.size(), "object"), report.cluster);
+std::string manifests_summary(const Results& results) {
+  const auto total = [&](const auto& count) {
+    std::size_t sum = 0;
+    for (const ManifestsResult& result : results) {
+      sum += static_cast<std::size_t>(count(result.report));
+    }
+    return sum;
+  };
+  const std::size_t findings = total([](const auto& report) { return report.findings.size(); });
+  const std::size_t errors = total([](const auto& report) {
+    return std::ranges::count(report.findings, cluster::Severity::Error, &Finding::severity);
+  });
+  std::string text = fmt::format("{}, {}", counted(errors, "error"), counted(findings - errors, "warning"));
+  if (const std::size_t gaps = total([](const auto& report) {
+        return std::ranges::count(report.not_checked, true, &NotChecked::is_incomplete);
+      })) {
+    text += ", " + counted(gaps, "gap");
+  }
+  std::size_t ignored = 0;
+  for (const ManifestsResult& result : results) {
+    ignored += result.ignored.size();
+  }
+  text += ignored == 0 ? "" : fmt::format(", {} ignored", ignored);
+  if (std::ranges::any_of(results, &ManifestsResult::is_of_change)) {
+    text +=
+        fmt::format("; the change brings {} and mends {}", total([](const auto& report) {
+                      return std::ranges::count(report.findings, cluster::Standing::New, &Finding::standing);
+                    }),
+                    total([](const auto& report) { return report.mended.size(); }));
+  }
+  return fmt::format("{}; {}{} checked on {}", text,
+                     counted(total([](const auto& report) { return report.checked.size(); }), "object"),
+                     results.size() == 1 ? "" : " of " + counted(results.size(), "release"),
+                     clusters_of(results));
 }
 
 }  // namespace
 
-Report manifests_report(const ManifestsResult& result) {
+Report manifests_report(const Results& results, const ManifestsStyle& style) {
+  verify::Verdict verdict = results.front().verdict();
+  for (const ManifestsResult& result : results) {
+    verdict = verify::both(verdict, result.verdict());
+  }
   Report report{{.name = "manifests",
-                 .grade = grade_of(result.verdict()),
-                 .reason = manifests_summary(result),
-                 .items = manifest_items(result),
-                 .caveats = manifest_caveats(result),
-                 .fields = manifest_fields(result)}};
+                 .grade = grade_of(verdict),
+                 .reason = manifests_summary(results),
+                 .fields = manifest_fields(results, verdict)}};
   report.title = "Trawl manifests";
-  report.conclusion = verdict_name(result.verdict());
+  report.conclusion = verdict_name(verdict);
   report.summary = report.reason;
-  if (result.has_nothing_to_check()) {
-    report.reject("Nothing could be checked: the input has no workload that Trawl can model");
+  const auto empty = std::ranges::find_if(results, &ManifestsResult::has_nothing_to_check);
+  // Where nothing was checked, what was skipped is the explanation.
+  FinePrint fine_print({.is_brief = style.is_brief && empty == results.end()},
+                       verdict == verify::Verdict::Holds);
+  for (const ManifestsResult& result : results) {
+    add_items(result, style, report.items);
+    fine_print.add_release(result);
+    for (const Finding& finding : result.report.mended) {
+      report.remarks.push_back({Tone::Good, "mended by the change: " + finding_title(finding, result)});
+    }
+  }
+  fine_print.add_counts(results);
+  std::move(fine_print).write_to(report);
+  if (empty != results.end()) {
+    report.reject(fmt::format("Nothing could be checked: {} has no workload that Trawl can model",
+                              empty->release.empty() ? "the input" : "release " + empty->release));
   }
   return report;
-}
-
-counterexamples::TraceSubject trace_subject(const Finding& finding, const ManifestsResult& result) {
-  const cluster::ManifestLine location = result.locate(finding.file, finding.line);
-  return {.model = fmt::format("{}:{}", location.file, location.line),
-          .property = fmt::format("{} for {}", finding.rule, object_text(finding.workload)),
-          .description = finding_paragraph(finding)};
 }
 
 }  // namespace trawl::reports

@@ -96,6 +96,9 @@ struct Caveat {
     Ignored,
     InputNotice,
     Assumption,
+    Multiplier,
+    Growth,
+    Advice,
   };
 
   /// What code scanning shows at a line of a model.
@@ -128,7 +131,10 @@ struct Caveat {
                                    "Not checked",
                                    "Ignored",
                                    "Notices",
-                                   "Assumed"};
+                                   "Assumed",
+                                   "What multiplies the states",
+                                   "How the search grows",
+                                   "What would help most"};
     return labels.at(static_cast<std::size_t>(kind));
   }
 };

@@ -3,13 +3,12 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
 
 #include "model/syntax/library.h"
 #include "reports/formats/formats.h"
+#include "reports/formats/sarif_locations.h"
 #include "support/text.h"
-#include "support/uri.h"
 
 namespace trawl::reports {
 namespace {
@@ -36,12 +35,33 @@ Json message(std::string_view words) {
   return {{"text", text}};
 }
 
-Json location(const SourceLine& place) {
-  const Json physical = {
-      {"artifactLocation", {{"uri", file_uri(std::filesystem::path(place.file).lexically_normal())}}},
-      {"region", {{"startLine", place.line}}}};
-  return {{"physicalLocation", physical}};
+/// Code scanning takes 1,024 characters, and escapes can double them.
+Json description(const std::string& words) {
+  constexpr std::size_t most_characters = 500;
+  return message(character_count(words) > most_characters ? wrap(words, most_characters).front() : words);
 }
+
+/// FNV-1a, which is the same in every release.
+std::uint64_t stable_hash(std::string_view text) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const unsigned char byte : text) {
+    hash = (hash ^ byte) * 0x100000001b3;
+  }
+  return hash;
+}
+
+struct Rule {
+  std::string id;
+  std::string summary;
+  std::string help;
+};
+
+/// Code scanning follows an alert from run to run by a hash of this, so it must never change. It has no line,
+/// so an alert survives an edit.
+struct Identity {
+  std::string key;
+  std::string text;
+};
 
 std::string step_words(const counterexamples::Step& step) {
   std::vector<std::string> details;
@@ -59,10 +79,10 @@ std::string step_words(const counterexamples::Step& step) {
   return details.empty() ? who : fmt::format("{}: {}", who, fmt::join(details, "; "));
 }
 
-Json code_flow(const counterexamples::Trace& trace, const SourceLine& home) {
+Json code_flow(const counterexamples::Trace& trace, const SourceLine& home, SarifLocations& files) {
   Json locations = Json::array();
   const auto add = [&](const SourceLine& place, const std::string& words) {
-    Json entry = location(is_viewable(place) ? place : home);
+    Json entry = files.location_of(is_viewable(place) ? place : home);
     entry["message"] = message(words);
     locations.push_back({{"location", entry}, {"executionOrder", locations.size() + 1}});
   };
@@ -91,9 +111,12 @@ class SarifLog {
       const Caveat::Annotation& annotation = caveat.annotation;
       if (const auto place = std::ranges::find_if(annotation.places, is_viewable);
           place != annotation.places.end()) {
-        Json& result = add_result(annotation.rule, "A result may say less than it seems to", "warning",
-                                  lead + annotation.message, *place);
-        result["partialFingerprints"]["trawlWarning/v1"] = section.name + " " + annotation.message;
+        add_result(
+            {annotation.rule, "A result may say less than it seems to",
+             "The search finished, but something about the model weakens its verdicts. The message says "
+             "what, and 'trawl check' on the model lists the rest."},
+            "warning", lead + annotation.message, *place,
+            {"trawlWarning/v1", section.name + " " + annotation.message});
       } else {
         notify(caveat.kind == Caveat::Kind::Gap ? "warning" : "note",
                fmt::format("{}{}: {}", caveat.is_under_title() ? "" : section.name + ": ", caveat.label(),
@@ -111,8 +134,10 @@ class SarifLog {
     const Json driver = {{"name", "Trawl"}, {"version", TRAWL_VERSION}, {"rules", rules_}};
     const Json invocation = {{"executionSuccessful", is_successful_},
                              {"toolExecutionNotifications", notifications_}};
-    const Json run = {
-        {"tool", {{"driver", driver}}}, {"invocations", Json::array({invocation})}, {"results", results_}};
+    const Json run = {{"tool", {{"driver", driver}}},
+                      {"invocations", Json::array({invocation})},
+                      {"columnKind", "unicodeCodePoints"},
+                      {"results", results_}};
     return json_document({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
                           {"version", "2.1.0"},
                           {"runs", Json::array({run})}});
@@ -128,34 +153,46 @@ class SarifLog {
       return;
     }
     if (item.grade == Grade::BadInput) {
-      add_result("input-error", "The model can be read", "error", words, *place);
+      add_result(
+          {"input-error", "The model can be read", "Mend the model at this line; nothing of it was checked."},
+          "error", words, *place, {"trawlInput/v1", section});
       return;
     }
-    Json& result = add_result(item.name, item.description.empty() ? item.name : item.description,
-                              item.grade == Grade::Failed && item.kind != "warning" ? "error" : "warning",
-                              words, *place);
-    // Code scanning follows an alert from run to run by its fingerprint, so these must never change.
-    result["partialFingerprints"] = item.subject.empty()
-                                        ? Json{{"trawlProperty/v1", section + " " + item.name}}
-                                        : Json{{"trawlFinding/v1", item.name + " " + item.subject}};
+    const Rule rule = {item.name, item.description.empty() ? item.name : item.description,
+                       item.help.empty()
+                           ? "The model states this property. The code flow is a run that breaks "
+                             "it, and 'trawl check' on the model tells that run in full."
+                           : item.help};
+    Json& result = add_result(
+        rule, item.grade == Grade::Failed && item.kind != "warning" ? "error" : "warning", words, *place,
+        item.subject.empty() ? Identity{"trawlProperty/v1", section + " " + item.name}
+                             : Identity{"trawlFinding/v1", item.name + " " + item.subject});
     for (const Narrative& narrative : item.narratives) {
       if (narrative.trace != nullptr) {
-        result["codeFlows"].push_back(code_flow(*narrative.trace, *place));
+        result["codeFlows"].push_back(code_flow(*narrative.trace, *place, files_));
       }
     }
   }
 
-  Json& add_result(const std::string& rule, const std::string& description, const char* level,
-                   const std::string& words, const SourceLine& place) {
-    const auto [entry, is_new] = rule_indices_.try_emplace(rule, rules_.size());
+  Json& add_result(const Rule& rule, const char* level, const std::string& words, const SourceLine& place,
+                   const Identity& identity) {
+    const auto [entry, is_new] = rule_indices_.try_emplace(rule.id, rules_.size());
     if (is_new) {
-      rules_.push_back({{"id", rule}, {"shortDescription", message(description)}});
+      const std::string sentence = rule.summary + (rule.summary.ends_with('.') ? " " : ". ");
+      rules_.push_back({{"id", rule.id},
+                        {"shortDescription", description(rule.summary)},
+                        {"fullDescription", description(sentence + rule.help)},
+                        {"help", message(rule.help)}});
     }
-    results_.push_back({{"ruleId", rule},
+    const std::string hash = fmt::format("{:016x}", stable_hash(identity.text));
+    results_.push_back({{"ruleId", rule.id},
                         {"ruleIndex", entry->second},
                         {"level", level},
                         {"message", message(words)},
-                        {"locations", Json::array({location(place)})}});
+                        {"locations", Json::array({files_.location_of(place)})},
+                        {"partialFingerprints",
+                         {{identity.key, identity.text},
+                          {"primaryLocationLineHash", fmt::format("{}:{}", hash, ++hash_counts_[hash])}}}});
     return results_.back();
   }
 
@@ -165,6 +202,8 @@ class SarifLog {
   }
 
   std::map<std::string, std::size_t> rule_indices_;
+  std::map<std::string, int> hash_counts_;
+  SarifLocations files_;
   Json rules_ = Json::array();
   Json results_ = Json::array();
   Json notifications_ = Json::array();

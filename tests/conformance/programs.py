@@ -10,6 +10,7 @@ from pathlib import Path
 
 KUBERNETES = "1.34.3"
 ETCD = "3.4.16"
+HELM = "4.2.0"
 PACKAGES = [f"kubernetes-server={KUBERNETES}", f"kubernetes-client={KUBERNETES}", f"etcd={ETCD}"]
 # Set in a process that already has a network namespace of its own.
 ISOLATED = "TRAWL_CONFORMANCE_ISOLATED"
@@ -29,7 +30,14 @@ def cache_folder():
 
 def install():
     """The folder of the programs, which the first call on a machine fills."""
-    prefix = cache_folder() / f"kubernetes-{KUBERNETES}-etcd-{ETCD}"
+    return install_in(cache_folder() / f"kubernetes-{KUBERNETES}-etcd-{ETCD}", PACKAGES)
+
+
+def install_helm():
+    return install_in(cache_folder() / f"helm-{HELM}", [f"kubernetes-helm={HELM}"])
+
+
+def install_in(prefix, packages):
     finished = prefix / "installed"
     if finished.exists():
         return prefix / "bin"
@@ -40,12 +48,12 @@ def install():
     with open(prefix.parent / "install.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if not finished.exists():
-            print(f"==> Installing {' '.join(PACKAGES)} in {prefix}", file=sys.stderr)
+            print(f"==> Installing {' '.join(packages)} in {prefix}", file=sys.stderr)
             shutil.rmtree(prefix, ignore_errors=True)
             command = ["micromamba", "create", "--yes", "--quiet", "--prefix", prefix,
-                       "--override-channels", "--channel", "conda-forge", *PACKAGES]
+                       "--override-channels", "--channel", "conda-forge", *packages]
             if subprocess.run(command, stdin=subprocess.DEVNULL, stdout=sys.stderr).returncode != 0:
-                raise Failure("micromamba could not install the control plane")
+                raise Failure(f"micromamba could not install {' '.join(packages)}")
             finished.touch()
     return prefix / "bin"
 

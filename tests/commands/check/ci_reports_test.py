@@ -11,13 +11,14 @@ from commands.designs import BOOT, RACE, SPIN, hostile_model
 UNMET = RACE.replace("expect single violated", "")
 
 # What the SARIF 2.1.0 schema says of each object that Trawl writes: its members, of which `!` marks those
-# that are required. The schema allows no member that it does not name.
+# that it or GitHub requires. The schema allows no member that it does not name.
 SARIF = {
     "log": {"$schema": str, "version!": {"2.1.0"}, "runs!": ["run"]},
-    "run": {"tool!": "tool", "invocations": ["invocation"], "results": ["result"]},
+    "run": {"tool!": "tool", "invocations": ["invocation"], "results": ["result"],
+            "columnKind": {"utf16CodeUnits", "unicodeCodePoints"}},
     "tool": {"driver!": "driver"},
     "driver": {"name!": str, "version": str, "rules": ["rule"]},
-    "rule": {"id!": str, "shortDescription": "message"},
+    "rule": {"id!": str, "shortDescription!": "message", "fullDescription!": "message", "help!": "message"},
     "invocation": {"executionSuccessful!": bool, "toolExecutionNotifications": ["notification"]},
     "notification": {"level": {"none", "note", "warning", "error"}, "message!": "message"},
     "result": {"ruleId": str, "ruleIndex": int, "level": {"none", "note", "warning", "error"},
@@ -29,7 +30,7 @@ SARIF = {
     "location": {"physicalLocation": "physical", "message": "message"},
     "physical": {"artifactLocation!": "artifact", "region": "region"},
     "artifact": {"uri": re.compile(r"(file://)?([A-Za-z0-9/._~-]|%[0-9A-F]{2})+")},
-    "region": {"startLine": range(1, 1 << 31)},
+    "region": dict.fromkeys(["startLine!", "startColumn!", "endLine!", "endColumn!"], range(1, 1 << 31)),
     "message": {"text!": re.compile(r"([^{}]|\{\{|\}\})+")},
 }
 

@@ -116,7 +116,7 @@ class GapsTest(ManifestsTest):
 
     def test_every_format_passes_a_gap_that_is_accepted(self):
         gated = with_metadata(GATED, "annotations: {trawl/ignore: unchecked, trawl/ignore-reason: known}")
-        text = {form: self.manifests(f"{FINE}---\n{gated}", "--format", form, status=0).stdout
+        text = {form: self.manifests(f"{FINE}---\n{gated}", "--verbose", "--format", form, status=0).stdout
                 for form in ("text", "json", "markdown", "junit", "sarif")}
         for report in text.values():
             self.assertIn("known", report)

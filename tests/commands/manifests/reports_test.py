@@ -74,7 +74,8 @@ class ReportsTest(ManifestsTest):
         (result,) = json.loads(done.stdout)["runs"][0]["results"]
         self.assertEqual((result["ruleId"], result["level"]), ("rollout-stuck", "error"))
         self.assertEqual(result["locations"][0]["physicalLocation"],
-                         {"artifactLocation": {"uri": "web.yaml"}, "region": {"startLine": line}})
+                         {"artifactLocation": {"uri": "web.yaml"},
+                          "region": {"startLine": line, "startColumn": 11, "endLine": line, "endColumn": 48}})
 
     def test_names_stay_text(self):
         text = STUCK.replace("  name: web\nspec", '  name: "<script>\\e[2J"\nspec')
@@ -127,7 +128,7 @@ class IgnoringTest(ManifestsTest):
         self.assertIn("no rule", self.manifests(annotated({"trawl/ignore": "stuck"}), status=2).stderr)
 
     def test_format_1_is_read(self):
-        done = self.manifests(STUCK, "--ignore", self.write(FORMAT_1, "ignore.yaml"), status=0)
+        done = self.manifests(STUCK, "--ignore", self.write(FORMAT_1, "ignore.yaml"), "--verbose", status=0)
         self.assertIn("production has five nodes", done.stdout)
 
     def test_every_part_of_the_key_counts(self):

@@ -288,7 +288,8 @@ class HooksTest(UnknownsTest):
         return annotated(claim("data"), {"helm.sh/hook": "pre-install", "helm.sh/hook-weight": "-1"})
 
     def test_a_hook_cannot_mount_a_claim_of_the_release(self):
-        [finding] = self.run_on([claim("data"), self.hook("fetch", "pre-install")], status=1)["findings"]
+        finding, stuck = self.run_on([claim("data"), self.hook("fetch", "pre-install")], status=1)["findings"]
+        self.assertEqual((stuck["rule"], stuck["line"]), ("install-stuck", finding["line"]))
         self.assertIn("before it creates claim data", finding["message"])
 
     def test_a_hook_of_the_install_alone_is_free_of_the_limits_of_the_release(self):

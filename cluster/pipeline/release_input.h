@@ -1,0 +1,33 @@
+// From a release's settings to its objects, and to those that run now.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "cluster/config/settings.h"
+#include "cluster/objects/read_objects.h"
+
+namespace trawl::cluster {
+
+/// The new release or the old one.
+struct ReleaseSide {
+  ChartOptions chart;
+  std::vector<Rendering> renderings;
+  std::vector<InputText> texts;
+  ReadOptions reading;
+  Objects objects;
+};
+
+struct ReleaseInput {
+  ReleaseSettings settings;
+  ReleaseSide fresh;
+  std::optional<ReleaseSide> old;
+
+  /// The new objects, had the texts been these. Throws InputError.
+  [[nodiscard]] Objects objects_of(const std::vector<InputText>& texts) const;
+};
+
+/// Throws InputError.
+ReleaseInput read_release(const ReleaseSettings& settings);
+
+}  // namespace trawl::cluster
