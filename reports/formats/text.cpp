@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <array>
 #include <filesystem>
+#include <span>
 
 #include "reports/formats/comparison.h"
 #include "reports/formats/formats.h"
@@ -20,6 +21,30 @@ using counterexamples::Trace;
 /// An item about an object has no row in text, where its narrative says it all.
 bool has_text_row(const ReportItem& item) {
   return item.subject.empty() && !item.verdict.words.empty();
+}
+
+/// Whether a counterexample is shown in short. What follows is then kept short too, so that all fits one
+/// screen.
+bool has_abridged_story(const Section& section) {
+  const auto is_abridged = [](const Narrative& narrative) {
+    return narrative.trace != nullptr && narrative.trace->recording && !narrative.trace->is_unabridged;
+  };
+  return section.grade == Grade::Failed && !section.are_traces_background &&
+         std::ranges::any_of(section.items, [&](const ReportItem& item) {
+           return std::ranges::any_of(item.narratives, is_abridged);
+         });
+}
+
+/// Simplifications only leave runs out, so under a counterexample a long list of them is merely counted.
+std::vector<Caveat> shown_caveats(const Section& section) {
+  constexpr std::size_t most_listed = 2;
+  std::vector<Caveat> caveats = sorted_caveats(section);
+  const auto many = std::ranges::equal_range(caveats, Caveat::Kind::Simplification, {}, &Caveat::kind);
+  if (has_abridged_story(section) && many.size() > most_listed) {
+    many.front().text = fmt::format("there are {}, which --all-steps lists", many.size());
+    caveats.erase(many.begin() + 1, many.end());
+  }
+  return caveats;
 }
 
 class ReportPrinter {
@@ -41,9 +66,11 @@ class ReportPrinter {
       text_ += '\n';
     }
     narratives(report);
-    verdicts(report, 2);
-    const bool follows_a_list = report.arrangement == Report::Arrangement::List;
-    text_ += follows_a_list || std::ranges::any_of(report.items, has_text_row) ? "\n" : "";
+    if (!verdicts_in_a_line(report)) {
+      verdicts(report, 2);
+      const bool follows_a_list = report.arrangement == Report::Arrangement::List;
+      text_ += follows_a_list || std::ranges::any_of(report.items, has_text_row) ? "\n" : "";
+    }
     fine_print(report, 0);
     lines(0, report.remarks);
     line(0, {tone_of(report.grade), report.conclusion,
@@ -61,9 +88,13 @@ class ReportPrinter {
   }
 
   void fine_print(const Section& section, std::size_t indent) {
-    line(indent, {Tone::Faint, section.bounds});
-    const std::vector<Caveat> caveats = sorted_caveats(section);
+    clauses(indent, {Tone::Faint, section.bounds}, Tone::Faint);
+    const std::vector<Caveat> caveats = shown_caveats(section);
     for (auto caveat = caveats.begin(); caveat != caveats.end(); ++caveat) {
+      if (caveat->kind == Caveat::Kind::Undecided) {
+        clauses(indent, {Tone::Unsure, caveat->label(), ": " + caveat->text}, Tone::Plain);
+        continue;
+      }
       if (!caveat->is_under_title()) {
         line(indent, {Tone::Unsure, caveat->label(), ": " + caveat->text});
         continue;
@@ -86,7 +117,9 @@ class ReportPrinter {
       line(0, narrative.quotation);
       lines(2, narrative.before);
       if (narrative.trace != nullptr) {
-        text_ += text_.size() == start || narrative.steps == Narrative::Steps::Recorded ? "" : "\n";
+        const bool is_set_off = narrative.steps == Narrative::Steps::Brief ||
+                                (narrative.steps == Narrative::Steps::Full && !narrative.before.empty());
+        text_ += text_.size() != start && is_set_off ? "\n" : "";
         steps(narrative);
       }
       if (!narrative.after.empty()) {
@@ -161,6 +194,28 @@ class ReportPrinter {
     }
   }
 
+  /// Does nothing unless they follow a story, are bare words and fit.
+  bool verdicts_in_a_line(const Report& report) {
+    std::vector<std::string> verdicts;
+    std::size_t length = 0;
+    for (const ReportItem& item : report.items) {
+      if (!item.notes.empty() || !item.verdict.rest.empty()) {
+        return false;
+      }
+      if (has_text_row(item)) {
+        verdicts.push_back(item.name + " " + painted(item.verdict.tone, item.verdict.words));
+        length += item.name.size() + item.verdict.words.size() + 3;
+      }
+    }
+    if (!has_abridged_story(report) || verdicts.empty() || length > story_width()) {
+      return false;
+    }
+    const std::string hint = "  (--all-steps shows every step)";
+    text_ += fmt::format("{}{}\n", fmt::join(verdicts, ", "),
+                         length + hint.size() <= story_width() ? painted(Tone::Faint, hint) : "");
+    return true;
+  }
+
   void verdicts(const Section& section, std::size_t indent) {
     for (const ReportItem& item : section.items) {
       if (has_text_row(item)) {
@@ -175,7 +230,7 @@ class ReportPrinter {
 
   void steps(const Narrative& narrative) {
     if (narrative.steps == Narrative::Steps::Full) {
-      text_ += trace_text(*narrative.trace, style_.colours);
+      text_ += trace_text(*narrative.trace, style_.colours, story_width());
     } else if (narrative.steps == Narrative::Steps::Brief) {
       brief_steps(*narrative.trace);
     } else {
@@ -266,6 +321,32 @@ class ReportPrinter {
   void lines(std::size_t indent, const std::vector<Phrase>& phrases) {
     for (const Phrase& phrase : phrases) {
       prose(std::string(indent, ' '), phrase, indent + 2);
+    }
+  }
+
+  [[nodiscard]] std::size_t story_width() const {
+    return style_.width == 0 ? counterexamples::story_width
+                             : std::min(style_.width, counterexamples::story_width);
+  }
+
+  /// A phrase that is broken only after its punctuation, so that a setting stays on one line.
+  void clauses(std::size_t indent, const Phrase& phrase, Tone tone_of_rest) {
+    const std::string whole = printable(phrase.plain());
+    std::vector<std::string> rows = {""};
+    for (std::size_t start = 0, end = 0; start < whole.size(); start = end + 1) {
+      end = std::min({whole.find(", ", start), whole.find("; ", start), whole.find(". ", start),
+                      whole.size() - 1}) +
+            1;
+      const std::size_t room = story_width() - std::min(story_width(), indent + (rows.size() > 1 ? 2 : 0));
+      if (!rows.back().empty() && rows.back().size() + 1 + (end - start) > room) {
+        rows.emplace_back();
+      }
+      rows.back() += (rows.back().empty() ? "" : " ") + whole.substr(start, end - start);
+    }
+    const std::size_t lead = phrase.rest.empty() ? rows.front().size() : phrase.words.size();
+    line(indent, {phrase.tone, rows.front().substr(0, lead), rows.front().substr(lead)});
+    for (const std::string& row : std::span(rows).subspan(1)) {
+      line(indent + 2, {tone_of_rest, row});
     }
   }
 

@@ -69,14 +69,14 @@ class FormatsTest(TraceTest):
                               [(lit, pause) for lit in (False, True) for pause in ("Running", "Expired")])
         self.assertIn(f"s{len(states) - 1}->s{itf['loop']}", dict(read_dot(self.read("dot"))[2]))
         self.assertIn("loop", read_mermaid(self.read("mmd")))
-        self.assertIn(f"Back to step {itf['loop'] + 1}", self.read("md"))
+        self.assertIn(f"**From here it repeats for ever** | | |\n| {itf['loop'] + 1} |", self.read("md"))
 
     def test_the_diagram_shows_writes_deliveries_and_stale_reads(self):
-        self.export(STALE_CACHE)
+        self.export(STALE_CACHE, "--all-steps")
         diagram = self.read("mmd")
         self.assertIn("L0 as Shared state\n  participant L1 as User\n  participant L2 as Controller", diagram)
-        self.assertIn("L1->>L0: 1. grow<br/>grows the volume to 1\n  L0-->>L2: 2. deliver\n", diagram)
-        self.assertIn("stale read: volume.size is 1 in the cache", " ".join(read_mermaid(diagram)))
+        self.assertRegex(diagram, "L1->>L0: 1. grows the volume to 1.*\n  L0-->>L2: 2. runs deliver")
+        self.assertIn("sees volume with size: 1 in its cache, which is stale", " ".join(read_mermaid(diagram)))
 
     def test_every_way_for_a_run_to_end(self):
         for name, model in ODD_ENDS.items():
@@ -107,6 +107,6 @@ class FormatsTest(TraceTest):
     def test_a_long_diagram_keeps_its_end_and_stays_within_what_mermaid_draws(self):
         self.export(LONG)
         drawn = read_mermaid(self.read("mmd"))
-        self.assertIn("1000. count", drawn)
+        self.assertIn("n: 999 -> 1000", drawn)
         self.assertTrue(any(line.endswith("are left out") for line in drawn))
         self.assertEqual(len(read_markdown(self.read("md")).findall("details/table/tbody/tr")), 1000)

@@ -1,4 +1,6 @@
 """The reported trace of every incident, in every format, read back by a real consumer."""
+import re
+
 from support import ROOT, report_of
 from commands.traces.case import TraceTest
 from commands.traces.itf import read_itf
@@ -29,16 +31,13 @@ class IncidentsTest(TraceTest):
         markdown = read_markdown(self.read("md"))
         self.assertEqual(markdown.findtext("h2"), f"{name} is violated")
         self.assertEqual(diagram_in(markdown), self.read("mmd"))
-        rows = [row for row in markdown.iterfind(".//tbody/tr") if row[0].text]
-        self.assertEqual(len(rows), len(trace["steps"]))
-        for row, step in zip(rows, trace["steps"]):
-            self.assertEqual(row[1].findtext("code"), step.get("instance"))
-            for note in step.get("notes", []):
-                self.assertIn(note, "".join(row[2].itertext()))
+        rows = [row for row in markdown.iterfind("table/tbody/tr") if row[0].text]
+        self.assertEqual([row[1].findtext("code") for row in rows], [line["actor"] for line in trace["story"]["lines"]])
+        self.assertIn(trace["story"]["cause"], "".join(markdown.itertext()))
 
     def check_mermaid(self, _, trace):
-        numbers = [line.split(". ")[0] for line in read_mermaid(self.read("mmd"))]
-        self.assertLessEqual({str(number + 1) for number in range(len(trace["steps"]))}, set(numbers))
+        numbers = [re.split(r"[-.]", line)[0] for line in read_mermaid(self.read("mmd"))]
+        self.assertLessEqual({str(line["first_step"]) for line in trace["story"]["lines"]}, set(numbers))
 
     def check_itf(self, name, trace):
         itf, _ = read_itf(self.read("itf.json"))
@@ -51,7 +50,7 @@ class IncidentsTest(TraceTest):
     def check_dot(self, name, trace):
         title, _, edges = read_dot(self.read("dot"))
         self.assertEqual(title[0], f"{name} is violated")
-        self.assertEqual(len([lines for _, lines in edges if lines]), len(trace["steps"]))
+        self.assertEqual(len([lines for _, lines in edges if lines]), len(trace["story"]["lines"]))
 
     def check_page(self, name, trace):
         page = self.open_page()

@@ -6,7 +6,7 @@ from commands.traces.case import LOOP, STALE_CACHE, TraceTest
 
 INCIDENTS = ROOT / "examples/incidents"
 TUTORIAL = ROOT / "examples/operators/tutorial.trawl"
-INTERNALS = re.compile(r"goes on\b|Object\(|Uid\d|Version\d|\.Watch\b|\.Queue\b")
+INTERNALS = re.compile(r"(?<!--keep-going )goes on\b|Object\(|Uid\d|Version\d|\.Watch\b|\.Queue\b")
 
 # Each bug with what its opening must say.
 CAUSES = {
@@ -107,19 +107,28 @@ class StoryTest(TraceTest):
 
     def test_faults_are_told_with_the_calls_that_they_hit(self):
         for variant, phrases in {
-            "live_read_crash": ["one fault: Operator crashes"],
-            "late_create": ["tries to create a new cloud, and gives up while the request is still on its way"],
+            "live_read_crash": ["one fault", "Operator crashes just before it would update the status of bucket-0"],
+            "late_create": ["gives up while the request is still on its way"],
             "stale_restart": ["2 faults", "stops receiving changes to Buckets", "Operator crashes"],
         }.items():
             cause = self.story(TUTORIAL, "--variant", variant)["cause"]
             for phrase in phrases:
                 self.assertIn(phrase, cause)
         cause = self.story(INCIDENTS / "two_pods.trawl", "--variant", "fixed_with_lost_reply")["cause"]
-        self.assertIn("creates pod-1, but never gets the reply", cause)
+        self.assertIn("creates pod-1, but the reply is lost", cause)
+
+    def test_faults_that_only_shorten_a_run_are_not_its_cause(self):
+        self.assertRegex(self.story(TUTORIAL, "--variant", "token_delete")["cause"],
+                         r"^This takes no fault, though this run has \d\. In step \d+ Operator sees bucket-0 with deleting")
+
+    def test_a_relist_is_told_if_it_hides_how_an_object_ended(self):
+        story = self.story(ROOT / "examples/races/cassandra_scale_down.trawl", "--variant", "reported")
+        self.assertIn("lists Pods again, which skips the change to pod-1", story["cause"])
 
     def test_objects_that_share_a_name_are_told_apart(self):
         story = self.story(ROOT / "examples/races/zookeeper_claims.trawl", "--variant", "reported")
-        self.assertRegex(story["cause"], r"sees cluster-0#1, though User had created a new one of that name, cluster-0#2")
+        self.assertIn("sees cluster-0#1 in a stale cache, though User had created a new one of that name, cluster-0#2",
+                      story["cause"])
 
     def test_routine_steps_are_folded_until_asked_for(self):
         self.assertNotIn("hears of", self.text(TUTORIAL))
@@ -146,7 +155,7 @@ class StoryTest(TraceTest):
 
     def test_a_plain_models_cache(self):
         cause = self.story(self.write(STALE_CACHE))["cause"]
-        self.assertIn("Controller has a stale cache and sees volume with size: 1", cause)
+        self.assertIn("Controller sees volume with size: 1 in a stale cache", cause)
         self.assertIn("User had changed that to 2", cause)
 
     def test_a_plain_models_lost_update(self):
@@ -160,7 +169,7 @@ class StoryTest(TraceTest):
         story = self.story(self.write(TAGS))
         self.assertEqual([(line["actor"], line["text"]) for line in story["lines"]],
                          [("the counter", "likes numbers; counts; n: 0 -> 1"), ("the counter", "counts; n: 1 -> 2")])
-        self.assertIn("In step 1 the counter likes numbers; so it counts (step 2).", story["cause"])
+        self.assertIn("In step 1 the counter likes numbers; so in step 2 it counts.", story["cause"])
 
     def test_the_summary_names_what_is_unknown_in_one_place(self):
         self.assertIn("Unknown: Operator.stops_failing, Operator.stops_writing, settles, no_errors.",

@@ -60,7 +60,7 @@ class TextTest(TraceTest):
 
     def test_markdown(self):
         markdown = read_markdown(self.read("md"))
-        cells = ["".join(row[2].itertext()) for row in markdown.iterfind("table/tbody/tr")]
+        cells = ["".join(row[2].itertext()).rpartition("n: ")[0] for row in markdown.iterfind("table/tbody/tr")]
         self.assertEqual(cells[1:], list(map(shown, NOTES)))
         self.assertEqual("".join(markdown.find("blockquote/p").itertext()), shown(DESCRIPTION))
         self.assertIn(MODEL_NAME, "".join(markdown.find("p").itertext()))
@@ -77,7 +77,7 @@ class TextTest(TraceTest):
 
     def test_dot(self):
         title, _, edges = read_dot(self.read("dot"))
-        self.assertEqual(title[1:], [shown(DESCRIPTION), MODEL_NAME])
+        self.assertEqual(title[1:3], [shown(DESCRIPTION), MODEL_NAME])
         self.assertEqual([lines[1] for _, lines in edges if lines], list(map(shown, NOTES)))
 
     def test_itf_keeps_the_very_characters(self):
