@@ -35,8 +35,9 @@ std::string first_row(const std::string& text, std::size_t room) {
 
 class TraceTextWriter {
  public:
-  TraceTextWriter(const Trace& trace, const Colours& colours, std::size_t width)
-      : trace_(trace), colours_(colours), width_(width), story_(story_of(trace)) {
+  TraceTextWriter(const Trace& trace, const Story& story, const Colours& colours, std::size_t width,
+                  bool names_files)
+      : trace_(trace), story_(story), colours_(colours), width_(width), names_files_(names_files) {
     for (const StoryLine& line : story_.outline) {
       number_width_ = std::max(number_width_, line.number().size() + 1);
       actor_width_ = std::max(actor_width_, character_count(line.actor));
@@ -104,12 +105,12 @@ class TraceTextWriter {
     }
   }
 
-  /// The file is named only if it is not the one of the failure, which the end names.
+  /// The file of the failure is named at the end, and so can be left out here.
   [[nodiscard]] std::string places_text(const std::vector<SourceLine>& places) const {
     std::vector<std::string> lines;
     std::vector<std::string> others;
     for (const SourceLine& place : places) {
-      if (place.file == trace_.failure.place.file) {
+      if (!names_files_ && place.file == trace_.failure.place.file) {
         lines.push_back(std::to_string(place.line));
       } else {
         others.push_back(place_text(place));
@@ -161,9 +162,10 @@ class TraceTextWriter {
   }
 
   const Trace& trace_;
+  const Story& story_;
   const Colours& colours_;
   std::size_t width_;
-  Story story_;
+  bool names_files_;
   std::size_t number_width_ = 0;
   std::size_t actor_width_ = 0;
   std::string text_;
@@ -172,7 +174,11 @@ class TraceTextWriter {
 }  // namespace
 
 std::string trace_text(const Trace& trace, const Colours& colours, std::size_t width) {
-  return TraceTextWriter(trace, colours, width).write();
+  const Story story = story_of(trace);
+  // Terminals can open "model.trawl:12", but it is not worth more lines.
+  std::string with_files = TraceTextWriter(trace, story, colours, width, true).write();
+  std::string without = TraceTextWriter(trace, story, colours, width, false).write();
+  return std::ranges::count(with_files, '\n') <= std::ranges::count(without, '\n') ? with_files : without;
 }
 
 }  // namespace trawl::counterexamples

@@ -102,7 +102,7 @@ class TextTest(CommandTest):
         self.assertEqual(done.stderr, "")
         self.assertIn("The counter stays below three", done.stdout)
         self.assertRegex(done.stdout, r"(?s)counts to 1.*counts to 2.*counts to 3")
-        self.assertIn("model.trawl:4", done.stdout)
+        self.assertIn("model.trawl:6", done.stdout)
 
     def test_a_failed_assertion_gives_its_reason_and_place(self):
         shown = self.check('\naction a { assert false, "the cache is warm" }', status=1).stdout
