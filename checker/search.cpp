@@ -6,6 +6,8 @@
 #include "checker/checkpoint/checkpoints.h"
 #include "checker/distributed/shared_search.h"
 #include "checker/explore/explorer.h"
+#include "checker/profile/stored_states.h"
+#include "checker/progress/early_answers.h"
 #include "checker/progress/progress.h"
 #include "checker/progress/rest_questions.h"
 #include "checker/symbolic/search.h"
@@ -29,8 +31,10 @@ void doubt_errors(const ir::Program& program, SearchResult& result) {
 SearchResult search_on_ranks(const ir::Program& program, const SearchOptions& options) {
   SearchResult result = search_together(program, options);
   for (const auto& [property, finding] : open_rest_questions(program, result)) {
-    *finding = {.status = Status::Undecided,
-                .reason = "it needs all the states in one process; run without MPI, or waive it"};
+    // A `final` that is already refuted is listed only for the sake of `no_errors`.
+    (finding->status == Status::Refuted ? result.errors : *finding) = {
+        .status = Status::Undecided,
+        .reason = "it needs all the states in one process; run without MPI, or waive it"};
   }
   doubt_errors(program, result);
   return result;
@@ -39,11 +43,14 @@ SearchResult search_on_ranks(const ir::Program& program, const SearchOptions& op
 SearchResult search_explicitly(const ir::Program& program, const SearchOptions& options) {
   SearchContext context(program, options);
   StateSpace space(context);
-  SearchResult result = explore_and_judge(space);
+  EarlyAnswers early(space);
+  SearchResult result = explore_and_judge(space, &early);
+  early.add_to(result);
   decide_progress(space, result);
   if (options.checkpoints != nullptr) {
     options.checkpoints->save_last(space, result.stop);
   }
+  result.census = census_if_wanted(space, space.level_ends, result.stop);
   return result;
 }
 

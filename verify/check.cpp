@@ -20,7 +20,7 @@ namespace {
 /// of their own, with an observer.
 void check_timing(CheckRequest request, PropertyReport& property, CheckReport& report) {
   if (!request.search.keep_going && !request.search.regions && overall_verdict(report) == Verdict::Violated) {
-    require_both(property, {.reason = "the search stopped at the first violation; --keep-going goes on"});
+    require_both(property, {.reason = "the search stopped at the first violation (see --keep-going)"});
     return;
   }
   const model::CompileOptions options{request.time, property.name};
@@ -28,10 +28,13 @@ void check_timing(CheckRequest request, PropertyReport& property, CheckReport& r
   // A model error must not end the search before the property is decided.
   request.search.keep_going =
       request.search.keep_going && report.properties.back().verdict == Verdict::Violated;
+  // Nor must a timelock.
+  request.search.early_cycles_from.reset();
   CheckReport timed = decide(request, options, observed);
   report.states += timed.states;
   if (timed.properties.front().verdict == Verdict::Unknown && report.incomplete_because.empty()) {
     report.incomplete_because = timed.incomplete_because;
+    report.profile = timed.profile;
   }
   require_both(property, std::move(timed.properties.front()));
   // The observer's timer may be the only one that urgent actions hold up.
@@ -115,6 +118,8 @@ CheckReport check(const CheckRequest& request, const model::Model& model) {
 PropertyReport check_one(CheckRequest request, const std::string& property) {
   request.search.keep_going = false;
   request.search.regions = false;
+  request.search.ends_when_answered_past.reset();
+  request.search.profiling = checker::Profiling::Never;
   CheckReport report = check(request);
   if (report.verdict == Verdict::Violated && report.find(property)->verdict == Verdict::Unknown) {
     request.search.keep_going = true;

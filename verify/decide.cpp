@@ -34,6 +34,9 @@ CheckReport decide(const CheckRequest& request, const model::CompileOptions& opt
   CheckReport report = search_and_judge(request, options, model, gave_up);
   if (gave_up) {
     if (std::optional<CheckReport> enumerated = check_each_assignment(request, options, model)) {
+      if (request.search.profiling == checker::Profiling::Always) {
+        enumerated->profile = report.profile;
+      }
       return std::move(*enumerated);
     }
   }

@@ -58,6 +58,8 @@ std::optional<CheckReport> check_each_assignment(const CheckRequest& request,
   for (const ir::Arguments& values : *assignments) {
     CheckRequest fixed = with_values(request, program, values);
     fixed.search.keep_going = true;
+    fixed.search.ends_when_answered_past.reset();
+    fixed.search.profiling = checker::Profiling::Never;
     fixed.search.limits.states = budget - std::min(budget, total.states);
     const model::CompileOptions ticking{fixed.time, options.monitor};
     bool gave_up = false;

@@ -12,10 +12,12 @@
 #include "checker/explore/watchdog.h"
 #include "checker/explore/workers.h"
 #include "checker/symbolic/assignments.h"
+#include "counterexamples/simulation/bad_loop.h"
 #include "counterexamples/simulation/shorten.h"
 #include "counterexamples/simulation/walker.h"
 #include "verify/substance.h"
 #include "verify/traces.h"
+#include "verify/users.h"
 #include "verify/verdicts.h"
 
 namespace trawl::verify {
@@ -52,22 +54,12 @@ struct RunResult {
   std::vector<Violation> violations;
 };
 
-const char* what_is_not_judged(const ir::Property& property) {
-  if (property.kind == ir::PropertyKind::Reachable) {
-    return "a simulation cannot judge 'reachable'";
-  }
-  if (property.kind == ir::PropertyKind::Progress && !property.needs_monitor) {
-    return "a simulation judges runs that come to rest, but cannot judge those that loop";
-  }
-  return "";
-}
-
 class Simulator {
  public:
-  Simulator(const CheckRequest& request, const SimulationOptions& options)
+  Simulator(const CheckRequest& request, const model::Model& model, const SimulationOptions& options)
       : request_(request),
         options_(options),
-        model_(model::compile(request.source, request.settings, {model::TimeChoice::Constraints})),
+        model_(model),
         watchdog_(request.search),
         workers_(request.search.threads),
         fixed_models_(workers_.count()) {
@@ -97,9 +89,22 @@ class Simulator {
  private:
   [[nodiscard]] std::uint64_t runs() const { return report_.simulation->runs; }
 
+  [[nodiscard]] bool has_its_answer() const {
+    const auto is_violated = [](const PropertyReport& each) { return each.verdict == Verdict::Violated; };
+    if (!request_.search.keep_going) {
+      return std::ranges::any_of(report_.properties, is_violated);
+    }
+    return report_.states >= request_.search.ends_when_answered_past.value_or(unlimited) &&
+           std::all_of(report_.properties.begin(), report_.properties.end() - 1, is_violated);
+  }
+
   [[nodiscard]] bool has_enough() const {
-    return runs() >= options_.runs.value_or(unlimited) || report_.states >= most_states_ ||
-           (!request_.search.keep_going && overall_verdict(report_) == Verdict::Violated);
+    return runs() >= options_.runs.value_or(unlimited) || report_.states >= most_states_ || has_its_answer();
+  }
+
+  [[nodiscard]] bool is_wanted(const std::string& property) const {
+    return report_.find(property)->verdict != Verdict::Violated &&
+           std::ranges::count(request_.search.excused, property) == 0;
   }
 
   [[nodiscard]] bool is_over() const { return has_enough() || watchdog_.stopped(); }
@@ -169,13 +174,14 @@ class Simulator {
         const ir::Site& cut = program.sites[site];
         add_cut(result.cuts, {cut.text, count, cut.allowed, cut.span.place()});
       }
+      look_for_loops(program, walk);
       for (std::optional<Counterexample>& found : walk.violations) {
         if (!found) {
           continue;
         }
         const ir::Property* broken = found->claim.property;
         const PropertyReport* property = report_.find(broken == nullptr ? "no_errors" : broken->name);
-        if (property->verdict != Verdict::Violated) {
+        if (is_wanted(property->name)) {
           result.violations.push_back({static_cast<std::size_t>(property - report_.properties.data()),
                                        fixed_model.models[way], std::move(*found)});
         }
@@ -183,6 +189,17 @@ class Simulator {
     }
     result.is_whole = !watchdog_.stopped();
     return result;
+  }
+
+  void look_for_loops(const ir::Program& program, counterexamples::Walk& walk) const {
+    for (std::size_t number = 0; number < program.properties.size(); ++number) {
+      const ir::Property& property = program.properties[number];
+      if (property.kind == ir::PropertyKind::Progress && !walk.violations[number] &&
+          is_wanted(property.name)) {
+        walk.violations[number] =
+            counterexamples::find_bad_loop(program, property, walk.path, walk.states, watchdog_.flag());
+      }
+    }
   }
 
   void count(RunResult& result) {
@@ -206,31 +223,25 @@ class Simulator {
   }
 
   void conclude() {
-    for (std::size_t number = 0; number < report_.properties.size(); ++number) {
-      PropertyReport& property = report_.properties[number];
-      if (property.verdict == Verdict::Violated) {
-        continue;
-      }
-      const std::vector<ir::Property>& declared = model_.program.properties;
-      property.reason = number < declared.size() ? what_is_not_judged(declared[number]) : "";
-      if (property.reason.empty()) {
-        property.reason = "no run violated it";
-      } else {
+    for (PropertyReport& property : report_.properties) {
+      if (property.kind == "reachable") {
+        property.reason = "a simulation cannot judge 'reachable'";
         report_.simulation->not_judged.push_back(property.name);
+      } else if (property.verdict != Verdict::Violated) {
+        property.reason = "no run violated it";
       }
     }
+    report_.ended_by_choice = has_its_answer();
     report_.incomplete_because.push_back(
         fmt::format("a simulation tries only some runs, here {} with --seed {}", runs(), options_.seed));
     if (const std::optional<checker::Stop> stop = watchdog_.reason(); stop && !has_enough()) {
       report_.incomplete_because.push_back(why_stopped(*stop));
     }
-    report_.verdict = overall_verdict(report_);
-    assert(report_.verdict != Verdict::Holds);
   }
 
   const CheckRequest& request_;
   const SimulationOptions& options_;
-  const model::Model model_;
+  const model::Model& model_;
   checker::Watchdog watchdog_;
   checker::Workers workers_;
   std::vector<FixedModel> fixed_models_;
@@ -242,7 +253,13 @@ class Simulator {
 
 CheckReport simulate(const CheckRequest& request, const SimulationOptions& options) {
   const auto start = std::chrono::steady_clock::now();
-  CheckReport report = Simulator(request, options).run();
+  CheckReport report = search_with_users(
+      request, model::compile(request.source, request.settings, {model::TimeChoice::Constraints}),
+      [&](const CheckRequest& asked, const model::Model& model) {
+        return Simulator(asked, model, options).run();
+      });
+  report.verdict = overall_verdict(report);
+  assert(report.verdict != Verdict::Holds);
   report.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   return report;
 }

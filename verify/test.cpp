@@ -45,6 +45,9 @@ class VariantTest {
     whole.search.regions =
         request_.search.regions ||
         std::ranges::any_of(model_.expectations, [](const auto& each) { return each.region.has_value(); });
+    if (whole.search.regions || !may_end_early()) {
+      whole.search.ends_when_answered_past.reset();
+    }
     VariantReport report{.name = request_.settings.variant.value_or(""),
                          .description = model_.description,
                          .check = check(whole, model_)};
@@ -53,12 +56,26 @@ class VariantTest {
           std::ranges::find(model_.expectations, property.name, &model::Expectation::property);
       report.expectations.push_back(
           judge(property, stated == model_.expectations.end() ? model::Expectation() : *stated));
+      if (whole.search.ends_when_answered_past && report.check.ended_by_choice &&
+          property.verdict == Verdict::Unknown && !is_declared(property.name)) {
+        report.expectations.back().outcome = TestOutcome::Skipped;
+      }
       report.outcome = std::max(report.outcome, report.expectations.back().outcome);
     }
     return report;
   }
 
  private:
+  [[nodiscard]] bool is_declared(const std::string& property) const {
+    return std::ranges::count(model_.program.properties, property, &ir::Property::name) != 0;
+  }
+
+  [[nodiscard]] bool may_end_early() const {
+    return std::ranges::any_of(model_.expectations, &model::Expectation::is_violated) &&
+           std::ranges::all_of(model_.expectations,
+                               [&](const model::Expectation& each) { return is_declared(each.property); });
+  }
+
   ExpectationReport judge(const PropertyReport& property, const model::Expectation& expectation) {
     std::string expected = expectation.is_violated ? "violated" : "holds";
     ExpectationResult result = compare(property, expectation.is_violated);

@@ -8,7 +8,9 @@
 
 namespace trawl::verify {
 
-enum class TestOutcome : std::uint8_t { Met, Incomplete, Unmet };
+/// Skipped is for `no_errors` or a built-in property that a variant does not mention, when the search has
+/// ended with the violations that the variant expects.
+enum class TestOutcome : std::uint8_t { Skipped, Met, Incomplete, Unmet };
 
 struct ExpectationReport {
   std::string property;
@@ -53,7 +55,8 @@ std::vector<std::string> find_models(const std::vector<std::string>& paths);
 std::vector<std::string> files_imported_by(const std::vector<std::string>& models);
 /// The variant that the request names or else all of the model's. Throws InputError.
 std::vector<std::string> variants_to_test(const CheckRequest& request);
-/// Throws as `check` does.
+/// The request's `ends_when_answered_past` applies only to a variant that expects a violation, and mentions
+/// nothing that would be left open. Throws as `check` does.
 VariantReport test_variant(CheckRequest request, const std::string& variant);
 
 }  // namespace trawl::verify

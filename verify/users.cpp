@@ -35,6 +35,10 @@ ActionNames actions_in_loop(const Trace& trace, const Test& is_wanted) {
   return names;
 }
 
+bool is_suspect(const ir::Property& stops, const ir::Action& action) {
+  return !action.span.in_library() && !stops.is_about(action);
+}
+
 /// Each set is one way to choose the users that keep the loop of a `stops` going.
 std::vector<ActionNames> restless_users(const ir::Property& stops, const Trace& trace) {
   const ir::Program& program = trace.recording->program;
@@ -74,12 +78,28 @@ ActionNames urgent_users(const ir::Program& program) {
   return users;
 }
 
+/// Whether a counterexample could be set aside, as far as the text of the model tells.
+bool may_have_users(const ir::Program& program) {
+  return std::ranges::any_of(program.actions, [&](const ir::Action& action) {
+    const auto could_play_user = [&](const ir::Property& stops) {
+      return stops.is_stops() && is_suspect(stops, action);
+    };
+    return action.is_optional ? action.may_never_finish
+                              : action.role == ir::ActionRole::Declared &&
+                                    std::ranges::any_of(program.properties, could_play_user);
+  });
+}
+
 class UserSearches {
  public:
   UserSearches(CheckRequest request, const model::Model& model, const Search& search)
       : request_(std::move(request)), model_(model), program_(model.program), search_(search) {}
 
   CheckReport run() {
+    // A search that had to start again would lose what its checkpoint holds.
+    if (request_.search.checkpoints != nullptr && may_have_users(program_)) {
+      request_.search.early_cycles_from.reset();
+    }
     if (const ActionNames urgent = urgent_users(program_); !urgent.empty()) {
       for (const ir::Property& property : program_.properties) {
         if (property.is_stops()) {

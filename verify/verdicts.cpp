@@ -7,6 +7,7 @@
 
 #include "counterexamples/narrate/naming.h"
 #include "model/types/format.h"
+#include "verify/profile.h"
 #include "verify/reduction/search.h"
 #include "verify/resting.h"
 #include "verify/substance.h"
@@ -83,7 +84,8 @@ class VerdictIssuer {
                        .omissions = Omissions::of(model_),
                        .idle_faults = idle_faults(program, result_),
                        .warnings = warnings_of(model_, request_.search, result_),
-                       .solver = result_.solver};
+                       .solver = result_.solver,
+                       .profile = profile_of(request_, options_, model_, result_)};
     for (std::size_t number = 0; number < program.properties.size(); ++number) {
       const ir::Property& property = program.properties[number];
       report.properties.push_back(blank_report(&property));
@@ -233,7 +235,7 @@ PropertyReport blank_report(const ir::Property* property) {
 std::string why_stopped(Stop stop) {
   switch (stop) {
     case Stop::Violation:
-      return "the search stopped at the first violation; --keep-going goes on";
+      return "the search stopped at the first violation (see --keep-going)";
     case Stop::StateLimit:
       return "the search reached its limit of states (--max-states)";
     case Stop::MemoryLimit:

@@ -80,7 +80,10 @@ std::vector<Warning> warnings_of(const model::Model& model, const checker::Searc
   }
   for (std::size_t number = 0; number < program.premises.size(); ++number) {
     const ir::Premise& premise = program.premises[number];
-    if (!premise.fault && !result.premises_held[number]) {
+    // A property that was refuted early has not been evaluated in the later states.
+    if (!premise.fault && !result.premises_held[number] &&
+        (program.properties[premise.property].kind != ir::PropertyKind::Progress ||
+         result.findings[premise.property].status != checker::Status::Refuted)) {
       warnings.push_back({"premise-never-held",
                           fmt::format("in {}, the premise '{}' never held",
                                       program.properties[premise.property].name, premise.span.excerpt()),

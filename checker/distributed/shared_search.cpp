@@ -19,6 +19,7 @@
 #include "checker/distributed/sender.h"
 #include "checker/explore/findings.h"
 #include "checker/explore/refusals.h"
+#include "checker/profile/stored_states.h"
 #include "checker/store/state_importer.h"
 #include "support/diagnostic.h"
 
@@ -61,7 +62,9 @@ class SharedSearch {
   SearchResult run() {
     add_own_initial_states();
     const Stop stop = expand_levels();
-    return conclude(space_, stop, init_run_, common_tally(), {level_ends_, standing_.stored});
+    SearchResult result = conclude(space_, stop, init_run_, common_tally(), {level_ends_, standing_.stored});
+    result.census = census_if_wanted(space_, level_ends_, stop);
+    return result;
   }
 
  private:

@@ -11,6 +11,7 @@
 #include "checker/checkpoint/checkpoints.h"
 #include "checker/explore/audit.h"
 #include "checker/explore/findings.h"
+#include "checker/explore/interlude.h"
 #include "checker/explore/level_walker.h"
 #include "checker/interface/self_checks.h"
 #include "checker/store/state_writer.h"
@@ -94,8 +95,8 @@ class Exploration {
     }
   }
 
-  Stop run(bool keep_going) {
-    const Stop stop = expand_levels(keep_going);
+  Stop run(bool keep_going, Interlude* interlude) {
+    const Stop stop = expand_levels(keep_going, interlude);
     assert(stop != Stop::Exhausted || expanded_ == space_.store.size());
     // `admits` leaves out states, and a checkpoint is the user's file, which may hold anything.
     if (self_checks() != SelfChecks::Off && (stop == Stop::Exhausted || stop == Stop::Violation) &&
@@ -110,7 +111,7 @@ class Exploration {
   }
 
  private:
-  Stop expand_levels(bool keep_going) {
+  Stop expand_levels(bool keep_going, Interlude* interlude) {
     try {
       init_run_.run(program_, watchdog_, [this](ir::Word* state) { walkers_.front()->add_initial(state); });
       // A restored search may be in the middle of a level.
@@ -119,8 +120,15 @@ class Exploration {
         if (keep_going ? space_.context.options.ends_at_error && found_error() : found_violation()) {
           return Stop::Violation;
         }
+        if (interlude != nullptr && interlude->is_due()) {
+          bool goes_on = true;
+          with_store_free([&] { goes_on = interlude->run(tally()); });
+          if (!goes_on) {
+            return Stop::Violation;
+          }
+        }
         if (space_.store.wants_reshaping()) {
-          reshape_store();
+          with_store_free([this] { space_.store.reshape(*watchdog_.flag()); });
         }
         space_.store.pack();
         expand_last_level();
@@ -163,11 +171,12 @@ class Exploration {
     return !watchdog_.stopped();
   }
 
-  void reshape_store() {
+  template <typename Work>
+  void with_store_free(const Work& work) {
     for (const auto& walker : walkers_) {
       walker->detach();
     }
-    space_.store.reshape(*watchdog_.flag());
+    work();
     for (const auto& walker : walkers_) {
       walker->attach();
     }
@@ -216,10 +225,10 @@ class Exploration {
 
 }  // namespace
 
-SearchResult explore_and_judge(StateSpace& space) {
+SearchResult explore_and_judge(StateSpace& space, Interlude* interlude) {
   const SearchOptions& options = space.context.options;
   Exploration exploration(space, Checklist(space.context.program), options.checkpoints);
-  const Stop stop = exploration.run(options.keep_going || options.regions);
+  const Stop stop = exploration.run(options.keep_going || options.regions, interlude);
   // Save first: building the traces may take longer than the sender of a SIGTERM will wait.
   if (options.checkpoints != nullptr) {
     options.checkpoints->save_last(space, stop);
@@ -227,8 +236,8 @@ SearchResult explore_and_judge(StateSpace& space) {
   return exploration.result(stop);
 }
 
-bool explore(StateSpace& space) {
-  return Exploration(space, Checklist()).run(true) == Stop::Exhausted;
+bool explore(StateSpace& space, Interlude* interlude) {
+  return Exploration(space, Checklist()).run(true, interlude) == Stop::Exhausted;
 }
 
 }  // namespace trawl::checker

@@ -6,11 +6,14 @@
 
 namespace trawl::checker {
 
+class Interlude;
+
 /// Fills an empty `space` that pins nothing, and decides every property but those of `progress`, which stay
 /// Open. The space is complete if the result's `stop` is Exhausted. Throws InputError for a bad `init`.
-SearchResult explore_and_judge(StateSpace& space);
+/// If `interlude` ends it, its `stop` is Violation.
+SearchResult explore_and_judge(StateSpace& space, Interlude* interlude = nullptr);
 
-/// Fills an empty `space` and judges nothing. Returns false if the watchdog stopped it.
-bool explore(StateSpace& space);
+/// Fills an empty `space` and judges nothing. Returns false if the watchdog or `interlude` stopped it.
+bool explore(StateSpace& space, Interlude* interlude = nullptr);
 
 }  // namespace trawl::checker

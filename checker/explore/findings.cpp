@@ -148,6 +148,10 @@ void measure(const Tally& tally, Extent extent, const Limits& limits, SearchResu
 
 }  // namespace
 
+bool is_witnessed(const SearchContext& context, std::size_t property, const Tally& tally) {
+  return reachability(context, property, tally, false).status == Status::Witnessed;
+}
+
 SearchResult conclude(StateSpace& space, Stop stop, const InitRun& init_run, Tally tally, Extent extent) {
   for (std::size_t premise = 0; premise < init_run.premises_held.size(); ++premise) {
     tally.premises_held[premise] = tally.premises_held[premise] || init_run.premises_held[premise] != 0;

@@ -17,6 +17,9 @@ struct Extent {
   std::uint64_t stored = 0;
 };
 
+/// Whether each binding of the `reachable` with this number has a witness.
+bool is_witnessed(const SearchContext& context, std::size_t property, const Tally& tally);
+
 /// The result of a search that has ended, with findings for the safety properties and for `no_errors`.
 SearchResult conclude(StateSpace& space, Stop stop, const InitRun& init_run, Tally tally, Extent extent);
 

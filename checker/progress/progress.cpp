@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "checker/explore/explorer.h"
+#include "checker/explore/interlude.h"
 #include "checker/progress/judgement.h"
 #include "checker/progress/resting.h"
 
@@ -33,6 +34,19 @@ bool same_identities(const std::vector<Identity>& left, const std::vector<Identi
   });
 }
 
+/// Ends an exploration with the level that takes it to some size.
+class SizeLimit : public Interlude {
+ public:
+  SizeLimit(const StateSpace& space, std::uint64_t size) : space_(space), size_(size) {}
+
+  [[nodiscard]] bool is_due() const override { return space_.store.size() >= size_; }
+  bool run(const Tally& /*tally*/) override { return false; }
+
+ private:
+  const StateSpace& space_;
+  std::uint64_t size_;
+};
+
 class ProgressSearch {
  public:
   ProgressSearch(StateSpace& space, SearchResult& result, std::vector<RestQuestion> rest_questions)
@@ -41,16 +55,32 @@ class ProgressSearch {
         result_(result),
         rest_questions_(std::move(rest_questions)),
         unanswered_(result.findings.size()) {
+    std::erase_if(rest_questions_, [&](RestQuestion asked) { return is_excused(*asked.property); });
     if (!rest_questions_.empty()) {
       batches_.emplace_back();
     }
     for (std::size_t index = 0; index < context_.program.properties.size(); ++index) {
-      if (context_.program.properties[index].kind == ir::PropertyKind::Progress) {
+      const ir::Property& property = context_.program.properties[index];
+      if (property.kind == ir::PropertyKind::Progress && !is_refuted(index) && !is_excused(property)) {
         ask_about(index);
       }
     }
     // Fewer pins give a smaller graph.
     std::ranges::stable_sort(batches_, {}, [](const PinnedBatch& batch) { return batch.pinned.size(); });
+  }
+
+  /// Each space that pins identities is explored about as far as the paused one.
+  void run_early() {
+    for (const PinnedBatch& batch : batches_) {
+      if (batch.pinned.empty()) {
+        judge_unfinished(space_, context_.watchdog, batch);
+      } else if (!is_refuted(batch) && has_room_to_pin()) {
+        StateSpace pinned(context_, batch.pinned);
+        SizeLimit limit(pinned, space_.store.size());
+        explore(pinned, &limit);
+        judge_unfinished(pinned, context_.watchdog, batch);
+      }
+    }
   }
 
   void run() {
@@ -69,8 +99,7 @@ class ProgressSearch {
         result_.stop = context_.watchdog.reason().value_or(result_.stop);
       }
     }
-    if (std::ranges::any_of(rest_questions_,
-                            [](RestQuestion asked) { return asked.finding->status == Status::Open; })) {
+    if (!rest_questions_.empty() && !has_judged_rest_) {
       result_.stop = context_.watchdog.reason().value_or(result_.stop);
     }
   }
@@ -94,10 +123,24 @@ class ProgressSearch {
     return result_.findings[property].status == Status::Refuted;
   }
 
+  [[nodiscard]] bool is_refuted(const PinnedBatch& batch) const {
+    return std::ranges::all_of(batch.questions,
+                               [&](const BoundProperty& asked) { return is_refuted(asked.property); });
+  }
+
+  [[nodiscard]] bool is_excused(const ir::Property& property) const {
+    return std::ranges::count(context_.options.excused, property.name) != 0;
+  }
+
+  /// A pinned space passes its size by up to a level, which must not take the search to its limit of states.
+  [[nodiscard]] bool has_room_to_pin() const {
+    constexpr std::uint64_t widest_level = 8;
+    const std::optional<std::uint64_t>& limit = context_.options.limits.states;
+    return !limit || space_.store.size() <= *limit / widest_level;
+  }
+
   void answer(const PinnedBatch& batch) {
-    if (!batch.pinned.empty() && std::ranges::all_of(batch.questions, [&](const BoundProperty& asked) {
-          return is_refuted(asked.property);
-        })) {
+    if (!batch.pinned.empty() && is_refuted(batch)) {
       return;
     }
     if (batch.pinned.empty()) {
@@ -119,6 +162,12 @@ class ProgressSearch {
       SearchOptions options{.limits = context_.options.limits};
       options.limits.states.reset();
       Watchdog watchdog(options);
+      judge_unfinished(space, watchdog, batch);
+    }
+  }
+
+  void judge_unfinished(StateSpace& space, Watchdog& watchdog, const PinnedBatch& batch) {
+    if (!watchdog.stopped()) {
       StateGraph states(space, watchdog);
       judge_all(states, batch, false);
     }
@@ -138,6 +187,7 @@ class ProgressSearch {
     }
     if (batch.pinned.empty()) {
       judge_resting(states, rest_questions_, result_.errors);
+      has_judged_rest_ = is_complete;
       for (const RestQuestion& asked : rest_questions_) {
         if (is_complete && asked.finding->status == Status::Open) {
           asked.finding->status = Status::NoCounterexample;
@@ -153,6 +203,7 @@ class ProgressSearch {
   SearchContext& context_;
   SearchResult& result_;
   std::vector<RestQuestion> rest_questions_;
+  bool has_judged_rest_ = false;
   std::vector<PinnedBatch> batches_;
   /// For each property, how many of its questions no complete graph has answered.
   std::vector<std::size_t> unanswered_;
@@ -167,6 +218,20 @@ void decide_progress(StateSpace& space, SearchResult& result) {
   std::vector<RestQuestion> rest_questions = open_rest_questions(space.context.program, result);
   if (result.stop == Stop::Exhausted || result.stop == Stop::StateLimit) {
     progress::ProgressSearch(space, result, std::move(rest_questions)).run();
+  }
+}
+
+void refute_progress_early(StateSpace& space, SearchResult& so_far) {
+  // Generous for a graph and its labels, so that looking early is not what takes a search to its limit.
+  constexpr std::uint64_t bytes_per_state = 512;
+  const MemoryBudget& memory = space.context.watchdog.memory();
+  if (memory.used() + space.store.size() * bytes_per_state > memory.limit()) {
+    return;
+  }
+  try {
+    progress::ProgressSearch(space, so_far, open_rest_questions(space.context.program, so_far)).run_early();
+  } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): the search itself may still fit.
+  } catch (const Stopped&) {         // NOLINT(bugprone-empty-catch): the watchdog has the reason.
   }
 }
 

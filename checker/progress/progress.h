@@ -11,4 +11,8 @@ namespace trawl::checker {
 /// the undecided ones Open, and becomes the result's `stop`.
 void decide_progress(StateSpace& space, SearchResult& result);
 
+/// The same for an exploration that is paused between two levels, of which `so_far` has the `actions_ran`.
+/// Only the findings that it refutes mean anything. It gives up if memory is short.
+void refute_progress_early(StateSpace& space, SearchResult& so_far);
+
 }  // namespace trawl::checker

@@ -12,22 +12,32 @@ std::vector<RestQuestion> open_rest_questions(const ir::Program& program, Search
     return false;
   };
   std::vector<RestQuestion> questions;
-  result.built_ins.assign(program.built_ins.size(), {});
+  result.built_ins.resize(program.built_ins.size());
   for (std::size_t number = 0; number < program.built_ins.size(); ++number) {
+    if (result.built_ins[number].status == Status::Refuted) {
+      continue;
+    }
+    result.built_ins[number] = {};
     const bool cannot_fail = program.built_ins[number].kind == ir::PropertyKind::NoTimelock &&
                              (program.timers.empty() || !any_ran(&ir::Action::is_urgent));
-    if (cannot_fail && result.stop == Stop::Exhausted) {
-      result.built_ins[number].status = Status::NoCounterexample;
-    } else {
+    if (!cannot_fail) {
       questions.push_back({&program.built_ins[number], &result.built_ins[number]});
+    } else if (result.stop == Stop::Exhausted) {
+      result.built_ins[number].status = Status::NoCounterexample;
     }
   }
   for (std::size_t number = 0; number < program.properties.size(); ++number) {
     PropertyFinding& finding = result.findings[number];
-    if (program.properties[number].kind == ir::PropertyKind::Final && finding.status != Status::Refuted &&
-        any_ran(&ir::Action::is_periodic)) {
+    const ir::Property& property = program.properties[number];
+    if (property.kind != ir::PropertyKind::Final || !any_ran(&ir::Action::is_periodic)) {
+      continue;
+    }
+    if (finding.status != Status::Refuted) {
       finding = {};
-      questions.push_back({&program.properties[number], &finding});
+      questions.push_back({&property, &finding});
+    } else if (program.functions[property.condition].effects.fails &&
+               result.errors.status != Status::Refuted) {
+      questions.push_back({&property, &finding});
     }
   }
   return questions;

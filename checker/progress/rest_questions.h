@@ -13,8 +13,9 @@ struct RestQuestion {
   PropertyFinding* finding = nullptr;
 };
 
-/// The built-in properties and, if a periodic action ran, each `final` that is not yet refuted. Leaves their
-/// findings in `result` open, but for those that need no more search, which it leaves out.
+/// The built-in properties and, if a periodic action ran, each `final`. Leaves their findings in `result`
+/// open, but for those that need no more search, which it leaves out. A refuted `final` stays so, and is
+/// listed only if it might still fail to evaluate.
 std::vector<RestQuestion> open_rest_questions(const ir::Program& program, SearchResult& result);
 
 }  // namespace trawl::checker

@@ -58,6 +58,9 @@ class RestChecker {
     if (errors.status != Status::Refuted) {
       refute(fails, errors);
     }
+    if (finding.status == Status::Refuted) {
+      return;
+    }
     if (const std::optional<Vertex> end = refute(is_false, finding)) {
       finding.binding = states_.symmetry().map_binding(to_actual_, property.parameters,
                                                        binding_with(Truth::False, property, *end).value());

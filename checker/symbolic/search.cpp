@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <new>
 
+#include "checker/profile/census.h"
 #include "checker/symbolic/automaton/domain.h"
 #include "checker/symbolic/parallel.h"
 #include "checker/symbolic/progress.h"
@@ -17,6 +18,19 @@ namespace {
 
 bool is_progress(const ir::Property& property) {
   return property.kind == ir::PropertyKind::Progress;
+}
+
+std::shared_ptr<const Census> census_of(const ir::Program& program, const std::deque<ZoneNode>& nodes) {
+  std::vector<std::uint64_t> level_ends;
+  for (const ZoneNode& node : nodes) {
+    const std::uint64_t level_begin = level_ends.size() < 2 ? 0 : level_ends[level_ends.size() - 2];
+    if (level_ends.empty() || (node.parent != nullptr && node.parent->number >= level_begin)) {
+      level_ends.emplace_back();
+    }
+    level_ends.back() = node.number + 1;
+  }
+  return take_census(program, {level_ends, nodes.size(),
+                               [&](std::uint64_t number) { return nodes[number].location->state.data(); }});
 }
 
 class SymbolicSearch {
@@ -128,6 +142,9 @@ class SymbolicSearch {
     result_.actions_ran = space.automaton().actions_ran();
     result_.premises_held = space.automaton().premises_held();
     result_.reduced_types = symmetry_.reduced_types();
+    if (wants_census(options_.profiling, result_.stop)) {
+      result_.census = census_of(program_, space.graph().nodes());
+    }
     for (std::size_t property = 0; property < decisions_.size(); ++property) {
       if (!is_progress(program_.properties[property])) {
         attempt([&] { decisions_[property] = safety.judge(property); });
@@ -208,7 +225,8 @@ class SymbolicSearch {
       if (!finished && !space.is_complete()) {
         return;
       }
-      is_violated |= decisions_[number].finding.status == Status::Refuted;
+      is_violated |= decisions_[number].finding.status == Status::Refuted &&
+                     std::ranges::count(options_.excused, property.name) == 0;
     }
   }
 

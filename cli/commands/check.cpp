@@ -56,12 +56,14 @@ CommandBody declare_check(Flags& flags) {
   flags.text("--graph", "FILE.dot", "Draw every state of a small model for Graphviz",
              command.invocation().graph);
   command.add_checkpoints();
+  command.add_profile();
   return command.running(run_check);
 }
 
 CommandBody declare_solve(Flags& flags) {
   const ModelCommand command(flags);
   command.add_model();
+  command.add_profile();
   return command.running(run_solve);
 }
 

@@ -1,5 +1,8 @@
 #include <algorithm>
 #include <filesystem>
+#include <functional>
+#include <optional>
+#include <set>
 
 #include "cli/commands/commands.h"
 #include "cli/files/trace_files.h"
@@ -9,6 +12,7 @@
 #include "reports/formats/formats.h"
 #include "support/terminal.h"
 #include "verify/substance.h"
+#include "verify/turns.h"
 
 namespace trawl::cli {
 namespace {
@@ -33,35 +37,97 @@ void skip_or_reject(const std::vector<verify::RejectedModel>& hollow, const std:
   }
 }
 
+/// Tests every variant of every model, in turns.
+class TestRun {
+ public:
+  TestRun(verify::CheckRequest request, bool prints_as_it_goes)
+      : request_(std::move(request)), prints_as_it_goes_(prints_as_it_goes) {}
+
+  verify::TestReport run(const std::vector<std::string>& models) {
+    for (const std::string& path : models) {
+      unless_rejected(path, [&] {
+        request_.source = model::read_source(path);
+        for (const std::string& variant : verify::variants_to_test(request_)) {
+          jobs_.push_back({path, request_.source, variant});
+        }
+      });
+    }
+    const verify::Turns turns{
+        [this](std::size_t job, verify::Turns::Deadline deadline) { return attempt(jobs_[job], deadline); },
+        [this](std::size_t job) { print(jobs_[job]); }};
+    turns.take(jobs_.size(), request_.search.limits.deadline);
+    for (Job& job : jobs_) {
+      if (job.report) {
+        report_.variants.push_back(std::move(*job.report));
+      }
+    }
+    skip_or_reject(hollow_, models, report_);
+    return std::move(report_);
+  }
+
+ private:
+  struct Job {
+    std::string path;
+    SourcePtr source;
+    std::string variant;
+    /// Of its latest attempt.
+    std::optional<verify::VariantReport> report;
+  };
+
+  /// A model's first input error is also its last.
+  void unless_rejected(const std::string& path, const std::function<void()>& work) try {
+    if (!refused_.contains(path)) {
+      work();
+    }
+  } catch (const verify::NothingToCheck& error) {
+    refused_.insert(path);
+    hollow_.push_back({path, error.what()});
+  } catch (const InputError& error) {
+    refused_.insert(path);
+    print_error(error.what());
+    report_.rejected.push_back({path, error.what()});
+  }
+
+  bool attempt(Job& job, verify::Turns::Deadline deadline) {
+    job.report.reset();
+    unless_rejected(job.path, [&] {
+      verify::CheckRequest request = request_;
+      request.source = job.source;
+      request.search.limits.deadline = deadline;
+      const ProgressLine progress(request.search);
+      job.report = verify::test_variant(request, job.variant);
+    });
+    return !job.report || !deadline || verify::Turns::Clock::now() < *deadline ||
+           std::ranges::count(job.report->expectations, verify::TestOutcome::Incomplete,
+                              &verify::ExpectationReport::outcome) == 0;
+  }
+
+  void print(const Job& job) const {
+    if (prints_as_it_goes_ && job.report) {
+      print_result(list_entry_text(reports::test_entry(*job.report), {output_colours()}));
+    }
+  }
+
+  verify::CheckRequest request_;
+  bool prints_as_it_goes_;
+  std::vector<Job> jobs_;
+  std::set<std::string> refused_;
+  std::vector<verify::RejectedModel> hollow_;
+  verify::TestReport report_;
+};
+
 ExitCode run_test(Invocation& invocation) {
-  verify::CheckRequest& request = invocation.request;
+  // Up to this size, it costs little to decide `no_errors` as well.
+  constexpr std::uint64_t states_searched_anyway = 100'000;
+  if (!invocation.request.search.keep_going) {
+    invocation.request.search.ends_when_answered_past = states_searched_anyway;
+  }
   const bool prints_as_it_goes = invocation.format == ReportFormat::Text;
   if (invocation.trace_folder) {
     make_trace_folder(*invocation.trace_folder);
   }
-  verify::TestReport report;
-  std::vector<verify::RejectedModel> hollow;
-  const std::vector<std::string> models = verify::find_models(invocation.paths);
-  for (const std::string& path : models) {
-    try {
-      request.source = model::read_source(path);
-      for (const std::string& variant : verify::variants_to_test(request)) {
-        {
-          const ProgressLine progress(request.search);
-          report.variants.push_back(verify::test_variant(request, variant));
-        }
-        if (prints_as_it_goes) {
-          print_result(list_entry_text(reports::test_entry(report.variants.back()), {output_colours()}));
-        }
-      }
-    } catch (const verify::NothingToCheck& error) {
-      hollow.push_back({path, error.what()});
-    } catch (const InputError& error) {
-      print_error(error.what());
-      report.rejected.push_back({path, error.what()});
-    }
-  }
-  skip_or_reject(hollow, models, report);
+  const verify::TestReport report =
+      TestRun(invocation.request, prints_as_it_goes).run(verify::find_models(invocation.paths));
   reports::Report rest = reports::test_report(report);
   if (prints_as_it_goes) {
     rest.parts.erase(rest.parts.begin(), rest.parts.begin() + std::ssize(report.variants));
@@ -80,6 +146,7 @@ CommandBody declare_test(Flags& flags) {
   flags.arguments("PATH", Flags::Need::Required, "Models, or folders of them", command.invocation().paths);
   flags.text("--traces", "DIR", "Save the trace of each unmet expectation there",
              command.invocation().trace_folder);
+  command.add_profile();
   return command.running(run_test);
 }
 

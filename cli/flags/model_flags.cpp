@@ -77,6 +77,8 @@ ModelCommand::ModelCommand(Flags& flags) : flags_(flags) {
   add_settings(flags, invocation_->request.settings);
   add_search_options(flags, invocation_->request.search);
   flags.format(invocation_->format);
+  flags.toggle("--all-steps", "Tell the routine steps of a trace too, and every change",
+               invocation_->request.tells_all_steps);
 }
 
 void ModelCommand::add_path(const char* name, Flags::Need need, const char* help) const {
@@ -102,6 +104,12 @@ void ModelCommand::add_checkpoints() const {
   flags_.toggle("--resume", "Go on from the file that --checkpoint names", request.resumes);
 }
 
+void ModelCommand::add_profile() const {
+  invocation_->request.search.profiling = checker::Profiling::AtALimit;
+  flags_.toggle("--profile", "Say what multiplies the states, even if the search is complete",
+                invocation_->profiles);
+}
+
 void ModelCommand::add_simulation() const {
   verify::SimulationOptions& simulation = invocation_->simulation;
   flags_.quantity("--seed", "42", "Picks the runs (1)",
@@ -117,6 +125,9 @@ void ModelCommand::add_simulation() const {
 CommandBody ModelCommand::running(ExitCode (*run)(Invocation&)) const {
   return [run, invocation = invocation_] {
     invocation->request.search.limits.interrupt = &catch_interrupts();
+    if (invocation->profiles) {
+      invocation->request.search.profiling = checker::Profiling::Always;
+    }
     return run(*invocation);
   };
 }

@@ -27,6 +27,7 @@ struct Invocation {
   std::optional<std::string> trace_folder;
   verify::SimulationOptions simulation;
   CheckpointRequest checkpoint;
+  bool profiles = false;
 };
 
 /// Declares the flags that all these commands have, and then those that one asks for.
@@ -41,6 +42,8 @@ class ModelCommand {
   void add_model() const { add_path("MODEL", Flags::Need::Required, "A .trawl file"); }
   void add_traces() const;
   void add_checkpoints() const;
+  /// Also makes a search that meets a limit take its profile.
+  void add_profile() const;
   void add_simulation() const;
 
   /// Calls `run` with what the flags ask for, and lets Ctrl-C end its searches.

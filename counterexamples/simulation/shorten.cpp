@@ -1,10 +1,13 @@
 // Delta debugging. Stretches of the run are left out, from long ones to single steps and then pairs, and the
 // rest is run again as well as it can be: a step that is no longer possible is skipped, and one whose
 // choices no longer fit takes another outcome. What is kept is always a real run that ends in a violation.
+// If that is a loop, each trial goes on with two more rounds of it, and is searched for a loop of its own.
 #include "counterexamples/simulation/shorten.h"
 
 #include <algorithm>
 #include <map>
+
+#include "counterexamples/simulation/bad_loop.h"
 
 namespace trawl::counterexamples {
 namespace {
@@ -15,6 +18,8 @@ using Moves = std::vector<ir::Move>;
 constexpr std::uint64_t most_steps = 3'000'000;
 constexpr std::size_t longest_for_pairs = 80;
 constexpr int most_outcomes = 64;
+/// Looking for a loop costs about this many steps for each state.
+constexpr std::uint64_t steps_to_find_loop = 20;
 
 Moves without(Moves moves, std::size_t begin, std::size_t end) {
   moves.erase(moves.begin() + static_cast<std::ptrdiff_t>(begin),
@@ -79,12 +84,22 @@ class Shortener {
     }
   }
 
-  bool try_moves(const Moves& moves) {
-    const std::optional<PathClaim> claim = rerun(moves);
-    if (!claim || path_.moves.size() >= length()) {
+  bool try_moves(Moves moves) {
+    const Moves loop = without(best_.path.moves, 0, best_.path.loop_start.value_or(length()));
+    for (int round = 0; round < 2; ++round) {
+      moves.insert(moves.end(), loop.begin(), loop.end());
+    }
+    std::optional<Counterexample> found;
+    if (const std::optional<PathClaim> claim = rerun(moves)) {
+      found = ending_here(path_, *claim);
+    } else if (!loop.empty()) {
+      steps_ += steps_to_find_loop * states_.size();
+      found = find_bad_loop(stepper_.program(), *monitor_.property(), path_, states_, stop_);
+    }
+    if (!found || found->path.moves.size() >= length()) {
       return false;
     }
-    best_ = ending_here(path_, *claim);
+    best_ = std::move(*found);
     return true;
   }
 

@@ -7,8 +7,8 @@
 
 namespace trawl::counterexamples {
 
-/// A counterexample to the same property with fewer steps, though perhaps not the fewest. The given one must
-/// not have a loop. The effort is bounded, and `stop` ends it sooner.
+/// A counterexample to the same property with fewer steps, though perhaps not the fewest. The effort is
+/// bounded, and `stop` ends it sooner.
 Counterexample shorten(const ir::Program& program, Counterexample counterexample,
                        const std::atomic<bool>* stop);
 

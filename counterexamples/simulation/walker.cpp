@@ -39,6 +39,10 @@ Walk RandomWalker::walk(std::uint64_t seed, std::uint64_t most_steps, bool keep_
   for (std::uint64_t* rarity : {&fault_rarity_, &time_rarity_, &optional_rarity_}) {
     *rarity = std::uint64_t{1} << below(rarity_levels);
   }
+  calm_from_.reset();
+  if (std::ranges::any_of(program_.properties, &ir::Property::is_stops) && below(2) == 0) {
+    calm_from_ = below(1 + (most_steps >> (1 + below(rarity_levels))));
+  }
   has_failed_ = false;
   walk_ = {};
   walk_.violations.resize(monitors_.size());
@@ -133,6 +137,7 @@ bool RandomWalker::start() {
   } else {
     model::require_assigned(program_, draw.state.data());
     state_ = std::move(draw.state);
+    walk_.states.push_back(state_);
     observe(nullptr);
   }
   return draw.outcome.end == End::Done;
@@ -158,15 +163,21 @@ bool RandomWalker::step() {
 }
 
 bool RandomWalker::is_outside_event(ir::InstanceId instance) const {
+  return program_.action_of(instance).role == ir::ActionRole::Declared &&
+         program_.starts_optional(instance, state_.data());
+}
+
+bool RandomWalker::has_stopped(ir::InstanceId instance) const {
   const ir::Action& action = program_.action_of(instance);
-  return action.is_optional && action.role == ir::ActionRole::Declared &&
-         program_.pause_of(instance, state_.data()) == 0;
+  return calm_from_ && walk_.path.moves.size() >= *calm_from_ && action.is_optional &&
+         (action.may_never_finish || is_outside_event(instance));
 }
 
 bool RandomWalker::try_instance(ir::InstanceId instance, bool may_inject) {
   const ir::Arguments& arguments = program_.instances[instance].arguments;
-  if (stepper_.interpreter().evaluate(program_.action_of(instance).guard, arguments, state_.data()).end ==
-      End::Dropped) {
+  if (has_stopped(instance) ||
+      stepper_.interpreter().evaluate(program_.action_of(instance).guard, arguments, state_.data()).end ==
+          End::Dropped) {
     return false;
   }
   std::vector<Draw> left = draws(instance);
@@ -190,6 +201,7 @@ bool RandomWalker::try_instance(ir::InstanceId instance, bool may_inject) {
       // The step changes nothing, but `step` properties must still be judged on it.
       take({instance, std::move(draw.choices)}, std::move(draw.state));
       walk_.path.moves.pop_back();
+      walk_.states.pop_back();
     }
   }
   return false;
@@ -218,6 +230,7 @@ bool RandomWalker::try_time() {
 void RandomWalker::take(ir::Move move, Bits state) {
   walk_.path.moves.push_back(std::move(move));
   std::swap(state_, state);
+  walk_.states.push_back(state_);
   observe(&state);
 }
 

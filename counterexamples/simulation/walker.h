@@ -15,6 +15,8 @@ namespace trawl::counterexamples {
 struct Walk {
   /// With `values` left empty.
   ir::Path path;
+  /// The initial state, and the one after each move that did not fail.
+  std::vector<Bits> states;
   /// For each of the program's properties, and then for `no_errors`: its first violation.
   std::vector<std::optional<Counterexample>> violations;
   /// How many of the paths that it tried were cut at each site.
@@ -48,6 +50,7 @@ class RandomWalker {
   bool start();
   bool step();
   [[nodiscard]] bool is_outside_event(ir::InstanceId instance) const;
+  [[nodiscard]] bool has_stopped(ir::InstanceId instance) const;
   bool try_instance(ir::InstanceId instance, bool may_inject);
   bool try_time();
   void take(ir::Move move, Bits state);
@@ -67,6 +70,8 @@ class RandomWalker {
   std::uint64_t fault_rarity_ = 1;
   std::uint64_t time_rarity_ = 1;
   std::uint64_t optional_rarity_ = 1;
+  /// The step from which optional actions stop for good, if they do.
+  std::optional<std::uint64_t> calm_from_;
   bool has_failed_ = false;
   Bits state_;
   Walk walk_;

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "counterexamples/export/json.h"
+#include "reports/commands/profile_section.h"
 #include "support/quantities.h"
 
 namespace trawl::reports {
@@ -166,6 +167,9 @@ Grade grade_within(Grade section, Grade property) {
 
 /// The grade of an outcome, and its public name.
 std::pair<Grade, const char*> graded(verify::TestOutcome outcome) {
+  if (outcome == verify::TestOutcome::Skipped) {
+    return {Grade::Skipped, "skipped"};
+  }
   if (outcome == verify::TestOutcome::Incomplete) {
     return {Grade::Incomplete, "incomplete"};
   }
@@ -249,6 +253,9 @@ Section search_section(const verify::CheckReport& check) {
     section.caveats.push_back(
         {Caveat::Kind::Undecided, section.reason + ".", "/incomplete_because", check.incomplete_because});
   }
+  if (check.profile) {
+    add_profile(section, *check.profile);
+  }
   return section;
 }
 
@@ -269,6 +276,10 @@ Section variant_section(const verify::VariantReport& variant) {
     fields["expectations"].push_back(
         {{"property", name}, {"expected", expected}, {"outcome", word}, {"found", found}});
     item.grade = grade_within(section.grade, grade);
+    if (outcome == verify::TestOutcome::Skipped) {
+      item.notes = {name + " is not decided, since the search ended with the violations that were expected"};
+      continue;
+    }
     const std::string note = grade == Grade::Passed
                                  ? fmt::format("{} {}, as expected", name, expected)
                                  : fmt::format("expected {} {}, but {}", name, expected, found);

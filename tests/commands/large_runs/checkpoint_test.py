@@ -159,6 +159,17 @@ class ReleasesTest(CheckpointTest):
                 self.file.write_bytes((FIXTURES / f"format_{version}.checkpoint").read_bytes())
                 self.assert_right_result()
 
+    def test_the_first_release_compiled_faults_and_the_library_differently(self):
+        for name in "faults", "library":
+            with self.subTest(name):
+                model = (FIXTURES / f"{name}.trawl").read_text(encoding="utf-8")
+                saved = (FIXTURES / f"{name}.checkpoint").read_bytes()
+                self.file.write_bytes(saved)
+                done = self.check(model, *RESUME, *JSON, status=1)
+                self.assertIn("the search starts again", done.stderr)
+                self.assertIn(saved, [path.read_bytes() for path in self.folder.glob("*.old")])
+                self.assertEqual(report_of(done)["properties"], self.report(model, status=1)["properties"])
+
     def test_states_with_another_meaning_are_kept_but_not_used(self):
         self.check(self.model, *SAVE, *FIXTURE_SETTINGS, "--max-states", "20", status=1)
         data = self.file.read_bytes()

@@ -37,12 +37,9 @@ class Simulate(CommandTest):
         self.assertEqual((report["verdict"], report["runs"], report["not_judged"]),
                          ("incomplete", 50, ["works"]))
 
-    def test_says_that_it_cannot_judge_loops(self):
-        self.assertEqual(self.simulate(SPIN, "--runs", "20", status=3)["not_judged"], ["ends"])
-
     def test_finds_each_kind_of_violation(self):
         up = "var n: 0..3\naction up when n < 3 { n += 1 }\n"
-        for model in [RACE, FAULTS, HOT_LOOP, DEADLINE, "var n: 0..3\naction up { n += 1 }",
+        for model in [RACE, FAULTS, HOT_LOOP, DEADLINE, SPIN, "var n: 0..3\naction up { n += 1 }",
                       "var n: 0..1\ninit { n = 2 - n }", up + "invariant odd: 6 / (3 - n) > 0",
                       up + "final low: n < 3", up + "step slow: n < 3 || old(n) == 3",
                       "var n: bool\naction idle { n = n }\nstep moves: n != old(n)",

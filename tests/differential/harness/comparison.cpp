@@ -164,7 +164,10 @@ class Examiner {
       return disagree("trace values", property.name + " is not violated at" + spell(*property.trace));
     }
     const naive::Shortest shortest = answer->judgements[number].counterexample;
-    if (shortest && !is_timed()) {
+    // A state between rounds is known to be at rest only later than a quiescent one that lies deeper.
+    const bool may_be_between_rounds = property.kind != "invariant" && property.kind != "step" &&
+                                       std::ranges::any_of(model_.actions, &Action::is_periodic);
+    if (shortest && !is_timed() && !may_be_between_rounds) {
       expect("trace length", std::to_string(property.trace->steps.size()), std::to_string(*shortest),
              property.name + ": ");
     }

@@ -110,6 +110,9 @@ trawl::verify::CheckRequest request_for(const Setup& setup, const Model& model, 
   request.search.reducing = setup.reducing;
   request.search.keep_going = setup.keep_going;
   request.search.regions = setup.regions;
+  // One mix looks for cycles only at the end, and the others from their first few states on.
+  request.search.early_cycles_from =
+      setup.keep_going && !setup.symmetry ? std::nullopt : std::optional<std::uint64_t>(4);
   // Far more than a generated model has, so that a search which runs away still ends.
   request.search.limits.states = 200'000;
   if (setup.assignment) {

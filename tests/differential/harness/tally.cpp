@@ -11,8 +11,9 @@ namespace harness {
 namespace {
 
 constexpr std::array verdict_words{"holds", "unknown", "violated"};
-constexpr std::array claim_words{"invariant",         "reachable",         "step",    "final",  "eventually",
-                                 "always eventually", "eventually always", "leadsto", "within", "rate"};
+constexpr std::array claim_words{
+    "invariant",         "reachable", "step",   "final", "eventually", "always eventually",
+    "eventually always", "leadsto",   "within", "rate",  "stops"};
 
 bool any_judgement(const std::vector<naive::Answer>& answers, bool naive::Judgement::* flag) {
   return std::ranges::any_of(

@@ -119,6 +119,7 @@ void add_action(Draft& draft, const Routine& signature, const Move& move) {
   action.is_strong = random.percent(40);
   action.is_optional = random.percent(12);
   action.is_urgent = draft.style.profile == Profile::Timed && random.percent(30);
+  action.is_periodic = draft.style.profile == Profile::Progress && !action.is_optional && random.percent(35);
 
   // Each instance that can pause multiplies the states.
   const bool yields = draft.style.yields && action.code.parameter_count < 2 && random.percent(60);

@@ -1,5 +1,7 @@
 #include "tests/differential/harness/generator/properties.h"
 
+#include <algorithm>
+
 #include "tests/differential/harness/generator/expressions.h"
 
 namespace harness {
@@ -82,6 +84,15 @@ Claim random_claim(Draft& draft) {
   if (profile == Profile::Timed && random.percent(20)) {
     return random.pick({Within, Rate});
   }
+  // To let an urgent user stop, the product searches another model, in which time does not wait for it.
+  const auto is_urgent_user = [](const Action& action) { return action.is_urgent && action.is_optional; };
+  if (profile != Profile::Safety && std::ranges::none_of(draft.model.actions, is_urgent_user) &&
+      random.percent(12)) {
+    return Stops;
+  }
+  if (std::ranges::any_of(draft.model.actions, &Action::is_periodic) && random.percent(12)) {
+    return Final;
+  }
   if (profile == Profile::Safety || random.percent(profile == Profile::Timed ? 50 : 15)) {
     return random.pick({Invariant, Invariant, Reachable, Step, Final});
   }
@@ -92,7 +103,7 @@ Property random_property(Draft& draft, Claim claim) {
   Random& random = draft.random;
   draft.move_on();
   Property property{.claim = claim, .duration = fixed_duration(draft)};
-  if (claim == Claim::Rate) {
+  if (claim == Claim::Rate || claim == Claim::Stops) {
     property.action = draft.model.actions[random.below(draft.model.actions.size())].name;
     property.limit = 1 + random.below(3);
     property.code.body = always();

@@ -115,6 +115,8 @@ class Explorer {
 
   void expand(Vertex& vertex, std::size_t number) {
     std::vector<Ready> ready;
+    bool starts_round = false;
+    bool is_working = false;
     for (Duty duty = 0; duty < graph_.instances.size(); ++duty) {
       const Instance& instance = graph_.instances[duty];
       const bool idle = !vertex.state.unfinished.contains(instance);
@@ -142,8 +144,10 @@ class Explorer {
       }
       if (changes || ends_early) {
         ready.push_back({duty, changes, idle && instance.action->is_optional});
+        (idle && instance.action->is_periodic ? starts_round : is_working) |= !ready.back().exempt;
       }
     }
+    vertex.between_rounds = starts_round && !is_working;
 
     const State later = one_unit_later(model_, vertex.state);
     vertex.timer_runs = later != vertex.state;

@@ -34,6 +34,8 @@ struct Vertex {
   /// What is still owed if cuts and errors make nobody ready.
   std::set<Duty> firmly_owed;
   bool quiescent = false;
+  /// Whether some instances are owed, and all are periodic ones that have not started.
+  bool between_rounds = false;
   bool timer_runs = false;
   bool urgent_is_ready = false;
   /// Whether some path is cut or fails.

@@ -6,6 +6,7 @@
 
 #include "tests/differential/harness/naive/cycles.h"
 #include "tests/differential/harness/naive/timing.h"
+#include "tests/differential/harness/naive/traps.h"
 
 namespace harness::naive {
 namespace {
@@ -29,6 +30,8 @@ class Judge {
       case Claim::Rate:
         judgement_.refuted |= exceeds_rate(graph_, property_, duration());
         return;
+      case Claim::Stops:
+        return check_stops();
       default:
         return check_progress();
     }
@@ -66,11 +69,36 @@ class Judge {
   }
 
   void check_states() {
-    for (const Vertex& vertex : graph_.vertices) {
-      if (property_.claim == Claim::Invariant || vertex.quiescent) {
-        require(vertex.depth, vertex.state);
+    const VertexSet is_judged =
+        property_.claim == Claim::Final ? states_at_rest(graph_) : VertexSet(graph_.vertices.size(), true);
+    for (std::size_t number = 0; number < is_judged.size(); ++number) {
+      if (is_judged[number]) {
+        require(graph_.vertices[number].depth, graph_.vertices[number].state);
       }
     }
+  }
+
+  /// It looks for a fair run without optional actions, where starting the watched one is a further duty.
+  void check_stops() {
+    Graph calm = graph_;
+    const Duty repetition = calm.first_pick() + calm.pick_count++;
+    const auto action_of = [&](const Edge& edge) {
+      return edge.actor == calm.clock() ? nullptr : calm.instances[edge.actor].action;
+    };
+    for (Vertex& vertex : calm.vertices) {
+      vertex.owed.insert(repetition);
+      vertex.firmly_owed.insert(repetition);
+      std::erase_if(vertex.edges,
+                    [&](const Edge& edge) { return action_of(edge) && action_of(edge)->is_optional; });
+      for (Edge& edge : vertex.edges) {
+        if (edge.starts && action_of(edge)->name == property_.action) {
+          edge.picks.push_back(repetition);
+        }
+      }
+    }
+    const VertexSet everywhere(calm.vertices.size(), true);
+    judgement_.refuted = has_fair_cycle(calm, everywhere, everywhere, Fairness::Full);
+    judgement_.doubtful = !judgement_.refuted && has_fair_cycle(calm, everywhere, everywhere, Fairness::Firm);
   }
 
   void check_steps() {

@@ -5,6 +5,9 @@
 
 namespace harness::naive {
 
+/// For each vertex, whether `final` is judged there.
+std::vector<bool> states_at_rest(const Graph& graph);
+
 bool breaks_comes_to_rest(const Graph& graph);
 bool breaks_no_timelock(const Graph& graph);
 

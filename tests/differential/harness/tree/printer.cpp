@@ -61,8 +61,9 @@ std::string function_declaration(const Model& model, std::size_t number, const s
 std::string action_declaration(const Model& model, const Action& action, const std::string& indent) {
   const CodePrinter printer(model, action.code.component);
   const std::string guard = printer.expression(action.guard);
-  return fmt::format("{}{}{}action {}{}{} {}", action.is_urgent ? "urgent " : "",
-                     action.is_strong ? "strong " : "", action.is_optional ? "optional " : "", action.name,
+  return fmt::format("{}{}{}{}action {}{}{} {}", action.is_periodic ? "periodic " : "",
+                     action.is_urgent ? "urgent " : "", action.is_strong ? "strong " : "",
+                     action.is_optional ? "optional " : "", action.name,
                      optional_parameters(model, action.code), guard == "true" ? "" : " when " + guard,
                      printer.block(action.code.body, indent));
 }
@@ -118,6 +119,8 @@ std::string property_declaration(const Model& model, const Property& property) {
     case Claim::Within:
       return fmt::format("progress {}: {} leadsto {} within {}", head, printer.expression(property.trigger),
                          condition, printer.expression(property.duration));
+    case Claim::Stops:
+      return fmt::format("progress {}: stops {}", head, full_name(model, property.action));
     case Claim::Rate:
       return fmt::format("rate {}: at most {} {} per {}", head, property.limit,
                          full_name(model, property.action), printer.expression(property.duration));

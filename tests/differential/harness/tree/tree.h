@@ -186,6 +186,7 @@ struct Action {
   bool is_strong = false;
   bool is_optional = false;
   bool is_urgent = false;
+  bool is_periodic = false;
 };
 
 enum class Claim : std::uint8_t {
@@ -199,6 +200,7 @@ enum class Claim : std::uint8_t {
   LeadsTo,
   Within,
   Rate,
+  Stops,
 };
 
 struct Property {
@@ -210,7 +212,7 @@ struct Property {
   Node trigger;
   /// The deadline of Within, or the window of Rate.
   Node duration;
-  /// For Rate: at most `limit` starts of the action with this name.
+  /// For Rate: at most `limit` starts of the action with this name. For Stops: finitely many.
   std::string action;
   std::size_t limit = 0;
 };
