@@ -1,10 +1,11 @@
 # Each top-level folder is a library that may include only the folders before it in this list.
-set(TRAWL_LAYERS support model properties checker counterexamples verify api cluster reports lsp cli)
+set(TRAWL_LAYERS support model properties checker counterexamples verify api cluster live reports lsp cli)
 
 # Declares trawl_<folder> from the sources of the calling folder, and fails its build on an upward include.
 function(trawl_layer folder)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.h)
-  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  # Programs and plug-ins are targets of their own.
+  list(FILTER sources EXCLUDE REGEX "/(main|module/[^/]*)\\.cpp$")
 
   list(FIND TRAWL_LAYERS ${folder} position)
   math(EXPR visible_count "${position} + 1")
@@ -23,7 +24,7 @@ function(trawl_layer folder)
   set_target_properties(trawl_${folder} PROPERTIES LINKER_LANGUAGE CXX)
   target_include_directories(trawl_${folder} PUBLIC ${PROJECT_SOURCE_DIR})
   # These layers leave the heavy work to those below, so the time to compile them matters more than their speed.
-  if(folder MATCHES "^(counterexamples|verify|api|reports|lsp|cli)$")
+  if(folder MATCHES "^(counterexamples|verify|api|live|reports|lsp|cli)$")
     target_compile_options(trawl_${folder} PRIVATE $<$<CONFIG:Release>:-O1>)
   endif()
   trawl_form_units(trawl_${folder})

@@ -8,11 +8,11 @@ packages_for() {
     build)
       echo g++ cmake ninja-build ccache mold python3
       echo llvm-14-dev libz3-dev libtbb-dev libboost-graph-dev libfmt-dev libfyaml-dev libzstd-dev
-      echo doctest-dev nlohmann-json3-dev libcli11-dev libopenmpi-dev
+      echo doctest-dev nlohmann-json3-dev libcli11-dev libopenmpi-dev libssl-dev libjq-dev
       ;;
     test)
       echo z3 openmpi-bin graphviz cmark-gfm chromium fonts-liberation
-      echo zsh fish neovim groff-base
+      echo zsh fish neovim groff-base curl
       # A Node.js that is not Debian's brings its own npm, and conflicts with Debian's.
       command -v npm >/dev/null || echo npm
       ;;

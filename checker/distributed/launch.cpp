@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
-#include <filesystem>
 #include <initializer_list>
 #include <thread>
 #include <utility>
@@ -14,6 +13,7 @@
 #include "checker/explore/workers.h"
 #include "checker/store/memory.h"
 #include "support/diagnostic.h"
+#include "support/plug_in.h"
 
 namespace trawl::checker {
 namespace {
@@ -40,23 +40,19 @@ unsigned count_in(std::initializer_list<const char*> variables) {
 }
 
 StartTransport load_plug_in() {
-  std::error_code unknown;
-  const std::filesystem::path folder = std::filesystem::read_symlink("/proc/self/exe", unknown).parent_path();
-  for (const std::filesystem::path& path : {folder / plug_in_name, folder / "../lib/trawl" / plug_in_name}) {
-    if (!path.is_absolute() || !std::filesystem::exists(path, unknown)) {
-      continue;
-    }
-    // Open MPI's own plug-ins look for its symbols among the global ones.
-    void* library = dlopen(path.c_str(), RTLD_NOW | RTLD_GLOBAL);
-    void* entry = library != nullptr ? dlsym(library, transport_entry_point) : nullptr;
-    if (entry == nullptr) {
-      refuse(dlerror());
-    }
-    return reinterpret_cast<StartTransport>(entry);
+  const std::optional<std::string> path = find_plug_in(plug_in_name);
+  if (!path) {
+    refuse(fmt::format(
+        "this Trawl was built or installed without MPI: there is no {} beside it or in ../lib/trawl",
+        plug_in_name));
   }
-  refuse(fmt::format(
-      "this Trawl was built or installed without MPI: there is no {} beside it or in ../lib/trawl",
-      plug_in_name));
+  // Open MPI's own plug-ins look for its symbols among the global ones.
+  void* library = dlopen(path->c_str(), RTLD_NOW | RTLD_GLOBAL);
+  void* entry = library != nullptr ? dlsym(library, transport_entry_point) : nullptr;
+  if (entry == nullptr) {
+    refuse(dlerror());
+  }
+  return reinterpret_cast<StartTransport>(entry);
 }
 
 }  // namespace

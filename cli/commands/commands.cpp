@@ -35,6 +35,7 @@ std::vector<Command> all_commands() {
       {"simulate", "Take random runs of a model that is too large to exhaust", declare_simulate},
       {"manifests", "Check Kubernetes YAML or JSON, with no model to write", declare_manifests},
       {"conform", "Find a run of the library that explains what a cluster recorded", declare_conform},
+      {"run", "Try each fault at each write of a real controller, with no model", declare_run},
       {"new", "Write a working model of an operator, to start from", declare_new},
       {"fmt", "Give models the standard layout", declare_fmt},
       {"lsp", "Serve an editor on standard input and output", declare_lsp},

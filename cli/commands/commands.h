@@ -18,6 +18,7 @@ CommandBody declare_replay(Flags& flags);
 CommandBody declare_simulate(Flags& flags);
 CommandBody declare_manifests(Flags& flags);
 CommandBody declare_conform(Flags& flags);
+CommandBody declare_run(Flags& flags);
 CommandBody declare_new(Flags& flags);
 CommandBody declare_fmt(Flags& flags);
 CommandBody declare_lsp(Flags& flags);

@@ -20,6 +20,21 @@ constexpr unsigned most_threads = 1024;
   throw InputError({{}, error.what(), fmt::format("'{} --help' shows the usage", command)});
 }
 
+/// CLI11 splits an argument in square brackets at its commas, which would ruin a line for the shell. So those
+/// after `--` get a last byte that no argument can have, until they are stored. It wants them in reverse.
+std::vector<std::string> shielded_arguments(int argc, char** argv) {
+  std::vector<std::string> arguments(argv + 1, argv + argc);
+  for (auto argument = std::ranges::find(arguments, "--"); argument != arguments.end(); ++argument) {
+    argument->append(argument->starts_with('[') ? 1 : 0, '\0');
+  }
+  std::ranges::reverse(arguments);
+  return arguments;
+}
+
+std::string unshielded(const std::string& argument) {
+  return argument.substr(0, argument.find('\0'));
+}
+
 Usage usage_of(const CLI::App& command) {
   Usage usage{.name = command.get_name(), .job = command.get_description()};
   for (const CLI::Option* option : command.get_options()) {
@@ -44,12 +59,14 @@ Usage Flags::program_usage() const {
 }
 
 void Flags::argument(const std::string& name, Need need, const std::string& help, const Store& store) {
-  command_.add_option_function<std::string>(name, store, help)->required(need == Need::Required);
+  command_.add_option_function<std::string>(name, store, help)
+      ->required(need == Need::Required)
+      ->transform(unshielded);
 }
 
 void Flags::arguments(const std::string& name, Need need, const std::string& help,
                       std::vector<std::string>& target) {
-  command_.add_option(name, target, help)->required(need == Need::Required);
+  command_.add_option(name, target, help)->required(need == Need::Required)->transform(unshielded);
 }
 
 void Flags::toggle(const std::string& flag, const std::string& help, bool& target) {
@@ -139,7 +156,7 @@ ExitCode parse_and_run(const std::vector<Command>& commands, int argc, char** ar
   }
   app.require_subcommand(0, 1);
   try {
-    app.parse(argc, argv);
+    app.parse(shielded_arguments(argc, argv));
   } catch (const CLI::Success& request) {
     app.exit(request);
     return ExitCode::Success;

@@ -1,12 +1,28 @@
 #pragma once
 
 #include <chrono>
+#include <string>
 
 #include "checker/search.h"
 
 namespace trawl::cli {
 
-/// Shows a search's progress on standard error, if that is a terminal, and wipes it away when it dies.
+/// A line on standard error that is written again and again, and wiped away when it dies.
+class StatusLine {
+ public:
+  StatusLine() = default;
+  ~StatusLine();
+  StatusLine(const StatusLine&) = delete;
+  StatusLine& operator=(const StatusLine&) = delete;
+
+  /// Only for a terminal.
+  void show(const std::string& text);
+
+ private:
+  bool is_shown_ = false;
+};
+
+/// Shows a search's progress, if standard error is a terminal.
 class ProgressLine {
  public:
   explicit ProgressLine(checker::SearchOptions& options);
@@ -19,7 +35,7 @@ class ProgressLine {
 
   checker::SearchOptions& options_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
-  bool is_shown_ = false;
+  StatusLine line_;
 };
 
 }  // namespace trawl::cli

@@ -1,0 +1,21 @@
+find_package(Boost REQUIRED)
+find_package(OpenSSL 3)
+find_path(JQ_INCLUDE_DIR jq.h)
+find_library(JQ_LIBRARY jq)
+
+trawl_layer(live)
+target_link_libraries(trawl_live PUBLIC trawl_cluster PRIVATE Boost::headers Threads::Threads ${CMAKE_DL_LIBS})
+
+# Only this plug-in links OpenSSL and libjq, and only `trawl run` loads it.
+if(OpenSSL_FOUND AND JQ_INCLUDE_DIR AND JQ_LIBRARY)
+  add_library(trawl_run MODULE module/certificates.cpp module/https.cpp module/jq.cpp)
+  target_include_directories(trawl_run PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(trawl_run SYSTEM PRIVATE ${JQ_INCLUDE_DIR})
+  target_link_libraries(trawl_run PRIVATE Boost::headers OpenSSL::SSL ${JQ_LIBRARY} Threads::Threads)
+  target_compile_options(trawl_run PRIVATE $<$<CONFIG:Release>:-O1>)
+  set_target_properties(trawl_run PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+  add_dependencies(trawl_live trawl_run)
+  install(TARGETS trawl_run LIBRARY DESTINATION lib/trawl COMPONENT main)
+else()
+  message(WARNING "`trawl run` will not work: it needs the headers of OpenSSL 3 and libjq")
+endif()
