@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cassert>
-#include <span>
 #include <utility>
 
 #include "support/huge_pages.h"
@@ -42,8 +41,8 @@ void spread(const Digraph& graph, const Valuation& valuation, std::vector<bool>&
     pacer.tick();
     members[vertex] = true;
     std::uint8_t* const reached = is_reached.data();
-    const Vertex* const targets = graph.targets.data();
-    for (const Vertex target : std::span(targets + graph.begin(vertex), targets + graph.end(vertex))) {
+    for (Edge edge = graph.begin(vertex), end = graph.end(vertex); edge < end; ++edge) {
+      const Vertex target = graph.targets[edge];
       if (target < sweep && reached[target] == 0 && !members[target] && !valuation.goal[target]) {
         behind.push_back(target);
       }

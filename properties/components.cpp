@@ -19,22 +19,23 @@ constexpr Vertex first_component = max_vertices + 1;
 
 class Tarjan {
  public:
-  Tarjan(const Digraph& graph, const std::vector<bool>* usable, std::vector<Vertex>& marks, const Poll& poll)
-      : graph_(graph), usable_(usable), marks_(marks.data()), pacer_(poll) {}
-
-  /// Gives a final mark to each of `vertices`, which are unvisited. Returns the `Partition::starts` of the
-  /// components that have a cycle.
-  std::vector<Vertex> mark_components(std::span<const Vertex> vertices) {
-    reserve_on_huge_pages(open_, vertices.size());
-    reserve_on_huge_pages(path_, vertices.size());
-    // Most edges lead to a later vertex, so going backwards settles many without a jump.
-    for (std::size_t position = vertices.size(); position-- > 0;) {
-      if (marks_[vertices[position]] == unvisited) {
-        search_from(vertices[position]);
-      }
-    }
-    return std::move(starts_);
+  Tarjan(const Digraph& graph, const std::vector<bool>* usable, std::vector<Vertex>& marks,
+         std::size_t unvisited_count, const Poll& poll)
+      : graph_(graph), usable_(usable), marks_(marks.data()), pacer_(poll) {
+    reserve_on_huge_pages(open_, unvisited_count);
+    reserve_on_huge_pages(path_, unvisited_count);
   }
+
+  /// Gives a final mark to `vertex`, and to all that it reaches. Most edges lead to a later vertex, so taking
+  /// the vertices backwards settles many without a jump.
+  void settle(Vertex vertex) {
+    if (marks_[vertex] == unvisited) {
+      search_from(vertex);
+    }
+  }
+
+  /// Those of the components that have a cycle, as in Partition.
+  std::vector<Vertex> take_starts() { return std::move(starts_); }
 
  private:
   struct Visit {
@@ -81,7 +82,7 @@ class Tarjan {
       count += is_unvisited;
     }
     for (; waiting_count_ < count; ++waiting_count_) {
-      __builtin_prefetch(graph_.targets.data() + graph_.begin(waiting_[waiting_count_]));
+      graph_.targets.prefetch(graph_.begin(waiting_[waiting_count_]));
     }
     path_.push_back(visit);
   }
@@ -119,6 +120,30 @@ class Tarjan {
   std::vector<Vertex> starts_{0};
 };
 
+/// The components with a cycle among `vertex_at(0)` up to `vertex_at(count)`. Those of them whose mark is not
+/// `unvisited` are left out.
+template <typename VertexAt>
+Partition split(const Digraph& graph, const std::vector<bool>* usable, std::vector<Vertex>& marks,
+                const Poll& poll, std::size_t count, VertexAt vertex_at) {
+  Partition partition;
+  {
+    Tarjan tarjan(graph, usable, marks, count, poll);
+    for (std::size_t position = count; position-- > 0;) {
+      tarjan.settle(vertex_at(position));
+    }
+    partition.starts = tarjan.take_starts();
+  }
+  partition.vertices = filled_on_huge_pages<Vertex>(partition.starts.back());
+  std::vector<Vertex> places = partition.starts;
+  for (std::size_t position = 0; position < count; ++position) {
+    const Vertex vertex = vertex_at(position);
+    if (const Vertex mark = std::exchange(marks[vertex], no_vertex); mark != no_vertex) {
+      partition.vertices[places[mark - first_component]++] = vertex;
+    }
+  }
+  return partition;
+}
+
 }  // namespace
 
 void Partition::add(std::span<const Vertex> part) {
@@ -136,20 +161,19 @@ Partition ComponentFinder::cyclic_components(std::span<const Vertex> vertices) {
   for (const Vertex vertex : vertices) {
     marks_[vertex] = unvisited;
   }
-  Partition partition{.starts = Tarjan(graph_, usable_, marks_, poll_).mark_components(vertices)};
-  partition.vertices = filled_on_huge_pages<Vertex>(partition.starts.back());
-  std::vector<Vertex> places = partition.starts;
-  for (const Vertex vertex : vertices) {
-    if (const Vertex mark = std::exchange(marks_[vertex], no_vertex); mark != no_vertex) {
-      partition.vertices[places[mark - first_component]++] = vertex;
-    }
-  }
-  return partition;
+  return split(graph_, usable_, marks_, poll_, vertices.size(),
+               [&](std::size_t position) { return vertices[position]; });
 }
 
 Partition region_components(const Digraph& graph, const std::vector<bool>& region, const Poll& poll,
                             const std::vector<bool>* usable) {
-  return ComponentFinder(graph, poll, usable).cyclic_components(vertices_in(region));
+  std::vector<Vertex> marks;
+  reserve_on_huge_pages(marks, region.size());
+  for (const bool is_member : region) {
+    marks.push_back(is_member ? unvisited : no_vertex);
+  }
+  return split(graph, usable, marks, poll, marks.size(),
+               [](std::size_t position) { return static_cast<Vertex>(position); });
 }
 
 std::vector<Vertex> vertices_in(const std::vector<bool>& set) {

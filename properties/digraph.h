@@ -8,6 +8,8 @@
 #include <limits>
 #include <vector>
 
+#include "support/packed_array.h"
+
 namespace trawl::properties {
 
 using Vertex = std::uint32_t;
@@ -45,7 +47,7 @@ struct Digraph {
   std::vector<Vertex> initial;
   /// The edges out of `v` are `first_edge[v]` up to `first_edge[v + 1]`.
   std::vector<Edge> first_edge{0};
-  std::vector<Vertex> targets;
+  PackedArray<Vertex> targets;
 
   [[nodiscard]] std::size_t vertex_count() const { return first_edge.size() - 1; }
   [[nodiscard]] Edge begin(Vertex vertex) const { return first_edge[vertex]; }

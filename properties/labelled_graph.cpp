@@ -43,7 +43,6 @@ Edge LabelledGraph::add_edge(Vertex target, TakenId taken) {
 void LabelledGraph::reserve(std::size_t vertices, std::size_t edges) {
   reserve_on_huge_pages(shape_.first_edge, vertices + 1);
   reserve_on_huge_pages(vertex_labels_, vertices);
-  reserve_on_huge_pages(shape_.targets, edges);
   reserve_on_huge_pages(edge_labels_, edges);
 }
 

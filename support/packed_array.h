@@ -34,7 +34,7 @@ class PackedArray {
     }
     const Block& block = blocks_[index / block_size];
     const std::size_t offset = index % block_size * block.width();
-    const Word* const word = block.words + offset / word_bits;
+    const Word* const word = words_of(block) + offset / word_bits;
     // Two shifts, since one by the whole width of a word is undefined.
     Word bits = word[0] >> offset % word_bits | word[1] << 1 << (word_bits - 1 - offset % word_bits);
     Word number = 0;
@@ -48,7 +48,7 @@ class PackedArray {
   [[gnu::always_inline]] void prefetch(std::size_t index) const {
     if (index / block_size < blocks_.size()) {
       const Block& block = blocks_[index / block_size];
-      __builtin_prefetch(block.words + index % block_size * block.width() / word_bits);
+      __builtin_prefetch(words_of(block) + index % block_size * block.width() / word_bits);
     }
   }
 
@@ -73,14 +73,20 @@ class PackedArray {
   static constexpr std::size_t largest_chunk_words = 8 * huge_page_bytes / sizeof(Word);
 
   struct Block {
-    const Word* words = nullptr;
-    std::array<Half, halves> least{};
+    /// Where its words are.
+    std::uint32_t start = 0;
+    std::uint16_t chunk = 0;
     std::array<std::uint8_t, halves> widths{};
+    std::array<Half, halves> least{};
 
     [[nodiscard]] std::size_t width() const { return widths.front() + (halves == 2 ? widths.back() : 0); }
   };
 
   static Half half_of(Word number, std::size_t half) { return static_cast<Half>(number >> half * half_bits); }
+
+  [[nodiscard]] const Word* words_of(const Block& block) const {
+    return chunks_[block.chunk].data() + block.start;
+  }
 
   void pack_tail() {
     Block block;
@@ -96,21 +102,25 @@ class PackedArray {
     }
     const std::size_t width = block.width();
     Word* const words = take_words(block_size * width / word_bits);
-    block.words = words;
+    block.start = static_cast<std::uint32_t>(words - chunks_.back().data());
+    block.chunk = static_cast<std::uint16_t>(chunks_.size() - 1);
+    Word filling = 0;
     std::size_t offset = 0;
     for (const Number number : tail_) {
       Word bits = half_of(number, 0) - block.least.front();
       if constexpr (halves == 2) {
         bits |= Word{half_of(number, 1) - block.least.back()} << block.widths.front();
       }
-      words[offset / word_bits] |= bits << offset % word_bits;
-      words[offset / word_bits + 1] = bits >> 1 >> (word_bits - 1 - offset % word_bits);
+      const std::size_t shift = offset % word_bits;
+      filling |= bits << shift;
+      words[offset / word_bits] = filling;
+      filling = shift + width < word_bits ? filling : bits >> 1 >> (word_bits - 1 - shift);
       offset += width;
     }
     blocks_.push_back(block);
   }
 
-  /// Zeroed. Words never move, so growing needs no second copy.
+  /// Words never move, so growing needs no second copy.
   Word* take_words(std::size_t count) {
     if (chunks_.empty() || chunks_.back().size() + count + spare_words > chunks_.back().capacity()) {
       std::vector<Word> chunk;
@@ -124,15 +134,8 @@ class PackedArray {
     return &chunk[chunk.size() - spare_words - count];
   }
 
-  /// Blocks point into it, so it may be moved but not copied.
-  struct Chunks : std::vector<std::vector<Word>> {
-    Chunks() = default;
-    Chunks(Chunks&&) noexcept = default;
-    Chunks& operator=(Chunks&&) noexcept = default;
-  };
-
   std::vector<Block> blocks_;
-  Chunks chunks_;
+  std::vector<std::vector<Word>> chunks_;
   std::size_t words_used_ = 0;
   std::array<Number, block_size> tail_{};
   std::size_t tail_size_ = 0;

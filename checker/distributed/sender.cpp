@@ -6,8 +6,8 @@ Sender::Sender(StateSpace& space, const Checklist& checklist, std::size_t rank_c
     : LevelWalker(space, checklist), words_(space.context.program.state_words()), outboxes_(rank_count) {}
 
 bool Sender::expand(std::uint64_t begin, std::uint64_t end, std::size_t depth) {
-  return walk(begin, end, depth, [this](const ir::Word* successor, ir::Word hash) {
-    ir::Bits& outbox = outboxes_[owner_of(hash, outboxes_.size())];
+  return walk(begin, end, depth, [this](const ir::Word* successor) {
+    ir::Bits& outbox = outboxes_[owner_of({successor, words_}, outboxes_.size())];
     outbox.insert(outbox.end(), successor, successor + words_);
   });
 }

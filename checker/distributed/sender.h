@@ -2,16 +2,18 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "checker/explore/level_walker.h"
+#include "checker/store/hash.h"
 
 namespace trawl::checker {
 
-/// From the state's `hash_of`. It is stirred again, so that a rank's states fill its own index evenly.
-inline std::size_t owner_of(std::uint64_t hash, std::size_t rank_count) {
+/// The store's hash is stirred again, so that a rank's states fill its own index evenly.
+inline std::size_t owner_of(std::span<const ir::Word> state, std::size_t rank_count) {
   constexpr unsigned half = model::word_bits / 2;
-  return (stir(hash, 1) >> half) * rank_count >> half;
+  return (stir(hash_of(state.data(), state.size()), 1) >> half) * rank_count >> half;
 }
 
 /// One thread's share of a rank's work: expands and judges states, and sorts their successors by owner.

@@ -74,7 +74,7 @@ class SharedSearch {
       Canonicaliser canonicaliser(context_.symmetry);
       init_run_.run(context_.program, context_.watchdog, [&](ir::Word* state) {
         canonicaliser.canonicalise(state);
-        if (owner_of(hash_of(state, words_), ranks_.count()) == ranks_.own()) {
+        if (owner_of({state, words_}, ranks_.count()) == ranks_.own()) {
           importer(0).add({state, words_});
           context_.watchdog.report_states(space_.store.size());
         }

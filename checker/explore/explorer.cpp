@@ -38,21 +38,21 @@ class StoringWalker : public LevelWalker {
   bool expand(std::uint64_t begin, std::uint64_t end, std::size_t depth) {
     StateWriter& writer = *writer_;
     if (const auto& admits = space_.context.options.admits) {
-      return walk(begin, end, depth, [&](const ir::Word* successor, ir::Word hash) {
+      return walk(begin, end, depth, [&](const ir::Word* successor) {
         if (admits(successor)) {
-          writer.add(successor, hash);
+          writer.add(successor);
           count_successor();
         }
       });
     }
     if (space_.context.program.state_words() == 1) {
-      return walk_narrow(begin, end, depth, [&](bool is_new, ir::Word successor, ir::Word hash) {
-        writer.add_if(is_new, successor, hash);
+      return walk_narrow(begin, end, depth, [&](bool is_new, ir::Word successor) {
+        writer.add_if(is_new, successor);
         count_successor();
       });
     }
-    return walk(begin, end, depth, [&](const ir::Word* successor, ir::Word hash) {
-      writer.add(successor, hash);
+    return walk(begin, end, depth, [&](const ir::Word* successor) {
+      writer.add(successor);
       count_successor();
     });
   }

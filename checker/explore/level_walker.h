@@ -20,43 +20,41 @@ class alignas(2 * cache_line_bytes) LevelWalker {
         expander_(space.context.engine, watchdog_.flag()),
         monitor_(space.context.program, checklist, expander_),
         canonicaliser_(space.context.symmetry, space.pinned),
-        words_(space.context.program.state_words()),
         is_symmetric_(!space.context.symmetry.is_trivial()),
-        recent_(words_, true),
-        recent_raw_(words_, true) {}
+        recent_(space.context.program.state_words(), space.context.options.shortcuts),
+        recent_raw_(space.context.program.state_words(), space.context.options.shortcuts) {}
 
   /// Expands the states numbered `begin` up to `end`, and calls `keep` with the representative of each
-  /// successor and its `hash_of`. It may leave out those that it has given before. Returns false if the
+  /// successor. It may leave out those that it has given before. Returns false if the
   /// watchdog stopped it, or the memory ran out.
   template <typename Keep>
   bool walk(std::uint64_t begin, std::uint64_t end, std::size_t depth, Keep keep) {
     return walk_raw(begin, end, depth, [&](ir::Word* successor) {
       if (is_symmetric_) {
-        if (!recent_raw_.is_new(successor, hash_of(successor, words_))) {
+        if (!recent_raw_.is_new(successor)) {
           return;
         }
         canonicaliser_.canonicalise(successor);
       }
-      if (const ir::Word hash = hash_of(successor, words_); recent_.is_new(successor, hash)) {
-        keep(successor, hash);
+      if (recent_.is_new(successor)) {
+        keep(successor);
       }
     });
   }
 
   /// The same for states of one word, where a mispredicted branch would cost more than all the rest. It calls
-  /// `keep_if(is_new, state, hash)`.
+  /// `keep_if(is_new, state)`.
   template <typename KeepIf>
   bool walk_narrow(std::uint64_t begin, std::uint64_t end, std::size_t depth, KeepIf keep_if) {
     return walk_raw(begin, end, depth, [&](ir::Word* successor) {
       if (is_symmetric_) {
-        if (!recent_raw_.is_new(*successor, hash_of(successor, 1))) {
+        if (!recent_raw_.is_new(*successor)) {
           return;
         }
         canonicaliser_.canonicalise(successor);
       }
       const ir::Word state = *successor;
-      const ir::Word hash = hash_of(&state, 1);
-      keep_if(recent_.is_new(state, hash), state, hash);
+      keep_if(recent_.is_new(state), state);
     });
   }
 
@@ -111,7 +109,6 @@ class alignas(2 * cache_line_bytes) LevelWalker {
   Expander expander_;
   SafetyMonitor monitor_;
   Canonicaliser canonicaliser_;
-  std::size_t words_;
   bool is_symmetric_;
   RecentStates recent_;
   /// Successors as they were before they were canonicalised.

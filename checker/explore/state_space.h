@@ -21,7 +21,7 @@ struct SearchContext {
       : program(searched),
         options(asked),
         watchdog(asked),
-        engine(searched, asked.engine, watchdog, true),
+        engine(searched, asked.engine, watchdog, asked.shortcuts),
         workers(asked.threads),
         symmetry(searched, asked.symmetry) {}
 

@@ -48,8 +48,8 @@ class alignas(cache_line_bytes) NeglectFinder {
     if (coming.size() > 2 * lookahead) {
       __builtin_prefetch(&shape_.first_edge[coming[2 * lookahead]]);
       const Edge edge = shape_.begin(coming[lookahead]);
-      __builtin_prefetch(&shape_.targets[edge]);
-      __builtin_prefetch(&states_.mover(edge));
+      shape_.targets.prefetch(edge);
+      states_.prefetch_mover(edge);
     }
   }
 

@@ -10,20 +10,6 @@
 namespace trawl::checker::progress {
 namespace {
 
-constexpr std::size_t edge_bytes = sizeof(Vertex) + sizeof(Mover);
-
-/// Reserved room that is never written takes no memory, and saves copying the edges as they grow.
-template <typename T>
-void reserve_generously(std::vector<T>& of_edges, std::uint64_t vertices, const MemoryBudget& budget) {
-  constexpr std::uint64_t ample_degree = 32;
-  const std::uint64_t most_edges = (budget.limit() - budget.used()) / edge_bytes;
-  try {
-    reserve_on_huge_pages(of_edges, std::min(vertices * ample_degree, most_edges));
-  } catch (const std::bad_alloc&) {
-    of_edges.reserve(vertices);
-  }
-}
-
 /// The vertices of a run at which the sides of a property are true.
 struct Truths {
   std::vector<Vertex> goal;
@@ -123,15 +109,12 @@ StateGraph::StateGraph(StateSpace& space, Watchdog& watchdog)
     is_obliged_.push_back(!action.is_optional && action.role != ir::ActionRole::Clock ? 1 : 0);
   }
   reserve_on_huge_pages(shape_.first_edge, count + 1);
-  reserve_generously(movers_, count, memory());
-  reserve_generously(shape_.targets, count, memory());
-  if (keeps_traits_) {
-    reserve_generously(edge_traits_, count, memory());
-  }
   map_in_order(
       count,
       [&](unsigned worker, Vertex begin, Vertex end) { return expand(successors_[worker], begin, end); },
       [&](const Rows& rows) { append(rows); });
+  // Most properties are decided without looking up another state, and that takes memory of its own.
+  space.store.rows().drop_index();
 }
 
 ir::Bits StateGraph::state(Vertex vertex) {
@@ -236,21 +219,28 @@ void StateGraph::append(const Rows& rows) {
   if (shape_.targets.size() + rows.targets.size() > properties::max_edges) {
     throw std::bad_alloc();
   }
-  charge_.add(rows.targets.size() * edge_bytes + rows.quiescent.size() * sizeof(Vertex));
-  shape_.targets.insert(shape_.targets.end(), rows.targets.begin(), rows.targets.end());
-  movers_.insert(movers_.end(), rows.movers.begin(), rows.movers.end());
+  const std::size_t bytes_before = edge_bytes();
+  for (std::size_t edge = 0; edge < rows.targets.size(); ++edge) {
+    shape_.targets.push_back(rows.targets[edge]);
+    movers_.push_back(std::bit_cast<std::uint16_t>(rows.movers[edge]));
+  }
   const Edge first = shape_.first_edge.back();
   const auto ends =
       shape_.first_edge.insert(shape_.first_edge.end(), rows.degrees.begin(), rows.degrees.end());
   std::inclusive_scan(ends, shape_.first_edge.end(), ends, std::plus(), first);
   quiescent_.insert(quiescent_.end(), rows.quiescent.begin(), rows.quiescent.end());
-  charge_.add(rows.edge_traits.size() * sizeof(EdgeTraits) + rows.state_traits.size() * sizeof(StateTraits));
-  edge_traits_.insert(edge_traits_.end(), rows.edge_traits.begin(), rows.edge_traits.end());
   state_traits_.insert(state_traits_.end(), rows.state_traits.begin(), rows.state_traits.end());
   for (const EdgeTraits edge : rows.edge_traits) {
+    edge_traits_.push_back(std::bit_cast<std::uint16_t>(edge));
     undisturbed_.push_back(edge.is_disturbance == 0);
   }
   is_closed_ = is_closed_ && rows.is_closed;
+  charge_.add(edge_bytes() - bytes_before + rows.quiescent.size() * sizeof(Vertex) +
+              rows.state_traits.size() * sizeof(StateTraits));
+}
+
+std::size_t StateGraph::edge_bytes() const {
+  return shape_.targets.bytes() + movers_.bytes() + edge_traits_.bytes();
 }
 
 properties::Valuation StateGraph::evaluate(const ir::Property& property, const ir::Arguments& binding) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <deque>
 #include <map>
@@ -31,10 +32,13 @@ class StateGraph {
   [[nodiscard]] const properties::Poll& poll() const { return poll_; }
 
   [[nodiscard]] const properties::Digraph& shape() const { return shape_; }
-  [[nodiscard]] const Mover& mover(Edge edge) const { return movers_[edge]; }
+  [[nodiscard]] Mover mover(Edge edge) const { return std::bit_cast<Mover>(movers_[edge]); }
+  [[gnu::always_inline]] void prefetch_mover(Edge edge) const { movers_.prefetch(edge); }
   [[nodiscard]] const std::vector<Vertex>& quiescent() const { return quiescent_; }
   // These four are only for a program with a built-in property, a `final` or a `stops`.
-  [[nodiscard]] EdgeTraits edge_traits(Edge edge) const { return edge_traits_[edge]; }
+  [[nodiscard]] EdgeTraits edge_traits(Edge edge) const {
+    return std::bit_cast<EdgeTraits>(edge_traits_[edge]);
+  }
   [[nodiscard]] StateTraits state_traits(Vertex vertex) const { return state_traits_[vertex]; }
   /// The edges that are no disturbance.
   [[nodiscard]] const std::vector<bool>& undisturbed() const { return undisturbed_; }
@@ -89,18 +93,19 @@ class StateGraph {
   Rows expand(Successors& successors, Vertex begin, Vertex end) const;
   void drop_repeats(Rows& rows) const;
   void append(const Rows& rows);
+  [[nodiscard]] std::size_t edge_bytes() const;
 
   StateSpace& space_;
   properties::Poll poll_;
   std::deque<Successors> successors_;
   Charge charge_;
   properties::Digraph shape_;
-  std::vector<Mover> movers_;
+  PackedArray<std::uint16_t> movers_;
   /// For each instance, whether fairness obliges it whenever it is ready.
   std::vector<std::uint8_t> is_obliged_;
   std::vector<Vertex> quiescent_;
   bool keeps_traits_;
-  std::vector<EdgeTraits> edge_traits_;
+  PackedArray<std::uint16_t> edge_traits_;
   std::vector<StateTraits> state_traits_;
   std::vector<bool> undisturbed_;
   std::optional<properties::Partition> undisturbed_cycles_;

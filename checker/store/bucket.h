@@ -108,7 +108,7 @@ struct Buckets {
   }
   [[nodiscard]] std::uint32_t after(std::uint32_t place) const { return place + 1 == count ? 0 : place + 1; }
   Bucket& operator[](std::uint32_t place) const { return first[place]; }
-  /// Harmless even after the index has moved. GCC drops a call to it, as having no effect, unless it is
+  /// GCC drops a call to it, as having no effect, unless it is
   /// inlined first; the same goes for its callers.
   [[gnu::always_inline]] void prefetch(std::uint32_t place) const { __builtin_prefetch(first + place); }
 };

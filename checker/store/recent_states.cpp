@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "checker/store/hash.h"
-
 namespace trawl::checker {
 namespace {
 
@@ -21,16 +19,13 @@ std::size_t slot_count(std::size_t state_words) {
 
 RecentStates::RecentStates(std::size_t state_words, bool is_on)
     : state_words_(static_cast<std::uint32_t>(state_words)),
-      slot_mask_(static_cast<std::uint32_t>(slot_count(state_words) - 1)),
+      slot_shift_(static_cast<std::uint32_t>(std::countl_zero(slot_count(state_words) - 1))),
       is_off_(is_on ? 0 : 1),
       pages_(slot_count(state_words) * state_words * sizeof(model::Word)) {
-  model::Word* const slots = pages_.as<model::Word>();
-  // A slot starts with a state that belongs elsewhere. Zeros will do for all but one.
-  const auto home_of = [&](const model::Word* state) { return slot_of(hash_of(state, state_words_)); };
-  const std::size_t home_of_zeros = home_of(slots);
-  model::Word* const stranger = slots + home_of_zeros * state_words_;
-  while (home_of(stranger) == home_of_zeros) {
-    ++*stranger;
+  // A slot starts with a state that belongs elsewhere. Zeros will do for all but the first.
+  model::Word* const first = pages_.as<model::Word>();
+  while (slot_of(first, state_words) == 0) {
+    ++*first;
   }
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 
@@ -15,19 +16,24 @@ class RecentStates {
   /// Unless `is_on`, every state is new.
   RecentStates(std::size_t state_words, bool is_on);
 
-  /// False only if it was called with `state` before. `hash` is the state's `hash_of`.
-  [[nodiscard]] bool is_new(const model::Word* state, model::Word hash) {
-    return is_new(state, hash, state_words_);
-  }
+  /// False only if it was called with `state` before.
+  [[nodiscard]] bool is_new(const model::Word* state) { return is_new(state, state_words_); }
   /// For states of one word.
-  [[nodiscard]] bool is_new(model::Word state, model::Word hash) { return is_new(&state, hash, 1); }
+  [[nodiscard]] bool is_new(model::Word state) { return is_new(&state, 1); }
 
  private:
-  /// The store uses the other bits of the hash.
-  [[nodiscard]] std::size_t slot_of(model::Word hash) const { return hash >> 8 & slot_mask_; }
+  /// A poor hash would only lose a few repeats, so it is a quick one.
+  [[nodiscard, gnu::always_inline]] std::size_t slot_of(const model::Word* state, std::size_t words) const {
+    constexpr model::Word odd_multiplier = 0xd6e8feb86659fd93;
+    model::Word hash = 0;
+    for (std::size_t word = 0; word < words; ++word) {
+      hash = std::rotl(hash, 29) + state[word] * odd_multiplier;
+    }
+    return (words == 1 ? hash : hash * odd_multiplier) >> slot_shift_;
+  }
 
-  [[gnu::always_inline]] bool is_new(const model::Word* state, model::Word hash, std::size_t words) {
-    model::Word* const remembered = pages_.as<model::Word>() + slot_of(hash) * words;
+  [[gnu::always_inline]] bool is_new(const model::Word* state, std::size_t words) {
+    model::Word* const remembered = pages_.as<model::Word>() + slot_of(state, words) * words;
     model::Word difference = is_off_;
     for (std::size_t word = 0; word < words; ++word) {
       difference |= remembered[word] ^ state[word];
@@ -37,7 +43,7 @@ class RecentStates {
   }
 
   std::uint32_t state_words_;
-  std::uint32_t slot_mask_;
+  std::uint32_t slot_shift_;
   std::uint32_t is_off_;
   Pages pages_;
 };

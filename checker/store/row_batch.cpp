@@ -11,6 +11,8 @@
 #include <thread>
 #include <utility>
 
+#include "checker/store/hash.h"
+
 namespace trawl::checker {
 
 using model::Word;
@@ -50,12 +52,7 @@ std::span<const std::uint32_t> RowBatch::look_up(bool adds) {
     return {};
   }
   const std::scoped_lock visit(visitor_);
-  const Buckets buckets = visitor_.buckets();
-  for (std::uint32_t position = 0; position < count; ++position) {
-    places_[position] = buckets.home(hashes_[position]);
-    numbers_[position] = RowTable::absent;
-    to_read_[position] = static_cast<std::uint16_t>(position);
-  }
+  find_homes(count);
   read_count_ = count;
   confirm_count_ = 0;
   while (read_count_ != 0) {
@@ -66,6 +63,21 @@ std::span<const std::uint32_t> RowBatch::look_up(bool adds) {
   }
   confirm_matches(adds);
   return std::span(numbers_).first(count);
+}
+
+/// A prefetch holds up what follows it until its page is found. In a short loop, those waits overlap.
+inline void RowBatch::find_homes(std::uint32_t count) {
+  const Buckets buckets = visitor_.buckets();
+  const Word* const rows = rows_.data();
+  const std::size_t words = row_words_;
+  for (std::uint32_t position = 0; position < count; ++position) {
+    const Word hash = words == 1 ? hash_of(rows + position, 1) : hash_of(rows + position * words, words);
+    buckets.prefetch(buckets.home(hash));
+    hashes_[position] = hash;
+    places_[position] = buckets.home(hash);
+    numbers_[position] = RowTable::absent;
+    to_read_[position] = static_cast<std::uint16_t>(position);
+  }
 }
 
 /// Sorts rows by what their buckets hold: their tag, or else a free slot, or neither.

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <span>
 
-#include "checker/store/hash.h"
 #include "checker/store/row_table.h"
 
 namespace trawl::checker {
@@ -20,20 +19,17 @@ class RowBatch {
   [[nodiscard]] std::uint32_t size() const { return size_; }
   [[nodiscard]] bool is_full() const { return size_ == capacity; }
 
-  /// Takes a copy of `row`, whose `hash_of` is `hash`. The batch must not be full.
-  void push(const model::Word* row, model::Word hash) {
-    model::Word* const copy = &rows_[std::size_t{size_} * row_words_];
+  /// Takes a copy of `row`. The batch must not be full.
+  void push(const model::Word* row) {
+    model::Word* const copy = &rows_[std::size_t{size_++} * row_words_];
     for (std::uint32_t word = 0; word < row_words_; ++word) {
       copy[word] = row[word];
     }
-    note(hash, true);
   }
-  /// For rows of one word.
-  void push(model::Word word) { push_if(true, word, hash_of(&word, 1)); }
-  /// The same, without a branch on `is_wanted`.
-  [[gnu::always_inline]] void push_if(bool is_wanted, model::Word word, model::Word hash) {
+  /// For rows of one word, without a branch on `is_wanted`.
+  void push(model::Word word, bool is_wanted = true) {
     rows_[size_] = word;
-    note(hash, is_wanted);
+    size_ += static_cast<std::uint32_t>(is_wanted);
   }
 
   // These two empty the batch, and give each row's number, valid until the next push. They throw
@@ -48,15 +44,8 @@ class RowBatch {
   /// Positions in the batch, with room for one more, so that it can be added to without a branch.
   using Positions = std::array<std::uint16_t, capacity + 1>;
 
-  [[gnu::always_inline]] void note(model::Word hash, bool is_wanted) {
-    const Buckets& buckets = visitor_.buckets();
-    const auto wanted = static_cast<std::uint32_t>(is_wanted);
-    hashes_[size_] = hash;
-    buckets.prefetch(buckets.home(hash) & -wanted);
-    size_ += wanted;
-  }
-
   std::span<const std::uint32_t> look_up(bool adds);
+  void find_homes(std::uint32_t count);
   void read_buckets();
   void claim_buckets();
   void publish(std::span<const std::uint16_t> claimed);

@@ -2,8 +2,7 @@
 
 namespace trawl::checker {
 
-StateFinder::StateFinder(StateStore& store, StateCodec& codec)
-    : codec_(codec), batch_words_(store.rows().row_words()), batch_(store.rows()) {}
+StateFinder::StateFinder(StateStore& store, StateCodec& codec) : codec_(codec), batch_(store.rows()) {}
 
 std::vector<std::uint32_t> StateFinder::take_numbers() {
   push_keys();
@@ -12,15 +11,6 @@ std::vector<std::uint32_t> StateFinder::take_numbers() {
   std::vector<std::uint32_t> numbers = numbers_;
   numbers_.clear();
   return numbers;
-}
-
-void StateFinder::enqueue_wide(const model::Word* state) {
-  if (!codec_.is_tree()) {
-    batch_.push(state, hash_of(state, batch_words_));
-    find_if_full();
-  } else if (codec_.enqueue(state)) {
-    push_keys();
-  }
 }
 
 void StateFinder::push_keys() {

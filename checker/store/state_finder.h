@@ -15,11 +15,11 @@ class StateFinder {
   StateFinder(StateStore& store, StateCodec& codec);
 
   void enqueue(const model::Word* state) {
-    if (batch_words_ == 1 && !codec_.is_tree()) {
-      batch_.push(*state);
+    if (!codec_.is_tree()) {
+      batch_.push(state);
       find_if_full();
-    } else {
-      enqueue_wide(state);
+    } else if (codec_.enqueue(state)) {
+      push_keys();
     }
   }
   /// The number of each queued state, or `RowTable::absent` if it is not stored. Empties the queue.
@@ -31,12 +31,10 @@ class StateFinder {
       find();
     }
   }
-  void enqueue_wide(const model::Word* state);
   void push_keys();
   void find();
 
   StateCodec& codec_;
-  std::size_t batch_words_;
   RowBatch batch_;
   /// The queue is these, then the batch, and then the codec's.
   std::vector<std::uint32_t> numbers_;

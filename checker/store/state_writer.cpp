@@ -5,7 +5,7 @@ namespace trawl::checker {
 StateWriter::StateWriter(StateStore& store, StateCodec& codec)
     : codec_(codec),
       is_tree_(codec.is_tree()),
-      batch_words_(store.rows().row_words()),
+
       batch_(store.rows()) {}
 
 void StateWriter::flush() {

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <cstddef>
-
 #include "checker/store/state_store.h"
 
 namespace trawl::checker {
@@ -14,19 +12,17 @@ class StateWriter {
   StateWriter(StateStore& store, StateCodec& codec);
 
   /// The state is in the store by the next `flush` at the latest. Those of one batch may change places.
-  void add(const model::Word* state) { add(state, is_tree_ ? 0 : hash_of(state, batch_words_)); }
-  /// For a caller that has the state's `hash_of`.
-  void add(const model::Word* state, model::Word hash) {
+  void add(const model::Word* state) {
     if (!is_tree_) {
-      batch_.push(state, hash);
+      batch_.push(state);
       insert_if_full();
     } else if (codec_.enqueue(state)) {
       add_queued();
     }
   }
   /// For states of one word, without a branch on `is_wanted`.
-  [[gnu::always_inline]] void add_if(bool is_wanted, model::Word state, model::Word hash) {
-    batch_.push_if(is_wanted, state, hash);
+  [[gnu::always_inline]] void add_if(bool is_wanted, model::Word state) {
+    batch_.push(state, is_wanted);
     insert_if_full();
   }
 
@@ -42,7 +38,6 @@ class StateWriter {
 
   StateCodec& codec_;
   bool is_tree_;
-  std::size_t batch_words_;
   RowBatch batch_;
 };
 

@@ -21,7 +21,7 @@ struct CorpusModel {
 };
 
 inline SearchOptions plain_options(bool keep_going) {
-  return {.threads = 1, .engine = EngineChoice::Interpreter, .keep_going = keep_going};
+  return {.threads = 1, .engine = EngineChoice::Interpreter, .shortcuts = false, .keep_going = keep_going};
 }
 
 /// The small models of tests/models that need no constraints and have no timed property.

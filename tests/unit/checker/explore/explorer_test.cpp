@@ -5,6 +5,7 @@
 #include "checker/search.h"
 #include "model/compile.h"
 #include "support/diagnostic.h"
+#include "tests/unit/checker/explore/corpus.h"
 
 namespace trawl::checker {
 namespace {
@@ -40,6 +41,43 @@ TEST_CASE("a counterexample is shortest, and the same on any number of threads")
   CHECK(alone.findings[0].path.moves.size() == 17);
   CHECK(instances_of(alone.findings[0]) == instances_of(together.findings[0]));
   CHECK(together.findings[1].status == Status::NoCounterexample);
+}
+
+TEST_CASE("the shortcuts change no result") {
+  const auto compare = [](const ir::Program& program) {
+    SearchOptions options = plain_options(true);
+    const SearchResult plain = search(program, options);
+    options.shortcuts = true;
+    check_same_result(search(program, options), plain);
+  };
+  for (const CorpusModel& entry : corpus()) {
+    CAPTURE(entry.path);
+    compare(entry.model.program);
+  }
+  // Enough instances for an index of the guards, with a clock that urgent ones hold back.
+  compare(model::compile(make_source("test.trawl", R"(
+    var x: 0..299
+    var wait: timer
+    action next(from: 0..298) when x == from && !wait.running { x += 1; wait.start(2) }
+    urgent action skip(from: 0..9) when x == 10 * from && wait.running { x += 2 }
+    invariant low: x < 200
+  )"),
+                         {}, {.time = model::TimeChoice::Ticks})
+              .program);
+}
+
+TEST_CASE("only the states that are admitted are stored, and the search is then incomplete") {
+  const SearchResult result =
+      searched(counters, {.admits = [](const std::uint64_t* state) { return *state < 64; }});
+  CHECK(result.states == 64);
+  CHECK(result.stop == Stop::StateLimit);
+  CHECK(result.findings[1].status == Status::Open);
+}
+
+TEST_CASE("a model error can end a search that would keep going") {
+  const char* const text = "var x: 0..9  action up when x < 9 { x += 1 }  action slip when x == 3 { x += 9 }";
+  CHECK(searched(text).stop == Stop::Exhausted);
+  CHECK(searched(text, {.keep_going = true, .ends_at_error = true}).stop == Stop::Violation);
 }
 
 TEST_CASE("the search ends with the level of the first violation, and leaves the rest open") {

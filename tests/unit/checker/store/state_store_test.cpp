@@ -11,6 +11,7 @@
 #include <thread>
 #include <vector>
 
+#include "checker/store/hash.h"
 #include "checker/store/recent_states.h"
 #include "checker/store/state_finder.h"
 #include "checker/store/state_writer.h"
@@ -228,11 +229,10 @@ TEST_CASE("a state is new to the recent ones the first time, and not straight af
     RecentStates off(words, false);
     std::set<Bits> seen;
     for (const Bits& state : random_walk(bits, bits, 1000)) {
-      const model::Word hash = hash_of(state.data(), words);
       const bool is_first = seen.insert(state).second;
-      REQUIRE((recent.is_new(state.data(), hash) || !is_first));
-      REQUIRE(!recent.is_new(state.data(), hash));
-      REQUIRE(off.is_new(state.data(), hash));
+      REQUIRE((recent.is_new(state.data()) || !is_first));
+      REQUIRE(!recent.is_new(state.data()));
+      REQUIRE(off.is_new(state.data()));
     }
   }
 }
