@@ -2,14 +2,36 @@
 
 namespace trawl::checker {
 
-Sender::Sender(StateSpace& space, const Checklist& checklist, std::size_t rank_count)
-    : LevelWalker(space, checklist), words_(space.context.program.state_words()), outboxes_(rank_count) {}
+Sender::Sender(StateSpace& space, const Checklist& checklist, std::size_t own_rank, std::size_t rank_count)
+    : LevelWalker(space, checklist),
+      own_store_(space.store),
+      own_rank_(own_rank),
+      words_(space.context.program.state_words()),
+      outboxes_(rank_count) {}
 
 bool Sender::expand(std::uint64_t begin, std::uint64_t end, std::size_t depth) {
+  if (!writer_) {
+    writer_ = std::make_unique<StateWriter>(own_store_, codec());
+  }
   return walk(begin, end, depth, [this](const ir::Word* successor) {
-    ir::Bits& outbox = outboxes_[owner_of({successor, words_}, outboxes_.size())];
-    outbox.insert(outbox.end(), successor, successor + words_);
+    // Storing is cheapest here, where the parent is at hand.
+    if (const std::size_t owner = owner_of({successor, words_}, outboxes_.size()); owner == own_rank_) {
+      writer_->add(successor);
+    } else {
+      outboxes_[owner].insert(outboxes_[owner].end(), successor, successor + words_);
+    }
   });
+}
+
+void Sender::flush() {
+  if (writer_) {
+    writer_->flush();
+  }
+}
+
+void Sender::detach() {
+  writer_.reset();
+  LevelWalker::detach();
 }
 
 void Sender::hand_over(std::size_t rank, ir::Bits& words) {

@@ -55,7 +55,7 @@ class SharedSearch {
         outgoing_(ranks.count()),
         importers_(context_.workers.count()) {
     for (unsigned worker = 0; worker < context_.workers.count(); ++worker) {
-      senders_.push_back(std::make_unique<Sender>(space, checklist_, ranks.count()));
+      senders_.push_back(std::make_unique<Sender>(space, checklist_, ranks.own(), ranks.count()));
     }
   }
 
@@ -131,6 +131,8 @@ class SharedSearch {
       }
       sent += outgoing_[rank].size();
     }
+    // Its own share counts too, or a rank that sends little would keep the others waiting.
+    sent = std::max(sent, count * words_);
     if (count == stride_) {
       const std::uint64_t wanted =
           std::max(round_words * senders_.size(), round_words_for_each_rank * ranks_.count());
@@ -193,6 +195,9 @@ class SharedSearch {
   }
 
   void flush() {
+    for (const auto& sender : senders_) {
+      sender->flush();
+    }
     for (const auto& importer : importers_) {
       if (importer) {
         importer->flush();

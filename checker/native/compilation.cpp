@@ -25,9 +25,6 @@ constexpr std::chrono::nanoseconds head_start_for_each_instruction{500};
 // In IR instructions.
 constexpr std::size_t least_compiled_twice = 600;
 constexpr std::size_t most_compiled_well = 300'000;
-/// Good code takes some ten times as long as quick code, so it is made only for a search that has lasted a
-/// while.
-constexpr int patience = 2;
 /// Once a search has run this long on its final code, the compiler's memory is given back for it to use.
 constexpr std::chrono::milliseconds long_search{200};
 constexpr std::chrono::milliseconds poll_interval{5};
@@ -105,7 +102,8 @@ class NativeCompilation::Job {
     if (size >= least_compiled_twice) {
       const Clock::time_point start = Clock::now();
       compile(lock, Effort::Quick);
-      if (!rest(lock, patience * (Clock::now() - start))) {
+      // Good code takes several times as long, so it is made only for a search that goes on.
+      if (!rest(lock, Clock::now() - start)) {
         return;
       }
     }
