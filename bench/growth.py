@@ -35,6 +35,13 @@ def long_model(tools: Tools, parts: int) -> list[str]:
     return ["check", written(tools, "long.trawl", text + "".join(part.format(n=n) for n in range(parts)))]
 
 
+def many_actions(tools: Tools, count: int) -> list[str]:
+    """Each is enabled in a state of its own, so there are as many states as actions."""
+    actions = "".join(f"action step{n} when stage == {n} {{ stage = {n + 1} }}\n" for n in range(count))
+    text = f"var stage: 0..{count}\n{actions}reachable ends: stage == {count}\n"
+    return ["check", written(tools, "actions.trawl", text)]
+
+
 def counter(tools: Tools, steps: int) -> str:
     text = f"var n: 0..{steps}\naction up when n < {steps} {{ n += 1 }}\ninvariant short: n < {steps}\n"
     return written(tools, "counter.trawl", text)
@@ -99,6 +106,7 @@ def growth(tools: Tools, quick: bool) -> Table:
     )
     inputs: list[tuple[str, int, str, Callable[[int], list[str]]]] = [
         ("a model", 1000, "lines", lambda lines: long_model(tools, lines // 10)),
+        ("a model with a state for each action", 1000, "actions", lambda count: many_actions(tools, count)),
         ("a counterexample to find", 1000, "steps", lambda steps: ["check", counter(tools, steps)]),
         ("a trace to replay", 1000, "steps", lambda steps: long_trace(tools, steps)),
         ("manifests", 100, "workloads", lambda size: many_workloads(tools, size)),

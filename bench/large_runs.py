@@ -8,9 +8,10 @@ import shutil
 import sys
 
 from measure import BenchError, measure
-from tables import ABSENT, Table, bytes_per_state, cost, states
-from tools import ROOT, THREADS, Run, System, Tools, announce, failure
+from tables import ABSENT, Table, bytes_per_state, cost, states, time_ratio
+from tools import HOLDS, INCOMPLETE, ROOT, THREADS, Run, System, Tools, announce, failure
 
+ROLLOUT = System("stateful_rollout", {"Set.crash": 1, "Kubelets.pod_failure": 1})
 UNREDUCED = ("--symmetry", "off", "--por", "off")
 # Shared memory and loopback only, and more ranks than cores if need be.
 ON_THIS_MACHINE = {
@@ -33,12 +34,11 @@ def systems(quick: bool) -> list[System]:
     ]
 
 
-def check(tools: Tools, system: System, *flags: str, launcher: tuple[str, ...] = (), status: int = 0) -> Run:
+def check(
+    tools: Tools, system: System, *flags: str, threads: int = THREADS, on_ranks: int = 1, status: int = HOLDS
+) -> Run:
     announce("Trawl", system)
-    line = [*launcher, str(tools.program.resolve()), "check", f"bench/models/{system.name}.trawl"]
-    line += [*UNREDUCED, *flags, "--format", "json"]
-    for definition in system.definitions():
-        line += ["-D", definition]
+    line = [*mpirun(on_ranks), *tools.command_line(system, *UNREDUCED, *flags, threads=threads)]
     measured = measure(line, ROOT, tools.time_cap)
     if measured.capped:
         return Run(measured)
@@ -57,27 +57,31 @@ def checkpoints(tools: Tools, quick: bool) -> Table:
     table = Table(
         "Checkpoints",
         "One run each, with reductions off. The search is stopped at 90% of its states, saved, and resumed.",
-        ["system", "states", "whole search", "with `--checkpoint`", "to 90%, and saving", "file", "resuming"],
+        ["system", "states", "whole search", "with `--checkpoint`", "to 90%, and saving", "file",
+         "file / memory", "resuming"],
     )
     path = tools.folder / "run.checkpoint"
-    threads = ("--threads", str(THREADS))
-    saving = (*threads, "--checkpoint", str(path))
+    saving = ("--checkpoint", str(path))
     for system in systems(quick):
-        whole = check(tools, system, *threads)
+        whole = check(tools, system)
         if not whole.states:
-            table.add(system, ABSENT, cost(whole), ABSENT, ABSENT, ABSENT, ABSENT)
+            table.add(system, ABSENT, cost(whole), *[ABSENT] * 5)
             continue
         ready = check(tools, system, *saving)
-        stopped = check(tools, system, *saving, "--max-states", str(whole.states * 9 // 10), status=3)
+        most_states = str(whole.states * 9 // 10)
+        stopped = check(tools, system, *saving, "--max-states", most_states, status=INCOMPLETE)
         resumed = check(tools, system, *saving, "--resume")
         require_same_count(system, resumed, whole)
-        size = f"{path.stat().st_size / 1e6:,.0f} MB"
-        table.add(system, states(whole), cost(whole), cost(ready), cost(stopped), size, cost(resumed))
+        size = path.stat().st_size
+        sizes = f"{size / 1e6:,.0f} MB", f"{size / stopped.measured.peak_bytes:.2f}"
+        table.add(system, states(whole), cost(whole), cost(ready), cost(stopped), *sizes, cost(resumed))
         path.unlink()
     return table
 
 
 def mpirun(count: int) -> tuple[str, ...]:
+    if count == 1:
+        return ()
     settings = [f"OMPI_MCA_{name}={value}" for name, value in ON_THIS_MACHINE.items()]
     as_root = ["--allow-run-as-root"] if os.geteuid() == 0 else []
     return ("env", "HWLOC_COMPONENTS=-gl", *settings, "mpirun", *as_root, "-n", str(count))
@@ -88,16 +92,18 @@ def ranks(tools: Tools, quick: bool) -> Table:
         "MPI ranks",
         "One run each, with reductions off and one thread a rank, all on this machine. Memory is the largest "
         "rank's.",
-        ["system", "ranks", "states", "Trawl", "bytes a state, on one rank"],
+        ["system", "ranks", "states", "Trawl", "speed-up", "bytes a state, on one rank"],
     )
     if not shutil.which("mpirun") or not (tools.program.resolve().parent / "libtrawl_mpi.so").exists():
         print("skipping the ranks: Open MPI or Trawl's plug-in is missing", file=sys.stderr)
         return table
-    for system in systems(quick):
-        alone = check(tools, system, "--threads", "1")
-        table.add(system, 1, states(alone), cost(alone), bytes_per_state(alone))
-        for count in [2] if quick else [2, 4]:
-            run = check(tools, system, "--threads", "1", launcher=mpirun(count))
+    # Each rank compiles the model for itself, which a short search does not repay.
+    longer = [] if quick else [ROLLOUT]
+    for system in systems(quick) + longer:
+        alone = check(tools, system, threads=1)
+        table.add(system, 1, states(alone), cost(alone), ABSENT, bytes_per_state(alone))
+        for count in [2] if quick or system in longer else [2, 4]:
+            run = check(tools, system, threads=1, on_ranks=count)
             require_same_count(system, run, alone)
-            table.add(system, count, states(run), cost(run), bytes_per_state(run))
+            table.add(system, count, states(run), cost(run), time_ratio(alone, run), bytes_per_state(run))
     return table

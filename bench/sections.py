@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 
 from growth import growth
-from large_runs import checkpoints, ranks
+from large_runs import ROLLOUT, checkpoints, ranks
 from manifests import manifests
 from measure import BenchError
 from tables import (
@@ -21,9 +21,14 @@ from tables import (
     time_ratio,
 )
 from tools import Run, System, Tools
+from zookeeper import zookeeper
 
 UNREDUCED = ("--symmetry", "off", "--por", "off")
 SYMMETRIC = ("--symmetry", "on", "--por", "off")
+
+SCALING = System("replica_scaling", {"Web.crash": 1})
+LARGER_SCALING = System("replica_scaling", {"changes": 3})
+LARGER_ROLLOUT = System("stateful_rollout", {"Set.crash": 1, "Kubelets.pod_failure": 1, "replicas": 3})
 
 
 def safety_systems(quick: bool) -> list[tuple[System, str]]:
@@ -42,21 +47,23 @@ def require_same_states(system: System, **runs: Run | None) -> None:
 
 
 def against_peers(tools: Tools, title: str, description: str, systems: list[tuple[System, str]]) -> Table:
-    columns = ["system", "states", "Trawl", "SPIN", "Rumur"]
-    table = Table(title, description, [*columns, "faster peer's time / Trawl's", "memory / Rumur's"])
+    columns = ["system", "states", "Trawl, 2 threads", "Trawl, 1 thread", "SPIN, 1 thread", "Rumur"]
+    columns += ["faster peer's time / Trawl's", "SPIN's time / Trawl's on 1 thread", "memory / Rumur's"]
+    table = Table(title, description, columns)
     for system, invariant in systems:
         trawl = tools.trawl(system, *UNREDUCED, "--property", invariant)
+        alone = tools.trawl(system, *UNREDUCED, "--property", invariant, threads=1)
         spin = tools.spin(system)
         rumur = tools.rumur(system)
-        require_same_states(system, trawl=trawl, spin=spin, rumur=rumur)
-        faster = min(spin, rumur, key=lambda run: run.measured.seconds) if spin and rumur else None
-        ratios = time_ratio(faster, trawl), memory_ratio(trawl, rumur)
-        table.add(system, states(trawl), cost(trawl), cost(spin), cost(rumur), *ratios)
+        require_same_states(system, trawl=trawl, alone=alone, spin=spin, rumur=rumur)
+        faster = min(filter(None, [spin, rumur]), key=lambda run: run.measured.seconds, default=None)
+        ratios = time_ratio(faster, trawl), time_ratio(spin, alone), memory_ratio(trawl, rumur)
+        table.add(system, states(trawl), cost(trawl), cost(alone), cost(spin), cost(rumur), *ratios)
     return table
 
 
 def peers(tools: Tools, quick: bool) -> Table:
-    description = "Reductions are off, and the state counts agree. Trawl and Rumur use 2 threads, SPIN one."
+    description = "Reductions are off, and the state counts agree. SPIN has one thread, and Rumur two."
     return against_peers(tools, "Against SPIN and Rumur", description, safety_systems(quick))
 
 
@@ -64,16 +71,6 @@ def wide(tools: Tools, quick: bool) -> Table:
     description = "The same on a rolling update with four caches and four watch queues: 297 bits a state."
     system = System("watch_queues", {"E": 0} if quick else {})
     return against_peers(tools, "A wide system", description, [(system, "placed")])
-
-
-def threads(tools: Tools, quick: bool) -> Table:
-    table = Table("Threads", "Reductions are off.", ["system", "1 thread", "2 threads", "speed-up"])
-    for system, invariant in safety_systems(quick):
-        one = tools.trawl(system, *UNREDUCED, "--property", invariant, threads=1)
-        two = tools.trawl(system, *UNREDUCED, "--property", invariant, threads=2)
-        require_same_states(system, one=one, two=two)
-        table.add(system, cost(one), cost(two), time_ratio(one, two))
-    return table
 
 
 def latency(tools: Tools, _quick: bool) -> Table:
@@ -129,12 +126,14 @@ def spin_progress(tools: Tools, quick: bool) -> Table:
     table = Table(
         "Progress, against SPIN",
         "The same `leadsto`, and SPIN's search for acceptance cycles under weak fairness.",
-        ["system", "Trawl", "SPIN `-a -f`", "SPIN's time / Trawl's"],
+        ["system", "Trawl, 2 threads", "Trawl, 1 thread", "SPIN `-a -f`, 1 thread",
+         "SPIN's time / Trawl's on 1 thread"],
     )
     system = progress_system(quick)
     served = tools.trawl(system, *UNREDUCED, "--property", "served")
+    alone = tools.trawl(system, *UNREDUCED, "--property", "served", threads=1)
     spin = tools.spin(System("filter_lock_progress", system.constants), progress=True)
-    table.add(system, cost(served), cost(spin), time_ratio(spin, served))
+    table.add(system, cost(served), cost(alone), cost(spin), time_ratio(spin, alone))
     return table
 
 
@@ -194,29 +193,44 @@ def symbolic(tools: Tools, quick: bool) -> Table:
 def library(tools: Tools, quick: bool) -> Table:
     table = Table(
         "The Kubernetes library",
-        "Wide states: API objects, caches, watch queues and requests in flight. Two threads.",
+        "Wide states: API objects, caches, watch queues and requests in flight. One run each, on 2 threads.",
         ["system", "symmetry", "states", "Trawl", "states a second", "bytes a state"],
     )
-    scaling = {"changes": 0} if quick else {"Web.crash": 1}
-    rollout = {"replicas": 1} if quick else {"Set.crash": 1, "Kubelets.pod_failure": 1}
-    for system in System("replica_scaling", scaling), System("stateful_rollout", rollout):
+    small = [System("replica_scaling", {"changes": 0}), System("stateful_rollout", {"replicas": 1})]
+    for system in small if quick else [SCALING, LARGER_SCALING, ROLLOUT]:
         for setting, flags in ("off", UNREDUCED), ("on", SYMMETRIC):
-            run = tools.trawl(system, *flags)
+            run = replace(tools, runs=1).trawl(system, *flags)
             table.add(system, setting, states(run), cost(run), states_per_second(run), bytes_per_state(run))
+    return table
+
+
+def symmetry_cost(tools: Tools, quick: bool) -> Table:
+    table = Table(
+        "The cost of symmetry",
+        "States a second on library models, with symmetry and without. Both searches stop at the same number "
+        "of states, so that compiling the model weighs alike in both. One run each.",
+        ["system", "states", "without", "with", "states a second, with / without"],
+    )
+    once = replace(tools, runs=1)
+    for system in SCALING, LARGER_SCALING, ROLLOUT, LARGER_ROLLOUT:
+        reduced = once.trawl(system, *SYMMETRIC, "--max-states", "1000" if quick else "2000000")
+        full = once.trawl(system, *UNREDUCED, "--max-states", str(reduced.states or 1))
+        table.add(system, states(reduced), cost(full), cost(reduced), time_ratio(full, reduced))
     return table
 
 
 Section = Callable[[Tools, bool], Table]
 
 USUAL: list[Section] = [
+    zookeeper,
     peers,
     wide,
-    threads,
     latency,
     symmetry,
     progress,
     symbolic,
     library,
+    symmetry_cost,
     checkpoints,
     ranks,
     manifests,

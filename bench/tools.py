@@ -16,6 +16,8 @@ from measure import BenchError, Measurement, measure
 ROOT = Path(__file__).resolve().parent.parent
 THREADS = 2
 BUILD_SECONDS = 300
+# Trawl's exit statuses.
+HOLDS, VIOLATED, INCOMPLETE = 0, 1, 3
 
 
 @dataclass(frozen=True)
@@ -47,21 +49,29 @@ class Tools:
     folder: Path
     runs: int
     time_cap: float
-    with_peers: bool
+    peers: tuple[str, ...]
 
-    def trawl(self, system: System, *flags: str, command: str = "check", threads: int = THREADS) -> Run:
-        """The median run. A `check` must find that everything holds."""
-        announce("Trawl", system)
+    def command_line(
+        self, system: System, *flags: str, command: str = "check", threads: int = THREADS
+    ) -> list[str]:
         line = [str(self.program.resolve()), command, f"bench/models/{system.name}.trawl", *flags]
         line += ["--format", "json", "--threads", str(threads)]
         for definition in system.definitions():
             line += ["-D", definition]
+        return line
+
+    def trawl(self, system: System, *flags: str, command: str = "check", threads: int = THREADS) -> Run:
+        """The median run. A `check` must find that everything holds, or else reach its `--max-states`."""
+        announce("Trawl", system)
+        line = self.command_line(system, *flags, command=command, threads=threads)
+        statuses = [HOLDS, VIOLATED] if command == "solve" else [HOLDS]
+        statuses += [INCOMPLETE] if "--max-states" in flags else []
         measurements = []
         for _ in range(self.runs):
             measured = measure(line, ROOT, self.time_cap)
             if measured.capped:
                 return Run(measured)
-            if measured.status not in ((0, 1) if command == "solve" else (0,)):
+            if measured.status not in statuses:
                 raise failure(line, measured)
             measurements.append(measured)
         median = sorted(measurements, key=lambda measured: measured.seconds)[self.runs // 2]
@@ -69,7 +79,7 @@ class Tools:
         return Run(median, report.get("states"), report)
 
     def spin(self, system: System, *, progress: bool = False) -> Run | None:
-        if not self.with_peers:
+        if "spin" not in self.peers:
             return None
         folder = self.prepare("spin", system, "pml")
         macros = [f"-D{definition}" for definition in system.definitions()]
@@ -86,7 +96,7 @@ class Tools:
         return run
 
     def rumur(self, system: System, *, symmetry: bool = False) -> Run | None:
-        if not self.with_peers:
+        if "rumur" not in self.peers:
             return None
         folder = self.prepare("rumur", system, "m")
         text = (folder / "model.m").read_text()
