@@ -16,8 +16,9 @@ namespace {
 
 /// Part of the format.
 constexpr std::size_t block_bytes = std::size_t{1} << 20;
-/// The search waits meanwhile. Higher levels take several times as long, to save a fifth.
-constexpr int compression_level = 1;
+/// The first level that weighs several matches, which saves a fifth. Higher ones only keep the search
+/// waiting.
+constexpr int compression_level = 5;
 constexpr const char* wrong_count = "it does not hold as many states as it says";
 
 std::size_t bytes_of_state(std::uint64_t state_bits) {

@@ -51,6 +51,9 @@ std::span<const std::uint32_t> RowBatch::look_up(bool adds) {
   if (count == 0) {
     return {};
   }
+  if (adds) {
+    table_.rows_.prepare_ahead();
+  }
   const std::scoped_lock visit(visitor_);
   find_homes(count);
   read_count_ = count;

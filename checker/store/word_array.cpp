@@ -1,5 +1,7 @@
 #include "checker/store/word_array.h"
 
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <new>
 
@@ -18,6 +20,24 @@ std::uint64_t WordArray::extend(std::uint64_t count, std::uint64_t most) {
     }
   } while (!size_.compare_exchange_weak(first, first + count));
   return first;
+}
+
+void WordArray::prepare_ahead() {
+  constexpr std::uint64_t least_bytes = 4 * huge_page_bytes;
+  const std::uint64_t row_bytes = row_words_ * sizeof(model::Word);
+  const std::uint64_t size = size_;
+  const std::uint64_t first = room_;
+  if (size * row_bytes < least_bytes || (first - size) * row_bytes > huge_page_bytes) {
+    return;
+  }
+  {
+    const std::scoped_lock lock(mutex_);
+    if (room_ != first) {
+      return;
+    }
+    add_part();
+  }
+  madvise(row(first), rows_paid_with(first) * row_bytes, MADV_POPULATE_WRITE);
 }
 
 void WordArray::discard_below(std::uint64_t index) {
@@ -40,17 +60,22 @@ std::uint64_t WordArray::rows_paid_with(std::uint64_t index) const {
 
 void WordArray::make_room(std::uint64_t size) {
   const std::scoped_lock lock(mutex_);
-  const std::uint64_t row_bytes = row_words_ * sizeof(model::Word);
   while (room_ < size) {
-    const std::uint64_t segment_rows = std::bit_floor(room_ + first_segment_rows);
-    Pages& segment = segments_[std::countr_zero(segment_rows)];
-    if (segment.as<model::Word>() == nullptr) {
-      segment = Pages(segment_rows * row_bytes);
-    }
-    const std::uint64_t rows = rows_paid_with(room_);
-    charge_.add(rows * row_bytes);
-    room_ += rows;
+    add_part();
   }
+}
+
+/// With the mutex held.
+void WordArray::add_part() {
+  const std::uint64_t row_bytes = row_words_ * sizeof(model::Word);
+  const std::uint64_t segment_rows = std::bit_floor(room_ + first_segment_rows);
+  Pages& segment = segments_[std::countr_zero(segment_rows)];
+  if (segment.as<model::Word>() == nullptr) {
+    segment = Pages(segment_rows * row_bytes);
+  }
+  const std::uint64_t rows = rows_paid_with(room_);
+  charge_.add(rows * row_bytes);
+  room_ += rows;
 }
 
 }  // namespace trawl::checker

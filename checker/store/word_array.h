@@ -21,6 +21,9 @@ class WordArray {
   /// would be more than `most`, and then adds nothing.
   std::uint64_t extend(std::uint64_t count, std::uint64_t most);
   [[nodiscard]] std::uint64_t size() const { return size_; }
+  /// Gets the next pages of a large array from the system, if they will soon be needed. Otherwise every
+  /// thread would reach them at once, and all would wait while they are cleared. Throws std::bad_alloc.
+  void prepare_ahead();
   /// Nobody will read the rows below `index` again, so their memory may be given back.
   void discard_below(std::uint64_t index);
 
@@ -38,6 +41,7 @@ class WordArray {
   }
   [[nodiscard]] std::uint64_t rows_paid_with(std::uint64_t index) const;
   void make_room(std::uint64_t size);
+  void add_part();
 
   std::size_t row_words_;
   /// By the logarithm of their size.
