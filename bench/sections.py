@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
+from controllers import false_alarms, run_speed
 from growth import growth
 from large_runs import ROLLOUT, checkpoints, ranks
 from manifests import manifests
@@ -235,7 +236,8 @@ USUAL: list[Section] = [
     ranks,
     manifests,
     growth,
+    run_speed,
 ]
 # These take minutes, and run only when they are named.
-LONG: list[Section] = [spin_progress, scale]
+LONG: list[Section] = [spin_progress, scale, false_alarms]
 SECTIONS = {section.__name__: section for section in USUAL + LONG}
