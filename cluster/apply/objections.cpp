@@ -72,8 +72,7 @@ constexpr std::array syntax_rules = {
     "a Service's name has up to 63 lower-case letters, digits and dashes, and starts with a letter",
     "a port's name has up to 15 lower-case letters, digits and single dashes, and at least one letter",
     "a key has up to 63 letters, digits, dashes, underscores and dots, after an optional domain and slash",
-    "a label's value has up to 63 letters, digits, dashes, underscores and dots, with a letter or digit at "
-    "each end",
+    "a label's value has up to 63 letters, digits, dashes, underscores and dots, with no mark at either end",
     "a key has up to 253 letters, digits, dashes, underscores and dots"};
 
 }  // namespace

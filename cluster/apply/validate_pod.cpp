@@ -17,8 +17,12 @@ void validate_resources(const YamlField& resources, Objections& objections) {
     const bool is_extended = name.find('/') != name.npos && name.find("kubernetes.io/") == name.npos;
     if ((is_extended || name.starts_with("hugepages-")) && amount_of(request) != amount_of(limit)) {
       objections.add(request, "needs a limit of the same amount, since it cannot be overcommitted");
-    } else {
-      objections.expect_at_most(request, limit);
+    } else if (amount_of(limit) && amount_of(request) > amount_of(limit)) {
+      // `never-ready` blames this line too, so the two are told as one cause.
+      objections
+          .add(request,
+               fmt::format("is {:.40}, which is over its limit of {:.40}", request.scalar(), limit.scalar()))
+          .place = resources.at("requests").place();
     }
   }
 }

@@ -73,9 +73,22 @@ std::vector<Hunk> EditedText::hunks() const {
   return found;
 }
 
-std::string EditedText::unified_diff(const std::string& path) const {
+std::string EditedText::unified_diff(const std::string& path, std::string_view saved) const {
   std::string diff = fmt::format("--- a/{0}\n+++ b/{0}\n", path);
-  const std::vector<Hunk> all = hunks();
+  std::vector<Hunk> all = hunks();
+  // Git takes a file in UTF-16 for binary, so there the diff is only to be read.
+  const bool is_comparable =
+      saved.find('\0') == std::string_view::npos && lines_in(saved).size() == original_.size();
+  std::vector<std::string> before = is_comparable ? lines_in(saved) : original_;
+  const std::string line_end = before.front().ends_with('\r') ? "\r\n" : "\n";
+  if (is_comparable && !saved.ends_with('\n')) {
+    before.back() += "\n\\ No newline at end of file";
+    if (!all.empty() && all.back().line > original_.size()) {
+      all.back().added.insert(all.back().added.begin(), original_.back());
+      --all.back().line;
+      ++all.back().removed;
+    }
+  }
   std::ptrdiff_t shift = 0;
   for (auto hunk = all.begin(); hunk != all.end();) {
     const std::size_t first = std::max<std::size_t>(hunk->line, 2) - 1;
@@ -84,7 +97,7 @@ std::string EditedText::unified_diff(const std::string& path) const {
     std::string body;
     const auto show_until = [&](std::size_t end, char mark) {
       for (; next < std::min(end, original_.size() + 1); ++next) {
-        body += mark + original_[next - 1] + "\n";
+        body += mark + before[next - 1] + "\n";
       }
     };
     // Hunks whose context would overlap are told as one.
@@ -92,7 +105,7 @@ std::string EditedText::unified_diff(const std::string& path) const {
       show_until(hunk->line, ' ');
       show_until(hunk->line + hunk->removed, '-');
       for (const std::string& line : hunk->added) {
-        body += "+" + line + "\n";
+        body += fmt::format("+{}{}", line, line_end);
       }
       growth += std::ssize(hunk->added) - static_cast<std::ptrdiff_t>(hunk->removed);
     }

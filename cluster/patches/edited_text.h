@@ -27,8 +27,9 @@ class EditedText {
 
   [[nodiscard]] std::string text() const;
   [[nodiscard]] std::vector<Hunk> hunks() const;
-  /// For `git apply`. It has one line of context, since more could show a secret nearby.
-  [[nodiscard]] std::string unified_diff(const std::string& path) const;
+  /// For `git apply` on a file with the bytes `saved`, whose line ends may differ from the text's. It has one
+  /// line of context, since more could show a secret nearby.
+  [[nodiscard]] std::string unified_diff(const std::string& path, std::string_view saved) const;
 
  private:
   struct Line {

@@ -8,6 +8,7 @@
 
 #include "cluster/apply/apply.h"
 #include "cluster/manifests/groups/group.h"
+#include "cluster/objects/limits.h"
 #include "cluster/origins/origins.h"
 #include "cluster/patches/yaml_edits.h"
 #include "support/diagnostic.h"
@@ -103,17 +104,20 @@ class DiffMaker {
         rendering == input_.fresh.renderings.end() ? "" : diff_of_template(finding, *rendering, text);
     finding.is_diff_of_rendering =
         diff.empty() && std::ranges::find(input_.fresh.texts, name, path_of)->is_piped;
-    diff = diff.empty() ? text.unified_diff(shown_path(name)) : diff;
+    diff = diff.empty() ? diff_for(name, text) : diff;
     finding.diff = has_long_line(diff) ? "" : diff;
   }
 
  private:
   static const std::string& path_of(const InputText& text) { return text.source->path(); }
 
-  /// `git apply` takes no absolute path.
-  static std::string shown_path(const fs::path& path) {
+  static std::string diff_for(const fs::path& path, const EditedText& text) {
     std::error_code error;
-    return (path.is_absolute() ? fs::proximate(path, error) : path.lexically_normal()).string();
+    const std::string saved =
+        fs::is_regular_file(path, error) ? read_file(path, {limits::file_bytes, "one file"}) : "";
+    // `git apply` takes no absolute path.
+    return text.unified_diff(
+        (path.is_absolute() ? fs::proximate(path, error) : path.lexically_normal()).string(), saved);
   }
 
   /// It may be a whole document, secrets and all.
@@ -226,7 +230,7 @@ class DiffMaker {
     std::vector<InputText> texts = input_.fresh.texts;
     *std::ranges::find(texts, rendering.name, path_of) =
         render({Renderer::Helm, copy.folder(), rendering.name}, input_.fresh.chart);
-    return passes(finding, texts) ? edited.unified_diff(shown_path(origin.file)) : "";
+    return passes(finding, texts) ? diff_for(origin.file, edited) : "";
   }
 
   const ReleaseInput& input_;

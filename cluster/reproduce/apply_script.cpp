@@ -38,6 +38,7 @@ constexpr const char* apply_usage = R"(#!/usr/bin/env bash
 #   1  the failure appeared            4  the cleanup failed; it says what is left
 #   2  bad usage; nothing was changed
 
+# shellcheck disable=SC2034 # Other scripts use more of the options.
 set -o pipefail
 
 )";

@@ -71,7 +71,7 @@ void add_fix(const Finding& finding, Narrative& narrative) {
     return;
   }
   std::vector<std::string> lines;
-  for (const std::string& line : boost::split(lines, finding.diff, boost::is_any_of("\n"))) {
+  for (const std::string& line : boost::split(lines, finding.diff, boost::is_any_of("\r\n"))) {
     const Tone unless_added = line.starts_with('-') ? Tone::Bad : Tone::Faint;
     narrative.patch.push_back({line.starts_with('+') ? Tone::Good : unless_added, line});
   }

@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from conformance import findings, reproductions, startup
+from conformance import applying, findings, reproductions, startup
 from conformance.checking import check_all, complaints, summary
 from conformance.control_plane import CONTEXT, ControlPlane
 from conformance.kubelets import workers
@@ -105,6 +105,8 @@ def run_suite(options):
             is_well &= findings.run_all()
         say("Running the reproduction scripts")
         is_well &= reproduce(options.quick)
+        say("Comparing what an apply refuses or waits for")
+        is_well &= applying.run(options.quick)
     return 0 if is_well else 1
 
 
@@ -153,6 +155,9 @@ def parse_arguments():
 
     plays = jobs.add_parser("findings", help="only play findings of `trawl manifests` and their near misses")
     plays.set_defaults(job=lambda options: 0 if findings.run_all() else 1)
+
+    applies = jobs.add_parser("applying", help="only compare what an apply refuses or waits for")
+    applies.set_defaults(job=lambda options: 0 if applying.run(options.quick) else 1)
 
     run = jobs.add_parser("run", help=f"run a command whose kubectl reaches a new cluster, context {CONTEXT}")
     run.set_defaults(job=run_command)

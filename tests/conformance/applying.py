@@ -8,6 +8,7 @@ from commands.manifests.builders import annotated, claim, deployment, job, mount
 from commands.manifests.refusal_cases import (CLASSES, IMAGE, SECRET, SIZE, STORE, TASK, TIER, WEB, cases,
                                               changed)
 from commands.manifests.waits_test import hook, plain, wave
+from conformance.api import path_of
 from conformance.control_plane import ControlPlane
 from conformance.kubelets import workers
 from support import trawl
@@ -43,7 +44,7 @@ def compare_refusals(plane):
     missing = {each["metadata"]["name"] for each in olds} - applied(plane, olds)
     for each in olds:
         if each["kind"] == "PersistentVolumeClaim":
-            plane.api.patch(f"/api/v1/namespaces/default/persistentvolumeclaims/{each['metadata']['name']}/status",
+            plane.api.patch(path_of(each, "persistentvolumeclaims") + "/status",
                             {"status": {"phase": "Bound", "capacity": {"storage": "1Gi"}}})
     accepted = applied(plane, [case.new for case in listed], "--dry-run=server")
     wrong = [case.name for case in listed if case.is_refused == (case.new["metadata"]["name"] in accepted)]
@@ -59,8 +60,8 @@ def appears(plane, rule, old, new):
             (folder / file).write_text(json.dumps(objects))
         trawl("manifests", "new.json", *(["--from", "old.json"] if old else []), "--rule", rule,
               "--trace", "try.sh", cwd=folder)
-        done = plane.run(["bash", folder / "try.sh", "--context", plane.context, "--quiet", "2", "--timeout", "60"],
-                         capture_output=True, encoding="utf-8")
+        done = plane.run(["bash", folder / "try.sh", "--context", plane.context, "--quiet", "2",
+                          "--timeout", "60"], capture_output=True, encoding="utf-8")
     if done.returncode != APPEARED:
         print(f"{rule} was not reproduced: {done.stdout}{done.stderr}")
     return done.returncode == APPEARED

@@ -53,15 +53,18 @@ class ControlPlane:
     heartbeats: nodes renew Leases, and the control plane takes one for lost 20 s after its last.
     audit: writes are logged to `audit_log`.
     gates: the value of --feature-gates, for the API server and the controller manager.
+    accounts: a pod is refused without its ServiceAccount, and no namespace gets a default one.
     """
 
-    def __init__(self, nodes=(), managers=1, random_scheduling=True, heartbeats=False, audit=False, gates=""):
+    def __init__(self, nodes=(), managers=1, random_scheduling=True, heartbeats=False, audit=False, gates="",
+                 accounts=False):
         self.first_nodes = nodes
         self.managers = managers
         self.random_scheduling = random_scheduling
         self.heartbeats = heartbeats
         self.audit = audit
         self.gates = gates
+        self.accounts = accounts
         self.context = CONTEXT
         self.programs = install()
         self.tokens = {user: secrets.token_hex(16) for user in USERS}
@@ -203,7 +206,7 @@ class ControlPlane:
             # The key that the server makes for its certificate also signs the controllers' tokens.
             "--service-account-key-file=apiserver.key", "--service-account-signing-key-file=apiserver.key",
             "--service-account-issuer=trawl-conformance", "--service-cluster-ip-range=10.0.0.0/24",
-            "--disable-admission-plugins=ServiceAccount,TaintNodesByCondition",
+            f"--disable-admission-plugins={'' if self.accounts else 'ServiceAccount,'}TaintNodesByCondition",
             "--default-unreachable-toleration-seconds=2", *(audit if self.audit else [])])
 
     def api_server_is_ready(self):

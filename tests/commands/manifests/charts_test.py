@@ -87,7 +87,8 @@ class ChartsTest(ChartTest):
                   "  minAvailable: %d\n")
         self.put({"base/kustomization.yaml": "resources: [web.yaml, budget.yaml]\n", "base/web.yaml": STUCK,
                   "base/budget.yaml": budget % 1 + "  selector: {matchLabels: {app: web}}\n",
-                  "prod/kustomization.yaml": "namePrefix: p-\nresources: [../base]\npatches: [path: b.yaml]\n",
+                  "prod/kustomization.yaml":
+                  "namePrefix: p-\nresources: [../base]\npatches: [path: b.yaml]\n",
                   "prod/b.yaml": budget % 3})
         found = {each["rule"]: place_of(each) for each in self.report("prod", status=1)["findings"]}
         self.assertEqual(found, {"rollout-stuck": ("base/web.yaml", 21), "drain-blocked": ("prod/b.yaml", 5)})

@@ -30,7 +30,7 @@ class DiffsTest(CommandTest):
         """The text with the first diff applied, which must mend its rule."""
         self.write(text, "web.yaml")
         finding = next(each for each in self.findings(1) if each["diff"])
-        subprocess.run(["git", "apply"], input=finding["diff"], text=True, cwd=self.folder, check=True)
+        subprocess.run(["git", "apply"], input=finding["diff"].encode(), cwd=self.folder, check=True)
         self.trawl("manifests", "web.yaml", "--rule", finding["rule"], "--fail-on", "warning", status=0)
         return (self.folder / "web.yaml").read_text()
 
@@ -54,6 +54,12 @@ class DiffsTest(CommandTest):
 
     def test_a_budget_is_added(self):
         self.assertIn("kind: PodDisruptionBudget", self.mended(FINE))
+
+    def test_the_file_keeps_its_line_ends(self):
+        wanted = self.mended(FINE)
+        self.assertEqual(self.mended(FINE.rstrip()), wanted)
+        self.assertEqual(self.mended(FINE.replace("\n", "\r\n")), wanted)
+        self.assertEqual((self.folder / "web.yaml").read_bytes(), wanted.replace("\n", "\r\n").encode())
 
     def test_json_stays_json(self):
         objects = [deployment("web", 3, **requesting(cpu="1")), quota({"requests.cpu": "3"})]

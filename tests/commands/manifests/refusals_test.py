@@ -1,4 +1,6 @@
 """The rule apply-refused."""
+import subprocess
+
 from commands.manifests.builders import annotated, claim, deployment, job, recreated, storage_class
 from commands.manifests.case import ManifestTest
 from commands.manifests.refusal_cases import CLASSES, IMAGE, MAIN, SIZE, STORE, TIER, cases, changed
@@ -33,6 +35,14 @@ class RefusalsTest(ManifestTest):
         old, new = (changed(job("task"), {MAIN + "env": [{"name": "A", "value": value}]})
                     for value in ("hunter2", "hunter3"))
         self.assertNotIn("hunter", str(self.change([old], [new], status=1)))
+
+    def test_the_script_is_sound_shell_and_holds_no_secret(self):
+        old, new = (changed(job("task"), {MAIN + "args": [value]}) for value in ("hunter2", "$(hunter3)"))
+        self.change([old], [new], "--trace", "try.sh", status=1)
+        script = (self.folder / "try.sh").read_text()
+        self.assertNotIn("hunter", script)
+        self.assertEqual(script.count("schedulingGates"), 2)
+        subprocess.run(["shellcheck", "try.sh"], cwd=self.folder, check=True)
 
     def test_what_is_made_anew_may_change(self):
         for annotations, status in [

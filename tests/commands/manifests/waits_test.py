@@ -43,8 +43,8 @@ class WaitsTest(ManifestTest):
     def stuck(self, objects, *wanted, old=None, flags=(), status=None):
         """The findings are just these, each as "name when"."""
         before = ["--from", self.write(self.as_text(old), "old.yaml")] if old else []
-        findings = self.run_on([*objects, deployment("bystander")], "--rule", "install-stuck", *before, *flags,
-                               status=int(bool(wanted)) if status is None else status)["findings"]
+        findings = self.run_on([*objects, deployment("bystander")], "--rule", "install-stuck", *before,
+                               *flags, status=int(bool(wanted)) if status is None else status)["findings"]
         self.assertEqual([f"{each['name']} {each['when']}" for each in findings], list(wanted))
         return findings
 
