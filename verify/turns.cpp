@@ -3,7 +3,8 @@
 #include "verify/turns.h"
 
 #include <algorithm>
-#include <deque>
+#include <utility>
+#include <vector>
 
 namespace trawl::verify {
 namespace {
@@ -19,37 +20,37 @@ struct Waiting {
   std::optional<Duration> had;
 };
 
-/// Nothing for no limit. `left` is the time until the deadline, and `others` wait for their turns.
-std::optional<Duration> length_of_turn(const Waiting& next, std::size_t others,
-                                       std::optional<Duration> left) {
+/// Nothing for no limit. `share` is the job's part of the time until the deadline.
+std::optional<Duration> length_of_turn(const Waiting& next, bool is_alone, std::optional<Duration> share) {
   const Duration usual = next.had ? std::max<Duration>(*next.had * growth, first_turn) : first_turn;
-  if (!left) {
-    return others == 0 ? std::nullopt : std::optional(usual);
-  }
-  const Duration share = std::max(*left, Duration()) / static_cast<Duration::rep>(others + 1);
-  return others == 0 || share < usual * growth ? share : usual;
+  return is_alone || (share && *share < usual * growth) ? share : usual;
 }
 
 }  // namespace
 
 void Turns::take(std::size_t count, Deadline deadline) const {
-  std::deque<Waiting> queue;
+  std::vector<Waiting> round;
   for (std::size_t job = 0; job < count; ++job) {
-    queue.push_back({job});
+    round.push_back({job});
   }
-  while (!queue.empty()) {
-    const Waiting next = queue.front();
-    queue.pop_front();
-    const Clock::time_point start = now();
-    const std::optional<Duration> length =
-        length_of_turn(next, queue.size(), deadline ? std::optional(*deadline - start) : std::nullopt);
-    const bool would_get_further = !length || !next.had || *length > *next.had;
-    if (would_get_further && !attempt(next.job, length ? Deadline(start + *length) : std::nullopt) &&
-        length) {
-      queue.push_back({next.job, length});
-    } else {
-      finish(next.job);
+  while (!round.empty()) {
+    std::vector<Waiting> later;
+    Duration::rep sharers = std::ssize(round);
+    for (const Waiting& next : round) {
+      const Clock::time_point start = now();
+      const std::optional<Duration> length = length_of_turn(
+          next, sharers == 1 && later.empty(),
+          deadline ? std::optional(std::max(*deadline - start, Duration()) / sharers) : std::nullopt);
+      --sharers;
+      const bool would_get_further = !length || !next.had || *length > *next.had;
+      if (would_get_further && !attempt(next.job, length ? Deadline(start + *length) : std::nullopt) &&
+          length) {
+        later.push_back({next.job, length});
+      } else {
+        finish(next.job);
+      }
     }
+    round = std::move(later);
   }
 }
 

@@ -37,7 +37,8 @@ class EarlyLoopTest(CommandTest):
 
     def test_the_trace_is_the_same_on_any_number_of_threads(self):
         for claim in CLAIMS.values():
-            one, four = (self.report(DEEP_LOOP + claim, *LIMIT, "--threads", count, status=1) for count in "14")
+            one, four = (self.report(DEEP_LOOP + claim, *LIMIT, "--threads", count, status=1)
+                         for count in "14")
             self.assertEqual((one["states"], one["properties"]), (four["states"], four["properties"]))
 
     def test_a_trap_ends_the_search(self):
@@ -75,8 +76,10 @@ class EarlyTestTest(CommandTest):
                 for variant in report_of(done)["variants"]]
 
     def test_a_variant_ends_with_what_it_expects(self):
-        self.assertEqual(self.outcomes(self.EXPECTED, *LIMIT, status=0), [{"short": "met", "no_errors": "skipped"}])
-        self.assertIn("no_errors is not decided", self.trawl("test", self.write(self.EXPECTED), status=0).stdout)
+        self.assertEqual(self.outcomes(self.EXPECTED, *LIMIT, status=0),
+                         [{"short": "met", "no_errors": "skipped"}])
+        self.assertIn("no_errors is not decided",
+                      self.trawl("test", self.write(self.EXPECTED), status=0).stdout)
 
     def test_what_else_is_asked_for_is_still_searched_for(self):
         limit = ["--max-states", "150k"]

@@ -46,10 +46,12 @@ class ProfileTest(CommandTest):
         largest = report["profile"]["parts"][0]
         self.assertEqual((largest["kind"], largest["name"]), ("cache", "Operator.Cache"))
         setting = re.search(r"-D (\S+=\w+)", report["profile"]["advice"][0]).group(1)
-        self.assertLess(self.report(OPERATOR, "-D", setting, "--por", "off", status=0)["states"], report["states"] / 2)
+        smaller = self.report(OPERATOR, "-D", setting, "--por", "off", status=0)
+        self.assertLess(smaller["states"], report["states"] / 2)
 
     def test_a_search_with_constraints_has_one(self):
-        model = "symbolic wait: 1..100\nvar n: 0..9\naction up when n < 9 {\nsleep wait\nn += 1\n}\ninvariant p: n < 10"
+        model = "symbolic wait: 1..100\nvar n: 0..9\n" \
+                "action up when n < 9 {\nsleep wait\nn += 1\n}\ninvariant p: n < 10"
         report = self.report(model, "--profile", status=0)
         self.assertEqual(report["profile"]["parts"][0]["name"], "n")
         self.assertEqual(sum(report["profile"]["levels"]), report["states"])
@@ -58,5 +60,6 @@ class ProfileTest(CommandTest):
         for command in "check", "test":
             for form in "text", "json", "markdown", "junit", "sarif":
                 with self.subTest(command=command, form=form):
-                    done = self.trawl(command, self.write(PRODUCT), "--max-states", "600", "--format", form, status=3)
+                    done = self.trawl(command, self.write(PRODUCT), "--max-states", "600",
+                                      "--format", form, status=3)
                     self.assertIn("Make wide smaller", done.stdout)

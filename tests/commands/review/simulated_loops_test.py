@@ -29,8 +29,8 @@ USERS = ["optional action edit { wanted = !wanted }", "action edit { wanted = !w
 
 class SimulatedLoopsTest(CommandTest):
     def simulate(self, text, *flags, status):
-        return report_of(self.trawl("simulate", self.write(text), "--runs", "20", "--depth", "300", "--format", "json",
-                                    *flags, status=status))
+        return report_of(self.trawl("simulate", self.write(text), "--runs", "20", "--depth", "300",
+                                    "--format", "json", *flags, status=status))
 
     def test_a_loop_is_found_shortened_and_can_be_replayed(self):
         report = self.simulate(BLINK, "--trace", "trace.json", status=1)
@@ -41,7 +41,8 @@ class SimulatedLoopsTest(CommandTest):
         self.assertEqual(self.simulate(BLINK, "-D", "stuck=false", status=3)["not_judged"], [])
 
     def test_fairness_among_outcomes_counts(self):
-        text = "var n: 0..2\naction pick {\nfair choose to in 0..2\nn = to\n}\nprogress p: always eventually n == 2"
+        text = "var n: 0..2\naction pick {\nfair choose to in 0..2\nn = to\n}\n" \
+               "progress p: always eventually n == 2"
         self.simulate(text, status=3)
         self.simulate(text.replace("fair ", ""), status=1)
         self.simulate(text.replace("n == 2", "n > 2"), status=1)
