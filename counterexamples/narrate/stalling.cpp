@@ -17,12 +17,15 @@ constexpr std::size_t most_remarks = 3;
 Waiting why_waiting(Stepper& stepper, ir::InstanceId instance, const Bits& state) {
   const ir::Program& program = stepper.program();
   const ir::Action& action = program.action_of(instance);
+  const bool is_ready = stepper.is_ready(instance, state);
+  // Nobody expects a user to act, so why one cannot is of no interest.
+  const bool is_idle_user = !is_ready && program.starts_optional(instance, state.data());
   const auto because = [&](const std::string& reason, Span span) {
     return Waiting{.reason = reason,
                    .place = place_of(span, action.origin),
-                   .is_plumbing = span.in_library() || program.starts_optional(instance, state.data())};
+                   .is_plumbing = span.in_library() || is_idle_user};
   };
-  if (stepper.is_ready(instance, state)) {
+  if (is_ready) {
     return because(action.is_optional ? "it is optional, so it need never start"
                                       : "it is periodic, and its rounds lead back here",
                    action.span);

@@ -128,6 +128,9 @@ StoryLine LineWriter::line_of(std::size_t number) {
     }
     return line;
   }
+  if (step.actor.is_action && step.begun_in != 0 && !facts_.steps[step.begun_in - 1].action.empty()) {
+    line.actor = facts_.steps[step.begun_in - 1].action;
+  }
   line.weight = Weight::Routine;
   Reads untold;
   for (const OutdatedRead& read : step.outdated_reads) {
@@ -149,8 +152,7 @@ StoryLine LineWriter::line_of(std::size_t number) {
   }
   const bool is_wordless = std::ranges::all_of(
       step.facts, [](const Fact& fact) { return fact.is_routine || clause_of(fact).empty(); });
-  if (is_wordless && !step.action.empty() && step.action != step.actor.name &&
-      (is_full_ || !line.clauses.empty())) {
+  if (is_wordless && !step.action.empty() && !step.actor.is_action && (is_full_ || !line.clauses.empty())) {
     line.clauses.insert(line.clauses.begin(), "runs " + step.action);
   }
   if (is_full_ && line.clauses.empty()) {

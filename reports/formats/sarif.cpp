@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <map>
+#include <utility>
 
+#include "counterexamples/story/story.h"
 #include "model/syntax/library.h"
 #include "reports/formats/formats.h"
 #include "reports/formats/sarif_locations.h"
@@ -63,22 +65,6 @@ struct Identity {
   std::string text;
 };
 
-std::string step_words(const counterexamples::Step& step) {
-  std::vector<std::string> details;
-  for (const std::string& fault : step.faults) {
-    details.push_back("fault: " + fault);
-  }
-  std::ranges::copy(step.notes, std::back_inserter(details));
-  for (const counterexamples::Change& change : step.changes) {
-    if (step.notes.empty()) {
-      details.push_back(fmt::format("{}: {} -> {}", change.name, change.before, change.after));
-    }
-  }
-  const std::string who =
-      step.units == 0 ? step.instance : fmt::format("The clock goes on to {}", step.clock);
-  return details.empty() ? who : fmt::format("{}: {}", who, fmt::join(details, "; "));
-}
-
 Json code_flow(const counterexamples::Trace& trace, const SourceLine& home, SarifLocations& files) {
   Json locations = Json::array();
   const auto add = [&](const SourceLine& place, const std::string& words) {
@@ -86,15 +72,20 @@ Json code_flow(const counterexamples::Trace& trace, const SourceLine& home, Sari
     entry["message"] = message(words);
     locations.push_back({{"location", entry}, {"executionOrder", locations.size() + 1}});
   };
-  for (std::size_t number = 0; number < trace.steps.size(); ++number) {
-    const char* lead = trace.loop_start == number ? "From here it repeats for ever. " : "";
-    add(trace.steps[number].place, lead + step_words(trace.steps[number]));
+  const counterexamples::Story story = story_of(trace);
+  bool is_in_loop = false;
+  for (const counterexamples::StoryLine& line : story.outline) {
+    const bool opens_loop = line.is_in_loop && !std::exchange(is_in_loop, true);
+    add(line.places.empty() ? trace.steps[line.first_step - 1].place : line.places.back(),
+        fmt::format("{}{}{}{}", opens_loop ? "From here it repeats for ever. " : "", line.actor,
+                    line.actor.empty() ? "" : ": ", line.text()));
   }
   add(trace.failure.place, trace.failure.summary.empty() ? "The run ends" : trace.failure.summary);
   std::string title = "A counterexample";
   for (const auto& [name, value] : trace.values) {
     title += fmt::format(", {} = {}", name, value);
   }
+  title += story.cause.empty() ? "" : ". " + story.cause;
   return {{"message", message(title)}, {"threadFlows", Json::array({{{"locations", locations}}})}};
 }
 

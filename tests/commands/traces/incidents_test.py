@@ -32,7 +32,8 @@ class IncidentsTest(TraceTest):
         self.assertEqual(markdown.findtext("h2"), f"{name} is violated")
         self.assertEqual(diagram_in(markdown), self.read("mmd"))
         rows = [row for row in markdown.iterfind("table/tbody/tr") if row[0].text]
-        self.assertEqual([row[1].findtext("code") for row in rows], [line["actor"] for line in trace["story"]["lines"]])
+        self.assertEqual([row[1].findtext("code") for row in rows],
+                         [line["actor"] for line in trace["story"]["lines"]])
         self.assertIn(trace["story"]["cause"], "".join(markdown.itertext()))
 
     def check_mermaid(self, _, trace):

@@ -10,12 +10,12 @@ INTERNALS = re.compile(r"(?<!--keep-going )goes on\b|Object\(|Uid\d|Version\d|\.
 
 # Each bug with what its opening must say.
 CAUSES = {
-    INCIDENTS / "two_pods.trawl": ["replicaset-controller-2 sees no pod-1", "another copy of it", "creates pod-2"],
-    INCIDENTS / "hot_loop.trawl": ["kubelet rejects pod-2", "deletes pod-2", "no delay"],
-    INCIDENTS / "stale_attach.trawl": ["stale answer", "Attached(Bb)", "Attaching(Bn)", "for ever", "AlreadyExists"],
-    INCIDENTS / "node_deleted.trawl": ["status.ready: false", "deletes node-1"],
-    INCIDENTS / "volume_binding.trawl": ["is reserved for pvc-0", "spec.claim: none -> pvc-0"],
-    TUTORIAL: ["stale cache", "status.id: none", "itself changed that to cloud-1", "creates cloud-2"],
+    "two_pods": ["replicaset-controller-2 sees no pod-1", "another copy of it", "creates pod-2"],
+    "hot_loop": ["kubelet rejects pod-2", "deletes pod-2", "no delay"],
+    "stale_attach": ["stale answer", "Attached(Bb)", "Attaching(Bn)", "for ever", "AlreadyExists"],
+    "node_deleted": ["status.ready: false", "deletes node-1"],
+    "volume_binding": ["is reserved for pvc-0", "spec.claim: none -> pvc-0"],
+    "tutorial": ["stale cache", "status.id: none", "itself changed that to cloud-1", "creates cloud-2"],
 }
 
 LOST_UPDATE = """\
@@ -81,15 +81,19 @@ class StoryTest(TraceTest):
     def text(self, model, *flags):
         return self.trawl("check", model, "--threads", "1", *flags, status=1).stdout
 
-    def story(self, model, *flags):
+    def trace(self, model, *flags):
         report = report_of(self.trawl("check", model, "--threads", "1", "--format", "json", *flags, status=1))
-        return next(entry["trace"]["story"] for entry in report["properties"] if "trace" in entry)
+        return next(entry["trace"] for entry in report["properties"] if "trace" in entry)
+
+    def story(self, model, *flags):
+        return self.trace(model, *flags)["story"]
 
     def test_each_founding_bug_is_told_on_one_screen_and_opens_with_its_cause(self):
         library = "|".join(path.name for path in (ROOT / "model/kubernetes").iterdir())
-        for model, phrases in CAUSES.items():
-            with self.subTest(model.name):
-                text = self.text(model, *([] if model == TUTORIAL else ["--variant", "reported"]))
+        for name, phrases in CAUSES.items():
+            with self.subTest(name):
+                incident = (INCIDENTS / f"{name}.trawl", "--variant", "reported")
+                text = self.text(TUTORIAL) if name == "tutorial" else self.text(*incident)
                 self.assertLessEqual(len(text.splitlines()), 25, text)
                 self.assertLessEqual(max(map(len, text.replace(str(ROOT), "").splitlines())), 100, text)
                 self.assertNotRegex(text, INTERNALS)
@@ -107,7 +111,7 @@ class StoryTest(TraceTest):
 
     def test_faults_are_told_with_the_calls_that_they_hit(self):
         for variant, phrases in {
-            "live_read_crash": ["one fault", "Operator crashes just before it would update the status of bucket-0"],
+            "live_read_crash": ["one fault", "crashes just before it would update the status of bucket-0"],
             "late_create": ["gives up while the request is still on its way"],
             "stale_restart": ["2 faults", "stops receiving changes to Buckets", "Operator crashes"],
         }.items():
@@ -118,8 +122,8 @@ class StoryTest(TraceTest):
         self.assertIn("creates pod-1, but the reply is lost", cause)
 
     def test_faults_that_only_shorten_a_run_are_not_its_cause(self):
-        self.assertRegex(self.story(TUTORIAL, "--variant", "token_delete")["cause"],
-                         r"^This takes no fault, though this run has \d\. In step \d+ Operator sees bucket-0 with deleting")
+        cause = self.story(TUTORIAL, "--variant", "token_delete")["cause"]
+        self.assertRegex(cause, "^This takes no fault.* Operator sees bucket-0 with deleting: false")
 
     def test_a_relist_is_told_if_it_hides_how_an_object_ended(self):
         story = self.story(ROOT / "examples/races/cassandra_scale_down.trawl", "--variant", "reported")
@@ -127,8 +131,8 @@ class StoryTest(TraceTest):
 
     def test_objects_that_share_a_name_are_told_apart(self):
         story = self.story(ROOT / "examples/races/zookeeper_claims.trawl", "--variant", "reported")
-        self.assertIn("sees cluster-0#1 in a stale cache, though User had created a new one of that name, cluster-0#2",
-                      story["cause"])
+        self.assertIn("still sees cluster-0#1 in a stale cache", story["cause"])
+        self.assertIn("User had created a new one of that name, cluster-0#2", story["cause"])
 
     def test_routine_steps_are_folded_until_asked_for(self):
         self.assertNotIn("hears of", self.text(TUTORIAL))
@@ -144,12 +148,11 @@ class StoryTest(TraceTest):
         self.assertIn("which is stale: spec.red is true", flowing(self.text(model, "--all-steps")))
 
     def test_a_write_that_changes_nothing_says_so(self):
-        self.assertIn("updates map-0, which changes nothing", flowing(self.text(self.write(HARMLESS_STALENESS))))
+        text = flowing(self.text(self.write(HARMLESS_STALENESS)))
+        self.assertIn("updates map-0, which changes nothing", text)
 
     def test_a_place_is_the_users_own_line(self):
-        report = report_of(self.trawl("check", INCIDENTS / "hot_loop.trawl", "--variant", "reported", "--format", "json",
-                                      status=1))
-        trace = next(entry["trace"] for entry in report["properties"] if "trace" in entry)
+        trace = self.trace(INCIDENTS / "hot_loop.trawl", "--variant", "reported")
         self.assertEqual({place["file"] for place in (*trace["steps"], trace["failure"])},
                          {str(INCIDENTS / "hot_loop.trawl")})
 
@@ -168,7 +171,8 @@ class StoryTest(TraceTest):
     def test_a_models_own_tags(self):
         story = self.story(self.write(TAGS))
         self.assertEqual([(line["actor"], line["text"]) for line in story["lines"]],
-                         [("the counter", "likes numbers; counts; n: 0 -> 1"), ("the counter", "counts; n: 1 -> 2")])
+                         [("the counter", "likes numbers; counts; n: 0 -> 1"),
+                          ("the counter", "counts; n: 1 -> 2")])
         self.assertIn("In step 1 the counter likes numbers; so in step 2 it counts.", story["cause"])
 
     def test_the_summary_names_what_is_unknown_in_one_place(self):

@@ -60,7 +60,8 @@ class TextTest(TraceTest):
 
     def test_markdown(self):
         markdown = read_markdown(self.read("md"))
-        cells = ["".join(row[2].itertext()).rpartition("n: ")[0] for row in markdown.iterfind("table/tbody/tr")]
+        rows = markdown.iterfind("table/tbody/tr")
+        cells = ["".join(row[2].itertext()).rpartition("n: ")[0] for row in rows]
         self.assertEqual(cells[1:], list(map(shown, NOTES)))
         self.assertEqual("".join(markdown.find("blockquote/p").itertext()), shown(DESCRIPTION))
         self.assertIn(MODEL_NAME, "".join(markdown.find("p").itertext()))
