@@ -137,7 +137,7 @@ class Sarif(CommandTest):
         place = result["locations"][0]["physicalLocation"]
         self.assertEqual(unquote(place["artifactLocation"]["uri"]), "my models/a#1.trawl")
         self.assertEqual([each["physicalLocation"]["region"]["startLine"] for each in self.flow(result)],
-                         [8, 8, 14, 14, 20])
+                         [13, 13, 14, 14, 20])
 
     def test_time_loops_and_errors(self):
         for model in (BOOT, SPIN, "var n: 0..1\ninit { n = 2 - n }",

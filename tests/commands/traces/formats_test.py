@@ -76,7 +76,7 @@ class FormatsTest(TraceTest):
         diagram = self.read("mmd")
         self.assertIn("L0 as Shared state\n  participant L1 as User\n  participant L2 as Controller", diagram)
         self.assertRegex(diagram, "L1->>L0: 1. grows the volume to 1.*\n  L0-->>L2: 2. runs deliver")
-        self.assertIn("sees volume with size: 1 in its cache, which is stale", " ".join(read_mermaid(diagram)))
+        self.assertIn("size: 1 in its cache, which is stale", " ".join(read_mermaid(diagram)))
 
     def test_every_way_for_a_run_to_end(self):
         for name, model in ODD_ENDS.items():

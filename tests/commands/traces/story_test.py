@@ -6,7 +6,7 @@ from commands.traces.case import LOOP, STALE_CACHE, TraceTest
 
 INCIDENTS = ROOT / "examples/incidents"
 TUTORIAL = ROOT / "examples/operators/tutorial.trawl"
-INTERNALS = re.compile(r"(?<!--keep-going )goes on\b|Object\(|Uid\d|Version\d|\.Watch\b|\.Queue\b")
+INTERNALS = re.compile(r"goes on\b|Object\(|Uid\d|Version\d|\.Watch\b|\.Queue\b")
 
 # Each bug with what its opening must say.
 CAUSES = {
