@@ -11,9 +11,9 @@ from conformance import applying, findings, reproductions, startup
 from conformance.checking import check_all, complaints, summary
 from conformance.control_plane import CONTEXT, ControlPlane
 from conformance.kubelets import workers
-from conformance.programs import KUBERNETES, Failure, Unavailable, install, isolate
+from conformance.programs import KUBERNETES, Failure, Unavailable, install, install_helm, isolate
 from conformance.recording import record
-from conformance.requests import comparing, sequences, workloads
+from conformance.requests import comparing, sequences, status_writes, workloads
 from conformance.requests.kinds import KINDS
 from conformance.scenarios import SCENARIOS
 from conformance.trimming import keep
@@ -44,15 +44,29 @@ def judge(recordings, with_forgeries=True):
     return not wrong
 
 
-def reproduce(quick):
+def reproduce(only):
     with ControlPlane() as plane:
-        results = reproductions.run(plane, quick)
+        results = reproductions.run(plane, only)
     for case, rule, appeared, detail in results:
         if not appeared:
             print(f"{case}: {rule} was not reproduced: {detail}")
     count = sum(appeared for _, _, appeared, _ in results)
     print(f"Reproduction scripts: {count}/{len(results)} showed their failure.", flush=True)
     return 0 < count == len(results)
+
+
+def compare_startup(quick):
+    with ControlPlane() as plane:
+        return startup.run(plane, quick)
+
+
+def compare_status_writes():
+    with ControlPlane(managers=0) as plane:
+        sequences.define_widgets(plane)
+        wrong = list(status_writes.disagreements(plane.api))
+    print(*wrong, f"Writes to the status: {len(wrong)} of {len(status_writes.KINDS)} kinds are amiss.",
+          sep="\n", flush=True)
+    return not wrong
 
 
 def compare(what, recorded, path=None):
@@ -96,15 +110,15 @@ def run_suite(options):
         say("Making requests of the API server")
         is_well &= compare("Requests", sequences.record(QUICK_SEQUENCES if options.quick else SEQUENCES))
         if not options.quick:
+            is_well &= compare_status_writes()
             is_well &= compare("Changes to workloads and pods", workloads.record(PLAYS))
         say("Comparing admission and the binding of claims")
-        with ControlPlane() as plane:
-            is_well &= startup.run(plane, options.quick)
+        is_well &= compare_startup(options.quick)
         if not options.quick:
             say("Playing findings of `trawl manifests`")
             is_well &= findings.run_all()
         say("Running the reproduction scripts")
-        is_well &= reproduce(options.quick)
+        is_well &= reproduce(reproductions.QUICK_CASES if options.quick else ())
         say("Comparing what an apply refuses or waits for")
         is_well &= applying.run(options.quick)
     return 0 if is_well else 1
@@ -154,7 +168,18 @@ def parse_arguments():
         only.add_argument("--save", type=absolute, metavar="FILE", help="keep what happened here")
 
     plays = jobs.add_parser("findings", help="only play findings of `trawl manifests` and their near misses")
-    plays.set_defaults(job=lambda options: 0 if findings.run_all() else 1)
+    plays.set_defaults(job=lambda options: 0 if findings.run_all(options.play) else 1)
+    plays.add_argument("--play", action="append", choices=findings.PLAYS, help="only these")
+
+    starts = jobs.add_parser("startup", help="only compare admission and the binding of claims")
+    starts.set_defaults(job=lambda options: 0 if compare_startup(quick=False) else 1)
+
+    statuses = jobs.add_parser("status", help="only try what else a write to the status changes")
+    statuses.set_defaults(job=lambda options: 0 if compare_status_writes() else 1)
+
+    scripts = jobs.add_parser("reproductions", help="only run the reproduction scripts")
+    scripts.set_defaults(job=lambda options: 0 if reproduce(options.cases) else 1)
+    scripts.add_argument("cases", nargs="*", metavar="FILE", help="only those of the cases with these names")
 
     applies = jobs.add_parser("applying", help="only compare what an apply refuses or waits for")
     applies.set_defaults(job=lambda options: 0 if applying.run(options.quick) else 1)
@@ -177,6 +202,8 @@ def main():
     try:
         if options.is_live:
             install()
+            if not options.quick:
+                install_helm()
             isolate([sys.executable, "-m", "conformance", *sys.argv[1:]])
         return options.job(options)
     except Unavailable as reason:

@@ -4,11 +4,14 @@ import json
 import socket
 import ssl
 import threading
+import time
 
 from conformance.programs import Failure
 
 # Only to end a hang.
 TIMEOUT_SECONDS = 120
+# The API server closes a connection that has been idle for 90 s.
+IDLE_SECONDS = 60
 MERGE_PATCH = "application/strategic-merge-patch+json"
 CONNECTION_ERRORS = (OSError, http.client.HTTPException)
 
@@ -53,12 +56,14 @@ class Api:
 
     def request(self, method, path, body=None, content_type="application/json"):
         payload = None if body is None else json.dumps(body).encode()
-        connection = getattr(self.local, "connection", None) or self.connect()
+        connection = getattr(self.local, "connection", None)
+        if not connection or time.monotonic() - self.local.used > IDLE_SECONDS:
+            connection = self.connect()
         self.local.connection = None
         connection.request(method, path, payload, {**self.headers, "Content-Type": content_type})
         response = connection.getresponse()
         text = response.read().decode()
-        self.local.connection = connection
+        self.local.connection, self.local.used = connection, time.monotonic()
         if response.status >= 300:
             raise Refused(response.status, f"{method} {path}", text)
         return json.loads(text) if text.startswith("{") else text

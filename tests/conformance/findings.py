@@ -5,24 +5,25 @@ the failure needs, so one run is enough.
 """
 import json
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Callable
 
+from commands.manifests.builders import autoscaler, job, limit_range, mounting, storage_class
 from conformance.api import has_condition
 from conformance.control_plane import ControlPlane
+from conformance.helm import hook, install_finishes
 from conformance.kubelets import READY_SECONDS
 from conformance.recording import Run, Watches, listing
 from conformance.scenarios import budget, claim, evict, roll_out, rolling, set_image, spread_by_zone, workload
 from support import report_of, trawl
 
-STANDSTILL_SECONDS = 20
 # Longer than a drain takes to go on to the next node, and than a new pod takes to run.
 SLOW_SECONDS = 12
 GATES = "MaxUnavailableStatefulSet=true"
 CASES = []
+PLAYS = []
 
 
 @dataclass
@@ -38,6 +39,7 @@ def pair(rule):
     """The play is made with manifests that break the rule, and with ones that keep it."""
     def register(play):
         name = play.__name__.replace("_", "-")
+        PLAYS.append(name)
         for fails in (True, False):
             CASES.append(Case(f"{name}-{'bad' if fails else 'good'}-1", rule, fails,
                               lambda run, fails=fails: play(run, fails)))
@@ -69,14 +71,38 @@ def had_overlap(run):
 
 def stands_short_of(run, replicas, image=""):
     """Whether the pods stop changing before so many of that image are available."""
-    def is_reached():
-        return sum(is_available(pod) and pod["spec"]["containers"][0]["image"].endswith(image)
-                   for pod in run.pods()) >= replicas
+    def is_new(pod):
+        return is_available(pod) and pod["spec"]["containers"][0]["image"].endswith(image)
 
-    changes = run.watches.last_change
-    run.wait_until("the pods, or a standstill",
-                   lambda: is_reached() or time.monotonic() - changes[run.name] > STANDSTILL_SECONDS)
-    return not is_reached()
+    return not run.comes_to(lambda: sum(map(is_new, run.pods())) >= replicas)
+
+
+def blocks_a_drain(run):
+    """Of the node of the first pod."""
+    host = run.pods()[0]["spec"]["nodeName"]
+    run.kubectl("cordon", host)
+    left = [pod for pod in run.pods() if pod["spec"]["nodeName"] == host]
+
+    def evicts_all():
+        left[:] = [pod for pod in left if not evict(run, pod)]
+        return not left
+
+    return not run.comes_to(evicts_all)
+
+
+def start_on_first_node(run, replicas, *objects):
+    run.kubectl("cordon", *run.nodes[1:])
+    run.apply(*objects)
+    run.wait_for_pods(replicas)
+    run.kubectl("uncordon", *run.nodes[1:])
+
+
+def disks(run, driver):
+    return storage_class(run.name, driver, "WaitForFirstConsumer")
+
+
+def on_claim():
+    return {"volumes": mounting("data")}
 
 
 def singleton(run, kind, pod, **spec):
@@ -155,9 +181,8 @@ def node_upgrade(run, fails):
 def plain_eviction(run, fails):
     """With no cordon the next pod can come to the same node, where ReadWriteOnce does not keep it out."""
     run.add_nodes(1)
-    mount = {"volumes": [{"name": "data", "persistentVolumeClaim": {"claimName": "data"}}]}
     disk = claim(accessModes=["ReadWriteOnce" if fails else "ReadWriteOncePod"])
-    run.apply(disk, singleton(run, "Deployment", mount, strategy={"type": "Recreate"}))
+    run.apply(disk, singleton(run, "Deployment", on_claim(), strategy={"type": "Recreate"}))
     return evict_and_replace(run)
 
 
@@ -165,6 +190,60 @@ def plain_eviction(run, fails):
 def no_grace(run, fails):
     run.apply(singleton(run, "StatefulSet", {"terminationGracePeriodSeconds": 0 if fails else 30}))
     return evict_and_replace(run)
+
+
+@pair("rollout-stuck")
+def zonal_disk(run, fails):
+    """The new pod must go to the disk's zone, and can miss the old pod's node only if that has another."""
+    run.add_nodes(4 if fails else 3)
+    start_on_first_node(run, 1, disks(run, "ebs.csi.aws.com"), claim(storageClassName=run.name),
+                        workload(run, "Deployment", on_claim(), replicas=1))
+    if fails:
+        run.kubectl("cordon", run.nodes[0])
+    set_image(run, "deployment", 2)
+    return stands_short_of(run, 1, image=":2")
+
+
+@pair("drain-blocked")
+def lone_node_in_zone(run, fails):
+    """Two pods share a node, and the first one's replacement may be held to that node's zone."""
+    run.add_nodes(3)
+    item = workload(run, "StatefulSet", replicas=2, volumeClaimTemplates=[claim(storageClassName=run.name)])
+    start_on_first_node(run, 2, disks(run, "ebs.csi.aws.com" if fails else "disk.example"), item,
+                        budget(maxUnavailable=1))
+    return blocks_a_drain(run)
+
+
+@pair("drain-blocked")
+def autoscaler_floor(run, fails):
+    """The autoscaler decides the size, whatever the workload's own `replicas` says."""
+    floor = 1 if fails else 2
+    run.apply(workload(run, "Deployment", replicas=1), autoscaler("web", floor, 3), budget(minAvailable=1))
+    run.wait_for_pods(floor)
+    return blocks_a_drain(run)
+
+
+@pair("never-ready")
+def hook_before_claim(run, fails):
+    """Helm creates the release's claim only once its pre-install hook has ended."""
+    disk = claim() if fails else hook(claim(), "pre-install", weight=-5)
+    return not install_finishes(run, disk, hook(job("fill", **on_claim()), "pre-install"),
+                                workload(run, "Deployment", on_claim(), replicas=1))
+
+
+@pair("never-ready")
+def hook_beside_release(run, fails):
+    """A hook that has ended before the release begins can have a claim that is for one pod at a time."""
+    disk = hook(claim(accessModes=["ReadWriteOncePod"]), "pre-install", weight=-5)
+    filler = hook(job("fill", **on_claim()), "post-install" if fails else "pre-install")
+    return not install_finishes(run, disk, filler, workload(run, "Deployment", on_claim(), replicas=1))
+
+
+@pair("never-ready")
+def hook_before_limits(run, fails):
+    large = job("migrate", container={"resources": {"limits": {"cpu": "2"}}})
+    return not install_finishes(run, limit_range(max={"cpu": "1"}), workload(run, "Deployment", replicas=1),
+                                hook(large, "post-install" if fails else "pre-install"))
 
 
 def is_reported(run, rule):
@@ -187,10 +266,11 @@ def try_case(plane, watches, case):
             f"{'reported' if reported else 'not reported'}")
 
 
-def run_all():
-    with ControlPlane(gates=GATES) as plane, ThreadPoolExecutor(len(CASES)) as pool:
+def run_all(plays=None):
+    cases = [case for case in CASES if not plays or case.name.startswith(tuple(plays))]
+    with ControlPlane(gates=GATES) as plane, ThreadPoolExecutor(len(cases)) as pool:
         watches = Watches(plane)
-        wrong = list(filter(None, pool.map(lambda case: try_case(plane, watches, case), CASES)))
-    print(*wrong, f"Findings: Trawl and the cluster agree in {len(CASES) - len(wrong)}/{len(CASES)} cases.",
+        wrong = list(filter(None, pool.map(lambda case: try_case(plane, watches, case), cases)))
+    print(*wrong, f"Findings: Trawl and the cluster agree in {len(cases) - len(wrong)}/{len(cases)} cases.",
           sep="\n", flush=True)
     return not wrong

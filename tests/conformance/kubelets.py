@@ -59,9 +59,13 @@ def annotation(pod, name, default):
     return float(pod["metadata"].get("annotations", {}).get(name, default))
 
 
+def sleep_seconds(pod, when):
+    hooks = [container.get("lifecycle", {}).get(when, {}) for container in pod["spec"]["containers"]]
+    return max(hook.get("sleep", {}).get("seconds", 0) for hook in hooks)
+
+
 def pre_stop_seconds(pod):
-    hooks = [container.get("lifecycle", {}).get("preStop", {}) for container in pod["spec"]["containers"]]
-    longest = max(hook.get("sleep", {}).get("seconds", 0) for hook in hooks)
+    longest = sleep_seconds(pod, "preStop")
     return min(longest, pod["metadata"]["deletionGracePeriodSeconds"]) if has_condition(pod, "Ready") else 0
 
 
@@ -127,7 +131,8 @@ class Kubelets(StandIn):
             return None
         if phase == "Pending":
             can_start = self.storage.attached(pod, host)
-            return (self.run, random.uniform(*self.timing.start)) if can_start else None
+            delay = random.uniform(*self.timing.start) + sleep_seconds(pod, "postStart")
+            return (self.run, delay) if can_start else None
         if not has_condition(pod, "ContainersReady"):
             return self.become_ready, annotation(pod, READY_SECONDS, random.uniform(*self.timing.ready))
         if pod["spec"]["restartPolicy"] != "Always":

@@ -25,6 +25,7 @@ WATCHED = ["pods", "replicasets", "deployments", "statefulsets", "daemonsets", "
            "poddisruptionbudgets", "persistentvolumeclaims", "persistentvolumes"]
 RUNS_AT_ONCE = 10
 QUIET_SECONDS = 2
+STANDSTILL_SECONDS = 20
 
 
 def run_of(name, namespace):
@@ -99,7 +100,8 @@ class Run:
     def kubectl(self, *arguments, text=""):
         return self.plane.kubectl(f"--namespace={self.name}", *arguments, text=text)
 
-    def apply(self, *objects):
+    def adopt(self, *objects):
+        """Confines the objects to the run's namespace and nodes, and counts them among its manifests."""
         if not self.nodes:
             self.add_nodes(3)
         for item in objects:
@@ -108,6 +110,9 @@ class Run:
             if "template" in item.get("spec", {}):
                 item["spec"]["template"]["spec"]["nodeSelector"] = {"pool": self.name}
         self.manifests += objects
+
+    def apply(self, *objects):
+        self.adopt(*objects)
         self.kubectl("apply", "--validate=false", "--filename=-", text=json.dumps(listing(objects)))
 
     def objects(self, kind):
@@ -118,6 +123,13 @@ class Run:
 
     def wait_until(self, what, reached):
         return self.plane.wait_until(f"{what} in {self.name}", reached)
+
+    def comes_to(self, reached):
+        """Whether that becomes true before the run's objects stop changing."""
+        changes, start = self.watches.last_change, time.monotonic()
+        self.wait_until("an end, or a standstill", lambda: reached() or (
+            time.monotonic() - max(changes[self.name], start) > STANDSTILL_SECONDS))
+        return bool(reached())
 
     def wait_for_pods(self, count, image="", without=()):
         """Until there are just `count` pods, all ready, of that image, and none of them among `without`."""

@@ -1,4 +1,5 @@
-"""Runs the reproduction script of every `always` finding among the manifest cases on a real control plane."""
+"""Runs the reproduction script of every `always` finding among the manifest cases on a real control plane,
+and those of a node upgrade and of an eviction."""
 import json
 import re
 import subprocess
@@ -12,6 +13,11 @@ from support import ROOT, report_of, trawl
 
 CASES = ROOT / "tests/commands/manifests/cases"
 QUICK_CASES = ("anti-affinity-3-on-3.yaml", "outage-one-node.yaml")
+# The scenarios whose findings are `sometimes`, on nodes that leave the failure no way out.
+SCENARIO_CASES = Path(__file__).parent / "manifests"
+OF_SCENARIOS = [("no-budget-in-node-upgrade.yaml", "outage", []),
+                ("singleton-evicted-with-volume.yaml", "singleton-overlap", ["--nodes", "1"]),
+                ("singleton-no-grace.yaml", "singleton-overlap", [])]
 APPEARED = 1
 VERDICTS = ("APPEARED", "DID NOT APPEAR", "INCONCLUSIVE")
 POOL = "conformance/pool"
@@ -22,22 +28,33 @@ TIMEOUT_SECONDS = 150
 
 @dataclass
 class Reproduction:
-    case: str
+    path: Path
     arguments: list
     finding: dict
+
+    @property
+    def case(self):
+        return self.path.name
 
     @property
     def workers(self):
         return int(self.arguments[self.arguments.index("--nodes") + 1]) if "--nodes" in self.arguments else 3
 
 
-def reproductions(quick, whens):
+def findings_in(path, arguments):
+    return report_of(trawl("manifests", path, *arguments, "--format", "json"))["findings"]
+
+
+def reproductions(only):
     for case in json.loads((CASES / "expected.json").read_text()):
-        if case["must"] and (not quick or case["file"] in QUICK_CASES):
-            report = report_of(trawl("manifests", CASES / case["file"], *case["args"], "--format", "json"))
-            for finding in report["findings"]:
-                if finding["when"] in whens:
-                    yield Reproduction(case["file"], case["args"], finding)
+        if case["must"] and (not only or case["file"] in only):
+            for finding in findings_in(CASES / case["file"], case["args"]):
+                if finding["when"] == "always":
+                    yield Reproduction(CASES / case["file"], case["args"], finding)
+    for name, rule, arguments in OF_SCENARIOS:
+        if not only or name in only:
+            [finding] = findings_in(SCENARIO_CASES / name, [*arguments, "--rule", rule])
+            yield Reproduction(SCENARIO_CASES / name, arguments, finding)
 
 
 def cordons_of(plane, names):
@@ -71,7 +88,7 @@ def try_on(plane, nodes, reproduction, flags):
     cordons = cordons_of(plane, names)
     with tempfile.TemporaryDirectory() as folder:
         script = Path(folder) / "try.sh"
-        trawl("manifests", CASES / reproduction.case, *reproduction.arguments, "--rule", finding["rule"],
+        trawl("manifests", reproduction.path, *reproduction.arguments, "--rule", finding["rule"],
               "--trace-of", f"{finding['kind']}/{finding['namespace']}/{finding['name']}", "--trace", script)
         status, lines = run_script(plane, script, flags)
     namespaces = set(re.findall(r"^namespace/(\S+) created", "\n".join(lines), re.MULTILINE))
@@ -93,13 +110,13 @@ def try_on_own_workers(plane, reproduction, pool):
     return try_on(plane, nodes, reproduction, ["--selector", f"{POOL}={pool}"])
 
 
-def run(plane, quick=False, whens=("always",)):
+def run(plane, only=()):
     """Gives (case, rule, whether it was reproduced, the evidence or the output) for each finding."""
     # As the script's own pods do, a Job's pods run until they are stopped.
     plane.kubelets.timing.run = (3600, 3600)
     with_nodes, without = [], []
-    for reproduction in reproductions(quick, whens):
-        nodes = [each for each in plane.objects_in(CASES / reproduction.case) if each["kind"] == "Node"]
+    for reproduction in reproductions(only):
+        nodes = [each for each in plane.objects_in(reproduction.path) if each["kind"] == "Node"]
         (with_nodes if nodes else without).append((nodes, reproduction))
     with ThreadPoolExecutor(SIDE_BY_SIDE) as threads:
         # Cases share the names of their Nodes, so those that have any take turns.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from conformance.api import Refused, has_condition
 from conformance.kubelets import workers
-from commands.manifests.startup_cases import ADMISSION, BINDING, security_case
+from commands.manifests.startup_cases import ADMISSION, BINDING, DOUBTED, security_case
 from support import report_of, trawl
 
 # The versions at which a control of the Pod Security Standards changed, and those just before.
@@ -33,13 +33,13 @@ def is_created(plane, item, query=""):
     return True
 
 
-def never_ready(cases):
-    """The (namespace, name) of each workload that Trawl finds so."""
+def never_ready(cases, part="findings"):
+    """The (namespace, name) of each workload that Trawl finds so, or names in another part of its report."""
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "cases.json"
         path.write_text(json.dumps([each for case in cases for each in case.objects]))
         report = report_of(trawl("manifests", path, "--rule", "never-ready", "--format", "json"))
-    return {(finding["namespace"], finding["name"]) for finding in report["findings"]}
+    return {(finding["namespace"], finding["name"]) for finding in report[part]}
 
 
 def compare_pod_security(plane, quick):
@@ -81,7 +81,7 @@ def apply(plane, case):
 
 def compare_startup(plane):
     """Yields (what, whether they agree) for each case."""
-    cases = ADMISSION + BINDING
+    cases = ADMISSION + BINDING + DOUBTED
     plane.set_nodes(workers(3))
     for case in cases:
         apply(plane, case)
@@ -96,7 +96,7 @@ def compare_startup(plane):
         if (now := short()) != left:
             left, since = now, time.monotonic()
         time.sleep(1)
-    found = never_ready(ADMISSION) | never_ready(BINDING)
+    found = never_ready(ADMISSION) | never_ready(BINDING) | never_ready(DOUBTED, "not_checked")
     for case in cases:
         real, said = ({name for name_space, name in keys if name_space == case.name}
                       for keys in (left, found))

@@ -6,6 +6,8 @@
 log=''
 # The lines that the log had when the scenario began.
 mark=0
+# A node that has been cut off goes on running its pods, even one whose object has gone.
+lost_node=''
 
 start_watching() {
   local columns='{.type}|{.object.metadata.uid}|{.object.metadata.namespace}|{.object.metadata.name}'
@@ -13,7 +15,7 @@ start_watching() {
   columns+='|{.object.status.conditions[?(@.type=="Ready")].status}|{.object.metadata.deletionTimestamp}'
   columns+='|{.object.metadata.annotations.trawl/revision}'
   columns+='|{.object.status.conditions[?(@.type=="PodScheduled")].reason}'
-  mark=0
+  mark=0 lost_node=''
   : >"$log"
   kubectl --context "$context" get pods --all-namespaces --selector "trawl/run=$run" --watch \
     --output-watch-events --output "jsonpath=$columns{\"\\n\"}" >>"$log" &
@@ -46,10 +48,10 @@ count_pods() {
 
 # Sets `created`, `fewest_ready` and `most_running`: those of workload 0 since the mark.
 read_history() {
-  read -r created fewest_ready most_running < <(awk -F'|' -v mark="$mark" '
+  read -r created fewest_ready most_running < <(awk -F'|' -v mark="$mark" -v lost="$lost_node" '
     BEGIN { fewest = -1 }
     NF == 11 && $5 == 0 {
-      is_running = $1 != "DELETED" && $7 == "Running"
+      is_running = ($1 != "DELETED" || $6 == lost) && $7 == "Running"
       is_ready = is_running && $8 == "True" && $9 == ""
       running += is_running - was_running[$2]; was_running[$2] = is_running
       ready += is_ready - was_ready[$2]; was_ready[$2] = is_ready

@@ -140,6 +140,7 @@ evict_one() {
 
 lose_node() {
   choose_target
+  lost_node=$target
   say "Now cut node $target off from the control plane, or stop its kubelet. Its pods are replaced"
   say "after about 6 minutes. Bring it back once there is a verdict, so that the cleanup can finish."
   local deadline=$((SECONDS + timeout_seconds))

@@ -5,10 +5,10 @@ has a namespace of its own, and gives that name to whatever it makes outside one
 """
 from dataclasses import dataclass
 
-from commands.manifests.builders import (apart, bare_pod, claim, cron_job, csi_driver, daemon_set, deployment,
-                                         file_volume, job, kubernetes_object, limit_range, local_volume,
-                                         mounting, namespace, placed, quota, recreated, stateful_set,
-                                         storage_class)
+from commands.manifests.builders import (HOSTNAME, ZONE, apart, bare_pod, claim, cron_job, csi_driver,
+                                         daemon_set, deployment, file_volume, job, kubernetes_object,
+                                         limit_range, local_volume, mounting, namespace, placed, quota,
+                                         recreated, stateful_set, storage_class)
 
 
 @dataclass
@@ -231,6 +231,37 @@ def shared_by_two_nodes(name, attaches, **expected):
                 recreated("web", 2, volumes=mounting("data"), **apart("web")), **expected)
 
 
+def in_pairs(name, replicas, *hosts, **expected):
+    """Each pod has two claims, for local volumes."""
+    disks = [local_volume(f"{name}-{index}", name, f"node-{host}") for index, host in enumerate(hosts)]
+    templates = [claim(each, storageClassName=name) for each in ("data", "log")]
+    return static(name, *disks, stateful_set("db", replicas, spec={"volumeClaimTemplates": templates}),
+                  mode="WaitForFirstConsumer", **expected)
+
+
+def on_first_node(name, replicas, **expected):
+    """Two of the three local volumes are on the node that its pods select."""
+    disks = [local_volume(f"{name}-{index}", name, f"node-{host}") for index, host in enumerate((1, 1, 2))]
+    return static(name, *disks, stateful_set("db", replicas, name, nodeSelector={HOSTNAME: "node-1"}),
+                  mode="WaitForFirstConsumer", **expected)
+
+
+def static_on_two_nodes(name, mode, offered, attached=True, **expected):
+    disk = file_volume(name, name, accessModes=offered)
+    if attached:
+        del disk["spec"]["nfs"]
+        disk["spec"]["csi"] = {"driver": "disk.example", "volumeHandle": name}
+    return static(name, disk, claim("data", mode),
+                  recreated("web", 2, volumes=mounting("data"), **apart("web")), **expected)
+
+
+def allowing_first_zone(name, zone, **expected):
+    allowed = [{"matchLabelExpressions": [{"key": ZONE, "values": ["zone-1"]}]}]
+    disks = storage_class(name, "ebs.csi.aws.com", "WaitForFirstConsumer", allowedTopologies=allowed)
+    return case(name, disks, claim("store", storageClassName=name), user("store", nodeSelector={ZONE: zone}),
+                **expected)
+
+
 BINDING = [
     static("one-for-two", file_volume("one-for-two", "one-for-two"), claim("a"), claim("b"), user("a"),
            user("b"), rivals=("a", "b"), words="other claims"),
@@ -264,4 +295,25 @@ BINDING = [
     pinned("pinned-early", "Immediate"),
     shared_by_two_nodes("no-attach", False),
     shared_by_two_nodes("attach", True, stuck=("web",), words="ReadWriteOnce"),
+    in_pairs("split-pair", 1, 1, 2, stuck=("db",), words="on one node"),
+    in_pairs("one-pair", 1, 1, 1, 2),
+    in_pairs("one-pair-for-two", 2, 1, 1, 1, 2, stuck=("db",)),
+    in_pairs("two-pairs", 2, 1, 1, 2, 2),
+    on_first_node("disks-in-reach", 2),
+    on_first_node("disk-out-of-reach", 3, stuck=("db",)),
+    static_on_two_nodes("offers-one-node", "ReadWriteOnce", ["ReadWriteOnce"], stuck=("web",)),
+    static_on_two_nodes("offers-more", "ReadWriteOnce", ["ReadWriteOnce", "ReadWriteMany"]),
+    static_on_two_nodes("read-only", "ReadOnlyMany", ["ReadOnlyMany"]),
+    static_on_two_nodes("only-mounted", "ReadWriteOnce", ["ReadWriteOnce"], attached=False),
+    static_on_two_nodes("for-one-pod", "ReadWriteOncePod", ["ReadWriteOncePod"], attached=False,
+                        stuck=("web",), words="ReadWriteOncePod"),
+    allowing_first_zone("allowed-zone", "zone-1"),
+    allowing_first_zone("other-zone", "zone-2", stuck=("store",)),
+]
+
+# These never start on a new cluster. Trawl has a gap for each, since they may on one that has run them.
+DOUBTED = [
+    static("kept-by-uid", claim("a"), user("a"),
+           file_volume("kept-by-uid", "kept-by-uid",
+                       claimRef={**reserved("kept-by-uid", "a")["claimRef"], "uid": "1f"})),
 ]

@@ -256,11 +256,15 @@ def is_rewritten_alike(kind, before, after):
     return bool(before and after) and before != after and essence(before) == essence(after)
 
 
+def define_widgets(plane):
+    plane.api.create(DEFINITIONS, WIDGET_DEFINITION)
+    plane.wait_until("the custom resource", lambda: is_served(plane.api, KINDS["widgets"].path))
+
+
 def record(count, seed=0, names=tuple(KINDS)):
     """So many sequences of each kind, by the kind's name. Those that wait for a collector are fewer."""
     with ControlPlane(managers=0) as plane, ThreadPoolExecutor(2) as pool:
-        plane.api.create(DEFINITIONS, WIDGET_DEFINITION)
-        plane.wait_until("the custom resource", lambda: is_served(plane.api, KINDS["widgets"].path))
+        define_widgets(plane)
         recorded = {}
         for name, kind in ((name, kind) for name, kind in KINDS.items() if name in names):
             if kind.is_collected:
