@@ -1,5 +1,6 @@
 // The kinds that workloads live among: budgets, autoscalers, quotas, storage and nodes.
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 
 #include "cluster/objects/kinds.h"
 #include "cluster/objects/parsing.h"
@@ -181,6 +182,10 @@ StorageClass read_storage_class(const YamlField& object, Metadata meta) {
       .disk_type = object["parameters"]["type"].is_text() ? object["parameters"]["type"].text() : ""};
   for (const YamlField& parameter : object["parameters"].fields()) {
     storage_class.is_zone_redundant |= parameter.is_text() && parameter.text().ends_with("_ZRS");
+    // Azure has no `type`, and calls a disk with several shares a shared one.
+    if (boost::iequals(parameter.key(), "maxShares") && parameter.is_text() && parameter.text() != "1") {
+      storage_class.disk_type = "shared";
+    }
   }
   for (const YamlField& term : object["allowedTopologies"].items()) {
     Selector& topology = storage_class.allowed_topologies.emplace_back(Selector{.place = term.place()});

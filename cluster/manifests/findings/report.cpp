@@ -50,8 +50,8 @@ std::vector<std::string> assumptions_for(const Objects& objects, const Cluster& 
   };
   if (std::ranges::any_of(objects.workloads, has_claims)) {
     assumed.emplace_back(
-        "A default storage class that is not in the input makes disks that any node can attach, and the "
-        "input's volumes exist before its claims.");
+        "A default storage class that is not in the input makes disks that are attached, anywhere or in the "
+        "zone of their first pod. The input's volumes exist before its claims.");
   }
   const auto is_paced = [](const Workload& workload) {
     return workload.kind == WorkloadKind::StatefulSet && workload.max_unavailable.text() != "1";

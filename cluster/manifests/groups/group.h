@@ -30,6 +30,8 @@ struct Mount {
   std::string topology_key;
   /// Whether the volume is made before its pod is scheduled.
   bool is_placed_early = false;
+  /// Its class is not in the input. It is taken for a disk that any node can attach, but may stay in a zone.
+  bool may_be_zonal = false;
 };
 
 struct Member {

@@ -1,10 +1,13 @@
 #include "cluster/manifests/judge/early_volumes.h"
 
 #include <algorithm>
+#include <map>
 #include <set>
 #include <string>
 #include <utility>
 #include <vector>
+
+#include "cluster/manifests/resolve/hooks.h"
 
 namespace trawl::cluster {
 namespace {
@@ -50,14 +53,67 @@ void place_volume(Group& group, const Member& user, const Mount& placed, const s
   }
 }
 
+/// For each claim, the domain in which its volume was made.
+using Homes = std::map<std::string, std::string>;
+
+/// With the volumes that the hook makes if it runs on the node; nothing if it cannot run there.
+std::optional<Homes> after_hook_on(const Node& node, const Member& hook, Homes homes) {
+  const Fit fit = fit_of(hook.workload, node);
+  const auto suits = [&](const Mount& mount) {
+    const auto label = node.meta.labels.find(mount.topology_key);
+    return (!mount.reach || any_matches(*mount.reach, node)) &&
+           (label == node.meta.labels.end() || mount.is_placed_early ||
+            homes.try_emplace(mount.claim, label->second).first->second == label->second);
+  };
+  const std::string& named = hook.workload.pod.node_name;
+  const bool is_open = fit.is_selected && (named.empty() ? fit.is_tolerated : named == node.meta.name);
+  return is_open && std::ranges::all_of(hook.mounts, suits) ? std::optional(std::move(homes)) : std::nullopt;
+}
+
+/// Each way in which the hooks that end before the user starts can leave its volumes. Past the limit, it is
+/// only some of them.
+std::vector<Homes> homes_from_hooks(const Group& group, const Member& user, const Cluster& cluster) {
+  std::multimap<int, const Member*> hooks;
+  for (const Member& hook : group.members) {
+    if (!user.mounts.empty() && hook.workload.meta.name_space == user.workload.meta.name_space &&
+        is_installed_after(user.workload.meta, hook)) {
+      hooks.emplace(hook.stage, &hook);
+    }
+  }
+  std::set<Homes> ways{Homes()};
+  for (const auto& [stage, hook] : hooks) {
+    std::set<Homes> next;
+    for (auto way = ways.begin(); way != ways.end() && next.size() <= most_early_placements; ++way) {
+      for (const Node& node : cluster.nodes) {
+        if (std::optional<Homes> homes = after_hook_on(node, *hook, *way)) {
+          next.insert(std::move(*homes));
+        }
+      }
+    }
+    if (next.size() > most_early_placements) {
+      return {next.begin(), next.end()};
+    }
+    // A hook that can run nowhere has a finding of its own.
+    ways = next.empty() ? std::move(ways) : std::move(next);
+  }
+  return {ways.begin(), ways.end()};
+}
+
 }  // namespace
 
 std::optional<Group> early_placement(const Group& group, std::size_t member, const Cluster& cluster,
                                      std::size_t number) {
   const Member& user = group.members[member];
+  const std::vector<Homes> ways = homes_from_hooks(group, user, cluster);
+  const Homes& homes = ways[number % ways.size()];
+  number /= ways.size();
   Group placed = group;
   std::size_t volumes = 0;
   for (const Mount& mount : user.mounts) {
+    if (const auto home = homes.find(mount.claim); home != homes.end() && !mount.is_per_ordinal) {
+      place_volume(placed, user, mount, home->second);
+      ++volumes;
+    }
     if (!mount.is_placed_early || domains_of(mount, cluster).size() < 2) {
       continue;
     }
@@ -72,7 +128,8 @@ std::optional<Group> early_placement(const Group& group, std::size_t member, con
     place_volume(placed, user, mount, domains[(number + volumes++) % domains.size()]);
     number /= domains.size();
   }
-  return volumes != 0 && number == 0 ? std::optional(std::move(placed)) : std::nullopt;
+  const bool is_open = volumes != 0 || ways.size() > 1;
+  return is_open && number == 0 ? std::optional(std::move(placed)) : std::nullopt;
 }
 
 }  // namespace trawl::cluster

@@ -1,4 +1,4 @@
-// Where a volume may be made if its class does not wait for a pod.
+// Where a volume may be made before its pod is scheduled: by a class that does not wait, or for a hook.
 #pragma once
 
 #include <cstddef>
@@ -8,6 +8,9 @@
 #include "cluster/manifests/groups/nodes.h"
 
 namespace trawl::cluster {
+
+/// More are not tried, and the rule is then unknown.
+inline constexpr std::size_t most_early_placements = 256;
 
 /// The group with the member's volumes made before its pods are scheduled, in the combination of zones that
 /// has this number; nothing past the last. The claims of a template are tried only in the zones where it

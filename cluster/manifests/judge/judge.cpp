@@ -11,6 +11,7 @@
 #include "cluster/manifests/judge/early_volumes.h"
 #include "cluster/manifests/judge/remedies.h"
 #include "cluster/manifests/judge/resets.h"
+#include "cluster/manifests/judge/zones.h"
 #include "cluster/scenarios/question/rule.h"
 
 namespace trawl::cluster {
@@ -92,16 +93,41 @@ scenarios::DeciderOptions remedy_options(const ManifestOptions& options) {
   return chosen;
 }
 
+/// A volume in the wrong place shows when the pods are first applied.
+bool minds_early_volumes(const Failure& pass) {
+  return !pass.group.is_change && (pass.rule == Rule::NeverReady || pass.rule == Rule::VolumeConflict);
+}
+
+/// Of the same question, on another group or cluster.
+Verdict verdict_with_early_volumes(const Failure& pass, const Group& group, const TabulatedGroup& tables,
+                                   const Cluster& cluster, const scenarios::Decider& decider) {
+  std::optional<Verdict> verdict = decider.verdict(tables.problem, pass.member, pass.rule);
+  for (std::size_t number = 0; verdict == Verdict::Holds && minds_early_volumes(pass); ++number) {
+    const std::optional<Group> placed = early_placement(group, pass.member, cluster, number);
+    if (!placed) {
+      break;
+    }
+    verdict = number == most_early_placements
+                  ? Verdict::Unknown
+                  : decider.verdict(tabulate(*placed, cluster).problem, pass.member, pass.rule);
+  }
+  // The rule does not apply there.
+  return verdict.value_or(pass.decision.verdict);
+}
+
 /// Threads may share one.
 class RuleRunner {
  public:
-  RuleRunner(const Cluster& cluster, const std::vector<Rule>& rules, const ManifestOptions& options)
+  RuleRunner(const Cluster& cluster, const std::optional<Cluster>& grown, const std::vector<Rule>& rules,
+             const ManifestOptions& options)
       : cluster_(cluster),
+        grown_(grown),
         rules_(rules),
         decider_(decider_options(options)),
         adviser_(remedy_options(options)) {}
 
-  [[nodiscard]] Judgement judge(const Group& group, const TabulatedGroup& tables, std::size_t index) const {
+  [[nodiscard]] Judgement judge(const Group& group, const TabulatedGroup& tables, const ZoneTrials& zones,
+                                std::size_t index) const {
     const Member& member = group.members[index];
     Judgement judgement;
     judgement.position = member.position;
@@ -115,7 +141,11 @@ class RuleRunner {
         record({.reason = why->second}, member, rule, judgement);
       } else if (const std::optional<Decision> decision =
                      decider_.decide(tables.problem, tables.names, index, rule)) {
-        conclude({group, cluster_, tables, index, rule, *decision}, judgement);
+        const Failure question{group, cluster_, tables, index, rule, *decision};
+        conclude(question, judgement);
+        if (decision->verdict == Verdict::Holds) {
+          doubt_pass(question, zones, judgement);
+        }
       }
       judge_reset(group, index, cluster_, rule, judgement);
     }
@@ -144,9 +174,78 @@ class RuleRunner {
       Finding& finding = judgement.findings.emplace_back(finding_of(failure));
       find_fix(failure, adviser_, finding);
       finding.turns = find_turn(failure, adviser_);
-    } else if (verdict == Verdict::Holds && !failure.group.is_change &&
-               (failure.rule == Rule::NeverReady || failure.rule == Rule::VolumeConflict)) {
-      judge_early_volumes(failure.group, failure.member, failure.rule, judgement);
+    }
+  }
+
+  /// Tries the rule again wherever else the volumes may be, until it fails or is undecided.
+  void doubt_pass(const Failure& pass, const ZoneTrials& zones, Judgement& judgement) const {
+    const std::string name = description_of(pass.rule).name;
+    const auto stands = [&] {
+      return std::ranges::count(judgement.findings, name, &Finding::rule) == 0 &&
+             std::ranges::count(judgement.not_checked, name, &NotChecked::rule) == 0;
+    };
+    if (minds_early_volumes(pass)) {
+      judge_early_volumes(pass.group, pass.member, pass.rule, judgement);
+    }
+    if (stands() && zones.grown && shares_zonal_disk(pass.sufferer())) {
+      judge_in_larger_zones(pass, *zones.grown, judgement);
+    }
+    if (stands() && zones.zonal) {
+      judge_zonal_disks(pass, zones, judgement);
+    }
+  }
+
+  /// Only a failure over a claim counts: any other is one of a cluster that nobody asked about.
+  void judge_in_larger_zones(const Failure& pass, const TabulatedGroup& tables, Judgement& judgement) const {
+    const std::optional<Decision> decision =
+        decider_.decide(tables.problem, tables.names, pass.member, pass.rule);
+    if (!decision || decision->verdict == Verdict::Holds || decision->lacks_a_start) {
+      return;
+    }
+    const bool is_over_a_claim =
+        std::ranges::count(decision->causes, scenarios::Obstacle::Claim, &scenarios::Blockage::obstacle) != 0;
+    if (decision->verdict == Verdict::Violated && !is_over_a_claim) {
+      return;
+    }
+    const std::size_t known = judgement.findings.size();
+    conclude({pass.group, *grown_, tables, pass.member, pass.rule, *decision}, judgement);
+    if (judgement.findings.size() > known) {
+      Finding& finding = judgement.findings.back();
+      finding.turns = fmt::format("passes with {} nodes, but only while the disk's zone has a single node",
+                                  cluster_.pool_size);
+      finding.why_no_script =
+          fmt::format("it needs two nodes in a zone; run again with --nodes {}", grown_->pool_size);
+    }
+  }
+
+  /// That a node is alone in its zone is Trawl's own invention, so a failure that needs both it and a guess
+  /// at the class is only remarked on.
+  void judge_zonal_disks(const Failure& pass, const ZoneTrials& zones, Judgement& judgement) const {
+    const Verdict here = verdict_with_early_volumes(pass, *zones.zonal_group, *zones.zonal, cluster_,
+                                                    grown_ ? adviser_ : decider_);
+    if (here == Verdict::Holds) {
+      return;
+    }
+    const Verdict verdict =
+        grown_ ? verdict_with_early_volumes(pass, *zones.zonal_group, *zones.zonal_grown, *grown_, decider_)
+               : here;
+    const Mount& disk = *zones.unknown_disk;
+    const std::string& rule = description_of(pass.rule).name;
+    const auto reason = [&](Verdict outcome, const char* proviso) {
+      return fmt::format(
+          "the class of claim {} is not in the input; {} {} if its disks stay in one zone{}; add the "
+          "StorageClass",
+          disk.claim, rule, outcome == Verdict::Violated ? "fails" : "is undecided", proviso);
+    };
+    const Metadata& meta = pass.workload().meta;
+    if (verdict == Verdict::Holds) {
+      judgement.not_checked.push_back(
+          remark(meta, reason(here, " that has a single node"), disk.access_place));
+    } else {
+      judgement.not_checked
+          .emplace_back(
+              not_checked(meta, reason(verdict, ", but not if any node can attach them"), disk.access_place))
+          .rule = rule;
     }
   }
 
@@ -170,10 +269,9 @@ class RuleRunner {
 
   /// For a rule that passes if volumes bind at first use.
   void judge_early_volumes(const Group& group, std::size_t index, Rule rule, Judgement& judgement) const {
-    constexpr std::size_t most_placements = 256;
     for (std::size_t number = 0;
          const std::optional<Group> next = early_placement(group, index, cluster_, number); ++number) {
-      if (number == most_placements) {
+      if (number == most_early_placements) {
         record({.reason = "its volumes can be made in too many combinations of zones"}, group.members[index],
                rule, judgement);
         return;
@@ -184,8 +282,14 @@ class RuleRunner {
       record(decision, group.members[index], rule, judgement);
       if (decision.verdict == Verdict::Violated) {
         decision.is_always = false;
-        judgement.findings.push_back(finding_of({placed, cluster_, tables, index, rule, decision}));
-        judgement.findings.back().fix = "with volumeBindingMode: WaitForFirstConsumer this passes";
+        Finding& finding =
+            judgement.findings.emplace_back(finding_of({placed, cluster_, tables, index, rule, decision}));
+        if (std::ranges::any_of(group.members[index].mounts, &Mount::is_placed_early)) {
+          finding.fix = "with volumeBindingMode: WaitForFirstConsumer this passes";
+        } else {
+          finding.message += "; the volume stays where a hook first used it";
+          finding.why_no_script = "it needs a hook to run first";
+        }
       }
       if (decision.verdict != Verdict::Holds) {
         return;
@@ -194,6 +298,7 @@ class RuleRunner {
   }
 
   const Cluster& cluster_;
+  const std::optional<Cluster>& grown_;
   const std::vector<Rule>& rules_;
   scenarios::Decider decider_;
   scenarios::Decider adviser_;
@@ -203,15 +308,18 @@ class RuleRunner {
 
 std::vector<Judgement> judge(const std::vector<Group>& groups, const Cluster& cluster,
                              const std::vector<Rule>& rules, const ManifestOptions& options) {
+  const std::optional<Cluster> grown = without_lone_nodes(cluster);
   std::vector<TabulatedGroup> tables;
+  std::vector<ZoneTrials> zones;
   std::vector<std::pair<std::size_t, std::size_t>> members;
   for (const Group& group : groups) {
     for (std::size_t member = 0; member < group.members.size(); ++member) {
       members.emplace_back(tables.size(), member);
     }
     tables.push_back(tabulate(group, cluster));
+    zones.push_back(zone_trials(group, cluster, grown));
   }
-  const RuleRunner runner(cluster, rules, options);
+  const RuleRunner runner(cluster, grown, rules, options);
   std::vector<Judgement> judgements(members.size());
   constexpr unsigned most_threads = 1024;
   const int cores = tbb::this_task_arena::max_concurrency();
@@ -221,7 +329,7 @@ std::vector<Judgement> judge(const std::vector<Group>& groups, const Cluster& cl
   arena.execute([&] {
     tbb::parallel_for(std::size_t{0}, members.size(), [&](std::size_t number) {
       const auto [group, member] = members[number];
-      judgements[number] = runner.judge(groups[group], tables[group], member);
+      judgements[number] = runner.judge(groups[group], tables[group], zones[group], member);
     });
   });
   std::ranges::sort(judgements, {}, &Judgement::position);

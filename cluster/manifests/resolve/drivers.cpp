@@ -12,10 +12,12 @@ namespace {
 /// How a driver's volumes can be used from several nodes at once.
 enum Sharing : std::uint8_t {
   Unshared = 0,
+  /// ReadOnlyMany, in any `volumeMode`.
   ReadOnly = 1,
-  /// ReadWriteMany, with `volumeMode: Block`.
+  /// ReadWriteMany, and then ReadOnlyMany, with `volumeMode: Block`.
   RawBlock = 2,
-  AnyWay = 7,
+  ReadOnlyBlock = 4,
+  AnyWay = 15,
 };
 
 struct KnownDriver {
@@ -35,13 +37,13 @@ KnownDriver known_driver(const std::string& name) {
       {"kubernetes.io/aws-ebs", {zone_label, true, RawBlock}},
       {"pd.csi.storage.gke.io", {zone_label, true, ReadOnly | RawBlock}},
       {"kubernetes.io/gce-pd", {zone_label, true, ReadOnly | RawBlock}},
-      {"disk.csi.azure.com", {zone_label, true, ReadOnly | RawBlock}},
-      {"kubernetes.io/azure-disk", {zone_label, true, ReadOnly | RawBlock}},
+      {"disk.csi.azure.com", {zone_label, true, RawBlock | ReadOnlyBlock}},
+      {"kubernetes.io/azure-disk", {zone_label, true, RawBlock | ReadOnlyBlock}},
       {"cinder.csi.openstack.org", {zone_label}},
       {"kubernetes.io/cinder", {zone_label}},
       {some_zonal_driver, {zone_label}},
       {"rbd.csi.ceph.com", {"", true, ReadOnly | RawBlock}},
-      {"csi.hetzner.cloud", {"", true, Unshared}},
+      {"csi.hetzner.cloud", {"csi.hetzner.cloud/location", true, Unshared}},
       {"dobs.csi.digitalocean.com", {"", true, Unshared}},
       {"linodebs.csi.linode.com", {"", true, Unshared}},
       {"rancher.io/local-path", local},
@@ -59,6 +61,16 @@ KnownDriver known_driver(const std::string& name) {
   // Rook puts its namespace before the name.
   const auto found = drivers.find(name.ends_with(".rbd.csi.ceph.com") ? "rbd.csi.ceph.com" : name);
   return found == drivers.end() ? KnownDriver() : found->second;
+}
+
+/// The clouds attach only some kinds of disk to several nodes.
+bool makes_shared_disks(const StorageClass& storage_class) {
+  const std::string& driver = storage_class.provisioner;
+  if (driver.starts_with("ebs.csi.") || driver == "kubernetes.io/aws-ebs") {
+    return storage_class.disk_type == "io1" || storage_class.disk_type == "io2";
+  }
+  return (driver != "disk.csi.azure.com" && driver != "kubernetes.io/azure-disk") ||
+         storage_class.disk_type == "shared";
 }
 
 }  // namespace
@@ -109,13 +121,11 @@ bool needs_attach(const Volume& volume, const Objects& objects) {
 
 std::optional<AccessMode> lacking_mode(const StorageClass& storage_class, const Claim& claim) {
   const int sharing = known_driver(storage_class.provisioner).sharing;
-  // Of Amazon's disks, only io2 is attached to several nodes.
-  const bool is_plain_ebs =
-      storage_class.provisioner.starts_with("ebs.csi.") && storage_class.disk_type != "io2";
-  const bool shares_block = (sharing & RawBlock) != 0 && claim.volume_mode == "Block" && !is_plain_ebs;
+  const bool is_block = claim.volume_mode == "Block" && makes_shared_disks(storage_class);
+  const bool writes = sharing == AnyWay || (is_block && (sharing & RawBlock) != 0);
+  const bool reads = (sharing & ReadOnly) != 0 || (is_block && (sharing & ReadOnlyBlock) != 0);
   for (const AccessMode mode : claim.access_modes) {
-    if ((mode == AccessMode::ReadWriteMany && sharing != AnyWay && !shares_block) ||
-        (mode == AccessMode::ReadOnlyMany && (sharing & ReadOnly) == 0)) {
+    if ((mode == AccessMode::ReadWriteMany && !writes) || (mode == AccessMode::ReadOnlyMany && !reads)) {
       return mode;
     }
   }

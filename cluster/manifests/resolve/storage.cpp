@@ -171,12 +171,14 @@ class StorageResolver {
                                             .binding_mode_place = claim.meta.place})
             .first->second;
     // A claim for a shared volume is taken at its word, unless the name of its class speaks against that. One
-    // disk for all of a workload's pods is no better in a zone, except where that has a single node.
+    // disk for all of a workload's pods fails in a zone as it does anywhere, so only its passes are tried
+    // again.
     const bool is_shared = access_of(claim.access_modes) == Access::ManyNodes;
     const bool is_one_disk = member.workload.claim_templates.empty() && topology_of(supposed) == zone_label;
     if ((is_shared || is_one_disk) && !lacking_mode(supposed, claim)) {
       return nullptr;
     }
+    guessed_claims_.insert(&claim);
     const std::size_t guess =
         guesses_.ask({.lack = fmt::format("class {} is not in the input", name),
                       .possibilities = {fmt::format("class {} makes disks that any node can attach", name),
@@ -351,10 +353,12 @@ class StorageResolver {
     for (const char* mode : {"ReadWriteOnce", "ReadWriteMany", "ReadWriteOncePod"}) {
       fact.possibilities.push_back(fmt::format("claim {} is {}", use.claim_name, mode));
     }
+    const Access access = accesses.at(guesses_.ask(fact, member.position));
     member.mounts.push_back({.claim = use.claim_name,
-                             .access = accesses.at(guesses_.ask(fact, member.position)),
+                             .access = access,
                              .access_place = use.place,
-                             .reach_place = use.place});
+                             .reach_place = use.place,
+                             .may_be_zonal = access != Access::ManyNodes});
   }
 
   /// `is_scheduled` says that the scheduler places some pod that mounts the claim.
@@ -403,6 +407,21 @@ class StorageResolver {
     }
   }
 
+  /// The clouds' default classes make no shared volume. A made-up cluster has one that does, as it has any
+  /// nodes that a workload asks for.
+  void doubt_sharing(const Claim& claim, const Mount& mount, const Member& member) {
+    if (mount.access == Access::ManyNodes && !claim.storage_class && !claim.is_bound) {
+      NotChecked& entry = omissions_.emplace_back(not_checked(
+          member.workload.meta,
+          fmt::format(
+              "claim {} stays Pending unless the default class makes shared volumes, which few do; add "
+              "the StorageClass",
+              claim.meta.name),
+          claim.access_modes_place));
+      entry.is_incomplete = !objects_.nodes.empty();
+    }
+  }
+
   Mount mount_of(const Claim& claim, const Binding& binding, Member& member) {
     Mount mount{.claim = claim.meta.name,
                 .access = access_of(claim.access_modes),
@@ -421,6 +440,8 @@ class StorageResolver {
         guess_volume(claim, member, mount);
         break;
       case Binding::Source::UsualClass:
+        mount.may_be_zonal = mount.access != Access::ManyNodes && !guessed_claims_.contains(&claim);
+        doubt_sharing(claim, mount, member);
         break;
     }
     doubt_exclusion(mount, binding, member);
@@ -453,6 +474,8 @@ class StorageResolver {
   std::map<ClaimKey, const Claim*> by_name_;
   std::set<ClaimKey> scheduled_;
   std::map<std::string, StorageClass> supposed_classes_;
+  /// Those whose class is tried as each thing that it could be.
+  std::set<const Claim*> guessed_claims_;
   /// Requests and bindings have the same indices.
   std::map<const Claim*, std::size_t> request_of_;
   std::vector<ClaimRequest> requests_;

@@ -133,7 +133,10 @@ class BindingTest(StartupTest):
     def test_modes_that_a_driver_lacks(self):
         rows = [("ebs.csi.aws.com", "ReadWriteMany", "Filesystem", "io2", True),
                 ("ebs.csi.aws.com", "ReadWriteMany", "Block", "io2", False),
+                ("ebs.csi.aws.com", "ReadWriteMany", "Block", "io1", False),
                 ("ebs.csi.aws.com", "ReadWriteMany", "Block", "gp3", True),
+                ("disk.csi.azure.com", "ReadOnlyMany", "Filesystem", "", True),
+                ("disk.csi.azure.com", "ReadWriteMany", "Block", "", True),
                 ("ebs.csi.aws.com", "ReadOnlyMany", "Filesystem", "gp3", True),
                 ("pd.csi.storage.gke.io", "ReadWriteMany", "Filesystem", "pd-ssd", True),
                 ("pd.csi.storage.gke.io", "ReadOnlyMany", "Filesystem", "pd-ssd", False),
@@ -148,6 +151,14 @@ class BindingTest(StartupTest):
                         claim(name, mode, storageClassName=name, volumeMode=volume_mode),
                         deployment(name, volumes=mounting(name))]
         self.assertEqual(self.stuck(objects), [f"row-{index}" for index, row in enumerate(rows) if row[-1]])
+
+    def test_azure_shares_only_a_block_device_with_several_shares(self):
+        for mode, volume_mode, status in [("ReadWriteMany", "Block", 0), ("ReadOnlyMany", "Block", 0),
+                                          ("ReadOnlyMany", "Filesystem", 1)]:
+            objects = [storage_class("shared", "disk.csi.azure.com", parameters={"maxShares": "2"}),
+                       claim("data", mode, storageClassName="shared", volumeMode=volume_mode),
+                       deployment("web", volumes=mounting("data"))]
+            self.assertEqual(self.stuck(objects, status=status), ["web"] * status)
 
     def test_a_volume_cannot_claim_a_mode_that_its_driver_lacks(self):
         def objects(driver):

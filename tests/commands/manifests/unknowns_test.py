@@ -61,12 +61,14 @@ class MissingFactsTest(UnknownsTest):
         self.assertEqual(self.found(objects("gp2", "ReadWriteOnce"), *ROLLOUTS, status=1),
                          [("rollout-stuck", "web")])
 
-    def test_only_an_attached_volume_guards_a_singleton_with_no_grace(self):
+    def test_no_volume_is_sure_to_guard_a_singleton_with_no_grace(self):
         def objects(driver):
             return [storage_class("own", driver), claim("data", "ReadWriteOncePod", storageClassName="own"),
                     singleton(recreated("web", 1, volumes=mounting("data"), terminationGracePeriodSeconds=0))]
 
-        self.holds(objects("disk.example"), "--rule", "singleton-overlap")
+        # A disk is detached by force from a lost node, where the pod goes on running.
+        self.assertEqual(self.found(objects("disk.example"), "--rule", "singleton-overlap", status=1),
+                         [("singleton-overlap", "web")])
         self.assertIn("not attached",
                       self.gaps(objects("nfs.csi.k8s.io"), "--rule", "singleton-overlap")["web"])
 
@@ -81,7 +83,7 @@ class MissingFactsTest(UnknownsTest):
 
     def test_trials_that_are_shared_or_remembered_change_no_verdict(self):
         def outcome(*flags):
-            report = self.run_on(objects, *ROLLOUTS, *DRAINS, *flags, status=1)
+            report = self.run_on(objects, *ROLLOUTS, *DRAINS, "--nodes", "2", *flags, status=1)
             return [{(each["name"], each["rule"]) for each in report[part]}
                     for part in ("findings", "not_checked")]
 
