@@ -261,7 +261,8 @@ bool drains_finish(const ModelScope& scope) {
       (loses_more && scope.any_workload([](const Workload& each) { return each.ready_needs != Quorum(); }))) {
     return false;
   }
-  const bool lets_one_go = covered.size() == 1 && *most + 1 == scope.size() && !loses_more;
+  const std::optional<Count> most_missing =
+      covered.size() == 1 && !loses_more ? std::optional(scope.size() - *most) : std::nullopt;
   std::erase_if(covered, [&](std::size_t index) { return !has_scale(scope.workload(index)); });
   Count allowed = -*fewest;
   for (const std::size_t index : covered) {
@@ -275,9 +276,8 @@ bool drains_finish(const ModelScope& scope) {
     const Count holding = covered.size() == 1 ? *most : scope.most[index] - missing;
     const bool is_subject = index == scope.subject;
     return holding < (is_subject ? 1 : 0) ||
-           has_one_in_any_drain(
-               scope, index,
-               {.own = holding, .holds_own_pod = is_subject, .is_the_only_one_missing = lets_one_go});
+           has_one_in_any_drain(scope, index,
+                                {.own = holding, .holds_own_pod = is_subject, .most_missing = most_missing});
   };
   return std::ranges::all_of(covered, is_replaced) ||
          (!loses_more && a_whole_node_may_go(scope, covered, allowed));
@@ -285,11 +285,13 @@ bool drains_finish(const ModelScope& scope) {
 
 bool volumes_follow_after_drains(const ModelScope& scope) {
   const std::optional<Count> kept = kept_by_budget(scope, scope.size());
-  const bool is_one_size =
-      scope.least[scope.subject] == scope.size() && !may_be_preempted(scope, scope.subject);
-  return Places(scope, scope.subject)
-      .has_one({.own = scope.size() - 1,
-                .is_the_only_one_missing = is_one_size && kept.value_or(scope.size()) >= scope.size() - 1});
+  Standstill standstill{.own = scope.size() - 1};
+  if (!may_be_preempted(scope, scope.subject)) {
+    const bool is_one_size = scope.least[scope.subject] == scope.size();
+    standstill.most_missing =
+        scope.size() - (is_one_size ? std::max<Count>(kept.value_or(scope.size()), 0) : 0);
+  }
+  return Places(scope, scope.subject).has_one(standstill);
 }
 
 /// For a Deployment that replaces one pod at a time, and whose domains lack just one pod to be equal. A new

@@ -232,11 +232,10 @@ Count Places::most_on(Indices nodes) const {
 /// The pod may be held to any domain, so each must have a place.
 bool Places::has_one_where_tied(const Region& all, const Standstill& standstill) const {
   const std::size_t topology = *ties_.begin();
-  // If no other has moved, it goes back to the domain that it left, and so to a spread that was allowed.
   Count most_in_each = scope_.most[index_];
   for (const Spread& spread : workload_.spread) {
-    if (!is_tied_by_ordinal_ || !standstill.is_the_only_one_missing || spread.term.topology != topology ||
-        !selects_only(scope_, spread.term, index_)) {
+    if (!is_tied_by_ordinal_ || !standstill.most_missing || spread.term.topology != topology ||
+        !selects_only(scope_, spread.term, index_) || !lets_a_pod_back(spread, *standstill.most_missing)) {
       return false;
     }
     most_in_each = std::min(most_in_each, most_in_a_domain(spread));
@@ -255,6 +254,22 @@ bool Places::has_one_where_tied(const Region& all, const Standstill& standstill)
     }
   }
   return !usable_.empty();
+}
+
+/// Each pod goes back to the domain that it left, towards a spread that was allowed. So the one whose domain
+/// is emptiest is let in. An ordered StatefulSet may not have created that one, and then the others that are
+/// missing may all hold one domain down.
+bool Places::lets_a_pod_back(const Spread& spread, Count missing) const {
+  if (missing <= 1) {
+    return true;
+  }
+  const Count size = scope_.most[index_];
+  const Count domains =
+      std::ssize(by_domain(problem_, spread.term.topology, counted_nodes(scope_, index_, spread)));
+  const bool was_even =
+      spread.max_skew == 1 && scope_.least[index_] == size && domains > 0 && size % domains == 0;
+  // A constraint that honours taints overlooks the pods on a cordoned node.
+  return !spread.honors_taints && (workload_.is_parallel || (was_even && missing == 2));
 }
 
 /// At most one constraint is met by going to its emptiest domain. The others just close nodes.

@@ -44,8 +44,8 @@ struct Standstill {
   bool lacks_a_node = false;
   /// In a rollout, all those pods are new.
   bool has_no_old_pods = false;
-  /// No other pod of its workload has left its place.
-  bool is_the_only_one_missing = false;
+  /// In a node upgrade, the most pods of its workload that have left their places, with this one.
+  std::optional<Count> most_missing{};
 };
 
 class Places {
@@ -78,6 +78,7 @@ class Places {
   void list_ties();
 
   [[nodiscard]] bool has_one_where_tied(const Region& all, const Standstill& standstill) const;
+  [[nodiscard]] bool lets_a_pod_back(const Spread& spread, Count missing) const;
   [[nodiscard]] bool has_one_despite_spread(const Region& all, const Standstill& standstill) const;
   [[nodiscard]] bool emptiest_domain_has_one(const Spread& spread, const Region& all,
                                              const Standstill& standstill) const;

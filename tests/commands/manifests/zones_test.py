@@ -1,7 +1,7 @@
 """A pass is tried again wherever else the volumes may be: in other zones, and in larger ones."""
 from commands.manifests.builders import (ZONE, annotated, apart, beside, budget, claim, deployment, job,
-                                         mounting, node, recreated, requesting, stateful_set, storage_class,
-                                         zonal_class)
+                                         mounting, node, recreated, requesting, spread, stateful_set,
+                                         storage_class, zonal_class)
 from commands.manifests.case import ManifestTest
 
 
@@ -135,3 +135,23 @@ class HookTest(ManifestTest):
         self.stuck("a", "b", status=1)
         self.stuck("ab", status=0)
         self.stuck("a", "ab", status=0)
+
+
+class SpreadDisksTest(ManifestTest):
+    """A StatefulSet that is spread over the zones of its disks, and that loses several pods at once."""
+    RULES = ("--rule", "drain-blocked", "--rule", "volume-conflict")
+
+    def objects(self, replicas, policy, allowed):
+        pods = stateful_set("db", replicas, "disks", {"podManagementPolicy": policy}, **spread("db", ZONE))
+        return [zonal_class(), pods, budget("db", maxUnavailable=allowed)]
+
+    def test_it_is_decided_at_production_sizes(self):
+        self.run_on(self.objects(30, "OrderedReady", 2), *self.RULES, "--nodes", "12", status=0)
+        self.run_on(self.objects(100, "Parallel", 10), *self.RULES, "--nodes", "50", status=0)
+
+    def test_counting_agrees_with_the_search(self):
+        nodes = [node(f"node-{number}", f"zone-{number % 2}") for number in range(4)]
+        for replicas, policy, status in (2, "OrderedReady", 0), (3, "OrderedReady", 1), (3, "Parallel", 0):
+            for switch in "on", "off":
+                self.run_on([*nodes, *self.objects(replicas, policy, 2)], "--rule", "volume-conflict",
+                            "--shortcuts", switch, status=status)
