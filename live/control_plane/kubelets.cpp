@@ -57,7 +57,9 @@ std::string tend(Client& client, const Json& pod, bool has_scheduler) {
   if (text_at(pod, "spec/nodeName").empty()) {
     const Json binding = {{"metadata", {{"name", id.name}}},
                           {"target", {{"name", id_of(stand_in_node(1)).name}}}};
-    return has_scheduler || is_deleted ? "" : attempt("binds", "POST", "/binding", binding);
+    if (has_scheduler || is_deleted || !client.call("POST", path + "/binding", binding).is_success()) {
+      return "";
+    }
   }
   // Whoever holds a pod with a finalizer waits to see how it ends.
   const bool is_due =

@@ -10,8 +10,8 @@ namespace trawl::live {
 /// Ready, and with ample room.
 Json stand_in_node(int number);
 
-/// Takes each pod one stage further: binds it unless there is a scheduler, starts it, ends it if it runs to
-/// completion, or removes it if it is being deleted. Says what it did to which.
+/// Takes each pod one stage further: starts it, having bound it if there is no scheduler, ends it if it runs
+/// to completion, or removes it if it is being deleted. Says what it did to which.
 std::vector<std::pair<std::string, ObjectId>> tend_pods(Client& client,
                                                         const std::map<std::string, Object>& objects,
                                                         bool has_scheduler);

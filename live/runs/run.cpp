@@ -15,7 +15,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// The silence that shows that nothing is on its way.
-constexpr Duration hush = 50ms;
+constexpr Duration hush = 40ms;
 /// Go's controllers poll every 100 ms for their caches to fill.
 constexpr Duration start_up = 200ms;
 /// While something works, time counts for this many times less.
@@ -133,7 +133,7 @@ class Run {
   }
 
   [[nodiscard]] std::string when() const {
-    return index_ == 0 ? "At the start" : fmt::format("After step {}", stage().number);
+    return index_ == 0 ? "At the start" : fmt::format("After step {} of the test", stage().number);
   }
 
   void record(JournalEntry entry) {

@@ -79,6 +79,8 @@ counterexamples::Step story_step(const JournalEntry& entry, const Secrets& secre
     step.changes = is_attempt ? step.changes : changes_of(write, secrets);
   }
   step.notes.insert(step.notes.begin(), step.action);
+  step.action =
+      entry.write && entry.words.empty() ? entry.write->verb : step.action.substr(0, step.action.find(' '));
   return step;
 }
 
@@ -129,6 +131,12 @@ Symptoms symptoms_of(const Failure& failure) {
 
 bool have_one_cause(const Symptoms& one, const Symptoms& other) {
   return std::ranges::includes(one, other) || std::ranges::includes(other, one);
+}
+
+std::string site_of(const Plan& plan, const Failure& failure) {
+  const WriteAddress write = plan.faults.empty() ? WriteAddress() : plan.faults.back().write;
+  return fmt::format("{} {} {} {}", write.verb, write.resource, describe(failure.rule).name,
+                     failure.subject.text());
 }
 
 std::set<std::pair<std::string, ObjectId>> identities_of(const Failure& failure) {

@@ -42,6 +42,8 @@ class TooHasty : public std::exception {
 
 struct Cause {
   Symptoms symptoms;
+  /// Of all its failures.
+  std::set<std::string> sites;
   RunFinding finding;
 };
 
@@ -286,18 +288,27 @@ class Sweep {
   /// Gives whether the failure is one more of a finding that stands. Wants the mutex to be held.
   bool join_known_cause(const Plan& plan, const Failure& failure) {
     const Symptoms symptoms = symptoms_of(failure);
-    const auto cause = std::ranges::find_if(
-        causes_, [&](const Cause& each) { return have_one_cause(each.symptoms, symptoms); });
+    const std::string site = site_of(plan, failure);
+    const auto cause = std::ranges::find_if(causes_, [&](const Cause& each) {
+      return have_one_cause(each.symptoms, symptoms) || each.sites.contains(site);
+    });
     if (cause == causes_.end()) {
       return false;
     }
     ++result_.failed;
+    cause->sites.insert(site);
     cause->finding.identities.merge(identities_of(failure));
     if (plan.faults != cause->finding.plan.faults &&
         std::ranges::count(cause->finding.other_plans, plan.faults, &Plan::faults) == 0) {
       cause->finding.other_plans.push_back(plan);
     }
     return true;
+  }
+
+  RunFinding& add_cause(const Plan& plan, const Outcome& outcome) {
+    const Failure& failure = *outcome.failure;
+    causes_.push_back({symptoms_of(failure), {site_of(plan, failure)}, finding_of(plan, outcome, secrets_)});
+    return causes_.back().finding;
   }
 
   /// Whether runs without a fault still end as the reference says, however long the failing stage is watched.
@@ -343,9 +354,7 @@ class Sweep {
       const std::scoped_lock lock(mutex_);
       if (!join_known_cause(plan, *again.failure)) {
         ++result_.failed;
-        RunFinding& finding =
-            causes_.emplace_back(Cause{symptoms_of(*again.failure), finding_of(plan, again, secrets_)})
-                .finding;
+        RunFinding& finding = add_cause(plan, again);
         finding.failures = std::max(failures, 2);
         finding.tries = tries;
       }
@@ -370,7 +379,7 @@ class Sweep {
         note_pass(plan, outcome);
       } else if (const std::scoped_lock lock(mutex_); !join_known_cause(plan, *outcome.failure)) {
         ++result_.failed;
-        causes_.push_back({symptoms_of(*outcome.failure), finding_of(plan, outcome, secrets_)});
+        add_cause(plan, outcome);
         result_.is_confirmed = result_.is_confirmed || confirms(outcome);
       }
     });

@@ -37,7 +37,8 @@ class StockControllersTest(LiveTest):
         return {fault["fault"] for [fault] in [finding["faults"], *finding["other_faults"]]}
 
     def test_a_restart_makes_two_pods_only_on_an_older_list(self):
-        self.assertEqual(self.faults_behind_two_pods("kill,older-list"), {"older-list"})
+        faults = self.faults_behind_two_pods("kill,older-list", "--feature-gates=WatchListClient=false")
+        self.assertEqual(faults, {"older-list"})
 
     def test_a_streamed_list_is_never_old_but_a_deposed_leader_makes_two_pods(self):
         faults = self.faults_behind_two_pods("older-list,deposed", "--feature-gates=WatchListClient=true",

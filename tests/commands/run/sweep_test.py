@@ -68,6 +68,7 @@ class ExampleOperatorTest(LiveTest):
         self.assertEqual(self.findings("leaked-volume", "marks-first", "exits", faults="fail"),
                          {("state-differs", "Database"), ("state-differs", "ConfigMap"),
                           ("controller-exits", "controller")})
+        self.assertEqual(len(self.report["findings"]), 3)
         self.assertIn('helper: .dump.volumes[1] is "volume-2", and without a fault absent',
                       [line for finding in self.report["findings"] for line in finding["differences"]])
         # The operator prints its password, of 24 hexadecimal digits.

@@ -1,0 +1,80 @@
+#include <doctest/doctest.h>
+
+#include "live/judge/reads.h"
+#include "live/judge/reference.h"
+#include "live/objects/secrets.h"
+
+namespace trawl::live {
+namespace {
+
+StageRecord state_of(const std::vector<const char*>& objects) {
+  StageRecord record;
+  for (const char* text : objects) {
+    const Object& object = record.objects.emplace_back(std::make_shared<const Json>(Json::parse(text)));
+    record.known.insert({id_of(*object), text_at(*object, "metadata/generateName")});
+  }
+  return record;
+}
+
+TEST_CASE("names that a controller makes up are learned, and fixed ones stay") {
+  const char* fixed = R"({"kind": "Job", "metadata": {"name": "db-init"}})";
+  Reference reference;
+  CHECK(!reference.add({state_of({fixed, R"({"kind": "Job", "metadata": {"name": "db-a81"}})"})}));
+  CHECK(!reference.add({state_of({fixed, R"({"kind": "Job", "metadata": {"name": "db-77c"}})"})}));
+  CHECK(
+      reference.compare(0, state_of({fixed, R"({"kind": "Job", "metadata": {"name": "db-0f0"}})"})).empty());
+  const std::vector<Difference> differences =
+      reference.compare(0, state_of({R"({"kind": "Job", "metadata": {"name": "db-0f0"}})"}));
+  REQUIRE(differences.size() == 1);
+  CHECK(differences.front().text() == "Job db-init is missing");
+}
+
+TEST_CASE("a reference to an object that is gone differs from one to the object that is there") {
+  const char* owner =
+      R"({"kind": "A", "metadata": {"name": "a", "uid": "11111111-1111-1111-1111-111111111111"}})";
+  Reference reference;
+  reference.add({state_of({owner, R"({"kind": "B", "of": "11111111-1111-1111-1111-111111111111"})"})});
+  CHECK(reference
+            .compare(0, state_of({owner, R"({"kind": "B", "of": "22222222-1111-1111-1111-111111111111"})"}))
+            .size() == 1);
+}
+
+TEST_CASE("a pod that comes and goes is a difference only if its name is fixed") {
+  for (const auto& [name, differences] : {std::pair("web-0", 2U), {"web-x7k2p", 0U}}) {
+    const Json pod = {{"kind", "Pod"}, {"metadata", {{"name", name}, {"generateName", "web-"}}}};
+    StageRecord record = state_of({pod.dump().c_str()});
+    Reference reference;
+    reference.add({record});
+    record.created = record.deleted = {*record.known.begin()};
+    CHECK(reference.compare(0, record).size() == differences);
+  }
+}
+
+TEST_CASE("an invariant is vacuous if its lists were empty or its fields null") {
+  const Json pod = Json::parse(R"({"metadata": {"name": "a", "labels": {"role": "primary", "a/b": "c"}}})");
+  const auto is_vacuous = [&](const char* program) {
+    const InvariantReads reads(program, {"pods", "jobs"});
+    std::set<std::string> seen;
+    reads.look_at("pods", pod, seen);
+    return reads.is_vacuous(seen);
+  };
+  CHECK(!is_vacuous(R"([.pods[] | select(.metadata.labels.role == "primary")] | length <= 1.5)"));
+  CHECK(!is_vacuous(R"(all(.pods[]; .metadata.labels["a/b"] != ".x"))"));
+  CHECK(!is_vacuous("[.pods[] | select(.metadata.deletionTimestamp == null)] | length < 2"));
+  CHECK(is_vacuous(R"([.pods[] | select(.metadata.name == "a" and .metadata.labels.rol)] | length < 2)"));
+  CHECK(is_vacuous("all(.pods[]; .spec.role != 1)"));
+  CHECK(is_vacuous(".jobs | length < 2"));
+  CHECK(is_vacuous(".podz | length < 2"));
+  CHECK(is_vacuous("true"));
+}
+
+TEST_CASE("a Secret's values are hidden in each spelling, and a short one only as a word") {
+  Secrets secrets;
+  secrets.add_values_of({{"kind", "Secret"}, {"stringData", {{"long", "p@ss \"w\""}, {"short", "re"}}}});
+  CHECK(secrets.hide(R"(xp@ss "w" p@ss \"w\" cEBzcyAidyI= p%40ss%20%22w%22)") ==
+        "x(secret) (secret) (secret) (secret)");
+  CHECK(secrets.hide("re, retry") == "(secret), retry");
+}
+
+}  // namespace
+}  // namespace trawl::live
