@@ -14,6 +14,13 @@ using model::End;
 constexpr int most_paths = 1000;
 constexpr std::size_t most_remarks = 3;
 
+/// An action of the library goes by the user's name for the component that it is a part of.
+std::string familiar_name(const ir::Program& program, ir::InstanceId instance, IdentityNames& names) {
+  const ir::Action& action = program.action_of(instance);
+  return action.span.in_library() ? action.component.substr(0, action.component.find('.'))
+                                  : instance_name(program, instance, names);
+}
+
 Waiting why_waiting(Stepper& stepper, ir::InstanceId instance, const Bits& state) {
   const ir::Program& program = stepper.program();
   const ir::Action& action = program.action_of(instance);
@@ -124,13 +131,15 @@ std::vector<std::string> loop_remarks(Stepper& stepper, const ir::Path& path, co
     if (is_first_turn && !move.choices.empty() && remarks.size() < most_remarks &&
         can_leave_by_choice(stepper, move, state, loop)) {
       remarks.push_back(
-          fmt::format("The loop goes on only while {} never picks another outcome. Nothing is fair among "
+          fmt::format("The loop lasts only while {} never picks another outcome. Nothing is fair among "
                       "the outcomes of 'choose' or 'either'; 'fair choose' is.",
-                      instance_name(program, move.instance, names)));
+                      familiar_name(program, move.instance, names)));
     }
   }
   for (const properties::Obligation instance : owed) {
-    if (instance < program.instances.size() && !taken.contains(instance) && remarks.size() < most_remarks) {
+    // Only its own actions can a model make strong.
+    if (instance < program.instances.size() && !program.action_of(instance).span.in_library() &&
+        !taken.contains(instance) && remarks.size() < most_remarks) {
       remarks.push_back(
           fmt::format("{} is ready only now and then, so it need never run; a 'strong action' would.",
                       instance_name(program, instance, names)));

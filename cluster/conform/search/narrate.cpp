@@ -41,7 +41,9 @@ class NoteTaker : public model::Narrator {
     if (note.texts.empty()) {
       return;
     }
-    notes.push_back(note.words([&](std::size_t hole) {
+    // The history's names say what they are names of, so they need no "Nodes[…]" around them.
+    const ir::Note bare{.texts = note.texts};
+    notes.push_back(bare.words([&](std::size_t hole) {
       const auto shown = holes_.extract({&note, hole});
       return shown.empty() ? "?" : shown.mapped();
     }));
