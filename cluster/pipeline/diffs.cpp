@@ -164,6 +164,10 @@ class DiffMaker {
     ManifestOptions options = options_;
     options.old = old ? &*old : nullptr;
     options.keep_models = false;
+    // A diff is only advice, so it is not worth a long search.
+    constexpr std::uint64_t most_states = 10'000;
+    options.max_states = most_states;
+    options.shortcuts = true;
     if (!options.rules.empty()) {
       options.rules.push_back(description_of(scenarios::Rule::ApplyRefused).name);
     }
