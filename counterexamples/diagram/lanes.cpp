@@ -24,19 +24,18 @@ Lanes::Lanes(const ir::Program& program) : program_(program) {
   }
 }
 
-Lanes::Actor Lanes::of(ir::InstanceId instance) const {
+std::string Lanes::of(ir::InstanceId instance) const {
   const ir::Action& action = program_.action_of(instance);
   if (action.component.empty()) {
-    return {"Model", action.name};
+    return "Model";
   }
   const ir::Arguments& arguments = program_.instances[instance].arguments;
   // A module's own action, such as Operator.crash(Id1), belongs to the process that it takes first.
   if (arguments.empty() || !is_process(action.component, action.parameters.types.front())) {
-    return {action.component, action.name};
+    return action.component;
   }
   const SlotKey owner{action.parameters.types.front(), arguments.front()};
-  const std::string process = process_of(action.component, owner.type);
-  return {lane_name(process, owner), action.full_name().substr(process.size() + 1)};
+  return lane_name(process_of(action.component, owner.type), owner);
 }
 
 std::string Lanes::of(const StateSlot& slot) const {

@@ -1,8 +1,7 @@
-// Which lane of a diagram each action and variable belongs to.
+// Which variables go with which actions, so that a diagram can put them in the lane of their actor.
 //
-// A reader wants a lane for each running process, not for each of its parts. So the parts of a module that
-// are indexed alike, such as Operator.Client[Id1] and Operator.Cache.Watch[Id1], share the lane
-// Operator[Id1].
+// The parts of a module that are indexed alike, such as Operator.Client[Id1] and Operator.Cache.Watch[Id1],
+// are one running process, Operator[Id1].
 #pragma once
 
 #include <map>
@@ -14,15 +13,9 @@ namespace trawl::counterexamples {
 
 class Lanes {
  public:
-  struct Actor {
-    std::string lane;
-    /// The action's name, with the components that the lane leaves out.
-    std::string action;
-  };
-
   explicit Lanes(const ir::Program& program);
 
-  [[nodiscard]] Actor of(ir::InstanceId instance) const;
+  [[nodiscard]] std::string of(ir::InstanceId instance) const;
   [[nodiscard]] std::string of(const StateSlot& slot) const;
 
  private:

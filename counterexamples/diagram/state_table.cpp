@@ -160,6 +160,16 @@ std::vector<SlotPart> parts_of(const StateSlot& slot, const ir::Bits& state, Ide
   return std::move(splitter.parts);
 }
 
+bool has_changed(const StateSlot& slot, NamedState& before, NamedState& after) {
+  // Renumbering changes the bits of a rank but not its name, so the names are compared.
+  if (slot.type->has_rank) {
+    const auto values = [&](NamedState& side) { return parts_of(slot, side.state, side.names); };
+    return values(before) != values(after);
+  }
+  return !model::same_bits(before.state.data(), slot.offset, after.state.data(), slot.offset,
+                           slot.type->bits);
+}
+
 std::string keys_text(const StateSlot& slot, IdentityNames& names) {
   std::string text;
   for (const SlotKey& key : slot.keys) {

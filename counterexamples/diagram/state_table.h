@@ -41,6 +41,7 @@ struct SlotPart {
 std::vector<StateSlot> slots_of(const Recording& recording);
 
 std::vector<SlotPart> parts_of(const StateSlot& slot, const ir::Bits& state, IdentityNames& names);
+bool has_changed(const StateSlot& slot, NamedState& before, NamedState& after);
 /// "[Pod1]", or nothing.
 std::string keys_text(const StateSlot& slot, IdentityNames& names);
 /// "Manager[Manager1].seen".

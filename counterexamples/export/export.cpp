@@ -32,7 +32,8 @@ std::string markdown_file(const Trace& trace, const TraceSubject& subject) {
 }
 
 std::string mermaid_file(const Trace& trace, const TraceSubject& /*subject*/) {
-  return trace_mermaid(trace, story_of(trace));
+  const RunFacts facts = facts_of(trace);
+  return trace_mermaid(trace, facts, story_of(trace, facts));
 }
 
 struct TraceFormat {

@@ -4,10 +4,15 @@
 
 #include <nlohmann/json.hpp>
 
+#include "counterexamples/diagram/held_copies.h"
 #include "counterexamples/diagram/sequence_diagram.h"
 #include "counterexamples/export/formats.h"
 #include "counterexamples/export/page/assets.h"
 #include "counterexamples/narrate/phrases.h"
+#include "counterexamples/story/clauses.h"
+#include "counterexamples/story/staleness.h"
+#include "counterexamples/story/story.h"
+#include "support/text.h"
 
 namespace trawl::counterexamples {
 namespace {
@@ -31,13 +36,13 @@ class Excerpts {
   void cite(const Source* source, std::size_t line, Json& places) {
     constexpr std::size_t context = 3;
     constexpr std::size_t longest_line = 200;
-    if (source == nullptr) {
+    if (source == nullptr || source->is_library()) {
       return;
     }
     const auto [entry, is_new] = numbers_.try_emplace(source, sources.size());
     if (is_new) {
       const std::string name = source->path().substr(source->path().rfind('/') + 1);
-      sources.push_back({{"name", printable(name)}, {"isLibrary", source->is_library()}});
+      sources.push_back({{"name", printable(name)}});
     }
     const std::size_t last = std::min(line + context, source->line_of(source->text().size()));
     for (std::size_t near = line > context ? line - context : 1; near <= last; ++near) {
@@ -53,28 +58,50 @@ class Excerpts {
   std::map<const Source*, std::size_t> numbers_;
 };
 
+Json finding_json(const TraceSubject& subject) {
+  if (subject.severity.empty()) {
+    return {};
+  }
+  const Json blamed = {{"line", subject.blamed.line}, {"text", printable(subject.blamed.text)}};
+  return {{"severity", subject.severity},
+          {"blamed", subject.blamed.text.empty() ? Json() : blamed},
+          {"details", printable_list(subject.details)},
+          {"fix", printable(subject.fix)}};
+}
+
 class PageWriter {
  public:
   explicit PageWriter(const Trace& trace)
       : trace_(trace),
         program_(trace.recording ? &trace.recording->program : nullptr),
-        diagram_(sequence_diagram_of(trace)) {}
+        facts_(facts_of(trace)),
+        story_(story_of(trace, facts_)),
+        diagram_(sequence_diagram_of(trace, facts_)),
+        held_(trace.recording ? stale_copies_held(*trace.recording, facts_, diagram_.slots)
+                              : std::vector<std::vector<HeldCopy>>(trace.steps.size())) {}
 
   Json write(const TraceSubject& subject) {
     Json steps = Json::array();
     for (std::size_t position = 0; position < trace_.steps.size(); ++position) {
-      steps.push_back(step_json(trace_.steps[position], diagram_.rows[position]));
+      steps.push_back(step_json(position));
+    }
+    Json outline = Json::array();
+    for (const StoryLine& line : story_.outline) {
+      outline.push_back(line_json(line));
     }
     Json story = {{"title", printable(title_of(subject))},
                   {"isViolated", subject.is_violated},
                   {"description", printable(subject.description)},
                   {"origin", printable(origin_of(subject))},
                   {"given", given_text(trace_)},
+                  {"cause", printable(story_.cause)},
+                  {"finding", finding_json(subject)},
                   {"hasClock", program_ != nullptr && program_->time != ir::Time::None},
-                  {"lanes", diagram_.lanes},
+                  {"lanes", printable_list(diagram_.lanes)},
                   {"passiveLanes", diagram_.passive_lanes},
-                  {"initialNotes", printable_list(trace_.initial_notes)},
+                  {"start", printable(story_.start)},
                   {"steps", std::move(steps)},
+                  {"outline", std::move(outline)},
                   {"loopStart", or_null(trace_.loop_start)},
                   {"failure", failure_json()},
                   {"slots", slots_json()}};
@@ -83,31 +110,57 @@ class PageWriter {
   }
 
  private:
-  Json step_json(const Step& step, const DiagramRow& row) {
+  [[nodiscard]] Json line_json(const StoryLine& line) const {
+    constexpr std::array weights = {"routine", "plain", "stale", "fault"};
+    return {{"from", line.first_step - 1},
+            {"to", line.last_step},
+            {"lane", or_null(diagram_.rows[line.first_step - 1].lane)},
+            {"clauses", printable_list(line.clauses)},
+            {"weight", weights.at(static_cast<std::size_t>(line.weight))}};
+  }
+
+  Json step_json(std::size_t position) {
+    const Step& step = trace_.steps[position];
+    const DiagramRow& row = diagram_.rows[position];
     Json places = Json::array();
-    for (const Span& span : row.spans) {
-      if (span.source != nullptr) {
-        excerpts_.cite(span.source, span.line(), places);
-      }
+    for (const SourceLine& place : story_.steps[position].places) {
+      excerpts_.cite(source_named(place.file), place.line, places);
     }
-    Json stale_reads = Json::array();
-    for (const StaleRead& read : row.stale_reads) {
-      stale_reads.push_back(
-          {{"slot", read.slot}, {"name", read.name}, {"cached", read.cached}, {"truth", read.truth}});
-    }
-    Json changes = Json::array();
-    std::ranges::transform(step.changes, std::back_inserter(changes), change_text);
-    return {{"lane", or_null(row.lane)},
-            {"label", row.label},
+    return {{"line", line_json(story_.steps[position])},
             {"clock", step.clock},
-            {"isRoutine", row.is_routine},
-            {"notes", printable_list(step.notes)},
             {"faults", step.faults},
-            {"changes", std::move(changes)},
             {"writesTo", row.writes_to},
             {"copiesFrom", or_null(row.copies_from)},
-            {"staleReads", std::move(stale_reads)},
+            {"staleReads", stale_reads_json(facts_.steps[position])},
+            {"held", held_json(position)},
             {"places", std::move(places)}};
+  }
+
+  [[nodiscard]] Json stale_reads_json(const StepFacts& step) const {
+    Json reads = Json::array();
+    for (const OutdatedRead& read : step.outdated_reads) {
+      if (!is_stale(read) || !misleads(read) || read.discrepancies.empty()) {
+        continue;
+      }
+      const auto slot = std::ranges::find_if(diagram_.slots, [&](const StateSlot& each) {
+        return read.cell && each.offset <= *read.cell && *read.cell < each.offset + each.type->bits;
+      });
+      reads.push_back(
+          {{"slot", slot == diagram_.slots.end() ? Json() : Json(slot - diagram_.slots.begin())},
+           {"text", printable(fmt::format("It sees {}, but {}.", sight_text(read), correction_text(read)))}});
+    }
+    return reads;
+  }
+
+  [[nodiscard]] Json held_json(std::size_t position) const {
+    Json copies = Json::array();
+    for (const HeldCopy& copy : held_[position]) {
+      NamedState after = trace_.recording->snapshots[position + 1];
+      copies.push_back({{"slot", copy.slot},
+                        {"lane", or_null(diagram_.rows[copy.holder_step].lane)},
+                        {"parts", parts_json(parts_of(copy.local, after.state, after.names))}});
+    }
+    return copies;
   }
 
   [[nodiscard]] const Source* source_named(const std::string& path) const {
@@ -126,14 +179,8 @@ class PageWriter {
     const TraceFailure& failure = trace_.failure;
     Json places = Json::array();
     excerpts_.cite(source_named(failure.place.file), failure.place.line, places);
-    Json waiting = Json::array();
-    for (const Waiting& each : trace_.waiting) {
-      waiting.push_back(printable(fmt::format("{}: {}", each.instance, each.reason)));
-    }
     return {{"summary", printable(failure.summary)},
-            {"evidence", printable_list(failure.evidence)},
-            {"waiting", std::move(waiting)},
-            {"remarks", printable_list(trace_.remarks)},
+            {"details", printable_list(story_.ending)},
             {"places", std::move(places)}};
   }
 
@@ -152,7 +199,7 @@ class PageWriter {
     for (std::size_t position = 0; position < diagram_.slots.size(); ++position) {
       const StateSlot& slot = diagram_.slots[position];
       slots.push_back({{"variable", variable_text(slot, first_names)},
-                       {"owner", diagram_.owners[position]},
+                       {"owner", printable(diagram_.owners[position])},
                        {"truth", or_null(slot.truth)}});
     }
     std::vector<std::pair<std::string, std::vector<SlotPart>>> latest(diagram_.slots.size());
@@ -174,7 +221,10 @@ class PageWriter {
   const Trace& trace_;
   /// Null for a trace that has no recorded states.
   const ir::Program* program_;
+  RunFacts facts_;
+  Story story_;
   SequenceDiagram diagram_;
+  std::vector<std::vector<HeldCopy>> held_;
   Excerpts excerpts_;
 };
 

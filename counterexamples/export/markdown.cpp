@@ -97,10 +97,11 @@ std::string failure_section(const TraceFailure& failure, const Story& story) {
 }  // namespace
 
 std::string trace_markdown(const Trace& trace) {
-  const Story story = story_of(trace);
+  const RunFacts facts = facts_of(trace);
+  const Story story = story_of(trace, facts);
   std::string text = failure_section(trace.failure, story);
   if (!trace.steps.empty()) {
-    text += markdown_block("mermaid", trace_mermaid(trace, story)) + "\n";
+    text += markdown_block("mermaid", trace_mermaid(trace, facts, story)) + "\n";
   }
   return text + step_tables(story);
 }

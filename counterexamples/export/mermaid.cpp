@@ -56,8 +56,8 @@ std::string label_of(const Lines& paragraphs, std::size_t width = label_width) {
 
 class DiagramWriter {
  public:
-  DiagramWriter(const Trace& trace, const Story& story)
-      : trace_(trace), story_(story), diagram_(sequence_diagram_of(trace)) {}
+  DiagramWriter(const Trace& trace, const RunFacts& facts, const Story& story)
+      : trace_(trace), story_(story), diagram_(sequence_diagram_of(trace, facts)) {}
 
   std::string write() {
     const std::vector<StoryLine>& lines = story_.outline;
@@ -161,8 +161,8 @@ class DiagramWriter {
 
 }  // namespace
 
-std::string trace_mermaid(const Trace& trace, const Story& story) {
-  return DiagramWriter(trace, story).write();
+std::string trace_mermaid(const Trace& trace, const RunFacts& facts, const Story& story) {
+  return DiagramWriter(trace, facts, story).write();
 }
 
 }  // namespace trawl::counterexamples

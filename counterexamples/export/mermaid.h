@@ -8,6 +8,6 @@
 namespace trawl::counterexamples {
 
 /// A Mermaid sequence diagram. If Mermaid would refuse one so large, the earliest steps are left out.
-std::string trace_mermaid(const Trace& trace, const Story& story);
+std::string trace_mermaid(const Trace& trace, const RunFacts& facts, const Story& story);
 
 }  // namespace trawl::counterexamples

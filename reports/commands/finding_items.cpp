@@ -43,16 +43,25 @@ std::string cluster_line(const Finding& finding) {
 }
 
 /// What happens, on which cluster, and what makes it pass.
-std::string finding_paragraph(const Finding& finding) {
-  std::string text;
-  for (std::string sentence :
-       {finding.message, cluster_line(finding), finding.fix.empty() ? "" : "fix: " + finding.fix}) {
-    if (!sentence.empty()) {
-      sentence[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(sentence[0])));
-      text += fmt::format("{}{}.", text.empty() ? "" : " ", sentence);
-    }
+/// Empty words stay so.
+std::string as_sentence(std::string words) {
+  if (!words.empty()) {
+    words[0] = static_cast<char>(std::toupper(static_cast<unsigned char>(words[0])));
+    words += '.';
   }
-  return text;
+  return words;
+}
+
+/// What happens, and on which cluster.
+std::vector<std::string> finding_sentences(const Finding& finding) {
+  std::vector<std::string> sentences = {as_sentence(finding.message), as_sentence(cluster_line(finding))};
+  std::erase(sentences, "");
+  return sentences;
+}
+
+std::string finding_paragraph(const Finding& finding) {
+  return fmt::format("{}{}", fmt::join(finding_sentences(finding), " "),
+                     finding.fix.empty() ? "" : " Fix: " + finding.fix + ".");
 }
 
 /// Empty if it is long, since it may then be a whole document, secrets and all.
@@ -232,7 +241,11 @@ counterexamples::TraceSubject trace_subject(const Finding& finding, const Manife
   const ManifestLine location = location_of(finding, result);
   return {.model = location.line == 0 ? location.file : fmt::format("{}:{}", location.file, location.line),
           .property = fmt::format("{} for {}", finding.rule, subject_text(finding.workload, result)),
-          .description = finding_paragraph(finding)};
+          .description = finding_paragraph(finding),
+          .severity = severity_name(finding),
+          .blamed = {finding.file, finding.line, blamed_text(finding, result)},
+          .details = finding_sentences(finding),
+          .fix = finding.fix};
 }
 
 }  // namespace trawl::reports

@@ -1,44 +1,42 @@
 // What happens at a stop, and the lines of the model that it runs.
 "use strict";
 
-/** @param {StaleRead} read */
-function staleReadLine(read) {
-  const [name, cached, truth] = [read.name, read.cached, read.truth].map((text) => element("code", "", text));
-  return element("div", "", name, " is ", cached, " in the cache, but really ", truth);
+/**
+ * @param {string} title
+ * @param {string[]} lines
+ */
+function callouts(title, lines) {
+  const shown = lines.map((line) => element("div", "", line));
+  return lines.length === 0 ? [] : [element("div", "callout", element("strong", "", title), ...shown)];
 }
 
 /**
- * @param {Step} step
- * @param {number} number
+ * @param {HeldCopy} copy
+ * @param {number} moment
  */
-function stepDetails(step, number) {
-  const who = step.lane === null ? [] : [inLane(element("span", "who", story.lanes[step.lane]), step.lane), " "];
-  const shown = [
-    element("h2", "", `${number}. `, ...who, step.label),
-    ...step.faults.map((fault) => element("span", "badge fault", `fault: ${fault}`)),
-  ];
-  if (readsStale(step)) {
-    const declared = step.notes.filter((note) => note.startsWith(stalePrefix));
-    const lines = declared.map((note) => element("div", "", note.slice(stalePrefix.length)));
-    lines.push(...step.staleReads.map(staleReadLine));
-    shown.push(element("div", "callout", element("strong", "", "Stale read"), ...lines));
-  }
-  const others = step.notes.filter((note) => !note.startsWith(stalePrefix));
-  shown.push(...others.map((note) => element("div", "note", note)));
-  if (step.lane !== null && step.notes.length + step.changes.length === 0) {
-    shown.push(element("div", "default", "It changes no variable that is shown here."));
-  }
-  return shown;
+function heldText(copy, moment) {
+  const name = story.slots[copy.slot].variable + valueAt(copy.slot, moment).keys;
+  return `${story.lanes[copy.lane]} still works with an old copy of ${name}.`;
+}
+
+/** @param {Stop} stop */
+function stepsDetails(stop) {
+  const lines = stop.line ? [stop.line] : stepsIn(stop).map((step) => step.line);
+  const told = lines.flatMap((line) => [
+    element("h2", "", `${numberOf(line)}. `, ...actorOf(line)),
+    ...clausesOf(line),
+  ]);
+  const reads = stepsIn(stop).flatMap((step) => step.staleReads.map((read) => read.text));
+  const held = story.steps[stop.to - 1].held.map((copy) => heldText(copy, stop.to));
+  // The callouts come right under the heading, where a small panel shows them.
+  told.splice(1, 0, ...callouts("Stale read", reads), ...callouts("Stale copy", reads.length > 0 ? [] : held));
+  told[0].append(" ", ...badgesOf(stop));
+  return told;
 }
 
 function failureDetails() {
-  const { summary, evidence, waiting, remarks } = story.failure;
-  const lines = (/** @type {string[]} */ texts) => texts.map((text) => element("div", "note", text));
-  const shown = [element("h2", "broken", summary), ...lines(evidence), ...lines(remarks)];
-  if (waiting.length > 0) {
-    shown.push(element("details", "", element("summary", "", "Why nothing has to happen"), ...lines(waiting)));
-  }
-  return shown;
+  const { summary, details } = story.failure;
+  return [element("h2", "broken", summary), ...details.map((text) => element("div", "note", text))];
 }
 
 function startDetails() {
@@ -53,11 +51,12 @@ function drawNow(stop) {
   const details = {
     start: startDetails,
     failure: failureDetails,
-    step: () => stepDetails(story.steps[stop.from], stop.to),
-    fold: () => stepsIn(stop).flatMap((step, offset) => stepDetails(step, stop.from + offset + 1)),
+    step: stepsDetails,
+    fold: stepsDetails,
   };
   byId("now").replaceChildren();
-  details[stop.kind]().forEach((part) => byId("now").append(part));
+  details[stop.kind](stop).forEach((part) => byId("now").append(part));
+  byId("now").scrollTop = 0;
 }
 
 /**
@@ -65,11 +64,10 @@ function drawNow(stop) {
  * @param {number[]} marked
  */
 function excerpt(source, marked) {
-  const context = source.isLibrary ? 1 : 3;
+  const context = 3;
   const numbers = Object.keys(source.lines).map(Number);
   const near = numbers.filter((number) => marked.some((line) => Math.abs(line - number) <= context));
-  const name = `${source.name}:${marked[0]}${source.isLibrary ? " (in Trawl’s library)" : ""}`;
-  const listing = element("div", "listing", element("h3", "", name));
+  const listing = element("div", "listing", element("h3", "", `${source.name}:${marked[0]}`));
   const indents = near.map((number) => source.lines[number].search(/\S/)).filter((indent) => indent >= 0);
   near.forEach((number, position) => {
     const text = source.lines[number].slice(Math.min(...indents));
@@ -84,9 +82,7 @@ function excerpt(source, marked) {
 /** @param {Stop} stop */
 function drawSource(stop) {
   const places = stop.kind === "failure" ? story.failure.places : stepsIn(stop).flatMap((step) => step.places);
-  // The user's own lines come before the library's.
-  const isLibrary = (/** @type {number} */ source) => Number(story.sources[source].isLibrary);
-  const sources = [...new Set(places.map((place) => place.source))].sort((a, b) => isLibrary(a) - isLibrary(b));
+  const sources = [...new Set(places.map((place) => place.source))];
   byId("source").replaceChildren(
     ...sources.map((source) => {
       const lines = places.filter((place) => place.source === source).map((place) => place.line);

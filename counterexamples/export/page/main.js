@@ -3,6 +3,8 @@
 
 const view = {
   folded: true,
+  /** @type {Set<number>} The steps whose fold, or line of several steps, has been opened. */
+  opened: new Set(),
   /** @type {Stop[]} */
   stops: [],
   /** @type {HTMLElement[]} */
@@ -10,16 +12,35 @@ const view = {
   current: 0,
 };
 
-/** @param {Stop} stop */
+/** On a phone there is no room beside the timeline, so the panel goes under the current row. */
+const isNarrow = matchMedia("(max-width: 900px)");
+const panel = byId("panel");
+const themeKey = "trawl-theme";
+
+/**
+ * A lone number always means that very step, so a fold has a range even if it holds just one.
+ * @param {Stop} stop
+ */
 function addressOf(stop) {
+  if (stop.kind === "fold" || stop.to - stop.from > 1) {
+    return `#${stop.from + 1}-${stop.to}`;
+  }
   return stop.kind === "failure" ? "#end" : `#${stop.to}`;
 }
 
 /** @param {string} address */
 function stopAt(address) {
-  const moment = Number(address.slice(1)) || 0;
+  const moment = parseInt(address.slice(1), 10) || 0;
   const found = address === "#end" ? -1 : view.stops.findIndex((stop) => stop.to >= moment);
   return found < 0 ? view.stops.length - 1 : found;
+}
+
+function placePanel() {
+  if (isNarrow.matches) {
+    view.rows[view.current].after(panel);
+  } else if (panel.parentElement !== byId("timeline").parentElement) {
+    byId("timeline").after(panel);
+  }
 }
 
 /** @param {number} wanted A position among the stops. */
@@ -27,17 +48,22 @@ function show(wanted) {
   view.rows[view.current].removeAttribute("aria-current");
   view.current = Math.max(0, Math.min(wanted, view.stops.length - 1));
   const stop = view.stops[view.current];
-  view.rows[view.current].setAttribute("aria-current", "step");
-  byId("position").textContent = `Step ${stop.to} of ${story.steps.length}`;
+  const row = view.rows[view.current];
+  row.setAttribute("aria-current", "step");
+  byId("position").textContent = `Step ${numberOf(stop)} of ${story.steps.length}`;
   byId("clock").textContent = `Clock ${stop.to === 0 ? 0 : story.steps[stop.to - 1].clock}`;
+  placePanel();
   drawNow(stop);
   drawState(stop);
   drawSource(stop);
-  view.rows[view.current].scrollIntoView({ block: "nearest" });
-  const card = view.rows[view.current].querySelector(".card");
-  if (card) {
-    card.scrollIntoView({ block: "nearest", inline: "nearest" });
+  if (stop.kind === "start" && isNarrow.matches) {
+    window.scrollTo(0, 0);
+    return;
   }
+  if (isNarrow.matches) {
+    panel.scrollIntoView({ block: "nearest" });
+  }
+  row.scrollIntoView({ block: "nearest" });
 }
 
 /** @param {number} wanted */
@@ -46,31 +72,62 @@ function go(wanted) {
   location.replace(addressOf(view.stops[view.current]));
 }
 
-/**
- * @param {boolean} folded
- * @param {string} address
- */
-function layOut(folded, address) {
-  view.folded = folded;
-  view.stops = stopsOf(folded);
+function layOut() {
+  const holdsOpened = (/** @type {number} */ from, /** @type {number} */ to) =>
+    [...view.opened].some((step) => from < step && step <= to);
+  view.stops = stopsOf((from, to) => !view.folded || holdsOpened(from, to));
   view.rows = drawTimeline(view.stops);
   view.current = 0;
-  byId("routine").textContent = `${folded ? "Show" : "Fold"} routine steps`;
+  byId("timeline").after(panel);
+  byId("routine").textContent = view.folded ? "All steps" : "Fold steps";
+  fitLanes();
+}
+
+/**
+ * Shows the stop with this address, and first unfolds the step if it has none of its own.
+ * @param {string} address
+ */
+function visit(address) {
+  if (/^#\d+$/.test(address) && addressOf(view.stops[stopAt(address)]) !== address) {
+    view.opened.add(Number(address.slice(1)));
+    layOut();
+  }
   show(stopAt(address));
 }
 
 function toggleRoutine() {
-  layOut(!view.folded, addressOf(view.stops[view.current]));
+  const address = addressOf(view.stops[view.current]);
+  view.folded = !view.folded;
+  view.opened.clear();
+  layOut();
+  go(stopAt(address));
+}
+
+function toggleState() {
+  byId("inspect").setAttribute("aria-pressed", String(document.body.classList.toggle("inspecting")));
+  show(view.current);
+}
+
+/**
+ * A browser may refuse to store anything for a local file.
+ * @param {(storage: Storage) => ?string | void} use
+ */
+function withStorage(use) {
+  try {
+    return use(localStorage);
+  } catch (refusal) {
+    return null;
+  }
 }
 
 function toggleTheme() {
-  document.documentElement.classList.toggle("dark");
+  const isDark = document.documentElement.classList.toggle("dark");
+  withStorage((storage) => storage.setItem(themeKey, isDark ? "dark" : "light"));
 }
 
 /** Goes round to the first after the last. */
 function goToTrouble() {
-  const isTrouble = (/** @type {Step} */ step) => step.faults.length > 0 || readsStale(step);
-  const troubled = [...view.stops.keys()].filter((position) => stepsIn(view.stops[position]).some(isTrouble));
+  const troubled = [...view.stops.keys()].filter((position) => badgesOf(view.stops[position]).length > 0);
   if (troubled.length > 0) {
     go(troubled.find((position) => position > view.current) || troubled[0]);
   }
@@ -104,32 +161,58 @@ function onKey(event) {
 function onRowClick(event) {
   const target = /** @type {HTMLElement} */ (event.target);
   const position = view.rows.findIndex((row) => row.contains(target));
-  if (position >= 0) {
-    go(position);
-  }
   if (target.classList.contains("unfold")) {
-    toggleRoutine();
+    visit(`#${view.stops[position].from + 1}`);
+    go(view.current);
+  } else if (position >= 0) {
+    go(position);
   }
 }
 
-function followSystemTheme() {
+/** The reader's last choice, or else the system's. */
+function setTheme() {
   const prefersDark = matchMedia("(prefers-color-scheme: dark)");
-  const follow = () => document.documentElement.classList.toggle("dark", prefersDark.matches);
+  const follow = () => {
+    const chosen = withStorage((storage) => storage.getItem(themeKey));
+    document.documentElement.classList.toggle("dark", chosen ? chosen === "dark" : prefersDark.matches);
+  };
   prefersDark.addEventListener("change", follow);
   follow();
 }
 
-function start() {
+/** @param {Finding} finding */
+function findingPreface({ blamed, details, fix }) {
+  const quoted = blamed ? [element("span", "number", String(blamed.line)), element("span", "", blamed.text)] : [];
+  return [
+    ...(blamed ? [element("div", "line marked", ...quoted)] : []),
+    ...details.map((text) => element("p", "note", text)),
+    ...(fix ? [element("p", "note fix", element("strong", "", "Fix: "), fix)] : []),
+  ];
+}
+
+function drawHeader() {
+  const { finding } = story;
   document.title = `${story.title} · Trawl`;
   document.body.classList.toggle("mended", !story.isViolated);
+  document.body.classList.toggle("warned", finding !== null && finding.severity === "warning");
+  byId("severity").textContent = finding ? finding.severity : "";
   byId("title").textContent = story.title;
-  byId("description").textContent = story.description;
+  byId("description").textContent = finding ? "" : story.description;
   byId("origin").textContent = story.origin + (story.given ? `, with ${story.given}` : "");
+  const cause = story.cause ? [element("p", "note cause", story.cause)] : [];
+  byId("preface").append(...(finding ? findingPreface(finding) : cause));
   byId("clock").hidden = !story.hasClock;
-  byId("routine").hidden = !story.steps.some((step) => step.isRoutine);
-  followSystemTheme();
-  fitLanes();
-  layOut(true, location.hash);
+  byId("routine").hidden = story.outline.length === story.steps.length;
+  byId("inspect").hidden = story.slots.length === 0;
+}
+
+function start() {
+  setTheme();
+  drawHeader();
+  // Otherwise a reload goes back to where the page was scrolled, and not to its step.
+  history.scrollRestoration = "manual";
+  layOut();
+  visit(location.hash);
 
   document.addEventListener("keydown", onKey);
   byId("rows").addEventListener("click", onRowClick);
@@ -137,10 +220,12 @@ function start() {
   byId("next").addEventListener("click", commands.arrowright);
   byId("routine").addEventListener("click", toggleRoutine);
   byId("theme").addEventListener("click", toggleTheme);
+  byId("inspect").addEventListener("click", toggleState);
   window.addEventListener("resize", fitLanes);
+  isNarrow.addEventListener("change", () => show(view.current));
   window.addEventListener("hashchange", () => {
-    if (stopAt(location.hash) !== view.current) {
-      show(stopAt(location.hash));
+    if (location.hash !== addressOf(view.stops[view.current])) {
+      visit(location.hash);
     }
   });
 }

@@ -148,6 +148,32 @@ function slotRow(variable, slot, stop) {
 }
 
 /**
+ * A row for each stale copy of the slot that unfinished work holds, with the fields in which it is behind.
+ * @param {Variable} variable
+ * @param {number} slot
+ * @param {Stop} stop
+ */
+function heldRows(variable, slot, stop) {
+  const truth = valueAt(slot, stop.to);
+  const copies = stop.to === 0 ? [] : story.steps[stop.to - 1].held.filter((copy) => copy.slot === slot);
+  return copies.map(({ lane, parts }) => {
+    const behind = parts.filter(([field, text]) => variable.fields.has(field) && fieldOf(truth, field) !== text);
+    const cell = valueCell(behind, { ...truth, parts });
+    cell.classList.add("behind");
+    cell.setAttribute("colspan", String(1 + variable.caches.size));
+    return element("tr", "held", ownerHeading(story.lanes[lane], " still holds"), cell);
+  });
+}
+
+/**
+ * @param {Variable} variable
+ * @param {Stop} stop
+ */
+function rowsOf(variable, stop) {
+  return variable.slots.flatMap((slot) => [slotRow(variable, slot, stop), ...heldRows(variable, slot, stop)]);
+}
+
+/**
  * @param {string} name
  * @param {string} suffix
  */
@@ -167,7 +193,7 @@ function mirroredTable(variable, stop) {
     heading.title = name;
     head.append(heading);
   }
-  return element("table", "mirrored", head, ...variable.slots.map((slot) => slotRow(variable, slot, stop)));
+  return element("table", "mirrored", head, ...rowsOf(variable, stop));
 }
 
 /**
@@ -180,7 +206,7 @@ function ownerTable(owner, owned, stop) {
   heading.setAttribute("colspan", "2");
   const table = element("table", "", element("tr", "", heading));
   for (const variable of owned) {
-    variable.slots.forEach((slot) => table.append(slotRow(variable, slot, stop)));
+    rowsOf(variable, stop).forEach((row) => table.append(row));
   }
   return table;
 }
@@ -217,5 +243,5 @@ function drawState(stop) {
   if (constant.length > 0) {
     byId("state").append(element("h3", "", "The same all through the run"), ...constant);
   }
-  reveal(byId("state"), ".read-stale, mark");
+  reveal(byId("state"), ".read-stale, .held, mark");
 }

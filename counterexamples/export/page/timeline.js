@@ -2,33 +2,51 @@
 "use strict";
 
 /**
- * @param {boolean} folded Whether each run of routine steps is one stop.
+ * @param {(from: number, to: number) => boolean} isOpen Whether the steps between two moments are told one by one.
  * @returns {Stop[]}
  */
-function stopsOf(folded) {
+function stopsOf(isOpen) {
   const end = story.steps.length;
   /** @type {Stop[]} */
   const stops = [{ kind: "start", from: 0, to: 0 }];
-  story.steps.forEach((step, from) => {
-    const previous = stops[stops.length - 1];
-    // The step that breaks the property is never routine to the reader.
-    const folds = folded && step.isRoutine && (from + 1 < end || story.loopStart !== null);
-    if (folds && previous.kind === "fold" && from !== story.loopStart) {
-      previous.to = from + 1;
-    } else {
-      stops.push({ kind: folds ? "fold" : "step", from, to: from + 1 });
+  /** @param {Line} line */
+  const stopOf = (line) => /** @type {Stop} */ ({ kind: "step", from: line.from, to: line.to, line });
+  /** @param {Stop} stop */
+  const add = (stop) => {
+    const parts = isOpen(stop.from, stop.to) ? stepsIn(stop).map((step) => stopOf(step.line)) : [stop];
+    parts.forEach((part) => stops.push(part));
+  };
+  /** @param {number} to */
+  const foldUpTo = (to) => {
+    for (const stretchEnd of [Math.min(story.loopStart || 0, to), to]) {
+      const from = stops[stops.length - 1].to;
+      if (from < stretchEnd) {
+        add({ kind: "fold", from, to: stretchEnd });
+      }
     }
-  });
+  };
+  for (const line of story.outline) {
+    foldUpTo(line.from);
+    add(stopOf(line));
+  }
+  foldUpTo(end);
   return [...stops, { kind: "failure", from: end, to: end }];
 }
 
-/** A container query could do this, but it would restyle every row at every step. */
+/** The lanes always fit, so that nothing scrolls sideways. A container query would restyle every row at every step. */
 function fitLanes() {
-  byId("timeline").style.setProperty("--width", `${byId("timeline").offsetWidth}px`);
+  const [margins, roomyCard, narrowest, widest, headingWidth] = [76, 390, 88, 220, 60];
+  const timeline = byId("timeline");
+  const room = timeline.clientWidth - margins;
+  const lanes = story.lanes.length;
+  const roomy = Math.min(Math.max((room - roomyCard) / Math.max(lanes - 1, 1), narrowest), widest);
+  const pitch = Math.min(roomy, room / Math.max(lanes, 1));
+  timeline.style.setProperty("--room", `${room}px`);
+  timeline.style.setProperty("--pitch", `${pitch}px`);
+  timeline.classList.toggle("crowded", pitch < headingWidth);
 }
 
 function drawLanes() {
-  byId("timeline").style.setProperty("--lanes", String(story.lanes.length));
   byId("lanes").replaceChildren(
     ...story.lanes.map((name, lane) => inLane(element("div", "lane", ...breakable(name)), lane)),
   );
@@ -49,78 +67,56 @@ function arrow(from, to, className) {
 
 /** @param {Step} step */
 function arrowsOf(step) {
-  const lane = step.lane || 0;
+  const lane = step.line.lane || 0;
   const writes = step.writesTo.map((target) => arrow(lane, target, ""));
   return step.copiesFrom === null ? writes : [...writes, arrow(step.copiesFrom, lane, "copy")];
 }
 
+/** @param {Step[]} steps */
+function distinctArrows(steps) {
+  const arrows = steps.flatMap(arrowsOf);
+  return [...new Map(arrows.map((line) => [line.className + line.style.cssText, line])).values()];
+}
+
 /**
- * The few changes that a card has room for. Beside notes, those are only what the step does to other lanes.
- * @param {Step} step
+ * @param {Stop} stop
+ * @param {Line} line
  */
-function mainChanges(step) {
-  const most = 2;
-  const longest = 80;
-  const home = `${story.lanes[step.lane || 0].split("[")[0]}.`;
-  const isForeign = (/** @type {string} */ change) => !change.replace("[", ".").startsWith(home);
-  const foreign = step.writesTo.length > 0 ? step.changes.filter(isForeign) : [];
-  const changes = foreign.length > 0 || step.notes.length > 0 ? foreign : step.changes;
-  // Every write to an object changes its version, so that tells nothing.
-  const isVersion = (/** @type {string} */ change) => change.includes(".version: ");
-  const buriesNotes = (/** @type {string} */ change) => step.notes.length > 0 && change.length > longest;
-  const telling = changes.filter((change) => !isVersion(change) && !buriesNotes(change));
-  const rest = telling.length > most + 1 ? [`and ${telling.length - most} more`] : telling.slice(most);
-  return [...telling.slice(0, most), ...rest];
-}
-
-/** @param {Step} step */
-function stepCard(step) {
-  const badges = step.faults.map((fault) => element("span", "badge fault", `fault: ${fault}`));
-  if (readsStale(step)) {
-    badges.push(element("span", "badge stale", "stale read"));
+function lineBody(stop, line) {
+  const { lane } = line;
+  const clauses = clausesOf(line);
+  if (lane === null) {
+    return element("div", "track", element("div", "wait", ...clauses));
   }
-  const card = element("div", "card", element("div", "heading", element("span", "action", step.label), ...badges));
-  card.append(...step.notes.map((note) => element("div", "note", note)));
-  card.append(...mainChanges(step).map((change) => element("div", "change", change)));
-  card.classList.toggle("has-fault", step.faults.length > 0);
-  card.classList.toggle("has-stale", readsStale(step));
-  card.classList.toggle("quiet", step.isRoutine || card.children.length === 1);
-  return card;
-}
-
-/** @param {Step} step */
-function stepBody(step) {
-  if (step.lane === null) {
-    const changes = step.changes.map((change) => element("span", "change", change));
-    return element("div", "track", element("div", "wait", step.label, ...changes));
-  }
-  const { lane } = step;
-  const track = element("div", "track", ...arrowsOf(step), element("div", "dot"), stepCard(step));
-  track.classList.toggle("below-arrow", [...step.writesTo, step.copiesFrom || 0].some((other) => other > lane));
+  const steps = stepsIn(stop).filter((step) => step.line.lane === lane);
+  const card = element("div", "card", element("div", "heading", ...actorOf(line), ...badgesOf(stop)), ...clauses);
+  card.classList.toggle("has-fault", steps.some((step) => step.faults.length > 0));
+  card.classList.toggle("has-stale", readsStale(stop));
+  card.classList.toggle("quiet", line.weight === "routine");
+  const track = element("div", "track", ...distinctArrows(steps), element("div", "dot"), card);
+  const partners = steps.flatMap((step) => [...step.writesTo, step.copiesFrom || 0]);
+  track.classList.toggle("below-arrow", partners.some((other) => other > lane));
   return inLane(track, lane);
 }
 
 /** @param {Step[]} steps */
 function foldBody(steps) {
-  const lanes = [...new Set(steps.map((step) => step.lane || 0))];
+  const lanes = [...new Set(steps.flatMap(({ line }) => (line.lane === null ? [] : [line.lane])))];
   const refreshes = steps.every((step) => step.copiesFrom !== null);
   const label = counted(steps.length, refreshes ? "cache update" : "routine step");
-  const track = element("div", "track", ...lanes.map((lane) => inLane(element("div", "dot"), lane)));
-  const sources = new Map(steps.map((step) => [`${step.copiesFrom} ${step.lane}`, step]));
-  track.prepend(...[...sources.values()].flatMap(arrowsOf));
-  track.append(element("button", "unfold", `▸ ${label}`));
-  return inLane(track, Math.max(...lanes));
+  const dots = lanes.map((lane) => inLane(element("div", "dot"), lane));
+  const track = element("div", "track", ...distinctArrows(steps), ...dots, element("button", "unfold", `▸ ${label}`));
+  return inLane(track, Math.max(0, ...lanes));
 }
 
 function failureBody() {
-  const { summary, evidence, remarks } = story.failure;
-  const lines = [...evidence, ...remarks].map((line) => element("div", "note", line));
-  return element("div", "track", element("div", "verdict", element("strong", "", summary), ...lines));
+  const lines = story.failure.details.map((line) => element("div", "note", line));
+  return element("div", "track", element("div", "verdict", element("strong", "", story.failure.summary), ...lines));
 }
 
 function startBody() {
-  const notes = story.initialNotes.map((note) => element("span", "note", note));
-  return element("div", "track", element("div", "opening", element("span", "action", "At the start"), ...notes));
+  const opening = [element("span", "who", "At the start"), element("span", "note", story.start)];
+  return element("div", "track", element("div", "opening", ...opening));
 }
 
 /** @param {Stop} stop */
@@ -128,14 +124,14 @@ function rowOf(stop) {
   const steps = stepsIn(stop);
   const gutter = element("div", "gutter");
   if (steps.length > 0) {
-    gutter.append(steps.length > 1 ? `${stop.from + 1}–${stop.to}` : String(stop.to));
+    gutter.append(numberOf(stop));
   }
-  if (story.hasClock && (stop.kind === "start" || steps.some((step) => step.lane === null))) {
-    gutter.append(element("div", "time", `t=${steps.length > 0 ? steps[0].clock : 0}`));
+  if (story.hasClock && (stop.kind === "start" || steps.some((step) => step.line.lane === null))) {
+    gutter.append(element("div", "time", `t=${steps.length > 0 ? steps[steps.length - 1].clock : 0}`));
   }
   const bodies = {
     start: startBody,
-    step: () => stepBody(steps[0]),
+    step: () => lineBody(stop, stop.line || steps[0].line),
     fold: () => foldBody(steps),
     failure: failureBody,
   };
@@ -150,7 +146,6 @@ function rowOf(stop) {
  */
 function drawTimeline(stops) {
   drawLanes();
-  byId("rows").classList.toggle("long", stops.length > 200);
   const rows = stops.map(rowOf);
   rows.forEach((row) => byId("rows").append(row));
   const loop = rows.filter((row) => row.classList.contains("looping"));

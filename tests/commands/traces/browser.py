@@ -78,13 +78,21 @@ class Browser:
         """The parameters of each such event since the page was opened."""
         return [event["params"] for event in self.events if event["method"] == method]
 
-    def navigate(self, url):
+    def load(self, method, **parameters):
         self.events.clear()
-        self.call("Page.navigate", url=url)
+        self.call(method, **parameters)
         while not self.seen("Page.loadEventFired"):
             self.receive()
 
+    def navigate(self, url):
+        self.load("Page.navigate", url=url)
+
+    def reload(self):
+        self.load("Page.reload")
+
     def open(self, path, fragment="", scheme="light", size=(1400, 900)):
+        """As for a reader who has stored nothing yet."""
+        self.evaluate("location.protocol === 'file:' && localStorage.clear()")
         self.navigate("about:blank")
         self.call("Emulation.setDeviceMetricsOverride", width=size[0], height=size[1], deviceScaleFactor=1,
                   mobile=False)

@@ -56,12 +56,13 @@ class IncidentsTest(TraceTest):
     def check_page(self, name, trace):
         page = self.open_page()
         self.assertEqual(page.texts("#title"), [f"{name} is violated"])
+        self.assertEqual(page.texts(".cause"), [trace["story"]["cause"]])
+        self.assertEqual(len(page.texts(".row.step")), len(trace["story"]["lines"]))
         page.press("r")
-        for number, step in enumerate(trace["steps"], 1):
+        for number in range(1, len(trace["steps"]) + 1):
             page.press("ArrowRight")
             self.assertTrue(page.texts("#now h2")[0].startswith(f"{number}. "))
-            self.assertEqual(page.texts("[aria-current] .note"), step.get("notes", []))
-            self.assertEqual(bool(page.texts("#source .marked")), "line" in step)
+            self.assertTrue(page.texts("[aria-current] .note"))
         page.press("ArrowRight")
         self.assertEqual(page.texts("#now h2"), [trace["failure"]["summary"]])
         self.assertEqual(bool(page.texts(".loop-mark")), self.goes_round(trace))

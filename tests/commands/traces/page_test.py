@@ -30,9 +30,9 @@ class PageTest(TraceTest):
             page.press(*keys)
             self.assertEqual(page.texts("#position"), [f"Step {step} of 5"], keys)
         page.click("#previous")
-        self.assertEqual(page.texts("[aria-current] .action"), ["look"])
+        self.assertEqual(page.texts("[aria-current] .gutter"), ["4"])
         page.click(".row.step")
-        self.assertEqual(page.texts("[aria-current] .note"), ["grows the volume to 1"])
+        self.assertEqual(page.texts("[aria-current] .note"), ["grows the volume to 1", "volume.size: 0 -> 1"])
         self.assertEqual(page.evaluate("location.hash"), "#1")
         self.assertEqual(page.problems(), [])
 
@@ -40,8 +40,8 @@ class PageTest(TraceTest):
         self.export(STALE_CACHE)
         page = self.open_page("#3")
         self.assertEqual((page.texts("#state del"), page.texts("#state mark")), (["1"], ["2"]))
-        self.assertIn("action grow when", page.texts("#source .marked")[0])
-        self.assertEqual(page.texts("#source h3"), ["model.trawl:7"])
+        self.assertIn("grows the volume", page.texts("#source .marked")[0])
+        self.assertEqual(page.texts("#source h3"), ["model.trawl:9"])
 
     def test_a_read_is_stale_only_where_the_cache_is_behind(self):
         self.export(STALE_CACHE)
@@ -49,32 +49,33 @@ class PageTest(TraceTest):
         self.assertEqual(page.texts(".mirrored .behind"), ["size: 1"])
         self.assertEqual(page.texts(".read-stale, .callout"), [])
         page.press("ArrowRight")
-        self.assertEqual(page.texts(".callout div"), ["volume.size is 1 in the cache, but really 2"])
+        self.assertEqual(page.texts(".callout div"),
+                         ["It sees volume with size: 1, but size is 2 since step 3."])
         self.assertEqual(len(page.texts(".read-stale")), 1)
-        self.assertEqual(page.texts(".has-stale .action"), ["bill"])
+        self.assertEqual(page.texts(".row:has(.has-stale) .gutter"), ["5"])
 
     def test_a_step_that_writes_through_is_stale_unless_it_refreshed_first(self):
-        for refresh, stale in [("", ["admit"]), ("cache = used", [])]:
+        for refresh, stale in [("", ["2"]), ("cache = used", [])]:
             self.export(f"""var used: 0..2
                 component Admission[replica: 0..1] {{
                   var cache: 0..2 mirrors used
                   var done: bool
                   action admit when !done {{
                     {refresh}
+                    if cache == 0 {{ used += 1 }} else {{ used = 2 }}
                     cache += 1
-                    used += 1
                     done = true
                   }}
                 }}
                 invariant within_quota: used <= 1""")
-            self.assertEqual(self.open_page().texts(".has-stale .action"), stale)
+            self.assertEqual(self.open_page().texts(".row:has(.has-stale) .gutter"), stale)
 
     def test_a_note_can_declare_a_stale_read(self):
         self.export('var n: 0..2\naction up { n += 1 }\n'
                     'action ask when n == 0 {\n  n = 2\n  note "stale read: gets an old answer"\n}\n'
                     'invariant low: n < 2')
         page = self.open_page("#1")
-        self.assertEqual(page.texts(".has-stale .action, .callout div"), ["ask", "gets an old answer"])
+        self.assertEqual(page.texts(".has-stale .note")[0], "stale read: gets an old answer")
 
     def test_finding_a_fresh_identity_or_rank_reads_no_cache(self):
         self.export("""symmetric Pod[3]
@@ -94,11 +95,11 @@ class PageTest(TraceTest):
     def test_routine_steps_are_folded_until_asked_for(self):
         self.export(STALE_CACHE)
         page = self.open_page()
-        self.assertEqual(page.texts(".card .action"), ["grow", "grow", "look", "bill"])
+        self.assertEqual(page.texts(".step .gutter"), ["1", "3", "4", "5"])
         self.assertEqual(page.texts(".unfold"), ["▸ 1 cache update"])
         page.click(".unfold")
-        self.assertEqual(page.texts(".card .action"), ["grow", "deliver", "grow", "look", "bill"])
-        self.assertEqual(page.texts("[aria-current] .action"), ["deliver"])
+        self.assertEqual(page.texts(".step .gutter"), ["1", "2", "3", "4", "5"])
+        self.assertEqual(page.texts("[aria-current] .gutter"), ["2"])
 
     def test_each_replica_has_one_lane_for_all_its_parts(self):
         self.export(REPLICAS)
@@ -109,7 +110,7 @@ class PageTest(TraceTest):
         self.export(LOOP)
         page = self.open_page()
         self.assertEqual(page.texts(".loop-mark")[0], "From here it repeats for ever")
-        self.assertEqual(page.texts(".looping .action"), ["flip", "flip"])
+        self.assertEqual(page.texts(".looping .who"), ["Lamp", "Lamp"])
         self.assertEqual(page.texts("#clock:not([hidden])"), ["Clock 0"])
         page.press("ArrowRight", "ArrowRight")
         self.assertEqual(page.texts("#clock"), ["Clock 3"])
