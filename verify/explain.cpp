@@ -7,7 +7,7 @@
 #include <map>
 #include <numeric>
 
-#include "verify/replay.h"
+#include "verify/saved_values.h"
 
 namespace trawl::verify {
 namespace {
@@ -15,6 +15,7 @@ namespace {
 /// How many faults to try when the user gave no budget. Each multiplies the states, and few incidents took
 /// three.
 constexpr std::int64_t most_unasked_faults = 2;
+constexpr std::uint64_t most_unasked_states = 20'000;
 
 using Budget = std::vector<std::int64_t>;
 
@@ -38,7 +39,7 @@ class CauseSearch {
   Explanation run() {
     // A `reachable` without a witness has none with fewer faults either, so its cause is the empty budget.
     if (!property_.trace) {
-      return {property_.name, {Cause()}};
+      return {property_.name, {Cause{.violation = property_}}};
     }
     std::vector<Budget> causes;
     for (std::vector<Budget> tops = {full_}; !tops.empty();) {
@@ -55,7 +56,7 @@ class CauseSearch {
     });
     Explanation explanation{.property = property_.name, .doubt = doubt_};
     for (const Budget& budget : causes) {
-      explanation.causes.push_back(cause_of(budget));
+      explanation.causes.push_back(cause_of(violating_.at(budget), request_.search));
     }
     return explanation;
   }
@@ -99,13 +100,9 @@ class CauseSearch {
   }
 
   [[nodiscard]] Budget spent_by(const PropertyReport& property) const {
-    const counterexamples::SavedRun& run = property.saved.value().run;
     Budget spent;
     for (const std::string& fault : faults_) {
-      spent.push_back(std::ranges::count(run.start.faults, fault));
-      for (const counterexamples::SavedStep& step : run.steps) {
-        spent.back() += std::ranges::count(step.effects.faults, fault);
-      }
+      spent.push_back(times_injected(property.saved.value().run, fault));
     }
     return spent;
   }
@@ -142,17 +139,6 @@ class CauseSearch {
     return check_one(std::move(request), property_.name);
   }
 
-  [[nodiscard]] Cause cause_of(const Budget& budget) const {
-    const PropertyReport& property = violating_.at(budget);
-    Cause cause{.trace = property.trace, .roles = roles_of_steps(property.saved.value(), request_.search)};
-    for (std::size_t fault = 0; fault < faults_.size(); ++fault) {
-      if (budget[fault] != 0) {
-        cause.budget.emplace_back(faults_[fault], budget[fault]);
-      }
-    }
-    return cause;
-  }
-
   const CheckRequest& request_;
   const PropertyReport& property_;
   std::vector<std::string> faults_;
@@ -162,16 +148,27 @@ class CauseSearch {
   std::string doubt_;
 };
 
-/// Without a budget there would be nothing to explain, so this tries more and more faults until something
-/// fails.
-CheckReport check_with_faults(CheckRequest& request) {
-  const model::Model model = model::compile(request.source, request.settings, {request.time});
-  const auto is_given = [](const model::Bound& bound) {
+bool has_fault_budget(const model::Model& model) {
+  return std::ranges::any_of(model.bounds, [](const model::Bound& bound) {
     return bound.kind == model::BoundKind::FaultTotal ||
            (bound.kind == model::BoundKind::FaultBudget && bound.value != "0");
-  };
-  if (model.program.faults.empty() || std::ranges::any_of(model.bounds, is_given)) {
-    return check(request, model);
+  });
+}
+
+/// With no budget, a model that holds would leave nothing to explain, so this tries more and more faults
+/// until something fails. Leaves in `request` the budget of the report.
+CheckReport check_with_faults(CheckRequest& request, const model::Model& model) {
+  if (CheckReport calm = check(request, model); calm.verdict == Verdict::Violated) {
+    // There is something to explain already, which must not wait for a far larger search.
+    CheckRequest faulty = request;
+    faulty.settings.faults = 1;
+    faulty.search.limits.states = request.search.limits.states.value_or(most_unasked_states);
+    CheckReport report = check(faulty);
+    if (!report.is_exhaustive) {
+      return calm;
+    }
+    request.settings.faults = 1;
+    return report;
   }
   for (request.settings.faults = 1;; ++*request.settings.faults) {
     CheckReport report = check(request);
@@ -183,12 +180,27 @@ CheckReport check_with_faults(CheckRequest& request) {
 
 }  // namespace
 
-ExplainReport explain(CheckRequest request) {
+ExplainReport explain(CheckRequest request, bool looks_further) {
   request.search.keep_going = true;
-  ExplainReport report{check_with_faults(request)};
+  const model::Model model = model::compile(request.source, request.settings, {request.time});
+  const bool picks_faults = !model.program.faults.empty() && !has_fault_budget(model);
+  ExplainReport report{picks_faults ? check_with_faults(request, model) : check(request, model)};
+  report.spares_faults = picks_faults && !request.settings.faults;
+  CheckRequest further = request;
+  if (report.spares_faults) {
+    further.settings.faults = 1;
+  }
   for (const PropertyReport& property : report.check.properties) {
-    if (property.verdict == Verdict::Violated) {
-      report.explanations.push_back(CauseSearch(request, report.check, property).run());
+    if (property.verdict != Verdict::Violated) {
+      continue;
+    }
+    Explanation& explanation =
+        report.explanations.emplace_back(CauseSearch(request, report.check, property).run());
+    if (looks_further && property.trace) {
+      explanation.further = further_causes(further, property, explanation.causes);
+      if (explanation.further->doubt.empty() && has_open_value(report.check)) {
+        explanation.further->doubt = "only the symbolic values of one counterexample were tried";
+      }
     }
   }
   return report;

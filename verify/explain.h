@@ -1,24 +1,13 @@
-// The smallest fault budgets under which each property is violated.
+// Why each property is violated: the smallest fault budgets under which it is, and the race in each.
 #pragma once
 
-#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "counterexamples/follow/roles.h"
-#include "verify/check.h"
+#include "verify/causes.h"
 
 namespace trawl::verify {
-
-struct Cause {
-  /// The faults whose budget is not 0.
-  std::vector<std::pair<std::string, std::int64_t>> budget;
-  /// Nothing for a `reachable`.
-  std::optional<counterexamples::Trace> trace;
-  /// One for each step of the trace.
-  std::vector<counterexamples::StepRole> roles;
-};
 
 struct Explanation {
   std::string property;
@@ -26,16 +15,20 @@ struct Explanation {
   std::vector<Cause> causes;
   /// Unless it is empty, why there may be other causes, or smaller ones.
   std::string doubt;
+  /// If they were asked for, and the property has a trace.
+  std::optional<FurtherCauses> further;
 };
 
 struct ExplainReport {
   CheckReport check;
   /// One for each property that is violated.
   std::vector<Explanation> explanations;
+  /// Whether the model fails with no fault, and the search with one was too large to make unasked.
+  bool spares_faults = false;
 };
 
 /// Looks at no budget above the request's or, if that has none, at one or two faults of any kind.
 /// Throws as `check` does.
-ExplainReport explain(CheckRequest request);
+ExplainReport explain(CheckRequest request, bool looks_further);
 
 }  // namespace trawl::verify

@@ -24,16 +24,6 @@ using counterexamples::FollowLimits;
 constexpr std::uint64_t outcomes_on_another_library = 100'000;
 constexpr std::uint64_t states_of_a_new_search = 1'000'000;
 
-/// Null for `no_errors`, and for a name that the program does not have.
-const ir::Property* find_property(const ir::Program& program, const std::string& name) {
-  for (const std::vector<ir::Property>* list : {&program.properties, &program.built_ins}) {
-    if (const auto found = std::ranges::find(*list, name, &ir::Property::name); found != list->end()) {
-      return &*found;
-    }
-  }
-  return nullptr;
-}
-
 /// The ways to compile the model in which the trace could fail, the likeliest first. A `within` is violated
 /// either by a run that never meets its goal, or by one that its observer finds too slow.
 std::vector<model::CompileOptions> ways_to_compile(const ir::Program& program, const SavedTrace& saved) {
@@ -81,8 +71,8 @@ class Replayer {
     }
     if (std::optional<counterexamples::Trace>& trace = report_.property.trace;
         trace && report_.fate != Fate::Fails) {
-      const char* subject = report_.fate == Fate::Passes ? "" : "The trace is ";
-      trace->failure = {fmt::format("{}{}.", subject, report_.summary()), report_.place};
+      trace->failure = {
+          .summary = last_words(trace->steps.size()), .place = report_.place, .is_violation = false};
     }
     const std::size_t taken = report_.step - (report_.instance.empty() ? 0 : 1);
     if (report_.property.trace && report_.fate != Fate::Undecided &&
@@ -94,6 +84,20 @@ class Replayer {
   }
 
  private:
+  /// How a run that does not fail ends. It stands under that run, and so goes by its numbers.
+  [[nodiscard]] std::string last_words(std::size_t steps) const {
+    const std::string& reason = renumbered_reason_.empty() ? report_.reason : renumbered_reason_;
+    if (report_.fate == Fate::Passes) {
+      return fmt::format("{} holds along it: {}.", report_.property.name, reason);
+    }
+    if (report_.fate == Fate::Undecided) {
+      return fmt::format("The trace is undecided: {}.", reason);
+    }
+    const std::string next = report_.instance.empty() ? "" : ", before " + report_.instance;
+    return fmt::format("The trace is blocked {}{}: {}.",
+                       steps == 0 ? "at the start" : fmt::format("after step {}", steps), next, reason);
+  }
+
   void try_values(const CheckRequest& fixed) {
     for (const model::CompileOptions& options : ways_to_compile(model_.program, saved_)) {
       if (report_.fate == Fate::Fails || watchdog_.stopped()) {
@@ -127,6 +131,7 @@ class Replayer {
     report_.step = followed.step;
     report_.differs_at = followed.differs_at;
     report_.reason = followed.reason;
+    renumbered_reason_ = followed.renumbered_reason;
     report_.place = followed.place;
     const bool stops_in_step = followed.fate == Fate::Blocked && followed.step != 0;
     report_.instance = stops_in_step ? saved_.run.steps[followed.step - 1].instance : "";
@@ -147,6 +152,7 @@ class Replayer {
   const model::Model& model_;
   checker::Watchdog watchdog_;
   ReplayReport report_;
+  std::string renumbered_reason_;
   bool has_result_ = false;
 };
 
@@ -300,25 +306,6 @@ std::optional<ReplayReport> replay_on(const SavedTrace& saved, const CheckReques
     return std::nullopt;
   }
   return Replayer(saved, request, model).run();
-}
-
-std::vector<counterexamples::StepRole> roles_of_steps(const SavedTrace& saved,
-                                                      const checker::SearchOptions& options) {
-  model::Settings settings = saved.settings;
-  for (const auto& [name, value] : saved.values) {
-    settings.definitions.push_back({name, std::to_string(value)});
-  }
-  const checker::Watchdog watchdog(options);
-  for (const model::CompileOptions& way :
-       ways_to_compile(model::compile(saved.source, settings).program, saved)) {
-    const ir::Program program = model::compile(saved.source, settings, way).program;
-    const ir::Property* property = find_property(program, saved.property);
-    if (follow(program, saved.run, property, {.stop = watchdog.flag(), .only_closest = true}).fate ==
-        Fate::Fails) {
-      return roles_of_steps(program, saved.run, property, watchdog.flag());
-    }
-  }
-  return std::vector(saved.run.steps.size(), counterexamples::StepRole::Unknown);
 }
 
 }  // namespace trawl::verify

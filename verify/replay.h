@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "counterexamples/follow/follow.h"
-#include "counterexamples/follow/roles.h"
 #include "verify/check.h"
 
 namespace trawl::verify {
@@ -42,9 +41,5 @@ ReplayReport replay(const SavedTrace& stored, CheckRequest given);
 /// Of the trace's settings, uses only the symbolic values that the request leaves open. Gives nothing if the
 /// model has no property that the trace could violate.
 std::optional<ReplayReport> replay_on(const SavedTrace& saved, const CheckRequest& given);
-
-/// One for each step of a trace that has just been found.
-std::vector<counterexamples::StepRole> roles_of_steps(const SavedTrace& saved,
-                                                      const checker::SearchOptions& options);
 
 }  // namespace trawl::verify

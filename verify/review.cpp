@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "verify/saved_values.h"
+
 namespace trawl::verify {
 namespace {
 
@@ -38,21 +40,28 @@ std::vector<PropertyChange> changes_between(const CheckReport& baseline, const C
 
 /// "Holds when true" says nothing where no value is open.
 void drop_trivial_regions(CheckReport& report) {
-  const bool has_open_value = std::ranges::any_of(report.bounds, [](const model::Bound& bound) {
-    return bound.kind == model::BoundKind::Symbolic && bound.value.find("..") != std::string::npos;
-  });
   for (PropertyReport& property : report.properties) {
-    if (!has_open_value) {
+    if (!has_open_value(report)) {
       property.holds_when.reset();
     }
   }
 }
 
-void add_design(ReviewReport& review, VariantReport variant, const CheckRequest& request) {
+OldTrace old_trace_on(const CheckRequest& request, const SourceEdits& edits, const SavedTrace& saved) {
+  OldTrace old{saved.property, replay_on(saved, request)};
+  if (old.replay && (old.replay->fate == Fate::Blocked || old.replay->fate == Fate::Passes)) {
+    old.stopped_by = lines_that_stop(saved, *old.replay, edits);
+  }
+  return old;
+}
+
+void add_design(ReviewReport& review, VariantReport variant, const CheckRequest& request,
+                const SourceEdits& edits) {
   drop_trivial_regions(variant.check);
-  Design& design = review.designs.emplace_back(Design{std::move(variant)});
+  Design& design = review.designs.emplace_back(Design{std::move(variant), edits.list()});
   const CheckReport& baseline = review.designs.front().variant.check;
-  if (review.designs.size() > 1) {
+  const bool is_baseline = review.designs.size() == 1;
+  if (!is_baseline) {
     design.changes = changes_between(baseline, design.variant.check);
   }
   for (const PropertyReport& property : baseline.properties) {
@@ -60,8 +69,8 @@ void add_design(ReviewReport& review, VariantReport variant, const CheckRequest&
       continue;
     }
     const ReplayReport as_found{.fate = Fate::Fails, .step = property.saved->run.steps.size()};
-    design.old_traces.push_back(
-        {property.name, review.designs.size() == 1 ? as_found : replay_on(*property.saved, request)});
+    design.old_traces.push_back(is_baseline ? OldTrace{property.name, as_found}
+                                            : old_trace_on(request, edits, *property.saved));
   }
 }
 
@@ -79,7 +88,9 @@ ReviewReport review_variants(CheckRequest request) {
   TestOutcome worst = TestOutcome::Met;
   for (const std::string& variant : variants) {
     request.settings.variant = variant;
-    add_design(review, test_variant(request, variant), request);
+    // Only a variant that compiles is known to have ancestors that exist, and do not extend themselves.
+    VariantReport report = test_variant(request, variant);
+    add_design(review, std::move(report), request, SourceEdits::between_variants(request, variants.front()));
     if (std::ranges::find(judged, variant) != judged.end()) {
       worst = std::max(worst, review.designs.back().variant.outcome);
     }
@@ -99,7 +110,8 @@ ReviewReport review_files(CheckRequest request, const SourcePtr& other) {
   ReviewReport review{.compares_files = true};
   for (const model::Model& model : models) {
     request.source = model.program.source;
-    add_design(review, {request.source->path(), model.description, check(request, model)}, request);
+    add_design(review, {request.source->path(), model.description, check(request, model)}, request,
+               SourceEdits::between_files(request, model.program, models.front().program));
   }
   review.verdict = review.designs.back().variant.check.verdict;
   return review;

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "verify/replay.h"
+#include "verify/credit.h"
 #include "verify/test.h"
 
 namespace trawl::verify {
@@ -32,11 +32,15 @@ struct OldTrace {
   std::string property;
   /// Nothing if the property is gone.
   std::optional<ReplayReport> replay;
+  /// If it no longer fails: the changed lines that see to that.
+  std::vector<CreditedLine> stopped_by;
 };
 
 struct Design {
   /// Of two files, the name is the path and there are no expectations.
   VariantReport variant;
+  /// How it differs from the baseline.
+  std::vector<SourceEdit> edits;
   /// The baseline's properties and then the new ones. Empty for the baseline.
   std::vector<PropertyChange> changes;
   std::vector<OldTrace> old_traces;

@@ -114,4 +114,10 @@ SavedValues values_for(const counterexamples::SavedTrace& saved, const model::Mo
   return values;
 }
 
+bool has_open_value(const CheckReport& report) {
+  return std::ranges::any_of(report.bounds, [](const model::Bound& bound) {
+    return bound.kind == model::BoundKind::Symbolic && bound.value.find("..") != std::string::npos;
+  });
+}
+
 }  // namespace trawl::verify

@@ -23,4 +23,7 @@ struct SavedValues {
 /// Throws InputError if the model's assumptions contradict each other.
 SavedValues values_for(const counterexamples::SavedTrace& saved, const model::Model& model);
 
+/// Whether the report is about more than one value of some symbolic number.
+bool has_open_value(const CheckReport& report);
+
 }  // namespace trawl::verify

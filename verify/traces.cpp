@@ -1,5 +1,7 @@
 #include "verify/traces.h"
 
+#include <algorithm>
+
 #include "checker/explore/paths.h"
 #include "counterexamples/narrate/narrate.h"
 #include "counterexamples/replay/lookahead.h"
@@ -36,10 +38,20 @@ ir::Path with_trap_shown(const ir::Program& program, const counterexamples::Coun
 
 }  // namespace
 
+const ir::Property* find_property(const ir::Program& program, const std::string& name) {
+  for (const std::vector<ir::Property>* list : {&program.properties, &program.built_ins}) {
+    if (const auto found = std::ranges::find(*list, name, &ir::Property::name); found != list->end()) {
+      return &*found;
+    }
+  }
+  return nullptr;
+}
+
 void attach_trace(const CheckRequest& request, const model::Model& model,
                   const counterexamples::Counterexample& run, PropertyReport& report) {
   const ir::Path path = with_trap_shown(model.program, run);
   counterexamples::Trace trace = counterexamples::narrate(model.program, with_waits_joined(path), run.claim);
+  trace.is_unabridged = request.tells_all_steps;
   model::Settings settings = request.settings;
   for (const model::Bound& bound : model.bounds) {
     if (bound.kind == model::BoundKind::Symbolic) {

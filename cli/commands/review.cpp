@@ -1,22 +1,19 @@
 #include "cli/commands/commands.h"
-#include "cli/flags/model_flags.h"
-#include "cli/process/progress_line.h"
+#include "cli/commands/searching.h"
 #include "reports/commands/model_reports.h"
 
 namespace trawl::cli {
 namespace {
 
 ExitCode run_review(Invocation& invocation) {
-  verify::CheckRequest& request = invocation.request;
-  request.source = model::read_source(invocation.paths.front());
-  const verify::ReviewReport report = [&] {
-    const ProgressLine progress(request.search);
-    return invocation.paths.size() == 1
-               ? verify::review_variants(request)
-               : verify::review_files(request, model::read_source(invocation.paths.back()));
-  }();
+  const verify::ReviewReport report =
+      search_first_model(invocation, [&](const verify::CheckRequest& request) {
+        return invocation.paths.size() == 1
+                   ? verify::review_variants(request)
+                   : verify::review_files(request, model::read_source(invocation.paths.back()));
+      });
   const bool judges_baseline =
-      !report.compares_files && (!request.settings.variant || report.designs.size() == 1);
+      !report.compares_files && (!invocation.request.settings.variant || report.designs.size() == 1);
   return print_report(reports::review_report(report, judges_baseline), invocation.format);
 }
 

@@ -25,6 +25,8 @@ struct Invocation {
   std::optional<std::string> graph;
   /// `--traces`.
   std::optional<std::string> trace_folder;
+  /// `--next`.
+  bool looks_further = false;
   verify::SimulationOptions simulation;
   CheckpointRequest checkpoint;
   bool profiles = false;

@@ -1,5 +1,6 @@
-// A breadth-first search of the product of the program and the saved run. For `progress` the product is then
-// searched for fair cycles as a state graph would be, so a loop may take several turns of the saved one.
+// A breadth-first search of the product of the program and what guides it, such as a saved run. For
+// `progress` the product is then searched for fair cycles as a state graph would be, so a loop may take
+// several turns of a saved one.
 #include "counterexamples/follow/any_run.h"
 
 #include "properties/fair_cycles.h"
@@ -20,16 +21,16 @@ struct ByPoint {
 
 class ProductSearch {
  public:
-  explicit ProductSearch(Alignments& alignments)
-      : alignments_(alignments),
-        stepper_(alignments.stepper()),
-        property_(alignments.property()),
+  ProductSearch(Stepper& stepper, const ir::Property* property, const RunSpace& runs)
+      : runs_(runs),
+        stepper_(stepper),
+        property_(property),
         is_progress_(property_ != nullptr && property_->kind == ir::PropertyKind::Progress),
         monitor_(stepper_, property_) {}
 
   std::optional<Followed> run() {
-    for (AlignedMove& start : alignments_.starts(Tolerance::Wide)) {
-      graph_.add_initial(reach(std::move(start), std::nullopt));
+    for (const AlignedMove& start : runs_.starts) {
+      graph_.add_initial(reach(start, std::nullopt));
     }
     for (std::size_t node = 0; node < tree_.size() && !found_; ++node) {
       expand(node);
@@ -47,7 +48,7 @@ class ProductSearch {
     if (is_progress_) {
       graph_.add_vertex(graph_.intern(stepper_.demands(from.state)));
     }
-    for (AlignedMove& hop : alignments_.hops(from, Tolerance::Wide)) {
+    for (AlignedMove& hop : runs_.hops(from)) {
       // To fairness, a step that changes nothing is no step.
       const std::optional<ir::Move> move = hop.to.state == from.state ? std::nullopt : hop.move;
       const Vertex target = reach(std::move(hop), node);
@@ -99,7 +100,7 @@ class ProductSearch {
                               : cycles.components_among(region.members());
     if (!components.empty()) {
       report({path_of(lasso_into(components.front(), cycles, region)), {property_, binding}},
-             {.position = alignments_.run().steps.size()});
+             {.position = runs_.length});
     }
   }
 
@@ -140,7 +141,7 @@ class ProductSearch {
               .claim = std::move(counterexample.claim)};
   }
 
-  Alignments& alignments_;
+  const RunSpace& runs_;
   Stepper& stepper_;
   const ir::Property* property_;
   bool is_progress_;
@@ -155,8 +156,9 @@ class ProductSearch {
 
 }  // namespace
 
-std::optional<Followed> any_failing_run(Alignments& alignments) {
-  return ProductSearch(alignments).run();
+std::optional<Followed> any_failing_run(Stepper& stepper, const ir::Property* property,
+                                        const RunSpace& runs) {
+  return ProductSearch(stepper, property, runs).run();
 }
 
 }  // namespace trawl::counterexamples

@@ -28,7 +28,9 @@ struct Candidate {
   std::size_t other_words = 0;
   std::size_t other_choices = 0;
   std::optional<std::size_t> differs_at;
+  /// What the first step that does something else does, and the node at which that step ends.
   std::string difference;
+  std::size_t difference_node = 0;
   /// The nodes at which it began each turn of the loop.
   std::vector<std::size_t> turns;
 };
@@ -40,16 +42,15 @@ std::string lacking_note(const StepEffects& saved, const StepEffects& effects) {
   return lacking == saved.notes.end() ? "" : *lacking;
 }
 
-std::string difference_between(const StepEffects& saved, const StepEffects& effects, std::size_t step) {
-  const std::string who = step == 0 ? "the start" : fmt::format("step {}", step);
+std::string difference_between(const StepEffects& saved, const StepEffects& effects) {
   if (const std::string note = lacking_note(saved, effects); !note.empty()) {
     const std::string instead = lacking_note(effects, saved);
-    return instead.empty() ? fmt::format("{} no longer says \"{}\"", who, note)
-                           : fmt::format("{} says \"{}\" instead of \"{}\"", who, instead, note);
+    return instead.empty() ? fmt::format("no longer says \"{}\"", note)
+                           : fmt::format("says \"{}\" instead of \"{}\"", instead, note);
   }
   for (const Change& change : saved.changes) {
     if (Alignments::lacking({.changes = {change}}, effects) != 0) {
-      return fmt::format("{} no longer makes {} {}", who, change.name, change.after);
+      return fmt::format("no longer makes {} {}", change.name, change.after);
     }
   }
   return "";
@@ -114,6 +115,13 @@ class ClosestRun {
       result_ = obstacle_in_step(alignments_, tree_.point(began).state, position,
                                  arrivals.empty() ? nullptr : &tree_.point(arrivals.front().node).state);
     }
+    if (result_ && result_->is_plumbing && result_->fate == Fate::Blocked) {
+      const std::vector<std::string>& notes = run_.steps[position].effects.notes;
+      const bool differs_here = beam_.front().difference.empty() && !arrivals.empty();
+      blame_difference(differs_here ? arrivals.front() : beam_.front(),
+                       notes.empty() ? "that step is no longer possible"
+                                     : fmt::format("\"{}\" is no longer possible", fmt::join(notes, "; ")));
+    }
     if (result_) {
       result_->step = position + 1;
       result_->differs_at = beam_.front().differs_at;
@@ -122,6 +130,21 @@ class ClosestRun {
     }
     beam_ = std::move(arrivals);
     look_for_violation(position + 1);
+  }
+
+  /// Gives as the reason the first step that does something else, if there is one.
+  void blame_difference(const Candidate& candidate, const std::string& otherwise) {
+    if (candidate.difference.empty()) {
+      result_->reason = otherwise;
+      return;
+    }
+    const auto with_number = [&](std::size_t step) {
+      return fmt::format("{} {}", step == 0 ? "the start" : fmt::format("step {}", step),
+                         candidate.difference);
+    };
+    const std::size_t node = candidate.difference_node;
+    result_->reason = with_number(tree_.point(node).position);
+    result_->renumbered_reason = with_number(record(stepper_.program(), tree_.path_to(node)).steps.size());
   }
 
   /// Returns the furthest node that new actions lead to before the step begins.
@@ -221,7 +244,8 @@ class ClosestRun {
       candidate.differs_at = tree_.point(node).position;
     }
     if (candidate.difference.empty()) {
-      candidate.difference = difference_between(saved, effects, tree_.point(node).position);
+      candidate.difference = difference_between(saved, effects);
+      candidate.difference_node = node;
     }
     return candidate;
   }
@@ -298,8 +322,7 @@ class ClosestRun {
     }
     result_ = why_it_passes(alignments_, path, tree_.point(best.node).state);
     if (result_->reason.empty()) {
-      result_->reason =
-          best.difference.empty() ? "its steps do the same, and no longer violate it" : best.difference;
+      blame_difference(best, "its steps do the same, and no longer violate it");
     }
     result_->step = run_.steps.size();
     result_->differs_at = best.differs_at;

@@ -24,8 +24,12 @@ Followed follow(const ir::Program& program, const SavedRun& run, const ir::Prope
   if (closest.fate != Fate::Fails || closest.differs_at) {
     closest = closest_run(alignments, Tolerance::Close);
   }
-  std::optional<Followed> failing =
-      closest.fate == Fate::Fails || limits.only_closest ? std::nullopt : any_failing_run(alignments);
+  std::optional<Followed> failing;
+  if (closest.fate != Fate::Fails && !limits.only_closest) {
+    const auto hops = [&](const AlignedState& from) { return alignments.hops(from, Tolerance::Wide); };
+    failing =
+        any_failing_run(stepper, property, {alignments.starts(Tolerance::Wide), hops, run.steps.size()});
+  }
   // An interrupted step looks like one that cannot run, so a result is dropped if the search was told to
   // stop.
   poll();

@@ -31,6 +31,10 @@ struct Followed {
   /// Why it does not fail, and the place of the condition that says so.
   std::string reason;
   SourceLine place;
+  /// Whether that condition is the library's, and so means little to the model's author.
+  bool is_plumbing = false;
+  /// The reason again, if it names a step, with the number that this step has in `path`.
+  std::string renumbered_reason;
   /// Whether the loop is still there, and passes for being unfair.
   bool is_unfair = false;
   /// The violation, or else the closest run as far as it goes. Nothing if it cannot start.

@@ -11,8 +11,29 @@ namespace {
 
 using model::End;
 
+SourceLine users_place(Span span) {
+  return span.in_library() ? SourceLine() : place_of(span);
+}
+
 Followed blocked(std::string reason, Span span = {}) {
-  return {.fate = Fate::Blocked, .reason = std::move(reason), .place = place_of(span)};
+  return {.fate = Fate::Blocked,
+          .reason = std::move(reason),
+          .place = users_place(span),
+          .is_plumbing = span.in_library()};
+}
+
+/// A site inside a function of the library has the place of the user's call, but quotes the library's
+/// condition.
+bool quotes_library(const ir::Program& program, const ir::Site& site) {
+  std::string_view condition = site.text;
+  for (const std::string_view lead : {"it needs ", "some "}) {
+    condition.remove_prefix(condition.starts_with(lead) ? lead.size() : 0);
+  }
+  const auto has_it = [&](const SourcePtr& source) {
+    return source->is_library() && source->text().find(condition) != std::string::npos;
+  };
+  return site.span.source != nullptr && site.span.source->text().find(condition) == std::string::npos &&
+         std::ranges::any_of(program.imports, has_it);
 }
 
 std::optional<Followed> obstacle_of(const ir::Program& program, const model::Outcome& outcome) {
@@ -21,6 +42,8 @@ std::optional<Followed> obstacle_of(const ir::Program& program, const model::Out
   }
   const ir::Site& site = program.sites[outcome.site];
   Followed obstacle = blocked(site.text, site.span);
+  obstacle.is_plumbing =
+      site.kind == ir::SiteKind::Drop && (site.span.in_library() || quotes_library(program, site));
   if (outcome.end == End::Failed) {
     obstacle.reason = "it ends in a model error: " + site.describe(outcome.value);
   } else if (outcome.end == End::Cut) {
@@ -112,8 +135,10 @@ Followed must_run(const ir::Program& program, const char* consequence, propertie
   }
   return {.fate = Fate::Passes,
           .reason = fmt::format("{}: {} must run", consequence, step_of(program, obligation).instance),
-          .place = place_of(program.action_of(obligation).span)};
+          .place = users_place(program.action_of(obligation).span)};
 }
+
+}  // namespace
 
 properties::Obligations neglected_by_loop(Stepper& stepper, const ir::Path& path) {
   const Replay run = replay(stepper, path, {.is_refuted = false});
@@ -127,8 +152,6 @@ properties::Obligations neglected_by_loop(Stepper& stepper, const ir::Path& path
   }
   return properties::neglected(stepper.fairness(), cycle);
 }
-
-}  // namespace
 
 std::optional<Followed> obstacle_at_start(Alignments& alignments, bool has_no_other) {
   const ir::Program& program = alignments.stepper().program();

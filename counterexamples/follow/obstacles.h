@@ -6,6 +6,9 @@
 
 namespace trawl::counterexamples {
 
+/// The obligations to which the loop of a path is unfair.
+properties::Obligations neglected_by_loop(Stepper& stepper, const ir::Path& path);
+
 /// The condition that rules out the saved initial state, if one does. With `has_no_other`, always something.
 std::optional<Followed> obstacle_at_start(Alignments& alignments, bool has_no_other);
 

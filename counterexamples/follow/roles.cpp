@@ -21,7 +21,7 @@ class Experiments {
   Experiments(const ir::Program& program, const SavedRun& run, const ir::Property* property,
               const std::atomic<bool>* stop)
       : program_(program), run_(run), property_(property), limits_{.stop = stop} {
-    limits_.outcomes = std::min(limits_.outcomes, total_outcomes / (2 * run.steps.size() + 1));
+    limits_.outcomes = std::min(limits_.outcomes, total_outcomes / (run.steps.size() + 1));
     limits_.only_closest = true;
   }
 
@@ -38,26 +38,10 @@ class Experiments {
     if (without.fate == Fate::Undecided) {
       return StepRole::Unknown;
     }
-    if (without.is_unfair) {
-      return StepRole::Fairness;
-    }
-    return wins_race(position) ? StepRole::Race : StepRole::Needed;
+    return without.is_unfair ? StepRole::Fairness : StepRole::Needed;
   }
 
  private:
-  [[nodiscard]] bool wins_race(std::size_t position) const {
-    const std::size_t next = position + 1;
-    if (next == run_.steps.size() || run_.loop_start == next ||
-        run_.steps[next].instance == run_.steps[position].instance) {
-      return false;
-    }
-    SavedRun swapped = run_;
-    std::swap(swapped.steps[position], swapped.steps[next]);
-    const Followed followed = follow(program_, swapped, property_, limits_);
-    const bool could_come_first = followed.step > next && followed.differs_at.value_or(next + 1) > next;
-    return could_come_first && (followed.fate == Fate::Blocked || followed.fate == Fate::Passes);
-  }
-
   const ir::Program& program_;
   const SavedRun& run_;
   const ir::Property* property_;

@@ -1,4 +1,4 @@
-// Which steps of a counterexample matter, found by experiment: each is left out, and swapped with the next.
+// Which steps of a counterexample matter, found by experiment: each in turn is left out.
 #pragma once
 
 #include <atomic>
@@ -12,8 +12,6 @@ namespace trawl::counterexamples {
 enum class StepRole : std::uint8_t {
   /// It injects a fault.
   Fault,
-  /// The next step could have come first, and then the run would not fail.
-  Race,
   /// Without it the run does not fail.
   Needed,
   /// Without it the loop is still there, but is unfair.

@@ -2,12 +2,15 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <span>
 
 #include "counterexamples/export/json.h"
+#include "counterexamples/narrate/phrases.h"
 #include "reports/commands/model_reports.h"
+#include "reports/commands/review_conclusion.h"
 #include "reports/commands/search_section.h"
+#include "support/quantities.h"
+#include "support/text.h"
 
 namespace trawl::reports {
 namespace {
@@ -50,30 +53,72 @@ std::string design_summary(const verify::Design& design) {
   return parts.empty() ? "nothing fixed, nothing broken" : fmt::format("{}", fmt::join(parts, ", "));
 }
 
-std::string old_trace_text(const verify::OldTrace& old) {
-  if (!old.replay) {
-    return "no longer applies: the property is gone";
-  }
-  const counterexamples::SourceLine& place = old.replay->place;
-  const std::string file = std::filesystem::path(place.file).filename().string();
-  return (old.replay->fate == Fate::Passes ? "no longer applies: " + old.replay->reason
-                                           : old.replay->summary()) +
-         (place.line == 0 ? "" : fmt::format(" ({}:{})", file, place.line));
+std::string credit_text(const verify::CreditedLine& credited) {
+  constexpr std::size_t longest = 70;
+  std::string_view code = credited.line.text;
+  code.remove_suffix(code.ends_with(" {") ? 2 : 0);
+  const std::vector<std::string> pieces = wrap(code, longest);
+  return fmt::format("{}'{}{}' ({})", credited.is_removed ? "the removal of " : "", pieces.front(),
+                     pieces.size() > 1 ? " ..." : "", counterexamples::place_text(credited.line));
 }
 
-std::string review_conclusion(const verify::ReviewReport& report) {
-  if (report.verdict == Verdict::Unknown) {
-    return "Not everything was decided.";
+/// What became of an old trace, and who is to thank.
+std::vector<std::string> old_trace_notes(const verify::OldTrace& old) {
+  if (!old.replay) {
+    return {"old trace no longer applies: the property is gone"};
   }
-  const bool is_good = report.verdict == Verdict::Holds;
-  const auto is_fault_free = [](const verify::Design& design) { return has_no_faults(design.variant.check); };
-  const auto judged = std::span(report.designs).subspan(report.compares_files ? 1 : 0);
-  const char* limit = is_good && std::ranges::all_of(judged, is_fault_free) ? ", with no faults" : "";
-  if (!report.compares_files) {
-    return fmt::format("{}{}.", is_good ? "Every expectation is met" : "Some expectation is not met", limit);
+  const verify::ReplayReport& replay = *old.replay;
+  const std::string place =
+      replay.place.line == 0 ? "" : fmt::format(" ({})", counterexamples::place_text(replay.place));
+  if (old.stopped_by.empty()) {
+    return {"old trace " +
+            (replay.fate == Fate::Passes ? "no longer applies: " + replay.reason : replay.summary()) + place};
   }
-  return fmt::format("{} in {}{}.", is_good ? "Every property holds" : "Some property is violated",
-                     report.designs.back().variant.name, limit);
+  std::vector<std::string> credits;
+  std::ranges::transform(old.stopped_by, std::back_inserter(credits), credit_text);
+  const std::string fate = replay.fate == Fate::Passes ? "averted"
+                           : replay.step == 0          ? "blocked at the start"
+                                                       : fmt::format("blocked at step {}", replay.step);
+  return {fmt::format("old trace {} by {}", fate, fmt::join(credits, " and ")), "  " + replay.reason + place};
+}
+
+/// As in a patch, but with only the start of a long edit.
+std::vector<Phrase> edit_lines(const std::vector<verify::SourceEdit>& edits, bool names_places) {
+  constexpr std::size_t most_of_a_side = 8;
+  constexpr std::size_t most_edits = 20;
+  std::vector<Phrase> lines;
+  const auto add = [&](const std::vector<counterexamples::SourceLine>& side, const char* sign, Tone tone) {
+    const std::size_t shown = side.size() > most_of_a_side + 1 ? most_of_a_side : side.size();
+    for (const counterexamples::SourceLine& line : std::span(side).first(shown)) {
+      lines.push_back({tone, line.text.empty() ? sign : fmt::format("{} {}", sign, line.text)});
+    }
+    if (shown < side.size()) {
+      lines.push_back({Tone::Faint, fmt::format("{} ... and {} more lines", sign, side.size() - shown)});
+    }
+  };
+  for (const verify::SourceEdit& edit : std::span(edits).first(std::min(edits.size(), most_edits))) {
+    if (names_places) {
+      lines.push_back({Tone::Faint, "@ " + counterexamples::place_text(
+                                               (edit.added.empty() ? edit.removed : edit.added).front())});
+    }
+    add(edit.removed, "-", Tone::Faint);
+    add(edit.added, "+", Tone::Plain);
+  }
+  if (edits.size() > most_edits) {
+    lines.push_back({Tone::Faint, "... and " + counted(edits.size() - most_edits, "more edit")});
+  }
+  return lines;
+}
+
+Json line_json(const counterexamples::SourceLine& line) {
+  return {{"file", line.file}, {"line", line.line}, {"text", line.text}};
+}
+
+Json edit_json(const verify::SourceEdit& edit) {
+  Json json = {{"removed", Json::array()}, {"added", Json::array()}};
+  std::ranges::transform(edit.removed, std::back_inserter(json["removed"]), line_json);
+  std::ranges::transform(edit.added, std::back_inserter(json["added"]), line_json);
+  return json;
 }
 
 /// Adds where and why a replayed trace fails or is blocked.
@@ -98,9 +143,13 @@ Json with_fate(Json json, const verify::ReplayReport& replay) {
 
 Json old_trace_json(const verify::OldTrace& old) {
   const bool applies = old.replay && old.replay->fate != Fate::Passes;
-  const Json json = {{"property", old.property},
-                     {"outcome", applies ? fate_name(old.replay->fate) : "no longer applies"},
-                     {"step", nullptr}};
+  Json json = {{"property", old.property},
+               {"outcome", applies ? fate_name(old.replay->fate) : "no longer applies"},
+               {"step", nullptr},
+               {"stopped_by", Json::array()}};
+  for (const auto& [line, is_removed] : old.stopped_by) {
+    json["stopped_by"].emplace_back(line_json(line))["removed"] = is_removed;
+  }
   return old.replay ? with_fate(json, *old.replay) : json;
 }
 
@@ -118,7 +167,8 @@ ReportItem changed_item(const verify::Design& design, const Section& section,
   }
   const auto old = std::ranges::find(design.old_traces, change.property, &verify::OldTrace::property);
   if (old != design.old_traces.end()) {
-    item.notes.insert(item.notes.begin(), "old trace " + old_trace_text(*old));
+    const std::vector<std::string> notes = old_trace_notes(*old);
+    item.notes.insert(item.notes.begin(), notes.begin(), notes.end());
   }
   return item;
 }
@@ -151,6 +201,8 @@ Section design_section(const verify::Design& design, bool is_baseline) {
     section.items = std::move(items);
   }
   section.fields["changes"] = changes;
+  std::ranges::transform(design.edits, std::back_inserter(section.fields["edits"] = Json::array()),
+                         edit_json);
   std::ranges::transform(design.old_traces, std::back_inserter(section.fields["old_traces"] = Json::array()),
                          old_trace_json);
   return section;
@@ -168,6 +220,7 @@ Report review_report(const verify::ReviewReport& review, bool judges_baseline) {
   report.arrangement = Report::Arrangement::Comparison;
   for (const verify::Design& design : review.designs) {
     report.parts.push_back(design_section(design, report.parts.empty()));
+    report.parts.back().edits = edit_lines(design.edits, review.compares_files);
   }
   if (Section& baseline = report.parts.front(); !judges_baseline) {
     baseline.grade = Grade::Skipped;
@@ -180,7 +233,7 @@ Report review_report(const verify::ReviewReport& review, bool judges_baseline) {
     report.remarks = {
         {Tone::Plain, "There is nothing to compare it with: add a variant, or name a second file."}};
   }
-  report.conclusion = review_conclusion(review);
+  report.conclusion = review_conclusion(review, judges_baseline);
   return report;
 }
 

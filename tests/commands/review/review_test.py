@@ -1,6 +1,6 @@
 from commands.case import COUNTER, ENDLESS, CommandTest
-from commands.designs import BOOT, FAULTS, RACE, SPIN, hostile_model
-from support import properties_of, report_of
+from commands.designs import BOOT, RACE, SPIN, hostile_model
+from support import ROOT, properties_of, report_of
 
 
 def changes_of(variant):
@@ -72,39 +72,80 @@ class Review(CommandTest):
         self.assertNotIn("\x07", self.trawl("review", "model.trawl", status=1).stdout)
 
 
-class Explain(CommandTest):
-    def explain(self, model, *flags, status=1):
-        done = self.trawl("explain", self.write(model), *flags, "--format", "json", status=status)
-        return report_of(done)["properties"][0]
+class Opening(CommandTest):
+    def lines(self, *arguments, status):
+        return self.trawl("review", *arguments, status=status).stdout.splitlines()
 
-    def roles(self, model):
-        return [step["role"] for step in self.explain(model)["explanations"][0]["trace"]["steps"]]
+    def test_starts_with_the_table_and_the_verdict(self):
+        lines = self.lines(self.write(BOOT), status=0)
+        self.assertEqual([line.split("  ")[0] for line in lines[:5]],
+                         ["", "reported (baseline)", "longer", "fixed", ""])
+        self.assertRegex(lines[2], "^longer +still failing +still holds$")
+        self.assertEqual(lines[5], "Against reported, fixed fixes every violation; longer still fails. "
+                                   "That is what the model expects, with no faults.")
 
-    def test_finds_every_minimal_budget(self):
-        entry = self.explain(FAULTS)
-        self.assertEqual(entry["causes"], [{"crash": 2}, {"crash": 1, "lost": 1}, {"lost": 3}])
-        self.assertTrue(entry["causes_complete"])
-        self.assertEqual([len(each["trace"]["steps"]) for each in entry["explanations"]], [2, 2, 3])
+    def test_markdown_does_not_open_with_a_pass_above_a_failure(self):
+        self.assertIn("longer still fails", self.lines(self.write(BOOT), "--format", "markdown", status=0)[0])
 
-    def test_stays_within_the_budgets(self):
-        self.assertEqual(self.explain(FAULTS, "-D", "lost=0")["causes"], [{"crash": 2}])
-        self.assertNotIn("causes", self.explain(FAULTS, "-D", "lost=0", "-D", "crash=1", status=0))
+    def test_names_the_variant_that_is_a_surprise(self):
+        verdict = self.lines(self.write(RACE + "variant idle { limit = 0 }"), status=1)[-1]
+        self.assertIn("idle breaks a property. The model expects otherwise of idle.", verdict)
 
-    def test_the_shortest_trace_may_use_a_fault_that_is_not_needed(self):
-        model = "fault jump = 1\nvar n: 0..5\n" \
-                "action up when n < 5 { either { n += 1 } or { inject jump  n = 5 } }\n"
-        self.assertEqual(self.explain(model + "invariant low: n < 5")["causes"], [{}])
-        self.assertEqual(self.explain(model + "reachable high: n > 5")["causes"], [{}])
+    def test_a_dropped_property_is_not_called_a_fix(self):
+        other = self.write(SPIN.replace("progress ends: eventually done", "invariant any: true"), "b.trawl")
+        self.assertIn("b.trawl drops ends.", self.lines(self.write(SPIN), other, status=0)[-1])
 
-    def test_says_when_a_limit_leaves_doubt(self):
-        model = "fault crash = 1\nvar down: bool\n" \
-                "action die { inject crash  down = true }\ninvariant up: !down\n"
-        entry = self.explain(model + ENDLESS, "--max-states", "2000")
-        self.assertEqual((entry["causes"], entry["causes_complete"]), ([{"crash": 1}], False))
+    def test_a_wide_table_is_split(self):
+        model = RACE + "".join(f"invariant a_rather_long_name_{number}: true\n" for number in range(9))
+        lines = self.lines(self.write(model), status=0)
+        table = lines[:next(number for number, line in enumerate(lines) if line.startswith("Against"))]
+        self.assertLessEqual(max(map(len, table)), 100)
+        self.assertEqual("".join(table).count("a_rather_long_name"), 9)
 
-    def test_which_steps_matter(self):
-        self.assertEqual(self.roles(RACE), ["needed", "race", "needed", "needed"])
-        self.assertEqual(self.roles(FAULTS), ["fault", "fault"])
-        pauses = "var n: 0..3\naction up { n = 1  yield  n = 2  yield  n = 3 }\ninvariant low: n < 3"
-        self.assertEqual(self.roles(pauses), ["needed"] * 3)
-        self.assertIn("had step 3 come first", self.trawl("explain", self.write(RACE), status=1).stdout)
+
+class Edits(CommandTest):
+    def last_design(self, *arguments, status=0):
+        return report_of(self.trawl("review", *arguments, "--format", "json", status=status))["variants"][-1]
+
+    def credited(self, *arguments, status=0):
+        old_trace, = self.last_design(*arguments, status=status)["old_traces"]
+        return [(line["file"], line["line"], line["text"]) for line in old_trace["stopped_by"]]
+
+    def test_shows_what_a_variant_sets_and_inherits(self):
+        model = RACE.replace("{ expect", "{ limit = 1; expect") + "variant more extends fixed { faults 0 }"
+        edits = [[[line["text"] for line in edit[side]] for side in ("removed", "added")]
+                 for edit in self.last_design(self.write(model))["edits"]]
+        self.assertEqual(edits, [[["limit = 1"], []], [[], ["locks = true"]], [[], ["faults 0"]]])
+        for form in ("text", "markdown"):
+            self.assertIn("+ locks = true", self.trawl("review", "model.trawl", "--format", form, status=0).stdout)
+
+    def test_credits_the_setting_that_matters(self):
+        model = "const idle = 0\n" + RACE.replace("{ locks = true }", "{ idle = 1; locks = true; limit = 1 }")
+        self.assertEqual(self.credited(self.write(model)), [("model.trawl", 25, "locks = true")])
+
+    def test_credits_the_changed_line_of_a_second_file(self):
+        fixed = "// A comment.\nfn is_safe() -> bool { return true }\n" + \
+            RACE.replace("if locks {", "if is_safe() {").replace("sees {created}", "finds {created}")
+        self.assertEqual(self.credited(self.write(RACE), self.write(fixed, "b.trawl")),
+                         [("b.trawl", 11, "if is_safe() {")])
+
+    def test_credits_a_line_that_was_removed(self):
+        broken = COUNTER.replace("  n += 1\n", "  n += 1\n  n += n\n").replace("invariant modest", "//")
+        broken = broken.replace("limit = 2", "limit = 1").replace("n += n", "n += 2")
+        other = self.write(broken.replace("  n += 2\n", ""), "b.trawl")
+        self.assertIn("by the removal of 'n += 2' (model.trawl:6)",
+                      self.trawl("review", self.write(broken), other, status=0).stdout)
+
+    def test_credits_a_line_of_an_imported_file(self):
+        model = 'import "parts/rules.trawl" { locks }\n' + RACE[RACE.index("const limit"):RACE.index("variant rep")]
+        for folder, locks in [("old", "false"), ("new", "true")]:
+            self.write(model, f"{folder}/m.trawl")
+            self.write(f"const locks = {locks}\r\n", f"{folder}/parts/rules.trawl")
+        self.assertEqual(self.credited("old/m.trawl", "new/m.trawl"),
+                         [("new/parts/rules.trawl", 1, "const locks = true")])
+
+    def test_never_credits_the_library(self):
+        text = self.trawl("review", ROOT / "examples/operators/tutorial.trawl", "--variant", "token",
+                          "--property", "no_leak", status=0).stdout
+        self.assertIn("by 'Cloud.idempotency_key = true' (tutorial.trawl:", text)
+        self.assertNotIn("key_of", text)
