@@ -21,17 +21,6 @@ std::string wait_text(const Step& step) {
   return step.units == 1 ? "1 unit of time passes" : fmt::format("{} units of time pass", step.units);
 }
 
-std::string heading_of(const Step& step) {
-  if (step.units != 0) {
-    return fmt::format("{}; the clock reads {}", wait_text(step), step.clock);
-  }
-  return step.instance + (step.resumes ? " goes on" : "");
-}
-
-std::string change_text(const Change& change) {
-  return fmt::format("{}: {} → {}", change.name, change.before, change.after);
-}
-
 std::string given_text(const Trace& trace) {
   return given_text(trace.binding, trace);
 }
@@ -45,15 +34,6 @@ std::string given_text(const std::vector<NamedValue>& binding, const Trace& trac
     given.push_back(fmt::format("{} = {}", name, value));
   }
   return fmt::format("{}", fmt::join(given, ", "));
-}
-
-std::vector<std::string> failure_details(const Trace& trace) {
-  std::vector<std::string> lines = trace.failure.evidence;
-  for (const Waiting& waiting : trace.waiting) {
-    lines.push_back(fmt::format("{}: {}", waiting.instance, waiting.reason));
-  }
-  lines.insert(lines.end(), trace.remarks.begin(), trace.remarks.end());
-  return lines;
 }
 
 std::string title_of(const TraceSubject& subject) {

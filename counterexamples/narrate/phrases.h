@@ -13,15 +13,9 @@ namespace trawl::counterexamples {
 std::string place_text(const SourceLine& place);
 /// "3 units of time pass".
 std::string wait_text(const Step& step);
-/// Who acts and in what, or how much time passes.
-std::string heading_of(const Step& step);
-/// "pods[Pod1]: Absent → Pending".
-std::string change_text(const Change& change);
 /// "pod = Pod1, lease = 15": the property's parameters and the symbolic values. May be empty.
 std::string given_text(const Trace& trace);
 std::string given_text(const std::vector<NamedValue>& binding, const Trace& trace);
-/// What follows the summary of a failure: its evidence, who waits and why, and the remarks.
-std::vector<std::string> failure_details(const Trace& trace);
 /// "no_surplus is violated".
 std::string title_of(const TraceSubject& subject);
 /// "two_pods.trawl, variant reported".
