@@ -4,7 +4,6 @@ kind: Deployment
 metadata:
   name: queue
 spec:
-  replicas: 1
   selector:
     matchLabels: {app: queue}
   template:
