@@ -73,7 +73,8 @@ void retell(Judgement& judgement, const Workload& workload, const Objects& objec
 
 std::map<ObjectName, Judgement> judge_interim_budgets(const Objects& objects,
                                                       std::vector<scenarios::Rule> rules,
-                                                      const ManifestOptions& options) {
+                                                      const ManifestOptions& options,
+                                                      const Deciders& deciders) {
   const Objects& old = *options.old;
   std::erase_if(rules, [](scenarios::Rule rule) { return !scenarios::counts_ready_pods(rule); });
   std::map<int, std::map<ObjectName, const Workload*>> altered;
@@ -93,7 +94,7 @@ std::map<ObjectName, Judgement> judge_interim_budgets(const Objects& objects,
       }
       Objects interim = *release;
       interim.budgets = std::move(budgets);
-      for (auto& [position, judgement] : try_all(interim, rules, options).judgements) {
+      for (auto& [position, judgement] : try_all(interim, rules, options, deciders).judgements) {
         if (const auto own = workloads.find(name_of(interim.workloads[position].meta));
             own != workloads.end()) {
           retell(judgement, *own->second, objects, release == &old);

@@ -86,11 +86,13 @@ ManifestReport check_manifests(const Objects& objects, const ManifestOptions& op
     throw std::invalid_argument("a cluster needs at least one node");
   }
   check_singletons(objects, options);
-  TrialsResult outcome = try_all(objects, scenarios::rules_named(options.rules), options);
+  const std::vector<scenarios::Rule> rules = scenarios::rules_named(options.rules);
+  const Deciders deciders(options);
+  TrialsResult outcome = try_all(objects, rules, options, deciders);
 
   ManifestReport report;
   if (options.old != nullptr) {
-    report.mended = judge_change(objects, scenarios::rules_named(options.rules), options, outcome);
+    report.mended = judge_change(objects, rules, options, deciders, outcome);
   }
   report.cluster = outcome.cluster.description();
   report.assumptions = assumptions_for(objects, outcome.cluster, options);

@@ -136,19 +136,18 @@ class Comparison {
 }  // namespace
 
 std::vector<Finding> judge_change(const Objects& objects, const std::vector<Rule>& rules,
-                                  const ManifestOptions& options, TrialsResult& outcome) {
-  ManifestOptions of_old = options;
-  of_old.keep_models = false;
-  const Comparison comparison(*options.old, try_all(*options.old, rules, of_old));
+                                  const ManifestOptions& options, const Deciders& deciders,
+                                  TrialsResult& outcome) {
+  const Comparison comparison(*options.old, try_all(*options.old, rules, options, deciders));
   for (auto& [position, judgement] : outcome.judgements) {
     comparison.set_standings(name_of(objects.workloads[position].meta), judgement);
   }
-  for (auto& [position, during] : try_all(objects, rules, options, options.old).judgements) {
+  for (auto& [position, during] : try_all(objects, rules, options, deciders, options.old).judgements) {
     if (const auto judged = outcome.judgements.find(position); judged != outcome.judgements.end()) {
       comparison.add(std::move(during), objects.workloads[position], judged->second);
     }
   }
-  std::map<ObjectName, Judgement> interim = judge_interim_budgets(objects, rules, of_old);
+  std::map<ObjectName, Judgement> interim = judge_interim_budgets(objects, rules, options, deciders);
   for (auto& [position, judgement] : outcome.judgements) {
     const Workload& workload = objects.workloads[position];
     if (const auto unread = std::ranges::find(options.old->unusable, name_of(workload.meta),

@@ -8,6 +8,7 @@ namespace trawl::cluster {
 /// `outcome` is that of `objects` by themselves. It gains the findings and gaps of the change from
 /// `options.old`, and each finding its standing. Returns those that are mended.
 std::vector<Finding> judge_change(const Objects& objects, const std::vector<scenarios::Rule>& rules,
-                                  const ManifestOptions& options, TrialsResult& outcome);
+                                  const ManifestOptions& options, const Deciders& deciders,
+                                  TrialsResult& outcome);
 
 }  // namespace trawl::cluster

@@ -119,12 +119,12 @@ Verdict verdict_with_early_volumes(const Failure& pass, const Group& group, cons
 class RuleRunner {
  public:
   RuleRunner(const Cluster& cluster, const std::optional<Cluster>& grown, const std::vector<Rule>& rules,
-             const ManifestOptions& options)
+             const Deciders& deciders)
       : cluster_(cluster),
         grown_(grown),
         rules_(rules),
-        decider_(decider_options(options)),
-        adviser_(remedy_options(options)) {}
+        decider_(deciders.of_rules),
+        adviser_(deciders.of_remedies) {}
 
   [[nodiscard]] Judgement judge(const Group& group, const TabulatedGroup& tables, const ZoneTrials& zones,
                                 std::size_t index) const {
@@ -300,14 +300,18 @@ class RuleRunner {
   const Cluster& cluster_;
   const std::optional<Cluster>& grown_;
   const std::vector<Rule>& rules_;
-  scenarios::Decider decider_;
-  scenarios::Decider adviser_;
+  const scenarios::Decider& decider_;
+  const scenarios::Decider& adviser_;
 };
 
 }  // namespace
 
+Deciders::Deciders(const ManifestOptions& options)
+    : of_rules(decider_options(options)), of_remedies(remedy_options(options)) {}
+
 std::vector<Judgement> judge(const std::vector<Group>& groups, const Cluster& cluster,
-                             const std::vector<Rule>& rules, const ManifestOptions& options) {
+                             const std::vector<Rule>& rules, const ManifestOptions& options,
+                             const Deciders& deciders) {
   const std::optional<Cluster> grown = without_lone_nodes(cluster);
   std::vector<TabulatedGroup> tables;
   std::vector<ZoneTrials> zones;
@@ -319,7 +323,7 @@ std::vector<Judgement> judge(const std::vector<Group>& groups, const Cluster& cl
     tables.push_back(tabulate(group, cluster));
     zones.push_back(zone_trials(group, cluster, grown));
   }
-  const RuleRunner runner(cluster, grown, rules, options);
+  const RuleRunner runner(cluster, grown, rules, deciders);
   std::vector<Judgement> judgements(members.size());
   constexpr unsigned most_threads = 1024;
   const int cores = tbb::this_task_arena::max_concurrency();

@@ -20,8 +20,17 @@ struct Judgement {
   std::vector<EmittedModel> models;
 };
 
+/// They remember the searches that they have made, so all the trials of a run share them.
+struct Deciders {
+  explicit Deciders(const ManifestOptions& options);
+
+  scenarios::Decider of_rules;
+  scenarios::Decider of_remedies;
+};
+
 /// One for each member, in the order of the input, and the same on any number of threads.
 std::vector<Judgement> judge(const std::vector<Group>& groups, const Cluster& cluster,
-                             const std::vector<scenarios::Rule>& rules, const ManifestOptions& options);
+                             const std::vector<scenarios::Rule>& rules, const ManifestOptions& options,
+                             const Deciders& deciders);
 
 }  // namespace trawl::cluster

@@ -187,8 +187,8 @@ void restore_namespace(TrialsResult& outcome, const Objects& moved) {
 
 class TrialRunner {
  public:
-  TrialRunner(const std::vector<Rule>& rules, const ManifestOptions& options)
-      : rules_(rules), options_(options) {}
+  TrialRunner(const std::vector<Rule>& rules, const ManifestOptions& options, const Deciders& deciders)
+      : rules_(rules), options_(options), deciders_(deciders) {}
 
   TrialsResult in_each_namespace(const Objects& objects, const Objects* old) {
     has_more_trials_ = !objects.possible_namespaces.empty();
@@ -331,7 +331,7 @@ class TrialRunner {
       }
       fresh.push_back(std::move(groups[index]));
     }
-    for (Judgement& judgement : judge(fresh, outcome.cluster, rules_, options_)) {
+    for (Judgement& judgement : judge(fresh, outcome.cluster, rules_, options_, deciders_)) {
       excuse_rules_without_a_start(judgement);
       outcome.judgements[judgement.position] = std::move(judgement);
     }
@@ -385,6 +385,7 @@ class TrialRunner {
 
   const std::vector<Rule>& rules_;
   const ManifestOptions& options_;
+  const Deciders& deciders_;
   bool has_more_trials_ = false;
   std::map<Positions, std::vector<Memory>> memories_;
 };
@@ -392,8 +393,8 @@ class TrialRunner {
 }  // namespace
 
 TrialsResult try_all(const Objects& objects, const std::vector<Rule>& rules, const ManifestOptions& options,
-                     const Objects* old) {
-  return TrialRunner(rules, options).in_each_namespace(objects, old);
+                     const Deciders& deciders, const Objects* old) {
+  return TrialRunner(rules, options, deciders).in_each_namespace(objects, old);
 }
 
 }  // namespace trawl::cluster

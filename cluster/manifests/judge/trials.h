@@ -22,6 +22,6 @@ struct TrialsResult {
 
 /// With `old`, it judges the apply of `objects` over those, and nothing else.
 TrialsResult try_all(const Objects& objects, const std::vector<scenarios::Rule>& rules,
-                     const ManifestOptions& options, const Objects* old = nullptr);
+                     const ManifestOptions& options, const Deciders& deciders, const Objects* old = nullptr);
 
 }  // namespace trawl::cluster

@@ -56,6 +56,27 @@ bool grows(const ModelScope& scope, std::size_t index) {
   });
 }
 
+/// Whether the workload goes straight to its new size, and is at that size and healthy before a pod is
+/// replaced. A StatefulSet waits for that if it may have only one pod missing.
+bool is_resized_first(const ModelScope& scope, std::size_t index) {
+  if (keeps_its_size(scope, index)) {
+    return true;
+  }
+  const Workload& workload = scope.workload(index);
+  const std::size_t old_row = scope.old_row(index);
+  const auto dips = [&](int before) {
+    const Resize resize = resize_of(workload, before);
+    return resize.applied < std::min(resize.before, resize.after);
+  };
+  const auto goes_by_revision = [](const PlacementTerm& term) { return term.revisions != Revisions::All; };
+  const bool waits = workload.kind == Kind::StatefulSet &&
+                     pace_of(workload, scope.most[index]).unavailable == 1 &&
+                     std::ranges::none_of(workload.affinity, goes_by_revision) &&
+                     std::ranges::none_of(workload.anti_affinity, goes_by_revision) &&
+                     std::ranges::none_of(workload.spread, goes_by_revision, &Spread::term);
+  return !dips(scope.least[old_row]) && !dips(scope.most[old_row]) && (!workload.change.rolls || waits);
+}
+
 class Stage {
  public:
   explicit Stage(const ModelScope& scope)
@@ -157,15 +178,26 @@ class Stage {
         grows(scope_, index)) {
       return false;
     }
-    if (workload.change.rolls && keeps_its_size(scope_, index) && is_scheduled_as_before(scope_, index)) {
-      rest.rule = Rule::RolloutStuck;
-      if (follows_from_counting(as_rollout(rest))) {
-        return true;
-      }
+    if (workload.change.has_counterpart() && is_scheduled_as_before(scope_, index) &&
+        finds_nodes_as_before(rest)) {
+      return true;
     }
     rest.problem = &apart_;
     rest.rule = Rule::NeverReady;
     return !may_be_stranded(index) && finds_nodes_between(rest, 0, scope_.most[index] - 1);
+  }
+
+  /// Pods that are placed as before are resized as in an install, and then replaced as in any rollout.
+  [[nodiscard]] bool finds_nodes_as_before(const ModelScope& rest) const {
+    const std::size_t index = rest.subject;
+    ModelScope alike = as_rollout(rest);
+    alike.rule = Rule::RolloutStuck;
+    if (!is_resized_first(scope_, index) || (rest.judged().change.rolls && !follows_from_counting(alike))) {
+      return false;
+    }
+    alike.scenario = Scenario::Apply;
+    alike.rule = Rule::NeverReady;
+    return !grows(scope_, index) || (!may_be_stranded(index) && follows_from_counting(alike));
   }
 
   /// By a volume that was tied where other filters allowed, or by an affinity to pods that come and go.
@@ -270,12 +302,7 @@ class Stage {
 bool spread_is_kept(const ModelScope& scope) {
   const Workload& subject = scope.judged();
   const std::size_t old_row = scope.old_row(scope.subject);
-  // A StatefulSet adds pods before it replaces any, and adding keeps a constraint.
-  const auto never_shrinks = [&](int before) { return resize_of(subject, before).applied >= before; };
-  const bool starts_even = subject.kind == Kind::StatefulSet
-                               ? never_shrinks(scope.least[old_row]) && never_shrinks(scope.most[old_row])
-                               : keeps_its_size(scope, scope.subject);
-  if (starts_even && is_placed_as_before(scope, scope.subject)) {
+  if (is_resized_first(scope, scope.subject) && is_placed_as_before(scope, scope.subject)) {
     return follows_from_counting(as_rollout(scope));
   }
   ModelScope replaced = scope;

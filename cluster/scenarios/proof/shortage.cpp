@@ -129,7 +129,7 @@ bool cannot_be_healthy(const ModelScope& scope) {
            (scope.least[index] > most_alone(scope, index, false) || lacks_domains(scope, index, scope.least));
   };
   return cannot_all_run(scope, scope.least, false) ||
-         (scope.size() > 0 && scope.judged().ready_needs.pods > scope.size()) ||
+         (!scope.problem->is_change && scope.judged().ready_needs.pods > scope.size()) ||
          std::ranges::any_of(scope.workloads, has_outgrown_the_cluster);
 }
 

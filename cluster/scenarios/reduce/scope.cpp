@@ -371,7 +371,8 @@ std::vector<Moment> ModelScope::moments() const {
 }
 
 int ModelScope::ready_needs(std::size_t index) const {
-  return workload(index).ready_needs.of(quorum_size(*this, index));
+  const int needs = workload(index).ready_needs.of(quorum_size(*this, index));
+  return problem->is_change && first_size(index) > 0 ? std::min(needs, first_size(index)) : needs;
 }
 
 int ModelScope::least_ready() const {
@@ -380,7 +381,7 @@ int ModelScope::least_ready() const {
     return pods >= 2 ? 1 : 0;
   }
   const int wanted = judged().min_available.of(pods);
-  return scenario == Scenario::Change ? std::min(wanted, first_size(subject)) : wanted;
+  return problem->is_change ? std::min(wanted, first_size(subject)) : wanted;
 }
 
 Count ModelScope::peak(std::size_t index) const {

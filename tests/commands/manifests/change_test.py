@@ -57,6 +57,13 @@ class OldPodsTest(ManifestTest):
         new = changed(workload("Deployment", "web", **{**pods, **requesting(cpu="200m")}), version="2")
         self.expect([new, *rest], old=[workload("Deployment", "web", **pods), *rest], nodes=12)
 
+    def test_a_large_set_with_zonal_volumes_grows(self):
+        def release(replicas):
+            return [stateful_set("db", replicas, "disks", **spread("db", ZONE)), zonal_class()]
+        grown, disks = release(30)
+        self.expect([grown, disks], old=release(12), nodes=9)
+        self.expect([changed(grown), disks], old=release(12), nodes=9)
+
 
 class TogetherTest(ManifestTest):
     def test_two_workloads_trade_places(self):
