@@ -11,7 +11,8 @@ NO_START = ("never-ready", "never-settles")
 def is_for_lack_of_a_budget(finding):
     """Every workload of two replicas has this warning unless it has a budget, so most tests look past it."""
     return (finding["rule"] == "outage" and finding["when"] == "sometimes"
-            and finding["message"].startswith("a node upgrade") and "no PodDisruptionBudget" in finding["message"])
+            and finding["message"].startswith("a node upgrade")
+            and "no PodDisruptionBudget" in finding["message"])
 
 
 class ManifestTest(CommandTest):

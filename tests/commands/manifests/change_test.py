@@ -45,7 +45,8 @@ class OldPodsTest(ManifestTest):
         nodes = [node("n1", "east"), node("n2", "west"), zonal_class()]
         moved = stateful_set("db", 1, "disks", nodeSelector={ZONE: "west"})
         self.expect([*nodes, moved])
-        self.expect([*nodes, moved], "rollout-stuck db", "volume-conflict db", old=[*nodes, stateful_set("db", 1, "disks")])
+        self.expect([*nodes, moved], "rollout-stuck db", "volume-conflict db",
+                    old=[*nodes, stateful_set("db", 1, "disks")])
 
     def test_what_is_not_rolled_is_not_stuck(self):
         old = [workload("StatefulSet", "db", 3, {"updateStrategy": {"type": "OnDelete"}}, **apart("db"))]
@@ -59,10 +60,11 @@ class OldPodsTest(ManifestTest):
 
     def test_a_large_set_with_zonal_volumes_grows(self):
         def release(replicas):
-            return [stateful_set("db", replicas, "disks", **spread("db", ZONE)), zonal_class()]
-        grown, disks = release(30)
-        self.expect([grown, disks], old=release(12), nodes=9)
-        self.expect([changed(grown), disks], old=release(12), nodes=9)
+            return [stateful_set("db", replicas, "disks", **spread("db", ZONE)), zonal_class(),
+                    budget("db", maxUnavailable=1)]
+        grown, *rest = release(30)
+        self.expect([grown, *rest], old=release(12), nodes=9)
+        self.expect([changed(grown), *rest], old=release(12), nodes=9)
 
 
 class TogetherTest(ManifestTest):
@@ -76,7 +78,8 @@ class TogetherTest(ManifestTest):
     def test_each_waits_for_the_room_that_the_other_holds(self):
         room = quota({"requests.cpu": "4"})
         old = [room, cpu("api", 1, "2"), cpu("web", 1, "2")]
-        self.expect([room, cpu("api", 1, "1"), cpu("web", 1, "1")], "rollout-stuck api", "rollout-stuck web", old=old)
+        self.expect([room, cpu("api", 1, "1"), cpu("web", 1, "1")], "rollout-stuck api", "rollout-stuck web",
+                    old=old)
         # One makes room for the other.
         self.expect([room, cpu("api", 1, "1", unavailable=1), cpu("web", 1, "1")], old=old)
 
@@ -110,7 +113,8 @@ class OrderTest(ManifestTest):
 
     def test_a_hook_meets_the_old_quota(self):
         old = [quota({"pods": "2"}), rolling("web", 2, 0, 1)]
-        for event, findings in (("pre-upgrade", ["never-ready migrate"]), ("post-upgrade", []), ("pre-install", [])):
+        for event, findings in (("pre-upgrade", ["never-ready migrate"]), ("post-upgrade", []),
+                                ("pre-install", [])):
             hook = annotated(job("migrate"), {"helm.sh/hook": event})
             self.expect([quota({"pods": "3"}), old[1], hook], *findings, old=old)
 
@@ -124,7 +128,8 @@ class OrderTest(ManifestTest):
 
     def test_a_budget_that_is_loosened_before_the_workload_grows(self):
         def release(replicas, unavailable):
-            return [keeping("majority", stateful_set("db", replicas, **spread("db", ZONE))), budget("db", maxUnavailable=unavailable)]
+            return [keeping("majority", stateful_set("db", replicas, **spread("db", ZONE))),
+                    budget("db", maxUnavailable=unavailable)]
         grown, loosened = release(5, 2)
         self.expect([grown, loosened], old=release(3, 1), nodes=6)
         self.expect([grown, in_wave(-1, loosened)], "below-minimum db", old=release(3, 1), nodes=6)
@@ -134,7 +139,8 @@ class OrderTest(ManifestTest):
         self.expect(handed_over, "scale-reset web", old=[deployment("web", 6)])
         self.expect(handed_over, old=[deployment("web", 1)])
         self.expect(handed_over, old=handed_over)
-        self.expect([handed_over[0], in_wave(1, handed_over[1])], "scale-reset web", old=[deployment("web", 6)])
+        self.expect([handed_over[0], in_wave(1, handed_over[1])], "scale-reset web",
+                    old=[deployment("web", 6)])
         self.expect([deployment("web", 2)], old=[deployment("web", 6)])
 
 
@@ -142,12 +148,14 @@ class StandingTest(ManifestTest):
     def standings(self, old, new, status):
         report = self.run_on(new, "--rule", "rollout-stuck", "--rule", "drain-blocked", "--fail-on", "new",
                              *self.from_flags(old), status=status)
-        return [(each["rule"], each["name"], each["standing"]) for each in report["findings"] + report["mended"]]
+        return [(each["rule"], each["name"], each["standing"])
+                for each in report["findings"] + report["mended"]]
 
     def test_new_mended_and_already_there(self):
         strict = [deployment("web", 2), budget("web", minAvailable=2)]
         stuck = deployment("api", 3, **apart("api"))
-        self.assertEqual(self.standings(strict, [changed(strict[0]), strict[1]], 0), [("drain-blocked", "web", "existing")])
+        self.assertEqual(self.standings(strict, [changed(strict[0]), strict[1]], 0),
+                         [("drain-blocked", "web", "existing")])
         self.assertEqual(self.standings(strict, [strict[0], stuck], 1),
                          [("rollout-stuck", "api", "new"), ("drain-blocked", "web", "mended")])
         self.assertEqual(self.standings([stuck], [changed(stuck)], 0), [("rollout-stuck", "api", "existing")])
@@ -158,9 +166,11 @@ class StandingTest(ManifestTest):
 
     def test_what_was_not_decided_is_not_mended(self):
         old = [deployment("api", 3, **apart("api"))]
-        self.assertEqual(self.standings(old, [deployment("api", 3, schedulerName="other"), deployment("web")], 3), [])
+        new = [deployment("api", 3, schedulerName="other"), deployment("web")]
+        self.assertEqual(self.standings(old, new, 3), [])
 
     def test_a_release_that_could_not_run_is_mended(self):
         old = [recreated("api", 4, **apart("api"))]
-        report = self.run_on([rolling("api", 2, 0, 1, **apart("api"), **requesting(cpu="1"))], *self.from_flags(old), status=0)
+        report = self.run_on([rolling("api", 2, 0, 1, **apart("api"), **requesting(cpu="1"))],
+                             *self.from_flags(old), status=0)
         self.assertIn("never-ready", [each["rule"] for each in report["mended"]])

@@ -1,6 +1,6 @@
 """Pods of a higher priority take the place of others."""
-from commands.manifests.builders import (budget, changed, daemon_set, host_port, node, priority_class, requesting,
-                                         rolling)
+from commands.manifests.builders import (budget, changed, daemon_set, host_port, node, priority_class,
+                                         requesting, rolling)
 from commands.manifests.case import ManifestTest
 
 HIGH = priority_class("high", 1000)
@@ -49,4 +49,5 @@ class PrioritiesTest(ManifestTest):
     def test_production_sizes(self):
         nodes = [node(f"n{number}", cpu="4") for number in range(10)]
         objects = [*nodes, HIGH, app("api", 20, 0, "high"), app("batch", 20, 1)]
-        self.assertEqual(self.found(objects, "--rule", "rollout-stuck", "--rule", "never-ready", status=0), [])
+        self.assertEqual(self.found(objects, "--rule", "rollout-stuck", "--rule", "never-ready", status=0),
+                         [])

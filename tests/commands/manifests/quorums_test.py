@@ -1,6 +1,6 @@
 """`trawl/min-available` and `trawl/ready-needs`."""
-from commands.manifests.builders import (ZONE, annotated, apart, autoscaler, budget, daemon_set, deployment, job,
-                                         keeping, node, recreated, rolling, spread, stateful_set)
+from commands.manifests.builders import (ZONE, annotated, apart, autoscaler, budget, daemon_set, deployment,
+                                         job, keeping, node, recreated, rolling, spread, stateful_set)
 from commands.manifests.case import ManifestTest
 
 ONE_AT_A_TIME = budget("db", maxUnavailable=1)
@@ -38,9 +38,11 @@ class MinimumTest(ManifestTest):
 
     def test_rollouts(self):
         pod = apart("db")
-        self.assertIn("maxUnavailable: 2", self.cause([keeping(2, rolling("db", 3, 0, 2, **pod)), ONE_AT_A_TIME], 3))
+        self.assertIn("maxUnavailable: 2",
+                      self.cause([keeping(2, rolling("db", 3, 0, 2, **pod)), ONE_AT_A_TIME], 3))
         self.expect([keeping(2, rolling("db", 3, 0, 1, **pod)), ONE_AT_A_TIME])
-        self.expect([keeping(2, recreated("db", 3, **pod)), ONE_AT_A_TIME], "outage db", "below-minimum db always")
+        self.expect([keeping(2, recreated("db", 3, **pod)), ONE_AT_A_TIME], "outage db",
+                    "below-minimum db always")
         self.expect([keeping(2, daemon_set("db"))])
         self.expect([keeping(2, daemon_set("db", unavailable=2))], "below-minimum db")
 
@@ -48,7 +50,8 @@ class MinimumTest(ManifestTest):
         pod = spread("db", ZONE, matchLabelKeys=["pod-template-hash"])
         self.expect([keeping(20, rolling("db", 30, 1, 5, **pod)), ONE_AT_A_TIME], nodes=30)
         self.assertIn("loss", self.cause([keeping(21, rolling("db", 30, 1, 5, **pod)), ONE_AT_A_TIME], 30))
-        self.assertIn("zone", self.cause([keeping(20, rolling("db", 25, 1, 1, **apart("db"))), ONE_AT_A_TIME], 30))
+        self.assertIn("zone",
+                      self.cause([keeping(20, rolling("db", 25, 1, 1, **apart("db"))), ONE_AT_A_TIME], 30))
 
     def test_a_reset_breaks_the_minimum(self):
         pod = spread("db", ZONE, matchLabelKeys=["pod-template-hash"])

@@ -1,8 +1,8 @@
 """`scale-reset` and `scale-blocked`, and the workloads of Argo Rollouts."""
 import json
 
-from commands.manifests.builders import (apart, argo_rollout, autoscaler, budget, changed, deployment, quota, rolling,
-                                         workload)
+from commands.manifests.builders import (apart, argo_rollout, autoscaler, budget, changed, deployment, quota,
+                                         rolling, workload)
 from commands.manifests.case import ManifestTest
 
 
@@ -35,7 +35,8 @@ class AutoscalersTest(ManifestTest):
 
     def test_a_maximum_that_cannot_run(self):
         for most in (6, 100_000):
-            report = self.expect([pods(5), unsized("web"), autoscaler("web", 2, most)], "scale-blocked web always")
+            report = self.expect([pods(5), unsized("web"), autoscaler("web", 2, most)],
+                                 "scale-blocked web always")
             self.assertIn("6 cannot", report["findings"][0]["message"])
         self.expect([pods(5), unsized("web"), autoscaler("web", 2, 5)])
         self.expect([unsized("web", **apart("web")), autoscaler("web", 2, 4)], "scale-blocked web")
@@ -79,7 +80,8 @@ class ArgoRolloutsTest(ManifestTest):
         shop = argo_rollout("shop", 2, {"blueGreen": {"activeService": "shop", **required}})
         self.expect([shop], "rollout-stuck shop", nodes=2)
         self.expect([shop], nodes=3)
-        self.expect([changed(argo_rollout("shop", 2, {"blueGreen": {"activeService": "shop"}}))], old=[shop], nodes=2)
+        self.expect([changed(argo_rollout("shop", 2, {"blueGreen": {"activeService": "shop"}}))], old=[shop],
+                    nodes=2)
 
     def test_a_template_by_reference(self):
         shop = canary(3)

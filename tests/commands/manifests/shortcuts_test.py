@@ -8,6 +8,7 @@ from support import report_of, trawl
 
 NAMES = ("web", "api")
 SEEDS = range(8)
+CHANGE_SEEDS = range(3)
 
 
 def random_objects(rng):
@@ -33,10 +34,11 @@ def random_objects(rng):
 
 
 class ShortcutsTest(ManifestTest):
-    def findings(self, objects, shortcuts):
+    def findings(self, objects, shortcuts, old=None):
         name = self.write(self.as_text(objects), "input.yaml")
         rules = ["--rule", "never-ready", "--rule", "rollout-stuck", "--rule", "drain-blocked"]
-        done = trawl("manifests", self.folder / name, *rules, "--shortcuts", shortcuts, "--format", "json")
+        done = trawl("manifests", name, *rules, *self.from_flags(old), "--shortcuts", shortcuts,
+                     "--format", "json", cwd=self.folder)
         self.assertIn(done.returncode, (0, 1, 3), done.stderr)
         return {(each["rule"], each["name"]) for each in report_of(done)["findings"]}
 
@@ -49,3 +51,12 @@ class ShortcutsTest(ManifestTest):
                 self.assertEqual(self.findings(objects, "on"), plain)
                 found |= {rule for rule, _ in plain}
         self.assertIn("rollout-stuck", found)
+
+    def test_random_changes(self):
+        """Two releases that have nothing in common but their names and their nodes."""
+        for seed in CHANGE_SEEDS:
+            with self.subTest(seed=seed):
+                new, old = (random_objects(random.Random(each)) for each in (seed, seed + 100))
+                old = [each for each in old if each["kind"] != "Node"]
+                old += [each for each in new if each["kind"] == "Node"]
+                self.assertEqual(self.findings(new, "on", old), self.findings(new, "off", old))

@@ -7,10 +7,12 @@ NAME = "kubernetes.io/metadata.name"
 
 def served(name, rule=None, kind="Validating", **more):
     """A Deployment, its Service and its webhook, in a namespace of the same name."""
-    pods = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods"], **(rule or {})}
+    pods = {"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods"],
+            **(rule or {})}
     webhook = {"name": f"{name}.example", "clientConfig": {"service": {"name": name, "namespace": name}},
                "rules": [pods], "sideEffects": "None", "admissionReviewVersions": ["v1"], **more}
-    return [deployment(name, namespace=name), kubernetes_object("v1", "Service", name, name, spec={"selector": {"app": name}, "ports": [{"port": 443}]}),
+    selecting = {"selector": {"app": name}, "ports": [{"port": 443}]}
+    return [deployment(name, namespace=name), kubernetes_object("v1", "Service", name, name, spec=selecting),
             {"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind + "WebhookConfiguration",
              "metadata": {"name": name}, "webhooks": [webhook]}]
 
