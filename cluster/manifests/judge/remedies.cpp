@@ -1,6 +1,7 @@
 #include "cluster/manifests/judge/remedies.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <functional>
@@ -9,7 +10,9 @@
 #include <utility>
 
 #include "cluster/objects/quantity.h"
+#include "cluster/placement/fit.h"
 #include "cluster/scenarios/question/allowances.h"
+#include "cluster/scenarios/question/question.h"
 #include "cluster/scenarios/question/rule.h"
 
 namespace trawl::cluster {
@@ -70,7 +73,8 @@ std::vector<std::string> in_spread(const Workload& workload, const SpreadConstra
 ProposedEdit rolling(std::string text, IntOrPercent surge, IntOrPercent unavailable) {
   return {std::move(text),
           [surge = std::move(surge), unavailable = std::move(unavailable)](Group&, Member& member) {
-            member.workload.strategy = Strategy::RollingUpdate;
+            Strategy& strategy = member.workload.strategy;
+            strategy = strategy == Strategy::Canary ? strategy : Strategy::RollingUpdate;
             member.workload.max_surge = surge;
             member.workload.max_unavailable = unavailable;
           }};
@@ -90,7 +94,7 @@ ProposedEdit recreating(const Workload& workload) {
 
 Changes for_stuck_rollout(const Failure& failure) {
   const Workload& workload = failure.workload();
-  if (workload.strategy != Strategy::RollingUpdate) {
+  if (workload.strategy != Strategy::RollingUpdate && workload.strategy != Strategy::Canary) {
     return {};
   }
   const ProposedEdit replacing = rolling("with maxSurge: 0 and maxUnavailable: 1", {0}, {1})
@@ -98,6 +102,9 @@ Changes for_stuck_rollout(const Failure& failure) {
                                      .writing(workload.meta, in_pace(workload, "maxSurge"), "0");
   if (workload.kind == WorkloadKind::DaemonSet) {
     return {replacing};
+  }
+  if (workload.kind == WorkloadKind::Rollout) {
+    return {letting_one_go(workload), replacing};
   }
   if (workload.kind != WorkloadKind::Deployment) {
     return {};
@@ -144,7 +151,8 @@ ProposedEdit resized(const Member& sufferer, int replicas) {
 }
 
 bool has_replicas(const Workload& workload) {
-  return workload.kind == WorkloadKind::Deployment || workload.kind == WorkloadKind::StatefulSet;
+  return workload.kind == WorkloadKind::Deployment || workload.kind == WorkloadKind::StatefulSet ||
+         workload.kind == WorkloadKind::Rollout;
 }
 
 void add_for_budget(const Failure& failure, std::size_t index, Changes& changes) {
@@ -174,11 +182,14 @@ void add_for_autoscalers(const Member& sufferer, Changes& changes) {
 void add_for_quota(const Failure& failure, std::size_t index, Changes& changes) {
   const QuotaLine& line = failure.group.quotas.at(index);
   const auto charge = line.charges.find(failure.sufferer().position);
-  if (charge == line.charges.end() || std::ranges::binary_search(line.unset, charge->first)) {
+  if (line.until || charge == line.charges.end() || std::ranges::binary_search(line.unset, charge->first)) {
     return;
   }
   const std::int64_t each = charge->second;
-  const std::int64_t missing = std::max<std::int64_t>(failure.decision.replicas - line.hard / each, 1);
+  const std::int64_t sets =
+      failure.is_rollout() && failure.workload().strategy == Strategy::BlueGreen ? 2 : 1;
+  const std::int64_t missing =
+      std::max<std::int64_t>((sets * failure.decision.replicas) - (line.hard / each), 1);
   // A rollout may need room for one more.
   for (const std::int64_t pods : {missing, missing + 1}) {
     if (each > (std::numeric_limits<std::int64_t>::max() - line.hard) / pods) {
@@ -242,6 +253,12 @@ void add_for_cause(const Failure& failure, const scenarios::Blockage& cause, Cha
     changes.back().fields = {{name_of(workload.meta),
                               in_spread(workload, workload.pod.spread.at(index), "nodeTaintsPolicy"),
                               "Honor"}};
+  }
+  if (cause.obstacle == Obstacle::Peers && workload.kind == WorkloadKind::StatefulSet) {
+    changes.push_back(ProposedEdit{
+        "with podManagementPolicy: Parallel", [](Group&, Member& member) {
+          member.workload.parallel = true;
+        }}.writing(workload.meta, {"spec", "podManagementPolicy"}, "Parallel"));
   }
   if (cause.obstacle == Obstacle::Taint && !workload.pod.node_name.empty()) {
     changes.push_back(
@@ -321,10 +338,49 @@ Changes for_outage_in_drain(const Failure& failure) {
            new_budget_for(failure.workload())}};
 }
 
+/// Pods that are spread over the zones are on as many nodes, too.
+Changes for_loss(const Workload& workload) {
+  std::vector<std::string> labels;
+  for (const Requirement& label : workload.selector.requirements) {
+    if (label.op != Requirement::Operator::In || label.values.size() != 1) {
+      return {};
+    }
+    labels.push_back(fmt::format("{}: \"{}\"", label.key, label.values.front()));
+  }
+  if (labels.empty() || !workload.pod.spread.empty()) {
+    return {};
+  }
+  const auto spread = [](Group&, Member& member) {
+    member.workload.pod.spread.push_back({.topology_key = zone_label, .selector = member.workload.selector});
+  };
+  return {
+      ProposedEdit{fmt::format("with a DoNotSchedule spread constraint on {}", zone_label), spread}.writing(
+          workload.meta, in_pod(workload, {"topologySpreadConstraints"}),
+          fmt::format("[{{maxSkew: 1, topologyKey: {}, whenUnsatisfiable: DoNotSchedule, labelSelector: "
+                      "{{matchLabels: {{{}}}}}}}]",
+                      zone_label, fmt::join(labels, ", ")))};
+}
+
+Changes for_blocked_scale(const Failure& failure) {
+  const int most = failure.decision.replicas - 1;
+  const Autoscaler& autoscaler = failure.sufferer().autoscalers.front();
+  if (failure.sufferer().autoscalers.size() > 1 || most < autoscaler.min_replicas) {
+    return {};
+  }
+  const char* field = autoscaler.meta.kind == "ScaledObject" ? "maxReplicaCount" : "maxReplicas";
+  return {ProposedEdit{
+      fmt::format("with {}: {}", field, most), [most](Group&, Member& member) {
+        member.autoscalers.front().max_replicas = most;
+      }}.writing(autoscaler.meta, {"spec", field}, std::to_string(most))};
+}
+
 Changes for_outage(const Failure& failure) {
   const Workload& workload = failure.workload();
-  if (failure.decision.scenario != Scenario::Rollout) {
-    return for_outage_in_drain(failure);
+  if (failure.decision.scenario == Scenario::NodeLoss || failure.decision.scenario == Scenario::ZoneLoss) {
+    return for_loss(workload);
+  }
+  if (!failure.is_rollout()) {
+    return failure.decision.scenario == Scenario::Drain ? for_outage_in_drain(failure) : Changes{};
   }
   if (workload.strategy == Strategy::Recreate) {
     return {rolling("with strategy type: RollingUpdate", {25, true}, {25, true})
@@ -354,13 +410,16 @@ Changes candidates(const Failure& failure) {
     const bool is_of_job = failure.sufferer().is_job() && workload.pod.termination_grace_seconds > 0;
     return is_of_job ? for_overlapping_job(failure.sufferer()) : for_overlap(workload);
   }
-  if (failure.rule == Rule::Outage) {
+  if (scenarios::counts_ready_pods(failure.rule)) {
     return for_outage(failure);
+  }
+  if (failure.rule == Rule::ScaleBlocked) {
+    return for_blocked_scale(failure);
   }
   if (failure.rule == Rule::SpreadSkew) {
     return workload.kind == WorkloadKind::Deployment ? Changes{per_revision(workload)} : Changes{};
   }
-  Changes changes = failure.decision.scenario == Scenario::Rollout ? for_stuck_rollout(failure) : Changes{};
+  Changes changes = failure.is_rollout() ? for_stuck_rollout(failure) : Changes{};
   for (const scenarios::Blockage& cause : failure.decision.causes) {
     add_for_cause(failure, cause, changes);
   }
@@ -411,7 +470,8 @@ bool depends_on_nodes(const Failure& failure) {
 void find_fix(const Failure& failure, const scenarios::Decider& decider, Finding& finding) {
   for (const ProposedEdit& change : candidates(failure)) {
     const scenarios::Problem changed = changed_by(change, failure);
-    if (decider.verdict(changed, failure.member, failure.rule) == Verdict::Holds &&
+    // A rule may no longer apply, as `scale-blocked` to an autoscaler with just one size.
+    if (decider.verdict(changed, failure.member, failure.rule).value_or(Verdict::Holds) == Verdict::Holds &&
         brings_no_error(failure, changed, decider)) {
       finding.fix = change.text + " this passes";
       finding.edits = change.fields;

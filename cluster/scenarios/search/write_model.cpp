@@ -1,6 +1,7 @@
 #include "cluster/scenarios/search/write_model.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>
@@ -119,8 +120,13 @@ class TableWriter {
     tables.add("node_kinds", fmt::format("[{}]", fmt::join(kinds_, ", ")));
     if (scope_.scenario == Scenario::ZoneLoss) {
       tables.add("zones", array_literal(examples_, [&](std::size_t node) {
-                   const std::optional<int> zone = problem_.topologies[problem_.zones.value()].domains[node];
-                   return zone ? std::to_string(*zone) : "none";
+                   // Nodes that are each alone in a zone may be of one kind, and are not lost together.
+                   const auto& zones = problem_.topologies[problem_.zones.value()].domains;
+                   const auto is_beside = [&](std::size_t other) {
+                     return other != node && zones[other] == zones[node];
+                   };
+                   const bool has_company = zones[node] && std::ranges::any_of(scope_.nodes, is_beside);
+                   return has_company ? std::to_string(*zones[node]) : "none";
                  }));
     }
     if (scope_.scenario == Scenario::Apply) {
@@ -473,6 +479,19 @@ ScenarioModel search_model(const ModelScope& scope, bool is_paced, const Start* 
   return model;
 }
 
+/// The import from the library, without the names that are among `written`, which it adds to.
+std::string new_library_names(std::string line, std::set<std::string>& written) {
+  std::erase(line, ',');
+  std::istringstream names(line.substr(line.find('{') + 1));
+  std::vector<std::string> fresh;
+  for (std::string name; names >> name && name != "}";) {
+    if (written.insert(name).second) {
+      fresh.push_back(name);
+    }
+  }
+  return fresh.empty() ? "" : fmt::format("import kubernetes {{ {} }}\n", fmt::join(fresh, ", "));
+}
+
 /// Appends the text to `whole`, after the files that it imports and that are not yet among `written`.
 void write_out(const std::filesystem::path& folder, const std::string& text, std::set<std::string>& written,
                std::string& whole) {
@@ -481,7 +500,7 @@ void write_out(const std::filesystem::path& folder, const std::string& text, std
   std::string imported;
   for (std::string line; std::getline(lines, line);) {
     if (!line.starts_with(opening)) {
-      whole += line + "\n";
+      whole += line.starts_with("import kubernetes {") ? new_library_names(line, written) : line + "\n";
       continue;
     }
     const std::filesystem::path path =

@@ -98,7 +98,8 @@ TEST_CASE("shortcuts change no verdict") {
 }
 
 TEST_CASE("shortcuts change no verdict on quorums, priorities and Argo Rollouts") {
-  compare_on(seeds("20-31", {}), &RandomProblems::make_with_extras);
+  // The rare one has two nodes that are alike, and each alone in its zone.
+  compare_on(seeds("20-31", {114}), &RandomProblems::make_with_extras);
 }
 
 TEST_CASE("shortcuts change no verdict on a change") {
