@@ -474,11 +474,6 @@ class Writer {
     set_if_any(spec, "nodeName", pod.node_name);
     set_if_any(spec, "tolerations", list_of(pod.tolerations, toleration_json));
     set_if_any(spec, "topologySpreadConstraints", list_of(pod.spread, spread_json));
-    if (stage_.counts_survivors() && pod.spread.empty()) {
-      // Any constraint turns off the scheduler's default ones, which would outweigh the favourites.
-      spec["topologySpreadConstraints"].push_back(
-          {{"maxSkew", 1}, {"topologyKey", hostname_label}, {"whenUnsatisfiable", "ScheduleAnyway"}});
-    }
     add_volumes(workload, spec);
 
     Labels labels = pod.labels;
