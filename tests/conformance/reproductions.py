@@ -16,12 +16,15 @@ QUICK_CASES = ("anti-affinity-3-on-3.yaml", "outage-one-node.yaml")
 # The scenarios whose findings are `sometimes`, on nodes that leave the failure no way out.
 SCENARIO_CASES = Path(__file__).parent / "manifests"
 OF_SCENARIOS = [("no-budget-in-node-upgrade.yaml", "outage", []),
+                ("budget-below-quorum.yaml", "below-minimum", []),
                 ("singleton-evicted-with-volume.yaml", "singleton-overlap", ["--nodes", "1"]),
                 ("singleton-no-grace.yaml", "singleton-overlap", [])]
 APPEARED = 1
 VERDICTS = ("APPEARED", "DID NOT APPEAR", "INCONCLUSIVE")
 POOL = "conformance/pool"
 SIDE_BY_SIDE = 4
+# The script of a loss has its pods prefer some nodes, which a scheduler that chooses at random ignores.
+ATTEMPTS_AT_RANDOM = 30
 QUIET_SECONDS = 8
 TIMEOUT_SECONDS = 150
 
@@ -90,7 +93,8 @@ def try_on(plane, nodes, reproduction, flags):
         script = Path(folder) / "try.sh"
         trawl("manifests", reproduction.path, *reproduction.arguments, "--rule", finding["rule"],
               "--trace-of", f"{finding['kind']}/{finding['namespace']}/{finding['name']}", "--trace", script)
-        status, lines = run_script(plane, script, flags)
+        attempts = ["--attempts", str(ATTEMPTS_AT_RANDOM)] if finding["rule"] == "below-minimum" else []
+        status, lines = run_script(plane, script, [*flags, *attempts])
     namespaces = set(re.findall(r"^namespace/(\S+) created", "\n".join(lines), re.MULTILINE))
     left = namespaces & {each["metadata"]["name"] for each in plane.api.get("/api/v1/namespaces")["items"]}
     is_clean = not left and cordons_of(plane, names) == cordons
