@@ -223,6 +223,9 @@ class TraceBuilder {
       case ir::ProgressForm::AlwaysEventually:
         return fmt::format("{}, and the goal of {} is not met again.", run, property.name);
       case ir::ProgressForm::EventuallyAlways:
+        if (witness_step_ == trace_.loop_start) {
+          return fmt::format("{}, with {} unmet.", run, property.name);
+        }
         return fmt::format("{}, with {} unmet {}.", run, property.name, after_step(witness_step_));
       case ir::ProgressForm::Stops:
         return fmt::format("{} with no user and no fault, and step{} {} break{} {} each time round.", run,

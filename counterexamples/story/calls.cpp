@@ -41,8 +41,8 @@ SourceLine users_place(Span span) {
   return span.in_library() ? SourceLine() : place_of(span);
 }
 
-void CallReader::read(const std::vector<NoteRecord>& records, const ir::Action* action, StepFacts& step) {
-  action_ = action;
+void CallReader::read(const std::vector<NoteRecord>& records, const ir::Action& action, StepFacts& step) {
+  action_ = &action;
   step_ = &step;
   route_ = Route::Direct;
   for (const NoteRecord& record : records) {
@@ -77,8 +77,7 @@ void CallReader::say(const NoteRecord& record) {
     return;
   }
   // A user's handler can run within a routine action of the library.
-  const bool is_plumbing =
-      action_ != nullptr && action_->is_routine && action_->span.in_library() == is_library;
+  const bool is_plumbing = action_->is_routine && action_->span.in_library() == is_library;
   add({.verb = is_library && tag == "crash" ? Verb::Crash : Verb::Say,
        .words = vocabulary_.words(record),
        .place = users_place(record.note->span),

@@ -14,8 +14,8 @@ class CallReader {
  public:
   explicit CallReader(const Vocabulary& vocabulary) : vocabulary_(vocabulary) {}
 
-  /// Adds the facts, and the outdated reads that the notes own up to. `action` is null for `init`.
-  void read(const std::vector<NoteRecord>& records, const ir::Action* action, StepFacts& step);
+  /// Adds the facts, and the outdated reads that the notes own up to.
+  void read(const std::vector<NoteRecord>& records, const ir::Action& action, StepFacts& step);
   /// The call that has been made and not yet answered, if there is one.
   [[nodiscard]] const std::optional<Fact>& open_call() const { return call_; }
 

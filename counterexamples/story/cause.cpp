@@ -81,8 +81,8 @@ class CauseWriter {
     const std::size_t count = faults.size();
     if (count == 0) {
       return needless == 0
-                 ? "This takes no fault."
-                 : fmt::format("This takes no fault, though this run has {} that it could do without.",
+                 ? "No fault is needed."
+                 : fmt::format("No fault is needed, though this run has {} that it could do without.",
                                needless);
     }
     if (count > most_faults) {

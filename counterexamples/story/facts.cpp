@@ -49,11 +49,11 @@ class FactFinder {
   };
 
   void find_start() {
-    StepFacts init;
-    CallReader(vocabulary_).read(watched_.front().records, nullptr, init);
-    for (const Fact& fact : init.facts) {
-      if (fact.verb == Verb::Say && !fact.is_routine && !fact.words.empty()) {
-        facts_.start_notes.push_back(fact.words);
+    // The library's notes need an actor before them, and what they tell is in the state anyway.
+    for (const NoteRecord& record : watched_.front().records) {
+      if (record.note != nullptr && !record.note->is_from_library && !record.note->texts.empty() &&
+          record.tag() != "routine") {
+        facts_.start_notes.push_back(vocabulary_.words(record));
       }
     }
     const NamedState& start = recording_.snapshots.front();
@@ -96,7 +96,7 @@ class FactFinder {
                     .begun_in = activity.begun_in,
                     .action = pause == 0 && !action.span.in_library() ? cast_.action_of(instance, names) : "",
                     .place = users_place(pause == 0 ? action.span : action.pauses[pause - 1])};
-    activity.calls.read(watched_[step].records, &action, facts);
+    activity.calls.read(watched_[step].records, action, facts);
     add_changes(step, facts);
     if (const auto crash = std::ranges::find(facts.facts, Verb::Crash, &Fact::verb);
         crash != facts.facts.end()) {

@@ -50,7 +50,7 @@ class StoryTeller {
     add_outline(1, loop, story);
     add_outline(loop + 1, facts_.steps.size(), story);
     story.start = start_text(facts_.start);
-    if (story.start.size() > longest_start) {
+    if (story.start.size() > longest_start + fmt::format("{}", fmt::join(facts_.start_notes, "; ")).size()) {
       story.start = start_text(those_that_take_part(story));
     }
     return story;

@@ -41,7 +41,8 @@ std::vector<Caveat> shown_caveats(const Section& section) {
   std::vector<Caveat> caveats = sorted_caveats(section);
   const auto many = std::ranges::equal_range(caveats, Caveat::Kind::Simplification, {}, &Caveat::kind);
   if (has_abridged_story(section) && many.size() > most_listed) {
-    many.front().text = fmt::format("there are {}, which --all-steps lists", many.size());
+    many.front().text =
+        fmt::format("the model leaves out {} kinds of behaviour, which --all-steps lists", many.size());
     caveats.erase(many.begin() + 1, many.end());
   }
   return caveats;

@@ -100,13 +100,13 @@ class StoryTest(TraceTest):
                 self.assertNotRegex(text, rf"\b({library}):\d")
                 self.assertNotRegex(text, r"(?m) unknown$")
                 opening = flowing(text.split("At the start")[0])
-                for phrase in ("This takes no fault.", *phrases):
+                for phrase in ("No fault is needed.", *phrases):
                     self.assertIn(phrase, opening)
 
     def test_every_format_opens_with_the_cause(self):
         self.export_file(TUTORIAL)
         for ending in ("txt", "md", "mmd", "dot"):
-            self.assertIn("This takes no fault.", self.read(ending), ending)
+            self.assertIn("No fault is needed.", self.read(ending), ending)
             self.assertNotRegex(self.read(ending), INTERNALS, ending)
 
     def test_faults_are_told_with_the_calls_that_they_hit(self):
@@ -123,7 +123,7 @@ class StoryTest(TraceTest):
 
     def test_faults_that_only_shorten_a_run_are_not_its_cause(self):
         cause = self.story(TUTORIAL, "--variant", "token_delete")["cause"]
-        self.assertRegex(cause, "^This takes no fault.* Operator sees bucket-0 with deleting: false")
+        self.assertRegex(cause, "^No fault is needed.* Operator sees bucket-0 with deleting: false")
 
     def test_a_relist_is_told_if_it_hides_how_an_object_ended(self):
         story = self.story(ROOT / "examples/races/cassandra_scale_down.trawl", "--variant", "reported")
