@@ -133,12 +133,6 @@ bool have_one_cause(const Symptoms& one, const Symptoms& other) {
   return std::ranges::includes(one, other) || std::ranges::includes(other, one);
 }
 
-std::string site_of(const Plan& plan, const Failure& failure) {
-  const WriteAddress write = plan.faults.empty() ? WriteAddress() : plan.faults.back().write;
-  return fmt::format("{} {} {} {}", write.verb, write.resource, describe(failure.rule).name,
-                     failure.subject.text());
-}
-
 std::set<std::pair<std::string, ObjectId>> identities_of(const Failure& failure) {
   std::set<std::pair<std::string, ObjectId>> identities;
   const auto add = [&](Rule rule, const ObjectId& subject) {

@@ -14,10 +14,6 @@ Symptoms symptoms_of(const Failure& failure);
 /// An earlier fault leaves more undone than a later one, so one set of symptoms may be part of the other.
 bool have_one_cause(const Symptoms& one, const Symptoms& other);
 
-/// The kind of write that the last fault fell on, and what went wrong with which object. One bug may show
-/// there with other symptoms in each step: an object that is missing after one is out of date after another.
-std::string site_of(const Plan& plan, const Failure& failure);
-
 /// As an ignore file names it. A loop that leaves the state wrong has two, since either may be seen first.
 std::set<std::pair<std::string, ObjectId>> identities_of(const Failure& failure);
 

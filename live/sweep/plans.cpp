@@ -30,7 +30,7 @@ std::vector<Plan> single_faults(const Test& test, const std::set<FaultKind>& kin
 std::vector<Plan> fault_pairs(const Test& test, const std::set<FaultKind>& kinds, std::vector<Sequel> sequels,
                               std::size_t budget) {
   std::ranges::sort(sequels, {}, &Sequel::fault);
-  std::mt19937 random;  // NOLINT: the same pairs each time.
+  std::mt19937 random;
   // Reservoirs of the pairs within a step, and of those across steps.
   std::array<std::vector<Plan>, 2> drawn;
   std::array<std::size_t, 2> offered{};

@@ -42,8 +42,6 @@ class TooHasty : public std::exception {
 
 struct Cause {
   Symptoms symptoms;
-  /// Of all its failures.
-  std::set<std::string> sites;
   RunFinding finding;
 };
 
@@ -288,16 +286,17 @@ class Sweep {
   /// Gives whether the failure is one more of a finding that stands. Wants the mutex to be held.
   bool join_known_cause(const Plan& plan, const Failure& failure) {
     const Symptoms symptoms = symptoms_of(failure);
-    const std::string site = site_of(plan, failure);
+    auto identities = identities_of(failure);
     const auto cause = std::ranges::find_if(causes_, [&](const Cause& each) {
-      return have_one_cause(each.symptoms, symptoms) || each.sites.contains(site);
+      // One bug may leave an object missing after one step, and out of date after another.
+      const auto is_known = [&](const auto& identity) { return each.finding.identities.contains(identity); };
+      return have_one_cause(each.symptoms, symptoms) || std::ranges::any_of(identities, is_known);
     });
     if (cause == causes_.end()) {
       return false;
     }
     ++result_.failed;
-    cause->sites.insert(site);
-    cause->finding.identities.merge(identities_of(failure));
+    cause->finding.identities.merge(identities);
     if (plan.faults != cause->finding.plan.faults &&
         std::ranges::count(cause->finding.other_plans, plan.faults, &Plan::faults) == 0) {
       cause->finding.other_plans.push_back(plan);
@@ -307,7 +306,7 @@ class Sweep {
 
   RunFinding& add_cause(const Plan& plan, const Outcome& outcome) {
     const Failure& failure = *outcome.failure;
-    causes_.push_back({symptoms_of(failure), {site_of(plan, failure)}, finding_of(plan, outcome, secrets_)});
+    causes_.push_back({symptoms_of(failure), finding_of(plan, outcome, secrets_)});
     return causes_.back().finding;
   }
 

@@ -79,7 +79,7 @@ ReportItem run_finding_item(const RunFinding& finding, Grade grade) {
   std::vector<std::string> others;
   std::ranges::transform(finding.other_plans, std::back_inserter(others), &live::Plan::text);
   add_block(narrative.after, "Unlike the run without a fault", finding.differences, most_lines, Tone::Plain);
-  add_block(narrative.after, "The same comes of", others, most_lines, Tone::Plain);
+  add_block(narrative.after, "It also goes wrong with", others, most_lines, Tone::Plain);
   add_block(narrative.after, "The controller's log ends",
             std::span(finding.log).last(std::min(finding.log.size(), most_lines)), most_lines, Tone::Faint);
   if (!finding.plan_path.empty()) {
