@@ -16,7 +16,7 @@ using typed::StmtKind;
 
 constexpr auto hull_names = std::to_array<std::string_view>({"lowest", "highest", "between"});
 constexpr auto other_names =
-    std::to_array<std::string_view>({"reduces", "is_used", "only_affects", "put_off"});
+    std::to_array<std::string_view>({"reduces", "is_used", "only_affects", "always_yields", "put_off"});
 
 /// Finds out whether code touches no state but that of one component, and always runs to its end or fails.
 class Confinement {
@@ -65,12 +65,58 @@ class Confinement {
   bool is_confined_ = true;
 };
 
+bool always_yields(const typed::Block& block);
+
+/// Only the first operand of an expression is sure to be evaluated.
+bool always_yields(const typed::Expr& expr) {
+  if (!expr.statements.empty()) {
+    return always_yields(expr.statements);
+  }
+  if (expr.kind == ExprKind::Call && always_yields(expr.function->body)) {
+    return true;
+  }
+  return expr.kind != ExprKind::Quantifier && !expr.operands.empty() && always_yields(*expr.operands.front());
+}
+
+/// It looks no further than the first statement that could leave the block.
+bool always_yields(const typed::Block& block) {
+  for (const typed::Stmt& statement : block) {
+    const bool is_plain = statement.kind == StmtKind::Let || statement.kind == StmtKind::Assign ||
+                          statement.kind == StmtKind::Evaluate || statement.kind == StmtKind::Return;
+    const typed::Expr* value =
+        is_plain && !statement.operands.empty() ? statement.operands.back().get() : nullptr;
+    if (statement.kind == StmtKind::Yield || (value != nullptr && always_yields(*value))) {
+      return true;
+    }
+    const bool goes_on = statement.kind == StmtKind::Note || statement.kind == StmtKind::Mark ||
+                         (value != nullptr && statement.kind != StmtKind::Return && !value->is_impure);
+    if (!goes_on) {
+      return false;
+    }
+  }
+  return false;
+}
+
 /// "Pods.Object.generation" for `Object.generation` in `Pods`. It goes by the text, since what it names may
 /// depend on the answer.
 std::string qualified(const Scope& scope, const syntax::Expr& path) {
   return path.kind == syntax::ExprKind::Member
              ? qualified(scope, path.operands.front()) + "." + path.name.text
              : scope.qualify(path.name.text);
+}
+
+/// Whether the function that is the first argument of `call` passes `test`. That is known only at the end of
+/// the pass, when every event has its handlers. So a failure is found as a use of a name, and the next pass
+/// has the answer.
+bool passes_later(Resolver& resolver, Scope& scope, const syntax::Expr& call,
+                  const std::function<bool(const typed::Function&)>& test) {
+  const std::string failure = call.operands.front().name.text + " " + qualified(scope, call.operands.at(1));
+  resolver.postponed().emplace_back([&resolver, &scope, &call, failure, test] {
+    if (!test(resolver.checked(*BodyChecker(resolver, scope).meaning(call.operands[1]).routine, call.span))) {
+      resolver.name_uses().found.emplace(failure, nullptr);
+    }
+  });
+  return !resolver.name_uses().ask(failure, call.span);
 }
 
 }  // namespace
@@ -89,6 +135,10 @@ ExprPtr BodyChecker::call_reduction_builtin(const syntax::Expr& text) {
   }
   if (name == "is_used") {
     return truth(resolver_.name_uses().ask(qualified(scope_, text.operands.at(1)), text.span));
+  }
+  if (name == "always_yields") {
+    return truth(passes_later(resolver_, scope_, text,
+                              [](const typed::Function& function) { return always_yields(function.body); }));
   }
   if (name == "only_affects") {
     return truth(only_affects(text));
@@ -127,18 +177,13 @@ bool BodyChecker::reduces(const syntax::Expr& call) {
   return suits;
 }
 
-/// `only_affects(event, Component)`. The handlers are known only at the end of the pass, so a breach is found
-/// as a use, and the next pass has the answer.
+/// `only_affects(event, Component)`.
 bool BodyChecker::only_affects(const syntax::Expr& call) {
-  const std::string breach = qualified(scope_, call.operands.at(1)) + " beyond its component";
-  resolver_.postponed().emplace_back([&resolver = resolver_, &scope = scope_, &call, breach] {
-    BodyChecker checker(resolver, scope);
-    const typed::Function& event = resolver.checked(*checker.meaning(call.operands[1]).routine, call.span);
-    if (!Confinement(checker.meaning(call.operands.at(2)).scope->component).covers(event)) {
-      resolver.name_uses().found.emplace(breach, nullptr);
-    }
-  });
-  return !resolver_.name_uses().ask(breach, call.span);
+  return passes_later(
+      resolver_, scope_, call, [&resolver = resolver_, &scope = scope_, &call](const typed::Function& event) {
+        return Confinement(BodyChecker(resolver, scope).meaning(call.operands.at(2)).scope->component)
+            .covers(event);
+      });
 }
 
 }  // namespace trawl::check

@@ -20,6 +20,9 @@ namespace {
 
 using ir::Op;
 
+/// A variable of the library that has this name keeps its value only until the next step.
+constexpr std::string_view pulse_variable = "just_written";
+
 struct LiveLocal {
   Datum value;
   const Type* type = nullptr;
@@ -122,6 +125,11 @@ class ActionLowering {
     Builder& builder = code_.builder();
     parameters_ = code_.bind_parameters(action_.parameters);
     context_.faults.begin_step(builder);
+    for (const typed::Variable* variable : context_.model.variables) {
+      if (variable->layout.name == pulse_variable && variable->layout.span.in_library()) {
+        builder.clear(context_.place_of(variable));
+      }
+    }
     const BlockId start = builder.new_block();
     builder.continue_in(start);
     code_.step_body(action_.body, &action_);
