@@ -34,7 +34,7 @@ auto place_of(const Span& span) {
   return std::tuple(span.source != nullptr ? span.source->path() : "", span.begin, span.end);
 }
 
-/// The same facts about what ran and what was cut, by the numbers of `program`. What the reduced model has no
+/// The same facts about what ran, what was cut and what was permuted, in the terms of `program`. What the reduced model has no
 /// counterpart of is the library's plumbing, and counts as having run.
 void renumber_coverage(const ir::Program& program, const ir::Program& reduced, SearchResult& result) {
   std::map<std::string, bool> has_run;
@@ -69,6 +69,11 @@ void renumber_coverage(const ir::Program& program, const ir::Program& reduced, S
     }
   }
   result.cuts = std::move(cuts);
+
+  for (const ir::Type*& type : result.reduced_types) {
+    const auto name_of = [](const ir::SymmetricType& each) { return each.type->name; };
+    type = std::ranges::find(program.symmetric_types, type->name, name_of)->type;
+  }
 }
 
 /// The reduction whose assumption the failing run shows to be false, if it names one.
@@ -231,6 +236,9 @@ ReducedSearch search_reducing(const ir::Program& program, const model::Settings&
   }
   checker::SearchOptions first = options;
   first.limits.states = std::min(most_plain_states, options.limits.states.value_or(most_plain_states));
+  if (options.profiling == checker::Profiling::AtALimit) {
+    first.profiling = checker::Profiling::Never;
+  }
   SearchResult glimpse = checker::search(program, first);
   if (glimpse.stop != Stop::StateLimit && options.reducing != checker::Reducing::Always) {
     return {std::move(glimpse)};

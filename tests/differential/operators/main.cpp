@@ -4,6 +4,7 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
+#include <cstdio>
 #include <map>
 #include <set>
 
@@ -178,6 +179,7 @@ int run(int argument_count, char** arguments) {
       fmt::print("seed {}: {}\n", seed, fault);
       ++failed;
     }
+    std::fflush(stdout);
   }
   for (const auto& [what, times] : tally) {
     fmt::print("{:5} {}\n", times, what);
