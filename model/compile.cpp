@@ -7,6 +7,7 @@
 #include "model/reduce.h"
 #include "model/types/built_ins.h"
 #include "model/types/monitor.h"
+#include "model/types/start_up.h"
 
 namespace trawl::model {
 namespace {
@@ -82,8 +83,11 @@ void add_assumptions(typed::Model& model, std::optional<typed::Property> writing
 /// Takes out those that the model rules out whatever the library says.
 Reductions suited_to(const typed::Model& model) {
   Reductions suited = model.reducing.applied;
-  // A process that restarts for ever may never get its caches listed.
-  if (model.has_own_restart) {
+  // A process that restarts for ever, or does not finish starting, may never have its caches filled.
+  const auto is_own_start = [](const typed::Variable* variable) {
+    return variable->layout.name == typed::started_variable && !variable->layout.span.in_library();
+  };
+  if (model.has_own_restart || std::ranges::any_of(model.variables, is_own_start)) {
     std::erase_if(suited, [](Reduction each) { return each >= Reduction::PromptCollectors; });
   }
   // The wait between two rounds is where a model rests.

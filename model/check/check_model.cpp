@@ -376,6 +376,9 @@ class ModelChecker {
       symbol = resolver_.find(scope, path.name.text);
     }
     const bool is_visible = symbol != nullptr && (path.span.in_library() || is_visible_to_users(*symbol));
+    if (is_visible) {
+      resolver_.note_use(symbol->scope->name, symbol->name.text, path.span);
+    }
     Routine* routine = is_visible ? resolver_.resolve(*symbol, path.span).routine : nullptr;
     const typed::Function* function = routine == nullptr ? nullptr : &resolver_.checked(*routine, path.span);
     // A pure function with no result is allowed here: models call one just to mark the steps to be watched.

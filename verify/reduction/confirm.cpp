@@ -1,5 +1,4 @@
-// A short search of the whole model goes first, since its counterexample is a shortest one. Then come
-// searches of the run's corridor, in which more and more caches may be stale at once.
+// The model is searched within the run's corridor, again and again, with more and more caches stale at once.
 #include "verify/reduction/confirm.h"
 
 #include <algorithm>
@@ -32,8 +31,9 @@ struct Attempt {
 
 /// What a search finds on the level at which it runs out of states depends on the threads, and so is left
 /// out.
-Attempt search_within(const ir::Program& program, checker::SearchOptions options, std::uint64_t most_states) {
-  options.limits.states = std::min(most_states, options.limits.states.value_or(most_states));
+Attempt search_within(const ir::Program& program, checker::SearchOptions options) {
+  options.limits.states =
+      std::min(most_corridor_states, options.limits.states.value_or(most_corridor_states));
   checker::SearchResult result = checker::search(program, options);
   const bool has_ended = result.stop <= checker::Stop::StateLimit && result.states <= *options.limits.states;
   PropertyFinding& finding = !result.findings.empty()    ? result.findings.front()
@@ -71,19 +71,12 @@ std::optional<PropertyFinding> confirm(const ir::Program& program, const ir::Pro
   const ir::Program narrowed = asking_only(program, property);
   checker::SearchOptions asked{.threads = options.threads,
                                .engine = options.engine,
-                               .symmetry = options.symmetry,
+                               .symmetry = false,
                                .limits = options.limits,
                                .on_progress = options.on_progress};
-  if (options.keep_going && options.reducing != checker::Reducing::Always) {
-    if (Attempt whole = search_within(narrowed, asked, most_plain_states); whole.violation) {
-      return std::move(whole.violation);
-    }
-  }
-
   const bool is_about_rest =
       property != nullptr && (property->is_built_in() || property->kind == ir::PropertyKind::Final);
   const Corridor corridor(program, reduced, run, is_about_rest);
-  asked.symmetry = false;
   std::atomic<bool> is_too_narrow = true;
   for (std::size_t most_stale = 2; is_too_narrow.exchange(false); most_stale += most_stale / 2) {
     asked.admits = [&](const ir::Word* state) {
@@ -96,7 +89,7 @@ std::optional<PropertyFinding> confirm(const ir::Program& program, const ir::Pro
       }
       return fits;
     };
-    Attempt near = search_within(narrowed, asked, most_corridor_states);
+    Attempt near = search_within(narrowed, asked);
     if (near.violation) {
       shorten(program, property, *near.violation);
     }

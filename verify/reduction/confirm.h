@@ -7,9 +7,6 @@
 
 namespace trawl::verify {
 
-/// A search of the model itself may take this many states before a reduced form is tried.
-inline constexpr std::uint64_t most_plain_states = 50'000;
-
 /// Looks for a violation of `property` of `program`, or for a model error if that is null, near the run that
 /// breaks it in `reduced`. What it finds does not depend on the threads. Nothing says only that it found
 /// none.

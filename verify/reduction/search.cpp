@@ -22,6 +22,9 @@ using checker::Status;
 using checker::Stop;
 using model::Reduction;
 
+/// A search of the model itself may take this many states before a reduced form is tried.
+constexpr std::uint64_t most_plain_states = 50'000;
+
 bool can_be_reduced(const ir::Program& program, const checker::SearchOptions& options) {
   const auto is_library = [](const ir::Variable& variable) { return variable.span.in_library(); };
   return options.reducing != checker::Reducing::Never && options.checkpoints == nullptr &&
@@ -34,8 +37,8 @@ auto place_of(const Span& span) {
   return std::tuple(span.source != nullptr ? span.source->path() : "", span.begin, span.end);
 }
 
-/// The same facts about what ran, what was cut and what was permuted, in the terms of `program`. What the reduced model has no
-/// counterpart of is the library's plumbing, and counts as having run.
+/// The same facts about what ran, what was cut and what was permuted, in the terms of `program`. What the
+/// reduced model has no counterpart of is the library's plumbing, and counts as having run.
 void renumber_coverage(const ir::Program& program, const ir::Program& reduced, SearchResult& result) {
   std::map<std::string, bool> has_run;
   for (std::size_t number = 0; number < reduced.actions.size(); ++number) {
@@ -90,7 +93,13 @@ class Refinement {
  public:
   /// `glimpse` is what a search of the model's first states found.
   Refinement(const ir::Program& program, const checker::SearchOptions& options, SearchResult glimpse)
-      : program_(program), options_(options), glimpse_(std::move(glimpse)) {}
+      : program_(program), options_(options), glimpse_(std::move(glimpse)) {
+    for_each_finding(glimpse_, [&](const ir::Property* property, const PropertyFinding& finding) {
+      if (finding.status == Status::Refuted && options.reducing != checker::Reducing::Always) {
+        confirmed_[property] = finding;
+      }
+    });
+  }
 
   ReducedSearch run(const model::Settings& settings) {
     model::Reductions allowed;
@@ -235,6 +244,8 @@ ReducedSearch search_reducing(const ir::Program& program, const model::Settings&
     return {checker::search(program, options)};
   }
   checker::SearchOptions first = options;
+  // On several threads, which states come before the limit would be a matter of chance.
+  first.threads = 1;
   first.limits.states = std::min(most_plain_states, options.limits.states.value_or(most_plain_states));
   if (options.profiling == checker::Profiling::AtALimit) {
     first.profiling = checker::Profiling::Never;
