@@ -23,7 +23,7 @@ function heldText(copy, moment) {
 function stepsDetails(stop) {
   const lines = stop.line ? [stop.line] : stepsIn(stop).map((step) => step.line);
   const told = lines.flatMap((line) => [
-    element("h2", "", `${numberOf(line)}. `, ...actorOf(line)),
+    element("h2", "", `${numberOf(line)}. `, ...(line.lane === null ? ["Time passes"] : actorOf(line))),
     ...clausesOf(line),
   ]);
   const reads = stepsIn(stop).flatMap((step) => step.staleReads.map((read) => read.text));

@@ -205,7 +205,7 @@ class NextCauses(ExplainCase):
         model = "var broken: bool\naction slip { broken = true }\ninvariant whole: !broken\n"
         for text, flags in [(model + ENDLESS, ["--max-states", "500"]),
                             (model + 'action stray { bound "no room" }', []),
-                            (model + "symbolic size: 1..9\naction other when size == 7 { broken = true }", []),
+                            (model + "symbolic size: 1..9\naction odd when size == 7 { broken = true }", []),
                             ("var n: 0..1\naction up { n = 1 }\ninvariant high: n == 1", [])]:
             with self.subTest(text):
                 self.assertFalse(self.explain(text, "--next", *flags)["next_causes_complete"])

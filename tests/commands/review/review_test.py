@@ -117,7 +117,8 @@ class Edits(CommandTest):
                  for edit in self.last_design(self.write(model))["edits"]]
         self.assertEqual(edits, [[["limit = 1"], []], [[], ["locks = true"]], [[], ["faults 0"]]])
         for form in ("text", "markdown"):
-            self.assertIn("+ locks = true", self.trawl("review", "model.trawl", "--format", form, status=0).stdout)
+            done = self.trawl("review", "model.trawl", "--format", form, status=0)
+            self.assertIn("+ locks = true", done.stdout)
 
     def test_credits_the_setting_that_matters(self):
         model = "const idle = 0\n" + RACE.replace("{ locks = true }", "{ idle = 1; locks = true; limit = 1 }")
@@ -137,7 +138,8 @@ class Edits(CommandTest):
                       self.trawl("review", self.write(broken), other, status=0).stdout)
 
     def test_credits_a_line_of_an_imported_file(self):
-        model = 'import "parts/rules.trawl" { locks }\n' + RACE[RACE.index("const limit"):RACE.index("variant rep")]
+        model = 'import "parts/rules.trawl" { locks }\n'
+        model += RACE[RACE.index("const limit"):RACE.index("variant rep")]
         for folder, locks in [("old", "false"), ("new", "true")]:
             self.write(model, f"{folder}/m.trawl")
             self.write(f"const locks = {locks}\r\n", f"{folder}/parts/rules.trawl")

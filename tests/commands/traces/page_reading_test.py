@@ -65,8 +65,8 @@ class ReadingTest(TraceTest):
         self.trawl("check", ROOT / "examples" / path, "--variant", variant, "--trace", "trace.html", status=1)
 
     def export_finding(self, rule, status):
-        self.trawl("manifests", ROOT / f"examples/manifests/{rule}.yaml", "--rule", rule, "--trace", "trace.html",
-                   status=status)
+        self.trawl("manifests", ROOT / f"examples/manifests/{rule}.yaml", "--rule", rule,
+                   "--trace", "trace.html", status=status)
 
     def assert_whole(self, page, selector, on_screen=False):
         """With `on_screen`, it must also need no scrolling up or down."""
@@ -122,7 +122,8 @@ class ReadingTest(TraceTest):
     def test_many_lanes_push_nothing_aside(self):
         self.export(CROWD)
         self.assertGreaterEqual(len(self.open_page().texts(".lane")), 9)
-        for export in (lambda: None, lambda: self.export_page("incidents/node_deleted.trawl", "fixed_crash_loop")):
+        for export in (lambda: None,
+                       lambda: self.export_page("incidents/node_deleted.trawl", "fixed_crash_loop")):
             export()
             page = self.open_page("#end", size=LAPTOP)
             page.press("ArrowLeft")
@@ -172,7 +173,8 @@ class ReadingTest(TraceTest):
 
     def test_the_panel_of_a_step_starts_at_its_top(self):
         notes = "".join(f'  note "says thing {number}"\n' for number in range(30))
-        self.export(f"var n: 0..2\ncomponent Talker[side: 0..1] {{ action up when n == side {{\n{notes}n += 1 }} }}\n"
+        self.export("var n: 0..2\n"
+                    f"component Talker[side: 0..1] {{ action up when n == side {{\n{notes}n += 1 }} }}\n"
                     "invariant low: n < 2")
         page = self.open_page("#1", size=LAPTOP)
         self.assertEqual(page.evaluate("byId('now').scrollTop = 90; byId('now').scrollTop"), 90)

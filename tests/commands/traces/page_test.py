@@ -60,10 +60,12 @@ class PageTest(TraceTest):
                 component Admission[replica: 0..1] {{
                   var cache: 0..2 mirrors used
                   var done: bool
+                  var warned: bool
                   action admit when !done {{
                     {refresh}
-                    if cache == 0 {{ used += 1 }} else {{ used = 2 }}
+                    if cache != 0 {{ warned = true }}
                     cache += 1
+                    used += 1
                     done = true
                   }}
                 }}
