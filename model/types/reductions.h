@@ -11,7 +11,7 @@ namespace trawl::model {
 
 enum class Reduction : std::uint8_t {
   RanksByName,
-  UnreadGenerations,
+  UnreadFields,
   PromptRequeues,
   PromptCollectors,
   QuietCaches,
@@ -22,8 +22,8 @@ using Reductions = std::set<Reduction>;
 
 /// As the library and reports name them, in the order of the enum.
 inline constexpr auto reduction_names =
-    std::to_array<std::string_view>({"ranks_by_name", "unread_generations", "prompt_requeues",
-                                     "prompt_collectors", "quiet_caches", "watched_caches"});
+    std::to_array<std::string_view>({"ranks_by_name", "unread_fields", "prompt_requeues", "prompt_collectors",
+                                     "quiet_caches", "watched_caches"});
 
 constexpr std::string_view name_of(Reduction reduction) {
   return reduction_names.at(static_cast<std::size_t>(reduction));
