@@ -99,6 +99,15 @@ Reductions suited_to(const typed::Model& model) {
   return suited;
 }
 
+/// A `stops` lets a user who never finishes stop, but rest goes on beside one. So that all writing stops
+/// would say nothing of the states in which a `final` is judged.
+bool may_rest_while_writing(const ir::Program& program) {
+  return std::ranges::count(program.properties, ir::PropertyKind::Final, &ir::Property::kind) != 0 &&
+         std::ranges::any_of(program.actions, [](const ir::Action& each) {
+           return each.is_optional && each.may_never_finish;
+         });
+}
+
 struct CompiledOnce {
   Model model;
   std::int64_t longest_duration = 0;
@@ -163,6 +172,9 @@ std::optional<ReducedModel> compile_reduced(const SourcePtr& source, const Setti
   while (!allowed.empty()) {
     try {
       CompiledOnce compiled = compile_once(files, settings, {}, std::nullopt, allowed);
+      if (may_rest_while_writing(compiled.model.program)) {
+        std::erase_if(compiled.suited, [](Reduction each) { return each >= Reduction::QuietCaches; });
+      }
       if (compiled.suited == allowed) {
         return ReducedModel{std::move(compiled.model.program), std::move(allowed)};
       }

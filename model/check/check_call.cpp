@@ -227,8 +227,7 @@ ExprPtr BodyChecker::construct(const Type* type, const syntax::Expr& text, bool 
 /// A variable called `max` does not hide the built-in from a call; only something callable does.
 bool BodyChecker::names_builtin(const syntax::Expr& callee) {
   const std::string& name = callee.name.text;
-  const bool is_known = std::ranges::count(builtin_names, name) != 0 ||
-                        (callee.span.in_library() && is_reduction_builtin(name));
+  const bool is_known = std::ranges::count(builtin_names, name) != 0 || is_reduction_builtin(name);
   if (callee.kind != syntax::ExprKind::Name || !is_known) {
     return false;
   }
@@ -298,9 +297,9 @@ ExprPtr BodyChecker::call_builtin(const syntax::Expr& text, const Type* expected
                       .is_symbolic = value->is_symbolic});
 }
 
-/// The library may add the group in which it wants a rank.
+/// For a rank, a second argument names its group.
 ExprPtr BodyChecker::call_fresh(const syntax::Expr& text) {
-  const bool names_group = text.span.in_library() && text.labels.size() == 2;
+  const bool names_group = text.labels.size() == 2 && type(text.operands[1])->has_rank;
   require_plain_arguments(text, names_group ? 2 : 1);
   const Type* identities = type(text.operands[1]);
   if (identities->kind != TypeKind::Symmetric && identities->form != TypeForm::Ordered) {

@@ -1,4 +1,5 @@
-// The built-in functions with which the library describes its reduced forms. Only the library can call them.
+// The built-in functions with which the library describes its reduced forms. A copy of one of its files,
+// which an editor or a user may make, is never reduced.
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -67,12 +68,18 @@ class Confinement {
 
 bool always_yields(const typed::Block& block);
 
+bool is_impure(const ExprPtr& expr) {
+  return expr->is_impure;
+}
+
 /// Only the first operand of an expression is sure to be evaluated.
 bool always_yields(const typed::Expr& expr) {
   if (!expr.statements.empty()) {
     return always_yields(expr.statements);
   }
-  if (expr.kind == ExprKind::Call && always_yields(expr.function->body)) {
+  // An impure argument could return before the call.
+  if (expr.kind == ExprKind::Call && std::ranges::none_of(expr.operands, is_impure) &&
+      always_yields(expr.function->body)) {
     return true;
   }
   return expr.kind != ExprKind::Quantifier && !expr.operands.empty() && always_yields(*expr.operands.front());
@@ -81,7 +88,8 @@ bool always_yields(const typed::Expr& expr) {
 /// It looks no further than the first statement that could leave the block.
 bool always_yields(const typed::Block& block) {
   for (const typed::Stmt& statement : block) {
-    const bool is_plain = statement.kind == StmtKind::Let || statement.kind == StmtKind::Assign ||
+    const bool is_plain = statement.kind == StmtKind::Let ||
+                          (statement.kind == StmtKind::Assign && !is_impure(statement.operands.front())) ||
                           statement.kind == StmtKind::Evaluate || statement.kind == StmtKind::Return;
     const typed::Expr* value =
         is_plain && !statement.operands.empty() ? statement.operands.back().get() : nullptr;
@@ -130,6 +138,12 @@ ExprPtr BodyChecker::call_reduction_builtin(const syntax::Expr& text) {
   const auto truth = [&](bool value) {
     return typed::make_constant(types_.boolean(), text.span, value ? 1 : 0);
   };
+  if (!text.span.in_library()) {
+    if (name != "reduces" && name != "is_used") {
+      reject(text.operands.front().span, fmt::format("unknown name '{}'", name));
+    }
+    return truth(false);
+  }
   if (name == "reduces") {
     return truth(reduces(text));
   }

@@ -179,18 +179,18 @@ Meaning Resolver::define_identities(Symbol& symbol) {
       BodyChecker(*this, *symbol.scope)
           .constant_within(*decl.value, 1, model::limits::identities, "the size of this type");
   std::string name = symbol.scope->qualify(decl.name.text);
-  // Only the library can split ranks into groups.
-  if (!decl.operands.empty() && !decl.span.in_library()) {
+  const std::int64_t groups =
+      decl.operands.empty()
+          ? 1
+          : BodyChecker(*this, *symbol.scope).constant(decl.operands[0], types().integer())->value;
+  // Only a reduced form of the library splits ranks into groups.
+  if (groups != 1 && !decl.span.in_library()) {
     reject(decl.operands.front().span, "this type takes one size");
   }
   if (decl.kind == DeclKind::Symmetric) {
     return type_meaning(types().new_symmetric(std::move(name), count));
   }
   typed::Reducing& reducing = model_.reducing;
-  const std::int64_t groups =
-      decl.operands.empty()
-          ? 1
-          : BodyChecker(*this, *symbol.scope).constant(decl.operands[0], types().integer())->value;
   const Type* type =
       types().new_ordered(std::move(name), count * groups * model::rank_stride(reducing.allowed));
   if (groups > 1) {

@@ -20,8 +20,22 @@ namespace {
 
 using ir::Op;
 
-/// A variable of the library that has this name keeps its value only until the next step.
+// Only a reduced model has variables of these names. Every step starts by clearing the first kind. The second
+// kind says that the running step has written an object, and is clear between steps.
 constexpr std::string_view pulse_variable = "just_written";
+constexpr std::string_view write_variable = "has_written";
+
+/// Clears the library's variables of this name, and gives whether any was set.
+Operand take_flags(ProgramContext& context, Builder& builder, std::string_view name) {
+  Operand was_set = Operand::of(0);
+  for (const typed::Variable* variable : context.model.variables) {
+    if (variable->layout.name == name && variable->layout.span.in_library()) {
+      was_set = builder.binary(Op::Or, was_set, builder.load(context.place_of(variable)));
+      builder.clear(context.place_of(variable));
+    }
+  }
+  return was_set;
+}
 
 struct LiveLocal {
   Datum value;
@@ -102,6 +116,9 @@ class ActionLowering {
   void run() {
     header_.parameters = describe_parameters(action_.parameters, header_.span);
     lower_body();
+    if (!context_.model.reducing.allowed.empty()) {
+      assume_writes_show();
+    }
     lower_guard();
     context_.program.actions.push_back(header_);
     if (action_.urgency) {
@@ -125,11 +142,7 @@ class ActionLowering {
     Builder& builder = code_.builder();
     parameters_ = code_.bind_parameters(action_.parameters);
     context_.faults.begin_step(builder);
-    for (const typed::Variable* variable : context_.model.variables) {
-      if (variable->layout.name == pulse_variable && variable->layout.span.in_library()) {
-        builder.clear(context_.place_of(variable));
-      }
-    }
+    take_flags(context_, builder, pulse_variable);
     const BlockId start = builder.new_block();
     builder.continue_in(start);
     code_.step_body(action_.body, &action_);
@@ -153,6 +166,27 @@ class ActionLowering {
       dispatch(builder.load(own_frame().field(0)), entries, 0, entries.size());
     }
     context_.require_room(builder, header_.span);
+    header_.body = context_.add_function(builder);
+  }
+
+  /// A write may change nothing but what a reduction leaves out. Its step would then not be ready, and a run
+  /// that repeats it would seem to rest, so such a step fails.
+  void assume_writes_show() {
+    CodeLowering code(context_, header_.full_name() + " checked");
+    Builder& builder = code.builder();
+    const std::vector<Operand> arguments = code.bind_parameters(action_.parameters);
+    const auto last_bit = static_cast<std::int64_t>(context_.program.state_bits) - 1;
+    const Lvalue state{context_.types.set(context_.types.range(0, last_bit))};
+    const Lvalue before = context_.new_scratch(state.type);
+    builder.write(before, {.place = state});
+    builder.emit({.op = Op::Call, .id = header_.body, .operands = arguments});
+    builder.when(take_flags(context_, builder, write_variable), [&] {
+      builder.when(builder.same(before, state), [&] {
+        const ir::SiteId site =
+            context_.add_site({ir::SiteKind::Error, header_.span, "a write leaves no trace"});
+        builder.terminate({.exit = ir::Exit::Fail, .site = site});
+      });
+    });
     header_.body = context_.add_function(builder);
   }
 
@@ -319,6 +353,7 @@ ir::FunctionId lower_init(ProgramContext& context) {
     code.step_body(init.body, nullptr);
     context.program.init_span = init.span;
   }
+  take_flags(context, code.builder(), write_variable);
   end_step(context, code.builder());
   std::vector<LiveBoundary> boundaries = find_live_boundaries(code);
   mark_locals_for_fresh(context, code.builder(), boundaries);

@@ -13,7 +13,7 @@ class NewTest(CommandTest):
         self.assertIn("no_leak is violated", self.trawl(*check, status=1).stdout)
         tested = self.trawl(*test, status=0).stdout
         self.assertNotIn("warning", tested)
-        self.assertRegex(tested, r"Faults: any 1 of .*Operator\.crash")
+        self.assertRegex(tested, r"Faults: any 1 of [^:]*Operator\.crash")
 
     def test_the_default_name(self):
         (self.folder / "here").mkdir()

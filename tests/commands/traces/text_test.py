@@ -88,7 +88,8 @@ class TextTest(TraceTest):
 
     def test_page(self):
         page = self.open_page("#end")
-        self.assertEqual(page.texts(".card .note"), list(map(shown, NOTES)))
+        # Each card also has its step's change.
+        self.assertEqual(page.texts(".card .note")[::2], list(map(shown, NOTES)))
         self.assertEqual(page.texts("#description, #origin"), [shown(DESCRIPTION), MODEL_NAME])
         self.assertTrue(page.texts("#source .marked")[0].endswith("// </script>"))
         self.assertEqual(page.evaluate("document.title"), "silent is violated · Trawl")
