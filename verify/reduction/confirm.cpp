@@ -35,7 +35,7 @@ Attempt search_within(const ir::Program& program, checker::SearchOptions options
   options.limits.states =
       std::min(most_corridor_states, options.limits.states.value_or(most_corridor_states));
   checker::SearchResult result = checker::search(program, options);
-  const bool has_ended = result.stop <= checker::Stop::StateLimit && result.states <= *options.limits.states;
+  const bool has_ended = result.stop <= checker::Stop::StateLimit && result.states < *options.limits.states;
   PropertyFinding& finding = !result.findings.empty()    ? result.findings.front()
                              : !result.built_ins.empty() ? result.built_ins.front()
                                                          : result.errors;

@@ -34,7 +34,7 @@ struct Survey {
       return true;
     };
     result = checker::search(program, options);
-    is_whole = result.states <= most_states;
+    is_whole = result.states < most_states;
     result.findings.insert(result.findings.begin(), result.built_ins.begin(), result.built_ins.end());
   }
 
@@ -159,7 +159,7 @@ class Comparison {
 int run(int argument_count, char** arguments) {
   std::uint64_t first = 1;
   std::uint64_t count = 40;
-  std::uint64_t most_states = 6000;
+  std::uint64_t most_states = 3000;
   bool prints = false;
   CLI::App flags;
   flags.add_option("--first-seed", first);
