@@ -67,7 +67,7 @@ class Unit:
 def names_in(text: str, namespace: str) -> set[Name]:
     words = TYPE.findall(text) + FUNCTION_OR_VARIABLE.findall(text)
     aliases = {Name(namespace, word, alias) for alias, word in ALIAS.findall(text)}
-    return aliases | {Name(namespace, word) for word in words}
+    return aliases | {Name("" if word == "main" else namespace, word) for word in words}
 
 
 @cache

@@ -8,7 +8,7 @@ namespace trawl {
 /// The nearest folder with a `.git`, from `folder` upwards; or else `folder`. It is absolute, with no links.
 inline std::filesystem::path repository_root(const std::filesystem::path& folder) {
   std::error_code error;
-  const std::filesystem::path start = std::filesystem::canonical(folder, error);
+  std::filesystem::path start = std::filesystem::canonical(folder, error);
   for (std::filesystem::path above = start; above.has_relative_path(); above = above.parent_path()) {
     if (std::filesystem::exists(above / ".git", error)) {
       return above;

@@ -88,7 +88,7 @@ Known at_most(const Reading& reading, std::int64_t number) {
 
 /// `reading OP number` or, if `is_swapped`, `number OP reading`.
 std::optional<Known> with_number(Op op, const Reading& reading, std::int64_t number, bool is_swapped) {
-  const Known equal{
+  Known equal{
       .is_flag = true, .if_set = reading.within(number, number), .if_zero = reading.other_than(number)};
   switch (op) {
     case Op::Equal:

@@ -37,8 +37,8 @@ bool is_flat_affordable(std::size_t state_bits, double nodes_per_state) {
 }  // namespace
 
 // The index is most of the time of a search that needs no trees, and most of the memory of one that does.
-StateStore::Contents::Contents(const TreeShape& shape, StoreLayout chosen, MemoryBudget& budget)
-    : layout(chosen),
+StateStore::Contents::Contents(const TreeShape& shape, StoreLayout layout, MemoryBudget& budget)
+    : layout(layout),
       rows(layout == StoreLayout::Flat ? words_of(shape) : 1,
            layout == StoreLayout::Flat || words_of(shape) == 1 ? Thrift::Time : Thrift::Memory, budget),
       nodes(shape, layout == StoreLayout::Flat ? &rows : nullptr, budget) {}

@@ -73,7 +73,7 @@ std::string step_table(const Story& story, const std::vector<StoryLine>& lines) 
 
 std::string step_tables(const Story& story) {
   const bool is_short = story.outline.size() <= most_open_steps;
-  const std::string open = is_short ? step_table(story, story.outline) : "";
+  std::string open = is_short ? step_table(story, story.outline) : "";
   if (is_short && story.outline.size() == story.steps.size()) {
     return open;
   }

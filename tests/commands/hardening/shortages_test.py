@@ -54,7 +54,8 @@ class OutputTest(ShortageTest):
     def test_no_command_is_left_out(self):
         listed = re.findall(r"^  ([a-z]+)  ", self.trawl("--help", status=0).stdout, re.M)
         # `run` needs a control plane before it has a report to write.
-        self.assertEqual(set(listed) - {"run"}, {command[0] for command in COMMANDS} - {"--help", "--version"})
+        tried = {command[0] for command in COMMANDS} - {"--help", "--version"}
+        self.assertEqual(set(listed) - {"run"}, tried)
 
     def test_a_closed_pipe(self):
         reader, writer = os.pipe()

@@ -67,18 +67,22 @@ component Operator = Controller(watches: Apps, reconcile: reconcile)",
         "if kid.status < mark { open = true }\nmark = kid.status",
         "kid.spec.size = app.spec\ntry Kids.update(kid)",
         "kid.spec.size = 1 - kid.spec.size\ntry Kids.update(kid)",
-        "let base = kid\nkid.spec.size = app.spec\nkid.spec.tags.add(app.spec == 1)\ntry "
-        "Kids.merge_patch(base, kid)",
+        R"(let base = kid
+           kid.spec.size = app.spec
+           kid.spec.tags.add(app.spec == 1)
+           try Kids.merge_patch(base, kid))",
         "app.status = kid.status\ntry client.update_status(app)",
-        "if app.version < kid.spec.stamp { return Conflict }\nkid.spec.stamp = app.version\ntry "
-        "Kids.update(kid)",
+        R"(if app.version < kid.spec.stamp { return Conflict }
+           kid.spec.stamp = app.version
+           try Kids.update(kid))",
         "if kid.spec.stamp != app.version { mark = kid.spec.stamp < app.version ? 1 : 2 }",
         "if kid.spec.size != app.spec { try Kids.delete(name) }",
         "if kid.status == 2 { try Kids.delete(name, uid: kid.uid) }",
         "if Cache.get(client, name) != kid { mark = 2 }",
-        "let next = Cache.get(client, name)\nlet last = Cache.get(client, name)\n"
-        "if next != none && last != none && kid.version < next.version && next.version < last.version { mark "
-        "= 2 }",
+        R"(let next = Cache.get(client, name)
+           let last = Cache.get(client, name)
+           if next != none && last != none
+             && kid.version < next.version && next.version < last.version { mark = 2 })",
         "await open || kid.status != 1\nmark = 1",
         "let again = Cache.get(client, name)\nrequire again != none && again.status != 2\nmark = 1",
         "if kid.status == 1 { return Retry(Conflict) }",
